@@ -25,7 +25,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 import tallytree as tt
 from tallytree.kernels import cuda
-from tallytree.kernels.cpu.serial_paths import serial_strongest_paths
+from tallytree.kernels.schulze.serial_paths import serial_strongest_paths
 from tallytree_app.bench.elections import random_counts, random_ranks
 from tallytree_app.bench.graphs import random_graph
 from tallytree_app.bench.shapes import PBBS_FAMILIES

@@ -244,4 +244,4 @@ def test_the_client_loads_no_engine(http):
     command = [sys.executable, "-c", script + "; print(*sys.modules)", str(http.base_url), LUNCH]
     loaded = set(subprocess.check_output(command, text=True).split())
     assert "httpx" in loaded
-    assert not loaded & {"numba", "numpy", "pyarrow", "redis", "fastapi", "tallytree.tables.source"}
+    assert not loaded & {"numba", "numpy", "pyarrow", "redis", "fastapi", "tallytree.io.source"}

@@ -13,7 +13,7 @@ import pytest
 
 from tallytree.jobs.record import Order
 from tallytree_app.api.kinds import KINDS
-from tallytree_workers import election_answers, tree_answers
+from tallytree_workers.tasks import election_answers, tree_answers
 from tests.workers.running import ASYNC, PATIENT, children, problem, resident_bytes, until
 
 

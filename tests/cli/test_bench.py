@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 import tallytree as tt
-from tallytree.kernels.schulze import TILE_SIZES
+from tallytree.kernels.schulze.dispatch import TILE_SIZES
 from tallytree_app.bench.elections import random_counts
 from tallytree_app.bench.mst import ALGORITHMS
 from tallytree_app.bench.spot_check import SpotCheck

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import tallytree as tt
-from tallytree.elections.contest import Contest
+from tallytree.elections.tally import Tally
 from tests.elections import definition
 
 
@@ -98,12 +98,10 @@ def test_each_rule_that_changes_the_winners_is_a_warning():
 @pytest.mark.parametrize("unranked", ["last", "ignored"])
 def test_one_row_and_column_come_straight_from_the_marks(unranked):
     ranks, counts, aside = random_election(0, 2050, 5)
-    contest = Contest(
-        tt.Ballots.from_ranks(ranks, counts=counts, no_opinion=aside), "margin", unranked, "cpu"
-    )
+    tally = Tally(tt.Ballots.from_ranks(ranks, counts=counts, no_opinion=aside), "margin", unranked, "cpu")
     votes = definition.pairwise(ranks, counts, unranked, aside)
     for candidate in range(0, 2050, 50):
-        assert np.array_equal(contest.head_to_head(candidate), [votes[candidate], votes[:, candidate]])
+        assert np.array_equal(tally.head_to_head(candidate), [votes[candidate], votes[:, candidate]])
 
 
 def test_a_large_election_is_analysed_on_request():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tallytree as tt
-from tallytree.kernels import ranking, strengths
+from tallytree.kernels.schulze import ranking, strengths
 from tallytree.progress import listening
 from tests.elections import definition
 

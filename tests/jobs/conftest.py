@@ -3,9 +3,9 @@ from contextlib import suppress
 import pytest
 from redis import RedisError
 
-from tallytree.jobs.depot import Depot
+from tallytree.jobs.context import Depot
 from tallytree.jobs.settings import Settings
-from tallytree_workers.valkey import find_server, start_store
+from tallytree_workers.serve.store import find_server, start_store
 from tests.workers.running import until
 
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import httpx
 import pytest
 
-from tallytree_workers.valkey import install
+from tallytree_workers.serve.store import install
 from tests.workers.running import started, until
 
 _SERVERS = ("master", "volume", "filer", "s3")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import httpx
 
-from tallytree.jobs.depot import Depot
+from tallytree.jobs.context import Depot
 from tallytree.jobs.settings import Settings
 from tallytree_workers.processes import tie_to_parent
 

@@ -4,8 +4,8 @@ import time
 
 import numpy as np
 
-from tallytree_workers.cards import find_cards
 from tallytree_workers.processes import python_module
+from tallytree_workers.serve.gpus import find_cards
 from tests.workers.running import PATIENT, children, living, problem, serving, started, until
 
 # Work for which `auto` wants a GPU.

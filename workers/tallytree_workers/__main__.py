@@ -3,8 +3,8 @@
 import sys
 from typing import cast
 
-from tallytree.jobs.roster import QueueName
 from tallytree.jobs.settings import Settings
+from tallytree.jobs.worker_registry import QueueName
 from tallytree_workers.worker import run_worker
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from subprocess import TimeoutExpired
 
 from tallytree.jobs.problem import Problem
 from tallytree.jobs.record import Order, Progress
-from tallytree.jobs.roster import QueueName
 from tallytree.jobs.settings import Settings
+from tallytree.jobs.worker_registry import QueueName
 from tallytree_workers.processes import how_it_ended, python_module, start_child
 
 _DYING_SECONDS = 2

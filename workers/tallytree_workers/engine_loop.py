@@ -12,16 +12,16 @@ from time import monotonic
 from redis import ConnectionError as StoreDown
 
 from tallytree.errors import BackendError, InputError
-from tallytree.jobs.depot import Depot
+from tallytree.jobs.context import Depot
 from tallytree.jobs.problem import Problem, Refusal, storage_fault
 from tallytree.jobs.record import Order, Progress
 from tallytree.jobs.settings import Settings
 from tallytree.kernels import cuda
 from tallytree.progress import Listener, listening
 from tallytree_workers.engine import Died, Done, Failed, Outcome, Ready, TooLong
-from tallytree_workers.job import NotQuick
 from tallytree_workers.logs import start_logging
 from tallytree_workers.tasks import perform, warm_up
+from tallytree_workers.tasks.job import NotQuick
 
 _PROGRESS_SECONDS = 0.1
 # An engine that found its GPU unusable computes on the CPU, and after this long makes way for a new one.

@@ -4,12 +4,12 @@ import logging
 from contextlib import suppress
 from http import HTTPStatus
 
+from tallytree.jobs.context import Depot
 from tallytree.jobs.counters import counts_of
-from tallytree.jobs.depot import Depot
 from tallytree.jobs.problem import Problem
 from tallytree.jobs.queues import choose_queue
 from tallytree.jobs.record import Order
-from tallytree.jobs.roster import QueueName
+from tallytree.jobs.worker_registry import QueueName
 from tallytree_workers.engine import Died, Done, Failed, Outcome, TooLong
 
 log = logging.getLogger("tallytree.worker")

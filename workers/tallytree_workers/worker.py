@@ -22,15 +22,15 @@ from rq.exceptions import DequeueTimeout
 from rq.job import Job
 from rq.serializers import JSONSerializer
 
-from tallytree.jobs.depot import Depot
+from tallytree.jobs.context import Depot
 from tallytree.jobs.problem import Problem, Refusal, storage_fault
 from tallytree.jobs.record import Order, Progress
-from tallytree.jobs.roster import Member, QueueName
 from tallytree.jobs.settings import Settings
+from tallytree.jobs.worker_registry import Member, QueueName
 from tallytree_workers.engine import Died, Done, Engine, Failed, Outcome, Ready, TooLong
 from tallytree_workers.logs import start_logging
 from tallytree_workers.outcomes import record_outcome
-from tallytree_workers.upkeep import Upkeep
+from tallytree_workers.recovery import Upkeep
 
 # How often a running job's progress is stored and its deletion looked for.
 _TICK_SECONDS = 0.2

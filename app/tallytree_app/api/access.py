@@ -18,7 +18,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from redis import RedisError
 
 from tallytree.errors import quoted
-from tallytree.jobs.depot import Depot
+from tallytree.jobs.context import Depot
 from tallytree.jobs.problem import Refusal
 from tallytree.jobs.settings import Settings
 

@@ -8,18 +8,18 @@ from fastapi import FastAPI
 from fastapi_swagger import patch_fastapi  # type: ignore[import-untyped]
 
 from tallytree import __version__
-from tallytree.jobs.depot import Depot
+from tallytree.jobs.context import Depot
 from tallytree.jobs.settings import Settings
 from tallytree.jobs.sweeper import Sweeper
 from tallytree_app import web
-from tallytree_app.api import election_parts, health, metrics, tree_parts
 from tallytree_app.api.access import guard
-from tallytree_app.api.answers import question_route
-from tallytree_app.api.endings import Endings
-from tallytree_app.api.jobs import job_routes
+from tallytree_app.api.job_events import Endings
 from tallytree_app.api.kinds import KINDS
-from tallytree_app.api.listing import listing_route
 from tallytree_app.api.problems import answer_errors_with_problems
+from tallytree_app.api.routes import election_parts, health, metrics, tree_parts
+from tallytree_app.api.routes.answers import question_route
+from tallytree_app.api.routes.jobs import job_routes
+from tallytree_app.api.routes.listing import listing_route
 
 _DESCRIPTION = """\
 Exact Schulze rankings and minimum spanning trees.

@@ -6,7 +6,7 @@ from tallytree.elections.report import ElectionReport
 from tallytree.graphs.report import Edge, TreeReport
 from tallytree.jobs.problem import Problem
 from tallytree.jobs.record import Progress, Status
-from tallytree.jobs.roster import QueueName
+from tallytree.jobs.worker_registry import QueueName
 
 
 class Job(BaseModel):

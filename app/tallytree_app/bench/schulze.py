@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import tallytree as tt
-from tallytree.kernels import schulze
 from tallytree.kernels.backend import Backend
-from tallytree.kernels.cpu.serial_paths import serial_strongest_paths
-from tallytree.kernels.matrix import cell_bytes_for, to_array
-from tallytree.kernels.strengths import links_of
+from tallytree.kernels.schulze import dispatch
+from tallytree.kernels.schulze.matrix import cell_bytes_for, to_array
+from tallytree.kernels.schulze.serial_paths import serial_strongest_paths
+from tallytree.kernels.schulze.strengths import links_of
 from tallytree.limits import check_limit, check_memory
 from tallytree.progress import advance
 from tallytree_app.bench.elections import random_counts, random_ranks
@@ -51,7 +51,7 @@ class SchulzeBench:
         if self.ranks is None:
             return random_counts(self.size, self.largest_count, self.seed)
         marks = tt.Ballots.from_ranks(self.ranks).marks
-        tallied = schulze.tally(marks, self.size, self.num_voters, True, self.tally_on, advance)
+        tallied = dispatch.tally(marks, self.size, self.num_voters, True, self.tally_on, advance)
         return to_array(tallied, f"u{cell_bytes_for(self.num_voters)}")
 
     @cached_property
@@ -70,9 +70,9 @@ class SchulzeBench:
     def paths(self, backend: Backend, tile_size: int) -> Iterator[Measurement]:
         def kernels_alone() -> tuple[NDArray[Any], float]:
             largest = self.num_voters or self.largest_count
-            links = links_of(schulze.counts_of_array(self.counts, largest, backend), "winning_votes")
+            links = links_of(dispatch.counts_of_array(self.counts, largest, backend), "winning_votes")
             _, seconds = timed(lambda: links.matrix.close(tile_size, advance))
-            return schulze.decoded(links, f"u{cell_bytes_for(largest)}"), seconds
+            return dispatch.decoded(links, f"u{cell_bytes_for(largest)}"), seconds
 
         def host_to_host() -> tuple[NDArray[Any], float]:
             return timed(lambda: tt.strongest_paths(self.counts, backend))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.cpu.serial_paths import strongest_from
+from tallytree.kernels.schulze.serial_paths import strongest_from
 from tallytree.kernels.threads import in_parallel
 from tallytree_app.bench.timing import Check, WrongResultError
 

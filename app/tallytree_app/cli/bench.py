@@ -49,7 +49,7 @@ def schulze(
     as_json: JsonFlag = False,
 ) -> None:
     """Time the ranking and the strongest paths."""
-    from tallytree.kernels.schulze import DEFAULT_TILE_SIZE, TILE_SIZES
+    from tallytree.kernels.schulze.dispatch import DEFAULT_TILE_SIZE, TILE_SIZES
     from tallytree_app.bench.schulze import SchulzeBench
     from tallytree_app.bench.timing import Benchmark, Repeats, chosen_backends, hardware
 

@@ -15,7 +15,7 @@ from tallytree_app.cli.serve import DataDir, RedisUrl
 from tallytree_app.cli.terminal import plain
 
 if TYPE_CHECKING:
-    from tallytree.jobs.depot import Depot
+    from tallytree.jobs.context import Depot
 
 Findings = Iterator[tuple[str, str]]
 
@@ -24,7 +24,7 @@ _FAULT = "fault"
 
 def doctor(data_dir: DataDir = None, redis_url: RedisUrl = None) -> None:
     """Say which GPU, build and store were found, and why CUDA is not in use."""
-    from tallytree.jobs.depot import Depot
+    from tallytree.jobs.context import Depot
     from tallytree.jobs.settings import Settings
 
     depot = Depot(Settings.with_flags(data_dir=data_dir, redis_url=redis_url))
@@ -38,7 +38,7 @@ def doctor(data_dir: DataDir = None, redis_url: RedisUrl = None) -> None:
 
 def _machine() -> Findings:
     from tallytree.kernels.threads import num_threads
-    from tallytree_workers.cards import find_cards
+    from tallytree_workers.serve.gpus import find_cards
 
     yield "tallytree", f"{tallytree.__version__} on Python {platform.python_version()}, {platform.platform()}"
     built = find_spec("tallytree.kernels._native")
@@ -54,7 +54,7 @@ def _store(depot: "Depot") -> Findings:
     from redis import RedisError
 
     from tallytree.jobs.connection import store_url
-    from tallytree_workers.valkey import installed_server
+    from tallytree_workers.serve.store import installed_server
 
     address = _without_secrets(store_url(depot.settings))
     try:

@@ -33,7 +33,7 @@ class LocalTree:
         self.uniqueness = self._tree.uniqueness
 
     def clusters(self, cutting: CutOptions) -> CutReport:
-        from tallytree.graphs.clusters import cut
+        from tallytree.graphs.analysis.clusters import cut
 
         return cut(self._tree.forest, cutting).report()
 

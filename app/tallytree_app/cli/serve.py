@@ -37,8 +37,8 @@ def serve(
 ) -> None:
     """Run the service: store, workers and HTTP API. Ctrl-C stops them all."""
     from tallytree.jobs.settings import Settings
-    from tallytree_workers.service import run_service
-    from tallytree_workers.supervisor import StartError
+    from tallytree_workers.serve.service import run_service
+    from tallytree_workers.serve.supervisor import StartError
 
     settings = Settings.with_flags(
         host=host,

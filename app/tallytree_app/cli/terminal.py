@@ -15,8 +15,8 @@ from rich.text import Text
 from tallytree.elections.report import ElectionReport
 from tallytree.errors import listed, quoted
 from tallytree.graphs.report import TreeReport
+from tallytree.io.reading import Reading
 from tallytree.progress import Listener, listening
-from tallytree.tables.reading import Reading
 
 # Characters that move the cursor, command the terminal or reorder a line. JSON escapes those below 0x20.
 _ABOVE_SPACE = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069"

@@ -9,8 +9,8 @@ import typer
 from tallytree_app.cli.serve import DataDir, RedisUrl
 
 if TYPE_CHECKING:
-    from tallytree.jobs.roster import Member
     from tallytree.jobs.settings import Settings
+    from tallytree.jobs.worker_registry import Member
 
 
 def worker(
@@ -35,8 +35,8 @@ def worker(
             raise _failure("no worker on this host is ready")
         return
 
-    from tallytree_workers.cards import find_cards
     from tallytree_workers.logs import start_logging
+    from tallytree_workers.serve.gpus import find_cards
     from tallytree_workers.worker import run_worker
 
     start_logging(settings)
@@ -54,7 +54,7 @@ def _live_workers(settings: "Settings") -> list["Member"]:
     from redis import RedisError
 
     from tallytree.jobs.connection import connect
-    from tallytree.jobs.roster import Roster
+    from tallytree.jobs.worker_registry import Roster
 
     try:
         return Roster(connect(settings)).live()

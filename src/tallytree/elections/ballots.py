@@ -13,8 +13,8 @@ from tallytree.elections.counts import checked_counts, total
 from tallytree.elections.fingerprint import Fingerprint
 from tallytree.elections.options import Unranked
 from tallytree.errors import InputError
-from tallytree.kernels.marks import NO_OPINION, Marks
-from tallytree.tables.reading import Reading
+from tallytree.io.reading import Reading
+from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 
 
 class Ballot(NamedTuple):
@@ -56,7 +56,7 @@ class Ballots:
         `counts` says how many voters cast each row. Where the mask `no_opinion` is true, that
         candidate stays out of that voter's comparisons.
         """
-        from tallytree.kernels.cpu.places import marks_from_ranks
+        from tallytree.kernels.schulze.ranks_to_marks import marks_from_ranks
 
         try:
             table = np.asarray(ranks)
@@ -101,7 +101,7 @@ class Ballots:
 
     def only(self, positions: ArrayLike) -> "Ballots":
         """The same ballots, had only the candidates at these positions stood, in this order."""
-        from tallytree.kernels.cpu.places import marks_among
+        from tallytree.kernels.schulze.ranks_to_marks import marks_among
 
         kept = np.asarray(positions, dtype=np.int64)
         names = tuple(self.candidates[position] for position in kept)

@@ -3,24 +3,24 @@
 from fractions import Fraction
 
 from tallytree.elections.candidates import position_of
-from tallytree.elections.contest import Contest
 from tallytree.elections.options import Rules, parse_supermajority
 from tallytree.elections.report import Dropped
+from tallytree.elections.tally import Tally
 from tallytree.errors import InputError, quoted
 
 
-def default_position(contest: Contest, rules: Rules) -> int | None:
+def default_position(tally: Tally, rules: Rules) -> int | None:
     if rules.default_option is None:
         return None
-    return _standing(rules.default_option, contest, rules, "default_option")
+    return _standing(rules.default_option, tally, rules, "default_option")
 
 
-def dropped_options(contest: Contest, rules: Rules) -> list[Dropped]:
-    default = default_position(contest, rules)
+def dropped_options(tally: Tally, rules: Rules) -> list[Dropped]:
+    default = default_position(tally, rules)
     if default is None:
         return []
-    required = _supermajorities(contest, rules, default)
-    over_options, over_default = contest.head_to_head(default)
+    required = _supermajorities(tally, rules, default)
+    over_options, over_default = tally.head_to_head(default)
     dropped = []
     for position, (votes, against) in enumerate(
         zip(over_default.tolist(), over_options.tolist(), strict=True)
@@ -37,15 +37,15 @@ def dropped_options(contest: Contest, rules: Rules) -> list[Dropped]:
         else:
             continue
         reason = f"{votes:,} to {against:,} against the default option, {cause}"
-        name = contest.candidates[position]
+        name = tally.candidates[position]
         dropped.append(Dropped(candidate=name, rule=rule, votes=votes, against=against, reason=reason))
     return dropped
 
 
-def _supermajorities(contest: Contest, rules: Rules, default: int) -> dict[int, tuple[str, Fraction]]:
+def _supermajorities(tally: Tally, rules: Rules, default: int) -> dict[int, tuple[str, Fraction]]:
     required: dict[int, tuple[str, Fraction]] = {}
     for name, written, ratio in map(parse_supermajority, rules.supermajority):
-        position = _standing(name, contest, rules, "supermajority")
+        position = _standing(name, tally, rules, "supermajority")
         if position == default:
             raise InputError("the default option cannot need a supermajority", option="supermajority")
         if required.setdefault(position, (written, ratio))[1] != ratio:
@@ -53,7 +53,7 @@ def _supermajorities(contest: Contest, rules: Rules, default: int) -> dict[int, 
     return required
 
 
-def _standing(name: str, contest: Contest, rules: Rules, option: str) -> int:
+def _standing(name: str, tally: Tally, rules: Rules, option: str) -> int:
     if name in rules.exclude:
         raise InputError(f"{option} names {quoted(name)}, who is withdrawn or excluded", option=option)
-    return position_of(name, contest.candidates, option)
+    return position_of(name, tally.candidates, option)

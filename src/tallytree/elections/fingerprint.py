@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
+from tallytree.io.source import File, Source, sha256_of_mapped
 from tallytree.limits import MIB
-from tallytree.tables.source import File, Source, sha256_of_mapped
 
 Fingerprint = Callable[[], str]
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from tallytree.elections.ballots import Ballots
-from tallytree.kernels.marks import NO_OPINION, Marks
+from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 
 # How a mark follows the one before it.
 _NEXT_PLACE, _TIED, _ASIDE = range(3)

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 from tallytree.elections import committees
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import position_of
-from tallytree.elections.contest import Contest
 from tallytree.elections.options import ElectionOptions, Rules, Strength, Unranked
 from tallytree.elections.outcome import decide
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.result import RECOUNTED_CANDIDATES, ElectionResult
+from tallytree.elections.tally import Tally
 from tallytree.errors import InputError
 from tallytree.kernels.backend import Backend
 from tallytree.options import BackendChoice, BackendOptions
@@ -45,52 +45,52 @@ def strongest_paths(matrix: ArrayLike, backend: BackendChoice = "auto") -> NDArr
     """Pairwise counts in, path strengths in winning votes out, of the same integer type, diagonal 0."""
     chosen = BackendOptions.parse({"backend": backend}).backend
     pairwise = Pairwise(matrix)
-    return Contest(pairwise, "winning_votes", "last", chosen).strongest_paths(pairwise.matrix.dtype)
+    return Tally(pairwise, "winning_votes", "last", chosen).strongest_paths(pairwise.matrix.dtype)
 
 
 def count_election(
     election: Ballots | Pairwise, options: ElectionOptions, timings: dict[str, float]
 ) -> ElectionResult:
-    contest, applied = contest_of(election, options, timings)
-    return ElectionResult(contest, decide(contest, applied), applied)
+    tally, applied = tally_of(election, options, timings)
+    return ElectionResult(tally, decide(tally, applied), applied)
 
 
-def contest_of(
+def tally_of(
     election: Ballots | Pairwise, options: ElectionOptions, timings: dict[str, float]
-) -> tuple[Contest, ElectionOptions]:
-    """The contest among those who stand, and the options with each default settled."""
+) -> tuple[Tally, ElectionOptions]:
+    """The tally among those who stand, and the options with each default settled."""
     own_rule, withdrawn = (
         (election.unranked, election.withdrawn) if isinstance(election, Ballots) else (None, ())
     )
     strength = options.strength or ("winning_then_losing" if options.default_option else "winning_votes")
     unranked = options.unranked or own_rule or "last"
     exclude = list(dict.fromkeys([*withdrawn, *options.exclude]))
-    contest = Contest(election, strength, unranked, options.backend, timings)
+    tally = Tally(election, strength, unranked, options.backend, timings)
     if exclude:
         gone = [position_of(name, election.candidates, "exclude") for name in exclude]
-        kept = np.delete(np.arange(contest.size), gone)
+        kept = np.delete(np.arange(tally.size), gone)
         if len(kept) == 0:
             raise InputError("every candidate is withdrawn or excluded", option="exclude")
-        contest = contest.among(kept)
+        tally = tally.among(kept)
     applied = options.model_copy(update={"strength": strength, "unranked": unranked, "exclude": exclude})
-    return contest, applied
+    return tally, applied
 
 
 def estimated_seconds(election: Ballots | Pairwise, options: ElectionOptions) -> float:
     """Roughly how long the count and its report take on this machine's CPU."""
-    contest = Contest(election, "winning_votes", "last", "cpu")
+    tally = Tally(election, "winning_votes", "last", "cpu")
     if options.method != "schulze" and isinstance(election, Ballots):
-        standing, _ = contest_of(election, options, {})
+        standing, _ = tally_of(election, options, {})
         ballots, seats = cast(Ballots, standing.election), options.seats or standing.size
         return committees.estimated_seconds(options.method, ballots, seats)
-    counts = _COUNTS_IN_ANALYSIS if options.analysis or contest.size <= RECOUNTED_CANDIDATES else 1
-    return counts * contest.ranking_seconds()
+    counts = _COUNTS_IN_ANALYSIS if options.analysis or tally.size <= RECOUNTED_CANDIDATES else 1
+    return counts * tally.ranking_seconds()
 
 
 def warm_up(backend: Backend) -> None:
     """Compile and load the kernels, so that no job waits for them."""
-    from tallytree.kernels.cpu.head_to_head import head_to_head
-    from tallytree.kernels.reach import top_sets
+    from tallytree.kernels.schulze.head_to_head import head_to_head
+    from tallytree.kernels.schulze.reach import top_sets
 
     ranks = np.random.default_rng(0).permuted(np.tile(np.arange(200.0), (5, 1)), axis=1)
     for table in (ranks, np.where(ranks < 3, ranks, np.nan)):
@@ -98,6 +98,6 @@ def warm_up(backend: Backend) -> None:
             ballots = Ballots.from_ranks(table, counts=[count] * len(table))
             for strength in get_args(Strength):
                 schulze(ballots, strength, backend)
-    Contest(ballots, "margin", "last", backend).on_links(top_sets)
+    Tally(ballots, "margin", "last", backend).on_links(top_sets)
     head_to_head(*ballots.marks, len(ballots.candidates), 0, True)
     strongest_paths(schulze(ballots, backend=backend, exclude=["0"]).pairwise, backend)

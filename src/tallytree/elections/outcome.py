@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.committees import proportional_ranking, stv
-from tallytree.elections.contest import Contest
 from tallytree.elections.debian import default_position, dropped_options
 from tallytree.elections.options import Rules
 from tallytree.elections.report import Dropped
+from tallytree.elections.tally import Tally
 from tallytree.elections.tie_break import break_ties
 from tallytree.errors import InputError, listed, quoted
 from tallytree.kernels.backend import Ran
@@ -32,50 +32,50 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
 
 
-def decide(contest: Contest, rules: Rules) -> Outcome:
-    if rules.seats is not None and rules.seats > contest.size:
-        cause = f"seats is {rules.seats:,}, and only {contest.size:,} stand; lower it"
+def decide(tally: Tally, rules: Rules) -> Outcome:
+    if rules.seats is not None and rules.seats > tally.size:
+        cause = f"seats is {rules.seats:,}, and only {tally.size:,} stand; lower it"
         raise InputError(cause, option="seats")
     if rules.method != "schulze":
-        return _by_committee(contest, rules)
-    outcome = _ranked(contest, dropped_options(contest, rules))
+        return _by_committee(tally, rules)
+    outcome = _ranked(tally, dropped_options(tally, rules))
     if rules.seed is not None:
-        outcome = _with_ties_broken(outcome, contest, rules.seed)
+        outcome = _with_ties_broken(outcome, tally, rules.seed)
     if rules.seats is not None:
-        outcome = _with_seats(outcome, contest, rules.seats, default_position(contest, rules))
+        outcome = _with_seats(outcome, tally, rules.seats, default_position(tally, rules))
     return outcome
 
 
-def heats(contest: Contest, dropped: list[Dropped]) -> list[Positions]:
+def heats(tally: Tally, dropped: list[Dropped]) -> list[Positions]:
     """Those who are ranked together. No path leads through a dropped option, so these follow on their own."""
     if not dropped:
-        return [np.arange(contest.size)]
+        return [np.arange(tally.size)]
     names = {option.candidate for option in dropped}
-    out = np.array([name in names for name in contest.candidates])
+    out = np.array([name in names for name in tally.candidates])
     return [np.flatnonzero(~out), np.flatnonzero(out)]
 
 
-def tiers_of_names(contest: Contest, tiers: NDArray[np.int64]) -> list[list[str]]:
+def tiers_of_names(tally: Tally, tiers: NDArray[np.int64]) -> list[list[str]]:
     ranking: list[list[str]] = [[] for _ in range(tiers.max() + 1)]
-    for name, tier in zip(contest.candidates, tiers.tolist(), strict=True):
+    for name, tier in zip(tally.candidates, tiers.tolist(), strict=True):
         ranking[tier].append(name)
     return ranking
 
 
-def _ranked(contest: Contest, dropped: list[Dropped]) -> Outcome:
-    tiers, runs, leaders = np.full(contest.size, -1, np.int64), [], []
-    for heat in heats(contest, dropped):
-        own, ran = contest.among(heat).tiers()
+def _ranked(tally: Tally, dropped: list[Dropped]) -> Outcome:
+    tiers, runs, leaders = np.full(tally.size, -1, np.int64), [], []
+    for heat in heats(tally, dropped):
+        own, ran = tally.among(heat).tiers()
         tiers[heat] = own + tiers.max() + 1
         runs.append(ran)
         leaders.append(int(heat[own.argmin()]))
-    return Outcome(tiers, contest.names(np.flatnonzero(tiers == 0)), runs[0], leaders, dropped)
+    return Outcome(tiers, tally.names(np.flatnonzero(tiers == 0)), runs[0], leaders, dropped)
 
 
-def _with_ties_broken(outcome: Outcome, contest: Contest, seed: int) -> Outcome:
-    with stage("draw", contest.timings):
-        places = break_ties(_ballots(contest, "tie_break"), outcome.tiers, contest.unranked == "last", seed)
-    order = contest.names(np.argsort(places))
+def _with_ties_broken(outcome: Outcome, tally: Tally, seed: int) -> Outcome:
+    with stage("draw", tally.timings):
+        places = break_ties(_ballots(tally, "tie_break"), outcome.tiers, tally.unranked == "last", seed)
+    order = tally.names(np.argsort(places))
     ends = np.cumsum(np.bincount(outcome.tiers)).tolist()
     broken = [order[start:end] for start, end in zip([0, *ends], ends, strict=False) if end - start > 1]
     warnings = []
@@ -84,16 +84,16 @@ def _with_ties_broken(outcome: Outcome, contest: Contest, seed: int) -> Outcome:
     return replace(outcome, tiers=places, winners=order[:1], ties_broken=broken, warnings=warnings)
 
 
-def _with_seats(outcome: Outcome, contest: Contest, seats: int, default: int | None) -> Outcome:
+def _with_seats(outcome: Outcome, tally: Tally, seats: int, default: int | None) -> Outcome:
     """The default option means that a seat stays empty, so neither it nor anyone below takes one."""
-    ranking = tiers_of_names(contest, outcome.tiers)
+    ranking = tiers_of_names(tally, outcome.tiers)
     elected: list[str] = []
     for tier in ranking if default is None else ranking[: outcome.tiers[default]]:
         if len(elected) + len(tier) > seats:
             return _seated(outcome, seats, elected, tier if len(elected) < seats else [])
         elected += tier
     if default is not None and len(elected) < seats:
-        cause = f"too few options passed against {quoted(contest.candidates[default])}"
+        cause = f"too few options passed against {quoted(tally.candidates[default])}"
         warning = f"seats left empty: {seats - len(elected):,} of {seats:,}, since {cause}"
         outcome = replace(outcome, warnings=[*outcome.warnings, warning])
     return _seated(outcome, seats, elected, [])
@@ -111,23 +111,23 @@ def _seated(outcome: Outcome, seats: int, elected: list[str], undecided: list[st
     return replace(outcome, elected=elected, undecided=undecided, warnings=warnings)
 
 
-def _by_committee(contest: Contest, rules: Rules) -> Outcome:
+def _by_committee(tally: Tally, rules: Rules) -> Outcome:
     """The ranking is those elected, those undecided, and then all others as one tier."""
-    method, seats = stv if rules.method == "stv" else proportional_ranking, rules.seats or contest.size
-    with stage("committee", contest.timings):
-        committee = method(_ballots(contest, "method"), seats, contest.unranked)
+    method, seats = stv if rules.method == "stv" else proportional_ranking, rules.seats or tally.size
+    with stage("committee", tally.timings):
+        committee = method(_ballots(tally, "method"), seats, tally.unranked)
     groups = [group for group in [*committee.tiers, committee.undecided] if group]
-    tiers = np.full(contest.size, len(groups), np.int64)
+    tiers = np.full(tally.size, len(groups), np.int64)
     for tier, group in enumerate(groups):
         tiers[group] = tier
-    elected, undecided = contest.names(committee.elected), contest.names(committee.undecided)
-    outcome = replace(_ranked(contest, []), tiers=tiers, warnings=list(committee.warnings))
+    elected, undecided = tally.names(committee.elected), tally.names(committee.undecided)
+    outcome = replace(_ranked(tally, []), tiers=tiers, warnings=list(committee.warnings))
     if rules.seats is None:
-        return replace(outcome, winners=contest.names(groups[0]))
+        return replace(outcome, winners=tally.names(groups[0]))
     return _seated(replace(outcome, winners=elected + undecided), seats, elected, undecided)
 
 
-def _ballots(contest: Contest, option: str) -> Ballots:
-    if not isinstance(contest.election, Ballots):
+def _ballots(tally: Tally, option: str) -> Ballots:
+    if not isinstance(tally.election, Ballots):
         raise InputError(f"this {option} needs ballots, and a pairwise matrix has none", option=option)
-    return contest.election
+    return tally.election

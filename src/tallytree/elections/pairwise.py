@@ -10,7 +10,7 @@ from tallytree.elections.candidates import checked_candidates
 from tallytree.elections.counts import checked_counts
 from tallytree.elections.fingerprint import Fingerprint
 from tallytree.errors import InputError
-from tallytree.tables.reading import Reading
+from tallytree.io.reading import Reading
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)

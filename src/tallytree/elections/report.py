@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from tallytree.elections.options import ElectionOptions, Strength, Unranked
-from tallytree.tables.reading import Reading
+from tallytree.io.reading import Reading
 
 
 class Dropped(BaseModel):

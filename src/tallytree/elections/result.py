@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections import firmness
+from tallytree.elections.analysis import sensitivity
+from tallytree.elections.analysis.why import explain, path_matrix
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.contest import KEPT_CANDIDATES, Contest
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.outcome import Outcome, tiers_of_names
 from tallytree.elections.report import Alternative, Analysis, Dropped, ElectionReport, Why
-from tallytree.elections.why import explain, path_matrix
+from tallytree.elections.tally import KEPT_CANDIDATES, Tally
+from tallytree.io.reading import Reading
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
-from tallytree.tables.reading import Reading
 
 # Up to this size, the other rules are tried without being asked for.
 RECOUNTED_CANDIDATES = 500
@@ -26,14 +26,14 @@ RECOUNTED_CANDIDATES = 500
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ElectionResult:
-    _contest: Contest
+    _tally: Tally
     _outcome: Outcome
     options: ElectionOptions
 
     @property
     def candidates(self) -> list[str]:
         """Those who stood, in the order of the matrices' rows."""
-        return list(self._contest.candidates)
+        return list(self._tally.candidates)
 
     @property
     def tiers(self) -> NDArray[np.int64]:
@@ -43,7 +43,7 @@ class ElectionResult:
     @cached_property
     def ranking(self) -> list[list[str]]:
         """Tiers of names, best first. Candidates in one tier are tied."""
-        return tiers_of_names(self._contest, self.tiers)
+        return tiers_of_names(self._tally, self.tiers)
 
     @property
     def winners(self) -> list[str]:
@@ -70,20 +70,20 @@ class ElectionResult:
     @property
     def pairwise(self) -> NDArray[Any]:
         """`pairwise[i, j]` voters prefer candidate i to candidate j."""
-        return self._contest.pairwise()
+        return self._tally.pairwise()
 
     @cached_property
     def strongest_paths(self) -> NDArray[Any]:
         """In votes or margins; under the other strengths, each strength's place in their order, from 1."""
-        return path_matrix(self._contest, self.dropped)
+        return path_matrix(self._tally, self.dropped)
 
     @cached_property
     def condorcet_winner(self) -> str | None:
         """The candidate who wins every head-to-head, if there is one."""
         for leader in self._outcome.leaders:
-            votes, against = self._contest.head_to_head(leader)
+            votes, against = self._tally.head_to_head(leader)
             if np.count_nonzero(votes > against) == self.num_candidates - 1:
-                return self._contest.candidates[leader]
+                return self._tally.candidates[leader]
         return None
 
     @property
@@ -99,33 +99,33 @@ class ElectionResult:
     @cached_property
     def alternatives(self) -> list[Alternative]:
         """Who would win under each other strength, and under the other rule for the unranked."""
-        with stage("analysis", self._contest.timings):
+        with stage("analysis", self._tally.timings):
             condorcet = self.condorcet_winner is not None
-            return firmness.alternatives(self._contest, self.options, self._outcome, condorcet)
+            return sensitivity.alternatives(self._tally, self.options, self._outcome, condorcet)
 
     @cached_property
     def warnings(self) -> list[str]:
         others = self.alternatives if self._tries_other_rules else []
-        changes = firmness.warnings_of(others, self._contest, self._outcome)
-        return [*self._contest.election.warnings, *self._outcome.warnings, *changes]
+        changes = sensitivity.warnings_of(others, self._tally, self._outcome)
+        return [*self._tally.election.warnings, *self._outcome.warnings, *changes]
 
     @property
     def num_candidates(self) -> int:
-        return self._contest.size
+        return self._tally.size
 
     @property
     def num_voters(self) -> int | None:
-        election = self._contest.election
+        election = self._tally.election
         return election.num_voters if isinstance(election, Ballots) else None
 
     @property
     def reading(self) -> Reading | None:
-        return self._contest.election.reading
+        return self._tally.election.reading
 
     @property
     def sha256(self) -> str | None:
         """Of the ballot file as it was given; None where the election came from no file."""
-        fingerprint = self._contest.election.fingerprint
+        fingerprint = self._tally.election.fingerprint
         return fingerprint() if fingerprint else None
 
     @property
@@ -142,7 +142,7 @@ class ElectionResult:
 
     @property
     def timings(self) -> dict[str, float]:
-        return dict(self._contest.timings)
+        return dict(self._tally.timings)
 
     def why(self, a: str, b: str) -> Why:
         """The head-to-head counts, the strongest path each way, and what follows from them."""
@@ -180,15 +180,15 @@ class ElectionResult:
 
     @cached_property
     def _top_sets(self) -> list[list[str]]:
-        from tallytree.kernels.reach import top_sets
+        from tallytree.kernels.schulze.reach import top_sets
 
         if self.condorcet_winner is not None:
             return [[self.condorcet_winner]] * 2
-        with stage("analysis", self._contest.timings):
+        with stage("analysis", self._tally.timings):
             # Which links there are does not depend on their strength, and these are the cheapest to make.
-            sets = self._contest.under("winning_votes", self._contest.unranked).on_links(top_sets)
-        return [self._contest.names(found[np.argsort(self.tiers[found], kind="stable")]) for found in sets]
+            sets = self._tally.under("winning_votes", self._tally.unranked).on_links(top_sets)
+        return [self._tally.names(found[np.argsort(self.tiers[found], kind="stable")]) for found in sets]
 
-    def _aside(self) -> Contest:
-        """The contest, for work that is no part of the count's timings."""
-        return self._contest.under(self._contest.strength, self._contest.unranked)
+    def _aside(self) -> Tally:
+        """The tally, for work that is no part of the count's timings."""
+        return self._tally.under(self._tally.strength, self._tally.unranked)

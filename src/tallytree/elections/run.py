@@ -7,8 +7,8 @@ from tallytree.elections.method import count_election
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.result import ElectionResult
+from tallytree.io.source import File
 from tallytree.progress import stage
-from tallytree.tables.source import File
 
 
 def read_election(file: File, options: ElectionOptions, timings: dict[str, float]) -> Ballots | Pairwise:

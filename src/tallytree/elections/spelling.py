@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, listed, quoted
-from tallytree.tables.reading import Findings
+from tallytree.io.reading import Findings
 
 _MOST_WARNINGS = 20
 _INVISIBLE = "\ufeff\u200b\0"  # what pasting and padding leave around a name

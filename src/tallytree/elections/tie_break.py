@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from tallytree.elections.ballots import Ballot, Ballots
 from tallytree.elections.merged_ballots import merged
-from tallytree.kernels.marks import NO_OPINION, Marks
+from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 
 
 def break_ties(

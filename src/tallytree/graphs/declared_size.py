@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from tallytree.errors import InputError, LimitError, quoted
 from tallytree.graphs.graph_options import GraphOptions
+from tallytree.io.source import Source
 from tallytree.limits import MIB, check_limit, check_memory
-from tallytree.tables.source import Source
 
 # What reading a graph and finding its tree take at the least.
 _BYTES_PER_VERTEX = 24

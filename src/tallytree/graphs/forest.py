@@ -47,8 +47,8 @@ class Forest:
     @cached_property
     def merge_order(self) -> NDArray[np.uint32]:
         """The edges' places, from the strongest to the weakest, as Kruskal's algorithm takes them."""
-        from tallytree.kernels.cpu.edge_list import EdgeList
-        from tallytree.kernels.cpu.key_order import stable_order
+        from tallytree.kernels.mst.edge_list import EdgeList
+        from tallytree.kernels.mst.key_order import stable_order
 
         graph = self.graph
         return stable_order(EdgeList.of(graph.sources, graph.targets, graph.weights, self.maximum).keys())

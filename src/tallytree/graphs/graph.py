@@ -12,9 +12,9 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError
+from tallytree.io.reading import Reading
 from tallytree.kernels.threads import in_parallel
 from tallytree.limits import check_limit
-from tallytree.tables.reading import Reading
 
 # From edge indices, in any order, to the input's own rows for those edges.
 Rows = Callable[[ArrayLike], pa.Table]

@@ -13,7 +13,7 @@ from tallytree.graphs.edge_rows import IN_MEMORY, EdgeRows
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.tables.reading import Reading
+from tallytree.io.reading import Reading
 
 _DIRECTED = "the graph is directed, and was read as undirected"
 

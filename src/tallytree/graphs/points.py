@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.graph import Graph, vertex_names
+from tallytree.io.reading import Reading
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend, Ran, run_on
-from tallytree.kernels.point_tree import cpu_seconds, point_tree, suits_space_tree
+from tallytree.kernels.points.dispatch import cpu_seconds, point_tree, suits_space_tree
 from tallytree.limits import check_limit, check_memory
 from tallytree.options import BackendChoice
-from tallytree.tables.reading import Reading
 
 Metric = Literal["euclidean", "haversine", "manhattan", "cosine"]
 

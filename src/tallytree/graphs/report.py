@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from tallytree.graphs.options import TreeOptions
-from tallytree.tables.reading import Reading
+from tallytree.io.reading import Reading
 
 EDGES_IN_REPORT = 1000
 

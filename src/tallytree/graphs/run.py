@@ -7,8 +7,8 @@ from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.points import Points
 from tallytree.graphs.spanning import find_tree
 from tallytree.graphs.tree import SpanningTree
+from tallytree.io.source import File
 from tallytree.progress import stage
-from tallytree.tables.source import File
 
 
 def read_tree_input(file: File, options: TreeOptions, timings: dict[str, float]) -> Graph | Points:

@@ -50,7 +50,7 @@ def _algorithm(graph: Graph, rules: TreeRules, backend: Backend) -> Algorithm:
 
 def _completed(graph: Graph, rules: TreeRules, backend: Backend) -> NDArray[np.int64]:
     """The best forest of the required edges, and the best that joins the parts which they make."""
-    from tallytree.kernels.cpu.merges import first_vertices
+    from tallytree.kernels.mst.union_find import first_vertices
 
     assert graph.required is not None
     required = np.flatnonzero(graph.required)
@@ -73,9 +73,9 @@ def _forest(graph: Graph, rules: TreeRules, backend: Backend) -> NDArray[np.int6
     if backend == "cuda":
         return cuda.spanning_forest(sources, targets, graph.weights, num_vertices, rules.maximum, algorithm)
 
-    from tallytree.kernels.cpu.boruvka import boruvka
-    from tallytree.kernels.cpu.filter_kruskal import filter_kruskal
-    from tallytree.kernels.cpu.serial_kruskal import serial_kruskal
+    from tallytree.kernels.mst.boruvka import boruvka
+    from tallytree.kernels.mst.filter_kruskal import filter_kruskal
+    from tallytree.kernels.mst.serial_kruskal import serial_kruskal
 
     if num_vertices > _SPARSE_VERTICES_PER_EDGE * graph.num_edges:
         used, ends = np.unique(np.concatenate([sources, targets]), return_inverse=True)

@@ -73,7 +73,7 @@ def estimated_seconds(graph: Graph | Points, options: TreeOptions) -> float:
 def warm_up(backend: Backend) -> None:
     """Compile or load a back end's spanning-tree kernels and the readers', so that no job waits for that."""
     from tallytree.graphs.formats.table import plain_rows, vertices
-    from tallytree.kernels.cpu.rooting import gathered, rooted
+    from tallytree.kernels.mst.rooting import gathered, rooted
 
     # Dense enough to be filtered, with weights so close that the sort takes its second pass.
     edges = np.arange(20_000)

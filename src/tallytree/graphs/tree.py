@@ -13,9 +13,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
-from tallytree.graphs.bottleneck import Bottleneck, bottleneck
-from tallytree.graphs.clusters import Cut, cut
-from tallytree.graphs.dendrogram import Dendrogram
+from tallytree.graphs.analysis.bottleneck import Bottleneck, bottleneck
+from tallytree.graphs.analysis.clusters import Cut, cut
+from tallytree.graphs.analysis.dendrogram import Dendrogram
+from tallytree.graphs.analysis.uniqueness import uniqueness
 from tallytree.graphs.edge_rows import EdgeRows
 from tallytree.graphs.forest import Forest, edge_table, edges_of, subgraph
 from tallytree.graphs.graph import Graph
@@ -23,7 +24,6 @@ from tallytree.graphs.options import TreeOptions, TreeRules
 from tallytree.graphs.points import Points
 from tallytree.graphs.questions import POINTS_HAVE_NO_UNIQUENESS, CutOptions
 from tallytree.graphs.report import EDGES_IN_REPORT, Completion, TreeReport, Uniqueness
-from tallytree.graphs.uniqueness import uniqueness
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.sums import exact_sum
 

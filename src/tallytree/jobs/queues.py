@@ -14,7 +14,7 @@ from rq.job import Job
 from rq.serializers import JSONSerializer
 
 from tallytree.jobs.record import Order
-from tallytree.jobs.roster import FRESH_SECONDS, QueueName
+from tallytree.jobs.worker_registry import FRESH_SECONDS, QueueName
 from tallytree.limits import MIB
 
 QUEUE_NAMES: tuple[QueueName, ...] = get_args(QueueName)

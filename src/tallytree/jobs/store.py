@@ -15,7 +15,7 @@ from typing import Any
 from redis import Redis
 from redis.client import Pipeline
 
-from tallytree.jobs.backlog import RELEASE
+from tallytree.jobs.admission import RELEASE
 from tallytree.jobs.counters import COUNTERS, Counts
 from tallytree.jobs.keys import DELETED, DUE, ENDINGS_CHANNEL, job_key
 from tallytree.jobs.problem import Problem

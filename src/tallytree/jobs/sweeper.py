@@ -11,7 +11,7 @@ from typing import Any
 
 from redis import ResponseError
 
-from tallytree.jobs.depot import Depot
+from tallytree.jobs.context import Depot
 from tallytree.jobs.keys import DELETED, DUE, job_key
 from tallytree.jobs.problem import Problem, Refusal, storage_fault
 

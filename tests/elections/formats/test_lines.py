@@ -3,8 +3,8 @@ import pytest
 import tallytree as tt
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats import lines
-from tallytree.tables.registry import Match
-from tallytree.tables.source import Source
+from tallytree.io.registry import Match
+from tallytree.io.source import Source
 from tests.elections.formats.ballot_text import named, read, refusal
 
 AB, BA = [["A"], ["B"]], [["B"], ["A"]]

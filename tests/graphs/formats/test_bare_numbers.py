@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import tallytree as tt
-from tallytree.tables import numeric_rows
+from tallytree.io import numeric_rows
 from tests.damage import read_or_refuse_when_damaged
 from tests.graphs.formats.graph_text import edges, read, refusal
 

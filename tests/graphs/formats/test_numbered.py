@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import tallytree as tt
 from tallytree.errors import LimitError
-from tallytree.tables import numeric_rows
+from tallytree.io import numeric_rows
 from tests.damage import read_or_refuse_when_damaged
 from tests.graphs.formats.graph_text import edges, read, refusal
 

@@ -11,7 +11,7 @@ import pytest
 import tallytree as tt
 from tallytree.graphs.formats.table import graph_of_table
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.tables import delimited
+from tallytree.io import delimited
 
 
 def read(text, **options):

@@ -4,7 +4,7 @@ Schulze replaces a voter who ties some candidates by copies that order them as t
 proportion, until no tie is left. Where every voter ties them, all orders get equal parts. That amounts to
 breaking each ballot's ties by further ballots drawn at random, so the completed order within a group depends
 on that group alone. Its shares are therefore found once, from its ballots' top tiers and the shares within
-those smaller groups, and serve every contest that holds the group.
+those smaller groups, and serve every tally that holds the group.
 """
 
 from functools import cache

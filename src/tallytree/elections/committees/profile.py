@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tallytree.elections.ballots import Ballots
 from tallytree.errors import InputError
-from tallytree.kernels.marks import NO_OPINION
+from tallytree.kernels.schulze.marks import NO_OPINION
 
 
 class Profile(NamedTuple):

@@ -42,14 +42,14 @@ def stv(ballots: Ballots, seats: int, unranked: Unranked = "last") -> Committee:
 
 
 def _outcomes(votes: VoteManagement, committees: list[Group]) -> list[Outcome]:
-    """Each contest of one candidate too many links the committees that leave one of them out."""
+    """Each tally of one candidate too many links the committees that leave one of them out."""
     nodes = {committee: node for node, committee in enumerate(committees)}
     size = len(committees[0]) + 1
     contests = comb(votes.size, size)
     outcomes: list[Outcome] = []
-    for done, contest in enumerate(combinations(range(votes.size), size)):
+    for done, tally in enumerate(combinations(range(votes.size), size)):
         advance(_OUTCOMES_SHARE * done / contests)
-        without = {outsider: contest[:at] + contest[at + 1 :] for at, outsider in enumerate(contest)}
+        without = {outsider: tally[:at] + tally[at + 1 :] for at, outsider in enumerate(tally)}
         sides = [(nodes[rest], votes.strength(rest, outsider)) for outsider, rest in without.items()]
         outcomes += [(a, b, winning_votes(mine, theirs)) for (a, mine), (b, theirs) in combinations(sides, 2)]
     return outcomes

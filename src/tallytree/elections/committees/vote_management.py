@@ -33,7 +33,7 @@ class VoteManagement:
         return known
 
     def outcome(self, others: Group, one: int, rival: int) -> Fraction:
-        """The contest of `one` and `rival` for the seat beside `others`."""
+        """The tally of `one` and `rival` for the seat beside `others`."""
         mine, theirs = self.strength(joined(others, one), rival), self.strength(joined(others, rival), one)
         return winning_votes(mine, theirs)
 

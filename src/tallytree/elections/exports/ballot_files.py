@@ -15,7 +15,7 @@ from tallytree.elections.formats import read_ballots
 from tallytree.elections.merged_ballots import merged
 from tallytree.elections.spelling import tidy
 from tallytree.errors import InputError, quoted
-from tallytree.kernels.marks import NO_OPINION
+from tallytree.kernels.schulze.marks import NO_OPINION
 
 _TITLE = "Ballots, merged and sorted"
 _INSTEAD = "ballots.json can"
@@ -26,12 +26,12 @@ Lines = Callable[[Ballots, int], Iterator[str]]
 
 
 def prepare(counted: Counted, name: str) -> Writer:
-    contest, report, _ = counted
-    if not isinstance(contest.election, Ballots):
+    tally, report, _ = counted
+    if not isinstance(tally.election, Ballots):
         raise InputError("this election was given as a pairwise matrix, which holds no ballots")
     title, lines = _FORMATS[name]
-    own_rule = contest.election.unranked if contest.election.unranked == contest.unranked else None
-    ballots = replace(merged(contest.election), unranked=own_rule)
+    own_rule = tally.election.unranked if tally.election.unranked == tally.unranked else None
+    ballots = replace(merged(tally.election), unranked=own_rule)
     if title != "JSON":
         _check_marks(ballots, title)
         _check_names(ballots.candidates, title, lines)

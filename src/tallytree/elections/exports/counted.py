@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from tallytree.elections.contest import Contest
 from tallytree.elections.report import ElectionReport
+from tallytree.elections.tally import Tally
 
 
 class Counted(NamedTuple):
-    contest: Contest  # only the ballots' downloads need more than its pairwise counts
+    tally: Tally  # only the ballots' downloads need more than its pairwise counts
     report: ElectionReport
     sha256: str | None = None

@@ -12,12 +12,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tallytree import __version__
+from tallytree.elections.analysis.why import explain
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.exports import Writer
 from tallytree.elections.exports.counted import Counted
 from tallytree.elections.exports.defeat_graph import Graph, lay_out
 from tallytree.elections.report import Link, Why
-from tallytree.elections.why import explain
 
 # Each part shows all candidates up to its WHOLE size, and else its TOP.
 RANKING_TOP = 50
@@ -39,12 +39,12 @@ def prepare(counted: Counted, name: str) -> Writer:
 
 
 def _context(counted: Counted) -> dict[str, Any]:
-    contest, report, sha256 = counted
+    tally, report, sha256 = counted
     places = list(report.places())
     order = [name for _, name, _ in places]
-    position = {name: at for at, name in enumerate(contest.candidates)}
+    position = {name: at for at, name in enumerate(tally.candidates)}
     listed = _top(order, WHOLE_RANKING, RANKING_TOP)
-    counts = contest.counts_among([position[name] for name in listed]).tolist()
+    counts = tally.counts_among([position[name] for name in listed]).tolist()
     tabled = _top(order, WHOLE_TABLE, TABLE_TOP)
 
     drawn = _top(order, WHOLE_GRAPH, GRAPH_TOP)
@@ -52,7 +52,7 @@ def _context(counted: Counted) -> dict[str, Any]:
     seats = report.options.seats or 0
     contested = rivals and 1 < seats < len(order) and len(report.elected or ()) == seats
     whys = explain(
-        contest, report, rivals + ([(order[seats - 1], order[seats])] if contested else []), _isolated
+        tally, report, rivals + ([(order[seats - 1], order[seats])] if contested else []), _isolated
     )
     last_seat = whys.pop() if contested else None
     deciding = [links for why in whys if (links := _deciding(why))]
@@ -96,7 +96,7 @@ def _graph(
             members = more
             marked |= {(link.winner, link.loser) for link in links}
     names = [name for name in order if name in members]
-    return lay_out(names, counted.contest.counts_among([position[name] for name in names]), marked)
+    return lay_out(names, counted.tally.counts_among([position[name] for name in names]), marked)
 
 
 def _visible(text: object) -> str:

@@ -8,27 +8,27 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from tallytree.elections.analysis.why import path_matrix
 from tallytree.elections.exports import Writer
 from tallytree.elections.exports.counted import Counted
 from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
-from tallytree.elections.why import path_matrix
-from tallytree.tables.csv_output import write_table_csv
+from tallytree.io.csv_output import write_table_csv
 
 # Each slice costs a step for every column, so it needs many rows.
 _CSV_ROWS = 1024
 
 
 def prepare(counted: Counted, name: str) -> Writer:
-    contest, report, _ = counted
+    tally, report, _ = counted
     which, suffix = name.split(".")
-    matrix = contest.pairwise() if which == "pairwise" else path_matrix(contest, report.dropped)
+    matrix = tally.pairwise() if which == "pairwise" else path_matrix(tally, report.dropped)
     if suffix == "npy":
         return partial(np.save, arr=matrix, allow_pickle=False)
     if suffix == "csv":
-        return partial(write_table_csv, _slices(contest.candidates, matrix))
+        return partial(write_table_csv, _slices(tally.candidates, matrix))
     step = rows_per_piece(len(matrix))
     bands = (matrix[start : start + step] for start in range(0, len(matrix), step))
-    return lambda file: file.writelines(json_pieces(contest.candidates, bands))
+    return lambda file: file.writelines(json_pieces(tally.candidates, bands))
 
 
 def _slices(candidates: tuple[str, ...], matrix: NDArray[Any]) -> Iterator[pa.Table]:

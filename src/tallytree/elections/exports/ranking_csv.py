@@ -7,7 +7,7 @@ import pyarrow as pa
 from tallytree.elections.exports import Writer
 from tallytree.elections.exports.counted import Counted
 from tallytree.elections.report import ElectionReport
-from tallytree.tables.csv_output import write_table_csv
+from tallytree.io.csv_output import write_table_csv
 
 
 def prepare(counted: Counted, name: str) -> Writer:

@@ -6,9 +6,9 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.fingerprint import fingerprint_of
 from tallytree.elections.pairwise import Pairwise
-from tallytree.tables.reading import Findings
-from tallytree.tables.registry import Registry
-from tallytree.tables.source import File, Source
+from tallytree.io.reading import Findings
+from tallytree.io.registry import Registry
+from tallytree.io.source import File, Source
 
 REGISTRY: Registry[Ballots | Pairwise, BallotOptions] = Registry(__name__)
 

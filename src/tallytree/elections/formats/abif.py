@@ -9,18 +9,18 @@ import re
 from decimal import Decimal
 from itertools import groupby, islice
 
-from tallytree.elections.ballot_box import BallotBox, whole_number
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.builder import BallotBuilder, whole_number
+from tallytree.elections.candidate_index import CandidateIndex
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.roll import Roll
 from tallytree.elections.spelling import declared_positions, numbered_names, tidy
 from tallytree.errors import InputError, listed, quoted
-from tallytree.json_document import as_name
+from tallytree.io.json_document import as_name
+from tallytree.io.reading import Findings
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 from tallytree.limits import check_limit
-from tallytree.tables.reading import Findings
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
 
 _SAMPLE_LINES = 200
 _HOW = "write a ballot as 3: A > B = [Red oak], or as 3: A/5, B/2"
@@ -66,10 +66,10 @@ def read(source: Source, options: BallotOptions) -> Ballots:
         elif text[0] not in "#{":
             _declare(text, line, declared)
     candidates = _Candidates(declared, findings)
-    box = BallotBox(findings, candidates.tier_of)
+    builder = BallotBuilder(findings, candidates.tier_of)
     for line, voters, text in ballots:
-        box.add(text.split(">") if _PLAIN.fullmatch(text) else _tiers(text, line), voters, line)
-    election = candidates.ballots(box)
+        builder.add(text.split(">") if _PLAIN.fullmatch(text) else _tiers(text, line), voters, line)
+    election = candidates.ballots(builder)
     if stated and stated[1] != election.num_voters:
         cause = f"the file states {stated[1]:,} ballots, and holds {election.num_voters:,}"
         if stated[1] > election.num_voters:
@@ -138,22 +138,22 @@ class _Candidates:
         self._names = {**{name: name for name in names}, **dict(zip(declared, names, strict=True))}
         self._keys = list(self._names)
         self._position = declared_positions(self._keys, findings)
-        self._roll = Roll(findings)
-        self._num_declared = len([self._roll.position(name) for name in names])
+        self._candidates = CandidateIndex(findings)
+        self._num_declared = len([self._candidates.position(name) for name in names])
 
     def tier_of(self, place: str | tuple[str, ...]) -> list[int]:
         tokens = map(str.strip, place.split("=")) if isinstance(place, str) else place
-        return [self._roll.position(self._meant(token)) for token in tokens]
+        return [self._candidates.position(self._meant(token)) for token in tokens]
 
-    def ballots(self, box: BallotBox[str | tuple[str, ...]]) -> Ballots:
-        marks = box.marks(self._roll.names)
+    def ballots(self, builder: BallotBuilder[str | tuple[str, ...]]) -> Ballots:
+        marks = builder.marks(self._candidates.names)
         if not self._num_declared:
-            return self._roll.ballots(marks)
-        if added := self._roll.names[self._num_declared :]:
+            return self._candidates.ballots(marks)
+        if added := self._candidates.names[self._num_declared :]:
             self._findings.warnings.append(
                 f"these are not declared, and were counted as candidates: {listed(added)}"
             )
-        return Ballots(tuple(self._roll.names), marks)
+        return Ballots(tuple(self._candidates.names), marks)
 
     def _meant(self, token: str) -> str:
         name = _name(token)

@@ -8,16 +8,16 @@ import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
-from tallytree.elections.ballot_box import BallotBox, whole_number
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.builder import BallotBuilder, whole_number
 from tallytree.elections.formats import REGISTRY
 from tallytree.elections.spelling import numbered_names
 from tallytree.errors import InputError, quoted
+from tallytree.io.reading import Findings
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 from tallytree.limits import check_limit
-from tallytree.tables.reading import Findings
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
 
 _SKIP = r"(?:\s*+(?:#[^\n]*+|/\*(?s:.*?)\*/|\[[^\]]*+\]))*+\s*+"
 _OPENING = re.compile(rf"{_SKIP}\d++[ \t]++\d++[ \t]*+(?=[#\n/\[]){_SKIP}(?:-\d++\s{_SKIP})*+([^\n#]*+)")
@@ -59,15 +59,15 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     def tier_of(place: str) -> list[int]:
         return [] if place == "-" else [opening.position(mark) for mark in place.split("=")]
 
-    box = BallotBox(findings, tier_of)
+    builder = BallotBuilder(findings, tier_of)
     after: Lines = []
     for line, (weight, *places) in _rows(opening.rest, after, opening.count, findings):
         skips += places.count("-")
-        box.add(places, whole_number(weight, "the count", line), line)
+        builder.add(places, whole_number(weight, "the count", line), line)
     findings.repairs["skipped places"] = skips
     names = numbered_names(enumerate(_names(after, opening.count, findings), 1), findings)
     withdrawn = tuple(names[position] for position in sorted(opening.withdrawn))
-    return Ballots(names, box.marks(names, keep_best=True), withdrawn=withdrawn)
+    return Ballots(names, builder.marks(names, keep_best=True), withdrawn=withdrawn)
 
 
 class _Opening:

@@ -9,16 +9,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
 
-from tallytree.elections.ballot_box import BallotBox, whole_number
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.builder import BallotBuilder, whole_number
+from tallytree.elections.candidate_index import CandidateIndex
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.roll import Roll
 from tallytree.elections.spelling import folded
 from tallytree.errors import InputError, quoted
-from tallytree.tables.reading import Findings
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
+from tallytree.io.reading import Findings
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 
 _SAMPLE_LINES = 200
 _EMPTY = "/EMPTY_RANKING/"
@@ -48,7 +48,7 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     weighted, implicit = _flag(parameters, "weight allowed"), _flag(parameters, "implicit ranking")
     list_line, listing = parameters.get("candidates", (0, ""))
     try:
-        roll = Roll(findings, [name for name in listing.split(";") if name.strip()] or None)
+        candidates = CandidateIndex(findings, [name for name in listing.split(";") if name.strip()] or None)
     except InputError as refusal:
         refusal.line = list_line
         raise
@@ -58,24 +58,24 @@ def read(source: Source, options: BallotOptions) -> Ballots:
             if _RESERVED.search(name.strip()) and (not listing or "|" in name):
                 raise InputError(f"a name on this ballot holds a reserved character; {_HOW}")
             try:
-                yield roll.position(name)
+                yield candidates.position(name)
             except InputError as refusal:
                 if "," in listing and ";" not in listing:
                     raise InputError(f"{refusal}; line {list_line} needs semicolons between names") from None
                 raise
 
-    box, weights = BallotBox(findings, tier_of), 0
+    builder, weights = BallotBuilder(findings, tier_of), 0
     for line, text in lines:
         ranking, star, quantifier = text.rpartition("||")[2].partition("*")
         ranking, caret, written = ranking.partition("^")
         count = whole_number(quantifier, "the count after *", line) if star else 1
         weight = whole_number(written, "the weight after ^", line) if caret else 1
         weights += weight != 1
-        box.add(
+        builder.add(
             [] if ranking.strip() == _EMPTY else ranking.split(">"), count * (weight if weighted else 1), line
         )
     _report(parameters, weights, bool(weighted), findings)
-    ballots = roll.ballots(box.marks(roll.names))
+    ballots = candidates.ballots(builder.marks(candidates.names))
     return ballots if implicit is None else replace(ballots, unranked="last" if implicit else "ignored")
 
 

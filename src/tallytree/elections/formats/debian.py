@@ -14,8 +14,8 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
 from tallytree.elections.spelling import numbered_names
 from tallytree.errors import InputError
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 
 _SAMPLE_LINES = 200
 _RANKS = "123456789abcdefghijklmnopqrstuvwxyz"

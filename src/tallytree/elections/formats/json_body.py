@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from tallytree.elections.ballot_box import BallotBox
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.builder import BallotBuilder
+from tallytree.elections.candidate_index import CandidateIndex
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.roll import Roll
 from tallytree.errors import InputError
-from tallytree.json_document import as_list, as_name, check_keys, described, load_object, looks_like_json
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
+from tallytree.io.json_document import as_list, as_name, check_keys, described, load_object, looks_like_json
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 
 _Tier = tuple[str, ...]
 
@@ -23,19 +23,21 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     document = load_object(source.text(), "ballots", "candidates")
     declared = document.get("candidates")
     names = [] if declared is None else [as_name(name) for name in as_list(declared, '"candidates"')]
-    roll = Roll(source.findings, names or None)
-    box: BallotBox[_Tier] = BallotBox(source.findings, lambda tier: map(roll.position, tier))
+    candidates = CandidateIndex(source.findings, names or None)
+    builder: BallotBuilder[_Tier] = BallotBuilder(
+        source.findings, lambda tier: map(candidates.position, tier)
+    )
     ballots, number = as_list(document["ballots"], '"ballots"'), 0
     try:
         for number, ballot in enumerate(ballots, 1):
-            _add(box, ballot, number)
-        marks = box.marks(roll.names)
+            _add(builder, ballot, number)
+        marks = builder.marks(candidates.names)
     except InputError as refusal:
         raise type(refusal)(f"ballot {refusal.line or number}: {refusal.cause}") from None
-    return roll.ballots(marks)
+    return candidates.ballots(marks)
 
 
-def _add(box: BallotBox[_Tier], ballot: object, number: int) -> None:
+def _add(builder: BallotBuilder[_Tier], ballot: object, number: int) -> None:
     fields: dict[str, Any] = ballot if isinstance(ballot, dict) else {"ranking": ballot}
     check_keys(fields, "ranking", ["count", "no_opinion"], "a ballot")
     count = fields.get("count", 1)
@@ -44,7 +46,7 @@ def _add(box: BallotBox[_Tier], ballot: object, number: int) -> None:
     ranking = as_list(fields["ranking"], "the ranking")
     tiers = [tuple(map(as_name, tier)) if isinstance(tier, list) else (as_name(tier),) for tier in ranking]
     aside = [] if fields.get("no_opinion") is None else as_list(fields["no_opinion"], '"no_opinion"')
-    box.add(tiers, int(count), number, tuple(map(as_name, aside)))
+    builder.add(tiers, int(count), number, tuple(map(as_name, aside)))
 
 
 REGISTRY.register(Format("json", recognise, read))

@@ -12,16 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tallytree.elections.ballot_box import BallotBox, whole_number
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.builder import BallotBuilder, whole_number
+from tallytree.elections.candidate_index import CandidateIndex
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.roll import Roll
 from tallytree.elections.spelling import folded
 from tallytree.errors import InputError, quoted
-from tallytree.json_document import looks_like_json
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
+from tallytree.io.json_document import looks_like_json
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 
 _SAMPLE_LINES = 200
 _FEWEST_TO_JUDGE = 3  # lines
@@ -91,7 +91,7 @@ def _shares_names(text: str, others: list[str]) -> bool:
 def read(source: Source, options: BallotOptions) -> Ballots:
     numbers: dict[str, int] = {}
     lines = list(_lines(source, numbers))[1 if options.header else 0 :]
-    quotes, roll = list(numbers), Roll(source.findings)
+    quotes, candidates = list(numbers), CandidateIndex(source.findings)
     commas_in_names = any("," in bare and ">" in bare for _, bare in lines)
     clocks_are_names = any(_LATER_CLOCK.search(bare) for _, bare in lines if bare.rfind(":") > 3)
     first_lines: dict[str, _Line] = {}
@@ -100,16 +100,16 @@ def read(source: Source, options: BallotOptions) -> Ballots:
         for name in map(str.strip, place.split("=")):
             if "\0" not in name:
                 first_lines.setdefault(name, line)
-            yield roll.position(_unquoted(name, quotes))
+            yield candidates.position(_unquoted(name, quotes))
 
-    box = BallotBox(source.findings, tier_of)
+    builder = BallotBuilder(source.findings, tier_of)
     for line in lines:
         count, ranking = _counted(line, clocks_are_names)
         ranking = ranking if commas_in_names else ranking.replace(",", ">")
-        box.add(ranking.split(">") if ranking.strip() else [], count, line.number)
-    marks = box.marks(roll.names)
+        builder.add(ranking.split(">") if ranking.strip() else [], count, line.number)
+    marks = builder.marks(candidates.names)
     uses: Counter[str] = Counter()
-    for place, count in box.uses().items():
+    for place, count in builder.uses().items():
         uses.update({name.strip(): count for name in place.split("=") if "\0" not in name})
     if len(lines) > 1:
         _check_first_line(lines[0], uses, options)
@@ -119,7 +119,7 @@ def read(source: Source, options: BallotOptions) -> Ballots:
         source.findings.warnings.append(
             "the counts run 1, 2, 3 and so on; if they only number the ballots, remove them"
         )
-    return roll.ballots(marks)
+    return candidates.ballots(marks)
 
 
 def _lines(source: Source, quotes: dict[str, int]) -> Iterator[_Line]:

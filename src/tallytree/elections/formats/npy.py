@@ -6,10 +6,10 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats import REGISTRY
 from tallytree.elections.pairwise import Pairwise
 from tallytree.errors import InputError
+from tallytree.io.npy import NPY_MAGIC, array_in
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 from tallytree.limits import check_limit, check_memory
-from tallytree.tables.npy import NPY_MAGIC, array_in
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
 
 
 def read(source: Source, options: BallotOptions) -> Pairwise:

@@ -10,16 +10,16 @@ from itertools import islice, takewhile
 
 import numpy as np
 
-from tallytree.elections.ballot_box import BallotBox, whole_number
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.builder import BallotBuilder, whole_number
 from tallytree.elections.candidates import checked_candidates
 from tallytree.elections.formats import REGISTRY
 from tallytree.elections.spelling import numbered_names
 from tallytree.errors import InputError, quoted
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 from tallytree.limits import check_limit
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
 
 _KINDS = ("soc", "soi", "toc", "toi")
 _OTHER_KINDS = ("cat", "wmd", "tog", "mjg", "wmg", "pwg")
@@ -82,15 +82,15 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     orders = body[len(header.names) + 2 :] if older else body
     names = checked_candidates(numbered_names(header.names.items(), source.findings), len(header.names))
     positions = {str(number): position for position, number in enumerate(header.names)}
-    box: BallotBox[str] = BallotBox(source.findings, lambda place: _tier(place, positions))
+    builder: BallotBuilder[str] = BallotBuilder(source.findings, lambda place: _tier(place, positions))
     voters = 0
     for line, text in orders:
         written, separator, order = text.partition("," if older else ":")
         if not (separator or older):
             raise InputError("a ballot must be a count, a colon and an order, such as 3: 1,{2,3}", line)
         voters += (count := whole_number(written, "the count", line))
-        box.add(_places(order.strip(), line), count, line)
-    marks = box.marks(names)
+        builder.add(_places(order.strip(), line), count, line)
+    marks = builder.marks(names)
     short = np.flatnonzero(np.diff(marks.offsets) < len(names)).tolist() if kind in ("soc", "toc") else []
     if short == [len(orders) - 1]:
         cause = f"this ballot leaves out candidates, which type {kind} forbids; it may be cut short"

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tallytree.graphs.analysis.dendrogram import Dendrogram
 from tallytree.graphs.arrow_text import all_spelled_out, joined, slices, write_lines
-from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.edge_rows import EdgeRows
 
 

@@ -4,8 +4,8 @@ from tallytree.errors import InputError
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
-from tallytree.tables.registry import Registry
-from tallytree.tables.source import File, Source
+from tallytree.io.registry import Registry
+from tallytree.io.source import File, Source
 
 REGISTRY: Registry[Graph | Points, GraphOptions] = Registry(__name__)
 

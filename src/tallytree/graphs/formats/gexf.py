@@ -5,10 +5,10 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, position_in, refuse_other_ends
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.tables.body import folded
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
-from tallytree.tables.xml_elements import Element, elements, root_tag
+from tallytree.io.body import folded
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
+from tallytree.io.xml_elements import Element, elements, root_tag
 
 _STRUCTURE = ("source", "target")
 

@@ -10,9 +10,9 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, label_in, position_in, refuse_other_ends
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 from tallytree.limits import check_limit
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
 
 _KEYWORD = re.compile(
     r'(?:\s*+(?:#[^\n]*+|(?!graph\b)\w++[ \t]++(?:"[^"]*+"|[^\s\[{]++)))*+\s*+graph\s*+\[', re.IGNORECASE

@@ -15,10 +15,10 @@ from tallytree.graphs.formats.node_link import as_text
 from tallytree.graphs.formats.table.cells import marks_in
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.json_document import as_list, as_name, described, load_object, looks_like_json
+from tallytree.io.json_document import as_list, as_name, described, load_object, looks_like_json
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 from tallytree.limits import check_limit
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
 
 _PARTS = ("source", "target", "weight")
 

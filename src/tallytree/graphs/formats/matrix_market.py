@@ -15,9 +15,9 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.square import Square
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.tables.numeric_rows import INT64, Column, line_at, read_rows
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
+from tallytree.io.numeric_rows import INT64, Column, line_at, read_rows
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 
 _KEYWORD = re.compile(r"^[ \t]*+%++[ \t]*+MatrixMarket\b", re.IGNORECASE | re.MULTILINE)
 _HEADER = re.compile(

@@ -16,9 +16,9 @@ from tallytree.graphs.formats.table.cells import checked_name, marks_in, numbers
 from tallytree.graphs.formats.table.columns import holds_numbers, possible_weights, unclear_weight
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
+from tallytree.io.body import folded
+from tallytree.io.reading import Findings
 from tallytree.limits import check_memory
-from tallytree.tables.body import folded
-from tallytree.tables.reading import Findings
 
 Position = tuple[float, float]
 _Values = dict[int, str]  # by edge

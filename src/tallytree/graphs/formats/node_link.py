@@ -9,10 +9,10 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, label_in, position_in
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.json_document import as_list, as_name, described, load_value, looks_like_json
+from tallytree.io.json_document import as_list, as_name, described, load_value, looks_like_json
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 from tallytree.limits import limits
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
 
 _KEYWORD = re.compile(rb'"(?:(?:nodes|links|elements)"\s*+:\s*+[\[{]|data"\s*+:\s*+\{)')
 _BARE_LINKS = re.compile(r'\s*+\[\s*+\{[^}]*"source"\s*+:')

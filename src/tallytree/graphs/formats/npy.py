@@ -10,9 +10,9 @@ from tallytree.graphs.formats.square import Square
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
+from tallytree.io.npy import array_in
+from tallytree.io.source import Source
 from tallytree.limits import check_memory
-from tallytree.tables.npy import array_in
-from tallytree.tables.source import Source
 
 _BYTES_PER_VALUE = 16
 

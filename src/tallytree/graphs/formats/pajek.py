@@ -17,9 +17,9 @@ from tallytree.graphs.formats.network import Position, labels_as_names, position
 from tallytree.graphs.formats.table.cells import numbers_in
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.tables.numbers import is_number
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
+from tallytree.io.numbers import is_number
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 
 _KEYWORD = re.compile(r"^[ \t]*+\*[ \t]*+vertices[ \t]++\d", re.IGNORECASE | re.MULTILINE)
 _SECTION = re.compile(r"\*\s*([A-Za-z]*)(.*)")

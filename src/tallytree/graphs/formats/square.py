@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.tables.reading import Findings
+from tallytree.io.reading import Findings
 
 # Programs that compute both halves may differ in the last digits.
 _ROUNDING = 1e-9

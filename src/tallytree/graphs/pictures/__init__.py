@@ -5,11 +5,11 @@ from typing import IO
 
 import matplotlib.style
 
-from tallytree.graphs.clusters import cut
+from tallytree.graphs.analysis.clusters import cut
 from tallytree.graphs.forest import Forest
-from tallytree.graphs.pictures.branches import dendrogram_figure
+from tallytree.graphs.pictures.canvas import style
+from tallytree.graphs.pictures.dendrogram import dendrogram_figure
 from tallytree.graphs.pictures.network import tree_figure
-from tallytree.graphs.pictures.sheet import style
 from tallytree.graphs.questions import CutOptions
 
 _DOTS_PER_INCH = 150

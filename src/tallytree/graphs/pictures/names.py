@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from tallytree.graphs.pictures.canvas import ROW, width_of
 from tallytree.graphs.pictures.layouts import Places
-from tallytree.graphs.pictures.sheet import ROW, width_of
 
 # Right, left, above and below, and then the corners.
 _SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (0.9, 0.9), (-0.9, 0.9), (0.9, -0.9), (-0.9, -0.9)])

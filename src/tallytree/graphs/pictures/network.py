@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from tallytree.graphs.clusters import Cut
+from tallytree.graphs.analysis.clusters import Cut
 from tallytree.graphs.forest import Forest
-from tallytree.graphs.pictures import sheet
+from tallytree.graphs.pictures import canvas as sheet
 from tallytree.graphs.pictures.layouts import Places, in_rows, spread
 from tallytree.graphs.pictures.names import free_spots
 from tallytree.graphs.pictures.sketch import Sketch

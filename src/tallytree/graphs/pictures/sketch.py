@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.graphs.forest import Forest
-from tallytree.kernels.cpu.rooting import gathered, rooted
+from tallytree.kernels.mst.rooting import gathered, rooted
 
 # More than this many cannot be told apart on a page.
 MOST_DOTS = 10_000

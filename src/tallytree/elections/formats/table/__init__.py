@@ -19,12 +19,12 @@ from tallytree.elections.formats.table.ranks import counts_in, read_ranks
 from tallytree.elections.formats.table.surveys import warn_of_previews
 from tallytree.elections.pairwise import Pairwise
 from tallytree.errors import InputError, listed
+from tallytree.io.body import Body
+from tallytree.io.opening import TABLE_ALIASES, TABLE_MAGIC, open_table
+from tallytree.io.reading import Findings
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 from tallytree.limits import check_limit
-from tallytree.tables.body import Body
-from tallytree.tables.opening import TABLE_ALIASES, TABLE_MAGIC, open_table
-from tallytree.tables.reading import Findings
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
 
 _FEW_COLUMNS = 1000  # up to here, telling the candidates from the other columns takes no time
 _READERS = {

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from tallytree.elections.formats.table import vocabulary
 from tallytree.errors import InputError
+from tallytree.io.body import Body
+from tallytree.io.numbers import NUMBER
+from tallytree.io.reading import Findings
+from tallytree.io.table import Batch, Row
 from tallytree.limits import check_memory
-from tallytree.tables.body import Body
-from tallytree.tables.numbers import NUMBER
-from tallytree.tables.reading import Findings
-from tallytree.tables.table import Batch, Row
 
 _LAST_ROWS = 12
 _MOST_LAST_CELLS = 1000

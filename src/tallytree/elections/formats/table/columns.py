@@ -16,7 +16,7 @@ from tallytree.elections.formats.table.rank_columns import (
 )
 from tallytree.elections.formats.table.ranking_cells import ranking_column
 from tallytree.errors import InputError
-from tallytree.tables.body import Body, words_of
+from tallytree.io.body import Body, words_of
 
 _EVIDENT_PLACE = re.compile(r"rank|pref|place|\d(st|nd|rd|th)\b|(first|second|third|th) choice")
 

@@ -11,7 +11,7 @@ from tallytree.elections.ballot_options import Layout
 from tallytree.elections.formats.table.cells import Cells, Kind
 from tallytree.elections.formats.table.vocabulary import END_OF_A_SCALE, names_a_candidate, names_a_mark
 from tallytree.errors import InputError, listed, quoted
-from tallytree.tables.body import Body, folded, words_of
+from tallytree.io.body import Body, folded, words_of
 
 _MOST_LISTED = 200  # candidates, in a sheet with a row for each
 _VOTER = re.compile(r"(voter|judge|ballot|juror|rater|reviewer|respondent) (\d+|\w)")

@@ -7,8 +7,8 @@ import numpy as np
 from tallytree.elections.formats.table import vocabulary
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.errors import InputError
-from tallytree.tables.body import folded
-from tallytree.tables.table import Row
+from tallytree.io.body import folded
+from tallytree.io.table import Row
 
 _TOTALS = re.compile(
     r"((grand |sub ?-?)?totals?|sum|average|mean|summe|gesamt)( (rank|score|points|votes))?:?"

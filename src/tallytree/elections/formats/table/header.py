@@ -6,9 +6,9 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table import vocabulary
 from tallytree.elections.formats.table.surveys import survey_header
 from tallytree.errors import InputError
-from tallytree.tables.body import Body, folded
-from tallytree.tables.numbers import is_number
-from tallytree.tables.table import Row, Table
+from tallytree.io.body import Body, folded
+from tallytree.io.numbers import is_number
+from tallytree.io.table import Row, Table
 
 _MOST_TITLE_ROWS = 12
 _SAMPLE_ROWS = 50

@@ -8,20 +8,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tallytree.elections.ballot_box import places_of, repeated_marks, report_repeats
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.builder import places_of, repeated_marks, report_repeats
 from tallytree.elections.formats.table import vocabulary
 from tallytree.elections.formats.table.cells import Cells, Kind
 from tallytree.elections.formats.table.questions import contest_column
 from tallytree.elections.formats.table.ranks import numbers_in, which_is_best
 from tallytree.elections.spelling import merge_spellings
 from tallytree.errors import InputError, listed, quoted
-from tallytree.kernels.marks import NO_OPINION, Marks
+from tallytree.io.body import Body, words_of
+from tallytree.io.lookalike_names import lookalike_warnings
+from tallytree.io.reading import Findings
+from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 from tallytree.limits import check_limit
-from tallytree.tables.body import Body, words_of
-from tallytree.tables.lookalike_names import lookalike_warnings
-from tallytree.tables.reading import Findings
 
 _VOTER = re.compile(
     r"(voter|judge|ballot|juror|rater|reviewer|respondent|response|user|member|participant|annotator|"

@@ -9,11 +9,11 @@ from tallytree.elections.formats.table.ranks import counts_in
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.spelling import declared_positions, tidy
 from tallytree.errors import InputError, listed, quoted
+from tallytree.io.body import Body, folded
+from tallytree.io.numbers import is_number
+from tallytree.io.reading import Findings
+from tallytree.io.table import Row, Table
 from tallytree.limits import check_limit
-from tallytree.tables.body import Body, folded
-from tallytree.tables.numbers import is_number
-from tallytree.tables.reading import Findings
-from tallytree.tables.table import Row, Table
 
 _MOST_LABEL_COLUMNS = 4
 

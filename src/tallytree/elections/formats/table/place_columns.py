@@ -10,7 +10,7 @@ from tallytree.elections.formats.table import vocabulary
 from tallytree.elections.formats.table.cells import Cells, Kind
 from tallytree.elections.formats.table.doubt import doubt
 from tallytree.elections.formats.table.rank_columns import numbers_the_rows
-from tallytree.tables.body import Body, words_of
+from tallytree.io.body import Body, words_of
 
 _SAMPLE_CELLS = 1 << 20
 _FEWEST_TO_JUDGE = 4  # ballots; with fewer, any column may have a different name in each row

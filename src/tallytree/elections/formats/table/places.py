@@ -15,10 +15,10 @@ from tallytree.elections.formats.table.place_columns import named_places
 from tallytree.elections.formats.table.vocabulary import grid_of, place_of
 from tallytree.elections.spelling import merge_spellings
 from tallytree.errors import InputError, quoted
-from tallytree.kernels.marks import Marks
+from tallytree.io.lookalike_names import lookalike_warnings
+from tallytree.io.reading import Findings
+from tallytree.kernels.schulze.marks import Marks
 from tallytree.limits import check_limit
-from tallytree.tables.lookalike_names import lookalike_warnings
-from tallytree.tables.reading import Findings
 
 _FEWEST_TO_JUDGE = 5  # ballots
 _FEWEST_UNANIMOUS = 10  # ballots; fewer may well agree on a place

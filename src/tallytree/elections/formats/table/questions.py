@@ -9,7 +9,7 @@ import numpy as np
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.vocabulary import grid_of, is_rank, place_of
 from tallytree.errors import InputError, listed, quoted
-from tallytree.tables.body import Body, folded, words_of
+from tallytree.io.body import Body, folded, words_of
 
 _PREFIXED = re.compile(r"(Q\d+)_\d+|(.+?)(?: - |: ).+", re.DOTALL)
 _MOST_CONTESTS = 10_000

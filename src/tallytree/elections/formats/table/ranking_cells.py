@@ -10,19 +10,19 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from tallytree.elections.ballot_box import BallotBox
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.builder import BallotBuilder
+from tallytree.elections.candidate_index import CandidateIndex
 from tallytree.elections.formats.table import vocabulary
 from tallytree.elections.formats.table.cells import Cells, Kind
 from tallytree.elections.formats.table.doubt import doubt
 from tallytree.elections.formats.table.place_columns import named_places
 from tallytree.elections.formats.table.questions import questions_in, questions_named, which_question
-from tallytree.elections.roll import Roll
 from tallytree.elections.spelling import folded
 from tallytree.errors import InputError
-from tallytree.tables.lookalike_names import lookalike_warnings
-from tallytree.tables.reading import Findings
+from tallytree.io.lookalike_names import lookalike_warnings
+from tallytree.io.reading import Findings
 
 _SEPARATORS = ">;|,"  # the earlier, the less likely in a name
 _SAMPLE_CELLS = 200
@@ -72,9 +72,9 @@ def read_ranking_cells(
     sample = _sample(cells, column)
     separator, blank = _separator(sample) or ";", cells.kinds <= Kind.NO_OPINION
     cells.count_no_marks(uses, blank, findings)
-    roll = Roll(findings)
-    box: BallotBox[str] = BallotBox(
-        findings, lambda place: map(roll.position, place.split("=") if separator == ">" else [place])
+    known = CandidateIndex(findings)
+    builder: BallotBuilder[str] = BallotBuilder(
+        findings, lambda place: map(known.position, place.split("=") if separator == ">" else [place])
     )
     texts = {
         code: _unlisted(cells.texts[code].as_py()) for code in np.flatnonzero((uses > 0) & ~blank).tolist()
@@ -89,13 +89,13 @@ def read_ranking_cells(
     try:
         for row, (code, count) in enumerate(zip(cells.codes[column].tolist(), counts.tolist(), strict=True)):
             text = texts.get(code, "").removesuffix(separator)
-            box.add(text.split(separator) if text else [], count, row)
-        marks = box.marks(roll.names)
+            builder.add(text.split(separator) if text else [], count, row)
+        marks = builder.marks(known.names)
     except InputError as refusal:
         refusal.line = cells.line(refusal.line or 0)
         raise
-    ballots = roll.ballots(marks)
-    if separator != ">" and any(">" in name or ";" in name for name in roll.names):
+    ballots = known.ballots(marks)
+    if separator != ">" and any(">" in name or ";" in name for name in known.names):
         findings.warnings.append(f"the cells were split at {separator} alone, and some names hold > or ;")
     stated = options.layout or separator == ">" or _RANKING.search(cells.body.name(column))
     if not stated and len({text.count(separator) for text in sample}) > 1:

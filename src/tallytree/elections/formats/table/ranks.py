@@ -15,8 +15,8 @@ from tallytree.elections.formats.table.questions import candidate_in
 from tallytree.elections.formats.table.vocabulary import asks_for_scores, grid_of
 from tallytree.elections.spelling import tidy
 from tallytree.errors import InputError, listed, quoted
-from tallytree.tables.numbers import written_numbers
-from tallytree.tables.reading import Findings
+from tallytree.io.numbers import written_numbers
+from tallytree.io.reading import Findings
 
 _SEEN_BUT_UNANSWERED = -99  # as Qualtrics writes it
 _FEWEST_TO_JUDGE = 10  # ballots whose ties tell scores from ranks

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from itertools import takewhile
 
-from tallytree.tables.body import Body, words_of
-from tallytree.tables.reading import Findings
-from tallytree.tables.table import Row
+from tallytree.io.body import Body, words_of
+from tallytree.io.reading import Findings
+from tallytree.io.table import Row
 
 _IMPORT_ID = re.compile(r'\{"ImportId":"(QID\d+)(?:_x?\d+"|","choiceId":"\d+")\}')
 _TAG = re.compile(r"(.+?)_x?\d+")

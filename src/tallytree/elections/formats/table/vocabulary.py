@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
-from tallytree.tables.body import folded, words_of
-from tallytree.tables.numbers import is_number
+from tallytree.io.body import folded, words_of
+from tallytree.io.numbers import is_number
 
 ORDINALS = (
     *("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"),

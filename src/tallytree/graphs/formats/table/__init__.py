@@ -22,13 +22,13 @@ from tallytree.graphs.formats.table.vertices import respelt_numbers
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
-from tallytree.tables.body import folded
-from tallytree.tables.lookalike_names import lookalike_warnings
-from tallytree.tables.opening import TABLE_ALIASES, TABLE_MAGIC
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.sheets import Parquet
-from tallytree.tables.source import Source
-from tallytree.tables.table import Table
+from tallytree.io.body import folded
+from tallytree.io.lookalike_names import lookalike_warnings
+from tallytree.io.opening import TABLE_ALIASES, TABLE_MAGIC
+from tallytree.io.registry import Format, Match
+from tallytree.io.sheets import Parquet
+from tallytree.io.source import Source
+from tallytree.io.table import Table
 
 _DIRECTED = re.compile(r"% *asym\b|# *Directed graph", re.IGNORECASE)
 

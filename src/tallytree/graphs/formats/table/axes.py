@@ -7,9 +7,9 @@ from tallytree.graphs.formats.table.columns import counts_rows, holds_numbers
 from tallytree.graphs.formats.table.header import headed_body, numbers_its_columns
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Metric
-from tallytree.tables.body import Body, words_of
-from tallytree.tables.numbers import is_number
-from tallytree.tables.table import Table
+from tallytree.io.body import Body, words_of
+from tallytree.io.numbers import is_number
+from tallytree.io.table import Table
 
 _LATITUDE = "lat|latitude|latitud|latitudine|breitengrad|breite"
 _LONGITUDE = "lon|lng|long|longitude|longitud|longitudine|längengrad|länge"

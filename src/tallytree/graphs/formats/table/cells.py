@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.graph_options import GraphOptions
+from tallytree.io.body import Body
+from tallytree.io.numbers import may_be_grouped, plain_numbers, refuse_grouped, written_numbers
+from tallytree.io.opening import open_table
+from tallytree.io.reading import Findings
+from tallytree.io.source import Source
+from tallytree.io.table import Table
 from tallytree.limits import check_limit
-from tallytree.tables.body import Body
-from tallytree.tables.numbers import may_be_grouped, plain_numbers, refuse_grouped, written_numbers
-from tallytree.tables.opening import open_table
-from tallytree.tables.reading import Findings
-from tallytree.tables.source import Source
-from tallytree.tables.table import Table
 
 LineOf = Callable[[int], int | None]
 

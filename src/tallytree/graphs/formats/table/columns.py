@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from tallytree.errors import InputError, listed
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.tables.body import Body, folded, words_of
-from tallytree.tables.numbers import is_number
+from tallytree.io.body import Body, folded, words_of
+from tallytree.io.numbers import is_number
 
 _NOUNS = re.compile(r"\b(node|vertex|id|name|label)\b|#")
 _END_WORDS = [

@@ -14,11 +14,11 @@ from tallytree.graphs.formats.table.columns import columns_of
 from tallytree.graphs.formats.table.edges import edges_of
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.tables.body import Body
-from tallytree.tables.reading import Findings
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
-from tallytree.tables.table import Row, Table
+from tallytree.io.body import Body
+from tallytree.io.reading import Findings
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
+from tallytree.io.table import Row, Table
 
 
 def read(source: Source, options: GraphOptions) -> Graph:

@@ -21,10 +21,10 @@ from tallytree.graphs.formats.table.own_rows import text_rows
 from tallytree.graphs.formats.table.vertices import Ends, Vertices, ends_of, joined
 from tallytree.graphs.graph import Graph, Rows
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.tables.body import Body
-from tallytree.tables.numbers import may_be_grouped, plain_numbers
-from tallytree.tables.reading import Findings
-from tallytree.tables.table import Batch
+from tallytree.io.body import Body
+from tallytree.io.numbers import may_be_grouped, plain_numbers
+from tallytree.io.reading import Findings
+from tallytree.io.table import Batch
 
 _Edges = tuple[Ends, NDArray[Any] | None]
 

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.graphs.graph_options import GraphOptions
+from tallytree.io.numbers import is_number
+from tallytree.io.table import Batch, Row, Table
 from tallytree.limits import check_memory
-from tallytree.tables.numbers import is_number
-from tallytree.tables.table import Batch, Row, Table
 
 BLANKS = ["NA", "N/A", "n/a", "-", "--", "–", "—", "x", "X", "*", "."]
 _MOST_ROWS_ABOVE = 12

@@ -5,10 +5,10 @@ import re
 from tallytree.errors import InputError
 from tallytree.graphs.formats.table.columns import named_ends, names_a_weight
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.tables.body import Body, folded
-from tallytree.tables.delimiter import SPACES
-from tallytree.tables.numbers import is_number
-from tallytree.tables.table import Row, Table
+from tallytree.io.body import Body, folded
+from tallytree.io.delimiter import SPACES
+from tallytree.io.numbers import is_number
+from tallytree.io.table import Row, Table
 
 _MOST_TITLE_ROWS = 12
 _NOT_A_NUMBER = {"nan", "na", "n/a", "null", "none"}

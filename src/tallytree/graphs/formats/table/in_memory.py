@@ -14,9 +14,9 @@ from tallytree.graphs.formats.table.columns import Columns, columns_of
 from tallytree.graphs.formats.table.edges import edges_of
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.tables.body import Body
-from tallytree.tables.reading import Findings
-from tallytree.tables.table import Batch, Table
+from tallytree.io.body import Body
+from tallytree.io.reading import Findings
+from tallytree.io.table import Batch, Table
 
 _SAMPLE_ROWS = 1000
 _ROWS_PER_BATCH = 1 << 16

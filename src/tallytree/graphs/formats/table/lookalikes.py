@@ -24,13 +24,13 @@ from tallytree.graphs.formats.table.points import points_of
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
-from tallytree.tables.body import Body, words_of
-from tallytree.tables.numbers import is_number
-from tallytree.tables.opening import TABLE_MAGIC
-from tallytree.tables.reading import Findings
-from tallytree.tables.source import Source
-from tallytree.tables.table import Row, Table
-from tallytree.tables.xml_elements import root_tag
+from tallytree.io.body import Body, words_of
+from tallytree.io.numbers import is_number
+from tallytree.io.opening import TABLE_MAGIC
+from tallytree.io.reading import Findings
+from tallytree.io.source import Source
+from tallytree.io.table import Row, Table
+from tallytree.io.xml_elements import root_tag
 
 _DOT = re.compile(r"(?:\s*+(?://|#)[^\n]*+)*+\s*+(?:strict\s++)?(?:di)?graph\b[^\n{,;]{0,200}\s*+\{")
 _SURE_END = re.compile(r"\b(source|from|origin|src)\b")

@@ -15,9 +15,9 @@ from tallytree.graphs.formats.table.grid import Grid, blanks_in, grid_of
 from tallytree.graphs.formats.table.phylip import phylip_grid
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.tables.reading import Findings
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
+from tallytree.io.reading import Findings
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
 
 
 def read(source: Source, options: GraphOptions) -> Graph:

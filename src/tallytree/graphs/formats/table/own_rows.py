@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.graphs.graph import Rows
-from tallytree.tables.body import Body
+from tallytree.io.body import Body
 
 
 def text_rows(body: Body) -> Rows:

@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from tallytree.errors import InputError
 from tallytree.graphs.formats.table.grid import Grid
+from tallytree.io.numbers import is_number
+from tallytree.io.opening import TABLE_MAGIC
+from tallytree.io.source import Source
 from tallytree.limits import check_memory
-from tallytree.tables.numbers import is_number
-from tallytree.tables.opening import TABLE_MAGIC
-from tallytree.tables.source import Source
 
 _SIZE = re.compile(r"\s*+(\d{1,9})[ \t]*+\n\s*+([^\n]++)\n\s*+([^\n]*+)\s*+([^\n]*+)")
 _NAME_WIDTH = 10  # in strict PHYLIP, where a number may follow the name without a space

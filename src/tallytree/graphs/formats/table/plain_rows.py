@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from tallytree.kernels.cpu.jit import inline, kernel
-from tallytree.tables.numbers import plain_numbers
+from tallytree.io.numbers import plain_numbers
+from tallytree.kernels.jit import inline, kernel
 
 _ZERO, _NINE, _POINT, _NEWLINE, _RETURN = b"09.\n\r"
 _ONE = np.uint64(1)  # positions are unsigned, so that indexing need not test for negative ones

@@ -23,14 +23,14 @@ from tallytree.graphs.formats.table.cells import (
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
+from tallytree.io.body import Body
+from tallytree.io.npy import NPY_MAGIC
+from tallytree.io.numbers import plain_numbers
+from tallytree.io.reading import Findings
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
+from tallytree.io.table import Batch, Table
 from tallytree.limits import check_limit
-from tallytree.tables.body import Body
-from tallytree.tables.npy import NPY_MAGIC
-from tallytree.tables.numbers import plain_numbers
-from tallytree.tables.reading import Findings
-from tallytree.tables.registry import Format, Match
-from tallytree.tables.source import Source
-from tallytree.tables.table import Batch, Table
 
 
 def read(source: Source, options: GraphOptions) -> Graph | Points:

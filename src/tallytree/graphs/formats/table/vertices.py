@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import listed
+from tallytree.io.numbers import plain_ids
+from tallytree.io.reading import Findings
+from tallytree.io.table import characters_of, offsets_of
 from tallytree.limits import check_limit
-from tallytree.tables.numbers import plain_ids
-from tallytree.tables.reading import Findings
-from tallytree.tables.table import characters_of, offsets_of
 
 if TYPE_CHECKING:
-    from tallytree.kernels.cpu.name_table import NameTable
+    from tallytree.kernels.text.name_table import NameTable
 
 # A run of edges: the plain integers at their two sides, or their names, source and target in turn.
 Ends: TypeAlias = tuple[NDArray[Any], NDArray[Any]] | pa.StringArray
@@ -42,7 +42,7 @@ class Vertices:
         self._runs.append(run)
         self._has_text |= not isinstance(run, tuple)
         if self._has_text and self.num_edges >= _NAME_TABLE_EDGES:
-            from tallytree.kernels.cpu.name_table import NameTable
+            from tallytree.kernels.text.name_table import NameTable
 
             table = self._table = self._table or NameTable()
             for names in _as_text(self._runs):

@@ -1,0 +1,104 @@
+"""The route of a question: it checks the parameters, asks a worker, and streams the answer."""
+
+import math
+import re
+from collections.abc import Iterator
+from http import HTTPStatus
+from typing import IO, Any
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel
+
+from tallytree.jobs.files import ANSWER
+from tallytree.jobs.record import Progress, Record, Status
+from tallytree.limits import MIB
+from tallytree_app.api.job_events import Endings
+from tallytree_app.api.kinds import Kind
+from tallytree_app.api.kinds.question import Question
+from tallytree_app.api.prefer import prefer_parameter, seconds_to_wait
+from tallytree_app.api.problems import RETRY_SOON, documented, problem_response
+from tallytree_app.api.query import option_parameters, query_values
+from tallytree_app.api.routes.jobs import depot_of, no_such_job
+from tallytree_app.api.routes.parts import NOT_THERE, find_done_job
+
+# A page or picture holds users' text. It may style itself, and may neither run nor fetch anything.
+_INERT = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'self'",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class PendingAnswer(BaseModel):
+    status: Status
+    progress: Progress
+
+
+def question_route(kind: Kind, question: Question) -> APIRouter:
+    router = APIRouter(prefix=kind.path, tags=[kind.tag])
+    content: dict[str, Any] = {} if question.response else {"content": {question.media_type: {}}}
+
+    @router.get(
+        "/{id}/" + question.name,
+        summary=question.summary,
+        description=question.description,
+        operation_id=re.sub(r"\W", "_", f"get_{kind.task}_{question.name}"),
+        response_class=Response,
+        responses={
+            200: {"description": "The answer.", "model": question.response, **content},
+            202: {"description": "The wait that `Prefer` set is over. Ask again.", "model": PendingAnswer},
+            **documented(NOT_THERE | {422: "A parameter cannot be used."}),
+        },
+        openapi_extra={"parameters": [*option_parameters(question.parameters), prefer_parameter(math.inf)]},
+    )
+    async def ask(request: Request, id: str) -> Response:
+        job = await run_in_threadpool(find_done_job, request, kind, id)
+        if not question.applies_to(job):
+            detail = f"this {kind.noun} has no {question.name}: {question.lacking or 'it does not apply'}"
+            raise HTTPException(HTTPStatus.NOT_FOUND, detail)
+        parameters = question.parameters.parse(query_values(request.query_params, question.parameters))
+        order = job.order.asking(
+            question.name, parameters.model_dump(mode="json", exclude_unset=True), light=question.light
+        )
+        depot = depot_of(request)
+        endings: Endings = request.app.state.endings
+        seconds = seconds_to_wait(request.headers, math.inf)
+        with endings.bell(order.id) as bell:
+            record = await run_in_threadpool(depot.ask, order)
+            if record is None:
+                raise no_such_job(kind, id)
+            record = await endings.wait(request, record, bell, seconds)
+        if not record.ended and seconds < math.inf:
+            return _pending(record)
+        if record.error:
+            return problem_response(record.error.model_copy(update={"job": None}))
+        if record.status == "done":
+            try:
+                return _stream(await run_in_threadpool(depot.files.open, order.id, ANSWER), question)
+            except FileNotFoundError:
+                await run_in_threadpool(depot.delete, order.id)
+        await run_in_threadpool(find_done_job, request, kind, id)
+        raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, "the answer is not ready; ask again")
+
+    return router
+
+
+def _pending(record: Record) -> Response:
+    body = PendingAnswer(status=record.status, progress=record.shown_progress).model_dump_json()
+    return Response(body, HTTPStatus.ACCEPTED, RETRY_SOON, "application/json")
+
+
+def _stream(file: IO[bytes], question: Question) -> Response:
+    def pieces() -> Iterator[bytes]:
+        with file:
+            file.seek(0)
+            while piece := file.read(MIB):
+                yield piece
+
+    headers = _INERT | {"Content-Length": str(file.seek(0, 2))}
+    if "." in question.name:
+        shown = question.media_type.startswith(("text/html", "image/"))
+        headers["Content-Disposition"] = f'{"inline" if shown else "attachment"}; filename="{question.name}"'
+    return StreamingResponse(pieces(), headers=headers, media_type=question.media_type)

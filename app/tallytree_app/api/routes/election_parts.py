@@ -1,0 +1,46 @@
+"""The parts that a finished election keeps, which the API hands out as they are."""
+
+import json
+from collections.abc import Iterator
+from http import HTTPStatus
+from typing import IO
+
+import numpy as np
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import StreamingResponse
+
+from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
+from tallytree_app.api.kinds import ELECTIONS
+from tallytree_app.api.kinds.election_questions import TOO_LARGE
+from tallytree_app.api.problems import documented
+from tallytree_app.api.routes.jobs import depot_of
+from tallytree_app.api.routes.parts import NOT_THERE, find_done_job
+from tallytree_app.api.schemas import PairwiseMatrix
+
+router = APIRouter(responses=documented(NOT_THERE))
+
+
+@router.get(
+    ELECTIONS.path + "/{id}/pairwise",
+    tags=[ELECTIONS.tag],
+    summary="Get the head-to-head counts",
+    operation_id="get_election_pairwise",
+    response_model=PairwiseMatrix,
+)
+def pairwise(request: Request, id: str) -> Response:
+    """An election keeps them up to 2,048 candidates, and at any size with `matrices=true`."""
+    if "pairwise" not in find_done_job(request, ELECTIONS, id).kept:
+        raise HTTPException(HTTPStatus.NOT_FOUND, f"this election has no pairwise part: {TOO_LARGE}")
+    return StreamingResponse(
+        _pieces(depot_of(request).files.open(id, "pairwise")), media_type="application/json"
+    )
+
+
+def _pieces(file: IO[bytes]) -> Iterator[bytes]:
+    """Reads what `keep_matrix` wrote a few rows at a time, since it may be larger than memory."""
+    with file:
+        candidates = json.loads(file.readline())
+        np.lib.format.read_magic(file)
+        (size, _), _, dtype = np.lib.format.read_array_header_1_0(file)
+        bands = iter(lambda: file.read(rows_per_piece(size) * size * dtype.itemsize), b"")
+        yield from json_pieces(candidates, (np.frombuffer(band, dtype).reshape(-1, size) for band in bands))

@@ -1,0 +1,173 @@
+"""The routes that start, show and delete a job."""
+
+import logging
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from tallytree.errors import quoted
+from tallytree.jobs.context import Depot
+from tallytree.jobs.record import Record, new_id
+from tallytree_app.api.access import owner_of
+from tallytree_app.api.job_events import Endings
+from tallytree_app.api.kinds import Kind
+from tallytree_app.api.prefer import prefer_parameter, seconds_to_wait
+from tallytree_app.api.problems import documented, problem_response
+from tallytree_app.api.query import option_parameters, query_values
+from tallytree_app.api.schemas import Job
+from tallytree_app.api.submit import IDEMPOTENCY_KEY, accept
+
+NO_SUCH_JOB = {404: "There is no such job, or it was deleted or has expired."}
+
+_POST_WAIT_SECONDS = 10
+_FROM_JOB = {
+    "name": "from_job",
+    "in": "query",
+    "description": "Run this job's upload again with the options given here. Send no body.",
+    "schema": {"type": "string"},
+}
+
+log = logging.getLogger("tallytree.api")
+
+
+def depot_of(request: Request) -> Depot:
+    depot: Depot = request.app.state.depot
+    return depot
+
+
+def find_job(request: Request, kind: Kind, job_id: str) -> Record:
+    """Every route reaches a job through here. It blocks, so call it in a thread."""
+    record = depot_of(request).jobs.get(job_id)
+    if (
+        record is None
+        or record.order.about
+        or (record.order.kind, record.order.owner) != (kind.task, owner_of(request))
+    ):
+        raise no_such_job(kind, job_id)
+    return record
+
+
+def no_such_job(kind: Kind, job_id: str) -> HTTPException:
+    detail = f"there is no {kind.noun} {quoted(job_id)}; it may have been deleted or have expired"
+    return HTTPException(HTTPStatus.NOT_FOUND, detail)
+
+
+def job_path(request: Request, kind: Kind, job_id: str) -> str:
+    return f"{request.scope.get('root_path', '')}{kind.path}/{job_id}"
+
+
+def job_routes(kind: Kind) -> APIRouter:
+    router = APIRouter(prefix=kind.path, tags=[kind.tag])
+
+    async def waited_for(request: Request, job_id: str, seconds: float) -> Record:
+        endings: Endings = request.app.state.endings
+        with endings.bell(job_id) as bell:
+            record = await run_in_threadpool(find_job, request, kind, job_id)
+            return await endings.wait(request, record, bell, seconds)
+
+    @router.post(
+        "",
+        summary=kind.summary,
+        operation_id=f"start_{kind.task}",
+        response_model=kind.job,
+        response_description="The job, which has ended.",
+        responses={
+            202: {"model": kind.job, "description": "The job, which goes on. `Location` has its path."},
+            **documented(
+                {
+                    413: "The upload is too large.",
+                    422: "The input or an option cannot be used.",
+                    429: "This key is past a limit.",
+                    503: "The service is full, or its store is down.",
+                }
+            ),
+        },
+        openapi_extra={
+            "parameters": [
+                *option_parameters(kind.options),
+                _FROM_JOB,
+                prefer_parameter(_POST_WAIT_SECONDS),
+                IDEMPOTENCY_KEY,
+            ],
+            "requestBody": _request_body(kind),
+        },
+    )
+    async def start(request: Request) -> Response:
+        """The body is JSON, a file, or a form with the field `file`. To pick a file here, change the
+        body's type to `multipart/form-data`."""
+        endings: Endings = request.app.state.endings
+        values = query_values(request.query_params, kind.options)
+        earlier = None
+        if (from_job := values.pop("from_job", None)) is not None:
+            earlier = (await run_in_threadpool(find_job, request, kind, from_job)).order
+        with endings.bell(job_id := new_id()) as bell:
+            record = await accept(request, depot_of(request), kind, job_id, values, earlier)
+            seconds = seconds_to_wait(request.headers, _POST_WAIT_SECONDS)
+            if record.order.id == job_id:
+                record = await endings.wait(request, record, bell, seconds)
+            else:
+                record = await waited_for(request, record.order.id, seconds)
+        location = {"Location": job_path(request, kind, record.order.id)}
+        if record.error:
+            return problem_response(record.error, location)
+        status = HTTPStatus.OK if record.ended else HTTPStatus.ACCEPTED
+        return Response(_job_json(request, kind, record), status, location, "application/json")
+
+    @router.get(
+        "/{id}",
+        summary="Show a job, with its progress or result",
+        operation_id=f"get_{kind.task}",
+        response_model=kind.job,
+        response_description="The job as it stands.",
+        responses=documented(NO_SUCH_JOB),
+        openapi_extra={"parameters": [prefer_parameter(0)]},
+    )
+    async def show(request: Request, id: str) -> Response:
+        record = await waited_for(request, id, seconds_to_wait(request.headers, 0))
+        return Response(_job_json(request, kind, record), media_type="application/json")
+
+    @router.delete(
+        "/{id}",
+        summary="Cancel a job and delete all that it stored",
+        operation_id=f"delete_{kind.task}",
+        status_code=HTTPStatus.NO_CONTENT,
+        response_description="The job is gone.",
+        responses=documented(NO_SUCH_JOB),
+    )
+    def delete(request: Request, id: str) -> None:
+        depot_of(request).cancel(find_job(request, kind, id))
+        log.info("deleted", extra={"job": id})
+
+    return router
+
+
+def _job_json(request: Request, kind: Kind, record: Record) -> bytes:
+    names = [*record.kept, *(question.name for question in kind.questions if question.applies_to(record))]
+    path = job_path(request, kind, record.order.id)
+    job = Job.model_validate(
+        {
+            "id": record.order.id,
+            "status": record.status,
+            "progress": record.shown_progress,
+            "error": record.error,
+            "links": {"self": path} | {name: f"{path}/{name}" for name in names},
+        }
+    )
+    # The worker's JSON goes out as it is: to parse a large result would hold up every other client.
+    head = job.model_dump_json(exclude_none=record.error is not None).encode().removesuffix(b"}")
+    return b'%s,"result":%s}' % (head, record.result or b"null")
+
+
+def _request_body(kind: Kind) -> dict[str, Any]:
+    file = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
+    form = {"type": "object", "required": ["file"], "properties": {"file": file}}
+    return {
+        "content": {
+            "application/json": {"schema": kind.json_schema, "example": kind.json_example},
+            "multipart/form-data": {"schema": form},
+            "text/plain": {"schema": {"type": "string"}, "example": kind.text_example},
+            "application/octet-stream": {"schema": file},
+        }
+    }

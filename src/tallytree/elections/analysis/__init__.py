@@ -1,0 +1,1 @@
+"""What can be said about a result: why it is so, and whether other rules would change it."""

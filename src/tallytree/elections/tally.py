@@ -1,0 +1,177 @@
+"""An election under its rules, and the kernels' steps that count it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tallytree.elections.ballots import Ballots
+from tallytree.elections.options import Strength, Unranked
+from tallytree.elections.pairwise import Pairwise
+from tallytree.kernels import cuda
+from tallytree.kernels.backend import Backend, Ran, run_on
+from tallytree.kernels.schulze import dispatch
+from tallytree.kernels.schulze.matrix import Matrix, to_array
+from tallytree.kernels.schulze.strengths import Links, links_of
+from tallytree.kernels.threads import num_threads
+from tallytree.limits import check_memory
+from tallytree.options import BackendChoice
+from tallytree.progress import advance, stage
+
+# Up to this size the counts are kept from the tally; a larger matrix is tallied again if it is asked for.
+KEPT_CANDIDATES = 2048
+# What one CPU core does in a second.
+_CELLS_PER_SECOND = 4e10
+_RANKED_PAIRS_PER_SECOND = 1e8
+_MARKS_PER_SECOND = 2e8
+
+Found = TypeVar("Found")
+
+
+@dataclass(eq=False)
+class Tally:
+    election: Ballots | Pairwise
+    strength: Strength
+    unranked: Unranked
+    backend: BackendChoice
+    timings: dict[str, float] = field(default_factory=dict)
+    _pairwise: NDArray[Any] | None = None
+
+    @property
+    def candidates(self) -> tuple[str, ...]:
+        return self.election.candidates
+
+    @property
+    def size(self) -> int:
+        return len(self.candidates)
+
+    def names(self, positions: ArrayLike) -> list[str]:
+        return [self.candidates[position] for position in np.asarray(positions).tolist()]
+
+    def among(self, positions: ArrayLike) -> "Tally":
+        """The tally, had only these candidates stood, in this order."""
+        kept = np.asarray(positions, np.int64)
+        if np.array_equal(kept, np.arange(self.size)):
+            return self
+        election, cells = self.election, np.ix_(kept, kept)
+        if isinstance(election, Ballots):
+            election = election.only(kept)
+        else:
+            election = replace(election, matrix=election.matrix[cells], candidates=tuple(self.names(kept)))
+        counts = None if self._pairwise is None else self._pairwise[cells]
+        return replace(self, election=election, _pairwise=counts)
+
+    def under(self, strength: Strength, unranked: Unranked) -> "Tally":
+        """The same election under other rules, with the counts where they still hold."""
+        counts = self._pairwise if unranked == self.unranked else None
+        return Tally(self.election, strength, unranked, self.backend, {}, counts)
+
+    def counts_among(self, positions: ArrayLike) -> NDArray[Any]:
+        """A few candidates' part of the pairwise matrix, without the rest of it."""
+        kept = np.asarray(positions, np.int64)
+        return self.among(kept).pairwise() if self._pairwise is None else self._pairwise[np.ix_(kept, kept)]
+
+    def head_to_head(self, position: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        """One candidate's row and column of the pairwise matrix, without the rest of it."""
+        election = self.election
+        if isinstance(election, Pairwise):
+            return election.matrix[position], election.matrix[:, position]
+        if self.size <= KEPT_CANDIDATES:
+            return self.pairwise()[position], self.pairwise()[:, position]
+        from tallytree.kernels.schulze.head_to_head import head_to_head
+
+        return head_to_head(*election.marks, self.size, position, self.unranked == "last")
+
+    def on_links(self, work: Callable[[Links], Found]) -> Found:
+        """Do `work` on the links, wherever they are best made."""
+
+        def run(backend: Backend) -> Found:
+            links = self._links(backend)
+            try:
+                return work(links)
+            finally:
+                links.matrix.free()
+
+        return run_on(self.backend, run, gpu_pays=cuda.pays(self.ranking_seconds()))[0]
+
+    def paths_seconds(self) -> float:
+        """Roughly how long `strongest_paths` takes on the CPU."""
+        return self._tally_seconds() + self.size**3 / _CELLS_PER_SECOND / num_threads()
+
+    def ranking_seconds(self) -> float:
+        """Roughly how long `tiers` takes on the CPU."""
+        return self._tally_seconds() + self.size**2 / _RANKED_PAIRS_PER_SECOND / num_threads()
+
+    def tiers(self) -> tuple[NDArray[np.int64], Ran]:
+        """Each candidate's tier, from 0."""
+        from tallytree.kernels.schulze.ranking import tiers
+
+        def rank(backend: Backend) -> NDArray[np.int64]:
+            links = self._links(backend)
+            with stage("rank", self.timings):
+                return tiers(links.matrix, links.strongest, advance)
+
+        return run_on(self.backend, rank, gpu_pays=cuda.pays(self.ranking_seconds()))
+
+    def pairwise(self) -> NDArray[Any]:
+        if self._pairwise is None:
+            election, dtype = self.election, self._matrix_type()
+            if isinstance(election, Pairwise):
+                self._pairwise = election.matrix.astype(dtype)
+                np.fill_diagonal(self._pairwise, 0)
+            else:
+                self._pairwise, _ = run_on(
+                    self.backend,
+                    lambda backend: to_array(self._tally(election, backend), dtype),
+                    gpu_pays=cuda.pays(self._tally_seconds()),
+                )
+        return self._pairwise
+
+    def strongest_paths(self, dtype: Any = None) -> NDArray[Any]:
+        dtype = self._matrix_type(dtype)
+
+        def close(backend: Backend) -> NDArray[Any]:
+            links = self._links(backend)
+            with stage("paths", self.timings):
+                return dispatch.strongest_paths(links, dtype, advance)
+
+        return run_on(self.backend, close, gpu_pays=cuda.pays(self.paths_seconds()))[0]
+
+    def _tally_seconds(self) -> float:
+        if isinstance(self.election, Pairwise) or self._pairwise is not None:
+            return 0.0
+        cells, _ = dispatch.tally_cells(self.election.marks, self.size)
+        return (
+            cells / _CELLS_PER_SECOND + len(self.election.marks.choices) / _MARKS_PER_SECOND
+        ) / num_threads()
+
+    def _matrix_type(self, wanted: Any = None) -> np.dtype[Any]:
+        """Signed, so that users can subtract counts, and 32 bits only where a large matrix fits them."""
+        election = self.election
+        largest = election.largest_count if isinstance(election, Pairwise) else election.num_voters
+        narrow = self.size > KEPT_CANDIDATES and largest < 2**31
+        dtype = np.dtype(wanted or (np.int32 if narrow else np.int64))
+        check_memory(self.size**2 * dtype.itemsize, f"a matrix of {self.size:,} candidates")
+        return dtype
+
+    def _tally(self, ballots: Ballots, backend: Backend) -> Matrix:
+        with stage("tally", self.timings):
+            last = self.unranked == "last"
+            return dispatch.tally(ballots.marks, self.size, ballots.num_voters, last, backend, advance)
+
+    def _links(self, backend: Backend) -> Links:
+        election, known = self.election, self._pairwise
+        if isinstance(election, Ballots) and known is None:
+            tallied = self._tally(election, backend)
+            if self.size <= KEPT_CANDIDATES:
+                self._pairwise = to_array(tallied, self._matrix_type())
+        with stage("links", self.timings):
+            if isinstance(election, Pairwise):
+                counts = dispatch.counts_of_array(election.matrix, election.largest_count, backend)
+            elif known is None:
+                counts = dispatch.counts_of_tally(tallied, election.num_voters, backend)
+            else:
+                counts = dispatch.counts_of_array(known, election.num_voters, backend)
+            return links_of(counts, self.strength)

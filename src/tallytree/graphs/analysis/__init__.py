@@ -1,0 +1,1 @@
+"""What follows from a tree: its clusters, dendrogram, bottlenecks and uniqueness."""

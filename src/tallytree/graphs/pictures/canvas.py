@@ -1,0 +1,109 @@
+"""What the pictures share: the sheet with its heading and key, the colours, and names as plain text."""
+
+import textwrap
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.textpath import text_to_path
+from numpy.typing import NDArray
+
+from tallytree.graphs.analysis.clusters import Cut
+from tallytree.graphs.arrow_text import spelled_out
+
+INK, FAINT, PLAIN = "#222222", "#9a9a9a", "#33608c"
+# For the largest clusters. Smaller ones reuse them, and a vertex on its own is grey.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a4fb0", "#8c564b", "#8a9a00")
+NAME_SIZE = 8  # in points
+ROW = 0.16  # the inches that a line of names takes
+LEAST_WIDTH = 7.0  # inches, so that the heading fits
+
+_LONGEST_NAME = 32
+_SCRIPTS = ("CJK SC", "CJK JP", "Devanagari", "Bengali", "Tamil", "Thai", "Ethiopic", "Arabic", "Hebrew")
+_NOTE_LETTERS_PER_INCH = 15
+_NOTE_LINE = 0.18
+
+
+@cache
+def style() -> dict[str, Any]:
+    installed = {font.name for font in fontManager.ttflist}
+    others = [name for script in _SCRIPTS if (name := f"Noto Sans {script}") in installed]
+    return {
+        "font.family": ["DejaVu Sans", *others, "sans-serif"],
+        "font.size": NAME_SIZE,
+        "text.parse_math": False,
+        "text.color": INK,
+        "axes.edgecolor": FAINT,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "tallytree",
+    }
+
+
+def sheet(
+    width: float, height: float, title: str, notes: Sequence[str], left: float = 0.3, bottom: float = 0.3
+) -> tuple[Figure, Axes]:
+    """A figure whose axes measure `width` by `height` inches, below a title and notes."""
+    whole_width = max(left + width + 0.3, LEAST_WIDTH)
+    letters = int(whole_width * _NOTE_LETTERS_PER_INCH)
+    lines = [line for note in notes for line in textwrap.wrap(note, letters)]
+    whole_height = bottom + height + 0.65 + len(lines) * _NOTE_LINE
+    figure = Figure((whole_width, whole_height), facecolor="white")
+    inches = figure.dpi_scale_trans
+    figure.text(0.3, whole_height - 0.35, title, transform=inches, size=12, weight="bold")
+    for number, line in enumerate(lines):
+        figure.text(0.3, whole_height - 0.57 - number * _NOTE_LINE, line, transform=inches, color="#555555")
+    box = left / whole_width, bottom / whole_height, width / whole_width, height / whole_height
+    return figure, figure.add_axes(box)
+
+
+def colours_of(clusters: Cut | None, vertices: NDArray[Any]) -> NDArray[np.str_]:
+    if clusters is None:
+        return np.full(len(vertices), PLAIN)
+    labels = clusters.labels[vertices]
+    return np.where(clusters.sizes[labels] > 1, np.array(COLOURS)[labels % len(COLOURS)], FAINT)
+
+
+def cut_notes(clusters: Cut | None) -> list[str]:
+    if clusters is None:
+        return []
+    report = clusters.report(limit=0)
+    note = counted(report.num_clusters, "cluster")
+    note += "." if report.threshold is None else f" at threshold {number(report.threshold)}."
+    if report.num_singletons:
+        note += f" A vertex on its own is grey ({report.num_singletons:,})."
+    if report.num_clusters - report.num_singletons > len(COLOURS):
+        note += f" The {len(COLOURS)} colours repeat."
+    return [note + (" The cut falls among edges of equal weight." if report.warnings else "")]
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def number(value: float) -> str:
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.7g}"
+
+
+def shown(name: str) -> str:
+    """A name on one line, cut if it is long."""
+    text = spelled_out(name[: _LONGEST_NAME + 1])
+    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
+
+
+def width_of(text: str) -> float:
+    """In inches. A letter that no font here has may be wider where an SVG is viewed."""
+    points = text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)[0]
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    return float(max(points, wide * NAME_SIZE)) / 72
+
+
+def draw_lines(axes: Axes, lines: NDArray[np.float64], colours: NDArray[np.str_], **looks: Any) -> None:
+    """`lines` is lines × points × 2. All of one colour make one path, which keeps an SVG small."""
+    broken = np.concatenate([lines, np.full((len(lines), 1, 2), np.nan)], axis=1)
+    for colour in np.unique(colours):
+        axes.plot(*broken[colours == colour].reshape(-1, 2).T, color=str(colour), **looks)

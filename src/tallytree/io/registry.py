@@ -1,0 +1,103 @@
+"""The formats of one kind of file, and the choice among them."""
+
+import pkgutil
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+from importlib import import_module
+from typing import Generic, TypeVar
+
+from tallytree.errors import InputError, quoted
+from tallytree.io.source import Source
+from tallytree.options import FileOptions
+
+Content = TypeVar("Content")
+Given = TypeVar("Given", bound=FileOptions)
+
+# How files start that no format reads, and what to tell their owners.
+_FOREIGN = {
+    rb"ARROW1\0\0|FEA1\0": "this is a Feather (Arrow) file, which is not read; save it as Parquet or CSV",
+    rb"(?is)(\xef\xbb\xbf)?\s*+(<\?xml[^>]*>\s*+|<!--.*?-->\s*+)*+<(!doctype html|html|table)[\s>]": (
+        "this is a web page (HTML), which is not read; save its table as CSV or xlsx or, if it only shows "
+        "the file, download the file itself"
+    ),
+}
+
+
+class Match(IntEnum):
+    """How surely a file is in a format. The surest wins, and a tie is refused."""
+
+    NO = 0
+    LAST_RESORT = 1  # nothing speaks against it, and its reader gives the best error
+    FITS = 2  # the content has the format's shape
+    SUFFIX = 3  # the name ends in a suffix that only this format uses
+    KEYWORD = 4  # the content names the format
+
+
+@dataclass(frozen=True)
+class Format(Generic[Content, Given]):
+    name: str
+    recognise: Callable[[Source, Given], Match]
+    read: Callable[[Source, Given], Content]
+    binary: bool = False  # asked before the bytes are decoded as text
+    aliases: tuple[str, ...] = ()
+    magic: tuple[bytes, ...] = ()  # how the binary forms of a text format start
+    private: bool = False  # it names people, whom another format's reader would take for data
+
+
+class Registry(Generic[Content, Given]):
+    """Every module of `package` is imported on first use, and registers its format."""
+
+    def __init__(self, package: str) -> None:
+        self._package = package
+        self._formats: dict[str, Format[Content, Given]] = {}
+        self._loaded = False
+
+    def register(self, format: Format[Content, Given]) -> None:
+        self._formats[format.name] = format
+
+    def formats(self) -> list[Format[Content, Given]]:
+        if not self._loaded:
+            for module in pkgutil.iter_modules(import_module(self._package).__path__):
+                import_module(f"{self._package}.{module.name}")
+            self._loaded = True
+        return [self._formats[name] for name in sorted(self._formats)]
+
+    def read(self, source: Source, options: Given) -> Content:
+        for start, cause in _FOREIGN.items():
+            if re.match(start, source.data[:1024]):
+                raise InputError(cause)
+        chosen = self._named(options.format) if options.format else self._recognised(source, options)
+        if options.format and not any(source.starts_with(*format.magic) for format in self.formats()):
+            for other in self.formats():
+                if other.private and other != chosen and other.recognise(source, options) == Match.KEYWORD:
+                    raise self._refusal(f"this file is not in the format {chosen.name}", [other])
+        source.findings.format = chosen.name
+        return chosen.read(source, options)
+
+    def _named(self, name: str) -> Format[Content, Given]:
+        for format in self.formats():
+            if name.lower() in (format.name, *format.aliases):
+                return format
+        raise self._refusal(f"there is no format {quoted(name)}", self.formats())
+
+    def _recognised(self, source: Source, options: Given) -> Format[Content, Given]:
+        for format in self.formats():
+            if source.starts_with(*format.magic):
+                return format
+        for binary in (True, False):
+            matches = [(f.recognise(source, options), f) for f in self.formats() if f.binary == binary]
+            best = max((match for match, _ in matches), default=Match.NO)
+            surest = [format for match, format in matches if match == best != Match.NO]
+            if len(surest) > 1:
+                raise self._refusal("the file can be read in more than one way", surest)
+            if surest:
+                return surest[0]
+        raise self._refusal("the file's format is not recognised", self.formats())
+
+    def _refusal(self, cause: str, formats: list[Format[Content, Given]]) -> InputError:
+        names = [format.name for format in formats]
+        return InputError(
+            f"{cause}; set format to one of: {', '.join(names)}", option="format", choices=names
+        )

@@ -1,0 +1,173 @@
+"""A file to be read: its bytes, unpacked, and its text."""
+
+import codecs
+import gzip
+import hashlib
+import io
+import mmap
+import os
+import re
+import stat
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+from pathlib import Path, PurePath
+from typing import IO
+
+import ftfy
+
+from tallytree.errors import InputError, quoted
+from tallytree.io.reading import Findings
+from tallytree.limits import MIB, check_limit
+from tallytree.options import FileOptions
+
+File = str | os.PathLike[str] | IO[bytes]
+
+HEAD_BYTES = MIB
+_RELEASED_BYTES = 4 * MIB  # more than a reader takes between two releases
+_GZIP_MAGIC = b"\x1f\x8b"
+_NOT_ASCII = bytes(range(128, 256))
+_BARE_CARRIAGE_RETURN = re.compile(rb"\r[^\n]")
+
+
+class Source:
+    """The content is mapped, not loaded, so a large file costs no memory of its own."""
+
+    def __init__(self, file: File, options: FileOptions) -> None:
+        self.findings = Findings()
+        self._encoding = options.encoding
+        name = options.filename or (os.fspath(file) if isinstance(file, str | os.PathLike) else "")
+        self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+        self.data = self.packed = _mapped(file)
+        if self.data[:2] == _GZIP_MAGIC:
+            self.data = _unpacked(self.data)
+
+    @cached_property
+    def utf8(self) -> memoryview:
+        """The text as valid UTF-8, without a byte order mark. Lines end in LF or CRLF."""
+        encoding = self.findings.encoding = self._encoding or self._guess_encoding()
+        if encoding == "utf-8" and not _BARE_CARRIAGE_RETURN.search(self.data[:HEAD_BYTES]):
+            for _ in self._decoded(encoding):
+                pass
+            text = self.data
+        else:
+            newlines = io.IncrementalNewlineDecoder(None, translate=True)
+            pieces = (newlines.decode(piece).encode(errors="replace") for piece in self._decoded(encoding))
+            text = _spooled(pieces, "max_unpacked_bytes")
+        return text[3:] if bytes(text[:3]) == codecs.BOM_UTF8 else text
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, to recognise a format by. Its last line may be cut short."""
+        return str(self.utf8[:HEAD_BYTES], "utf-8", "ignore").replace("\r\n", "\n")
+
+    def head_lines(self) -> Iterator[str]:
+        """The lines of `head` that are not blank, stripped."""
+        return filter(None, (line[0].strip() for line in re.finditer(".+", self.head)))
+
+    def text(self) -> str:
+        """The whole text with LF line ends, for formats that are parsed in memory."""
+        check_limit("max_parsed_bytes", len(self.utf8), "bytes in this format")
+        return str(self.utf8, "utf-8").replace("\r\n", "\n").replace("\r", "\n")
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line that is not blank, stripped, with its number."""
+        for number, line in enumerate(io.StringIO(self.text()), 1):
+            if stripped := line.strip():
+                yield number, stripped
+
+    def starts_with(self, *magics: bytes) -> bool:
+        return any(bytes(self.data[: len(magic)]) == magic for magic in magics)
+
+    def release(self, stop: int) -> None:
+        """Let the system take back the pages of text before `stop`. They are read again if needed."""
+        _release(self.utf8, stop)
+
+    def _guess_encoding(self) -> str:
+        head = bytes(self.data[:HEAD_BYTES])
+        if len(self.data) > HEAD_BYTES:  # end on a whole character
+            head = head.rstrip(_NOT_ASCII)
+            head += b" " * (len(head) % 2)
+        try:
+            encoding = ftfy.guess_bytes(head)[1]
+        except UnicodeError:
+            raise InputError("the file is damaged or is not text; set encoding", option="encoding") from None
+        return encoding.removeprefix("sloppy-").removesuffix("-variants")
+
+    def _decoded(self, encoding: str) -> Iterator[str]:
+        try:
+            "".encode(encoding)  # refuses codecs that are not for text
+            decoder = codecs.getincrementaldecoder(encoding)()
+        except (LookupError, ValueError):
+            raise InputError(f"there is no encoding {quoted(encoding)}", option="encoding") from None
+        for start in range(0, len(self.data), MIB):
+            _release(self.data, start)
+            try:
+                yield decoder.decode(self.data[start : start + MIB], start + MIB >= len(self.data))
+            except UnicodeError as failure:
+                before = _pieces(self.data[: start + getattr(failure, "start", 0)])
+                raise InputError(
+                    f"the text is not valid {encoding}; set encoding to the one that it was saved in",
+                    line=1 + sum(piece.count(b"\n") for piece in before),
+                    option="encoding",
+                ) from None
+
+
+def sha256_of_mapped(data: memoryview) -> str:
+    digest = hashlib.sha256()
+    for start in range(0, len(data), MIB):
+        _release(data, start)
+        digest.update(data[start : start + MIB])
+    return digest.hexdigest()
+
+
+def _pieces(data: memoryview) -> Iterator[bytes]:
+    return (bytes(data[start : start + MIB]) for start in range(0, len(data), MIB))
+
+
+def _release(data: memoryview, stop: int) -> None:
+    start = max(stop - _RELEASED_BYTES, 0) // mmap.PAGESIZE * mmap.PAGESIZE
+    if isinstance(data.obj, mmap.mmap) and stop >= MIB:
+        data.obj.madvise(mmap.MADV_DONTNEED, start, stop - start)
+
+
+def _mapped(file: File) -> memoryview:
+    if isinstance(file, io.TextIOBase):
+        raise InputError('the file is open as text; open it with mode "rb"')
+    if not isinstance(file, str | os.PathLike):
+        return _spooled(iter(partial(file.read, MIB), b""), "max_upload_bytes")
+    try:
+        with Path(file).open("rb") as opened:
+            status = os.fstat(opened.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                return _mapped(opened)
+            check_limit("max_upload_bytes", status.st_size, "bytes")
+            return _map(opened)
+    except OSError as failure:
+        raise InputError(f"cannot read {quoted(file)}: {failure.strerror}") from None
+
+
+def _unpacked(data: memoryview) -> memoryview:
+    import pyarrow as pa
+
+    try:
+        with gzip.open(pa.BufferReader(data)) as packed:
+            return _spooled(iter(partial(packed.read, MIB), b""), "max_unpacked_bytes")
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError("the gzip file is damaged or cut short") from None
+
+
+def _spooled(pieces: Iterable[bytes], limit: str) -> memoryview:
+    with tempfile.TemporaryFile() as spool:
+        for piece in pieces:
+            check_limit(limit, spool.tell() + len(piece), "bytes")
+            spool.write(piece)
+        spool.flush()
+        return _map(spool)
+
+
+def _map(file: IO[bytes]) -> memoryview:
+    if os.fstat(file.fileno()).st_size == 0:
+        raise InputError("the file is empty")
+    return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))

@@ -1,1 +1,0 @@
-"""Numba kernels, one algorithm per file."""

@@ -1,0 +1,48 @@
+"""Builds a forest from batches of edges, lightest first, and drops the edges that each batch makes useless.
+
+A sample finds the edge that ends a batch. Once a batch is joined, most heavier edges lie inside one
+component, and one pass removes them before they are ever ordered. Batches grow, so there are few passes.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallytree.kernels.mst.edge_list import LAST_KEY, EdgeList, Indices
+from tallytree.progress import advance
+
+# Joins components along a batch whose ends are roots, and marks the indices of the edges that it used.
+Join = Callable[[EdgeList, Indices, NDArray[np.bool_]], None]
+
+# With this many edges for each vertex, nine tenths of a random graph are one component.
+_FIRST_EDGES_PER_VERTEX = 1.25
+# A smaller share of the edges is not worth a pass over all of them.
+_SMALLEST_SHARE = 1 / 64
+_GROWTH = 3
+_SAMPLE_SIZE = 2048
+
+
+def forest_by_batches(edges: EdgeList, num_vertices: int, join: Join) -> NDArray[np.int64]:
+    """The forest's edge indices, ascending."""
+    parent = np.arange(num_vertices, dtype=np.uint32)
+    chosen = np.zeros(edges.size, np.bool_)
+    batch_size = max(_FIRST_EDGES_PER_VERTEX * num_vertices, _SMALLEST_SHARE * edges.size)
+    while 2 * batch_size < edges.size:
+        key, position = _last_of_batch(edges, batch_size / edges.size)
+        if edges.floats and key == LAST_KEY:
+            break
+        join(edges.up_to(key, position), parent, chosen)
+        edges = edges.crossing(parent)
+        advance(1 - edges.size / len(chosen))
+        batch_size *= _GROWTH
+    join(edges.up_to(LAST_KEY, edges.size), parent, chosen)
+    return np.flatnonzero(chosen)
+
+
+def _last_of_batch(edges: EdgeList, share: float) -> tuple[int, int]:
+    """The key and position of an edge that about `share` of all edges come before."""
+    positions = np.sort(np.random.default_rng(0).integers(edges.size, size=_SAMPLE_SIZE, dtype=np.uint32))
+    keys = edges.at(positions).keys()
+    last = np.argsort(keys, kind="stable")[int(share * _SAMPLE_SIZE)]
+    return int(keys[last]), int(positions[last])

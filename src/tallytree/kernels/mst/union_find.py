@@ -1,0 +1,61 @@
+"""Union-find over edges in a given order: the components that they leave, and the dendrogram of a forest.
+
+A dendrogram is numbered as in SciPy: vertices are the nodes below n, and merge i makes node n + i.
+Each function is one pass over its edges, with no recursion.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallytree.kernels.jit import kernel
+from tallytree.kernels.mst.edge_list import Indices, root_of
+
+Nodes = NDArray[np.int64]
+
+
+def first_vertices(sources: NDArray[np.int32], targets: NDArray[np.int32], count: int) -> NDArray[np.int32]:
+    """For each of `count` vertices, the lowest vertex of its component."""
+    parent = np.arange(count, dtype=np.uint32)
+    _unite(sources.astype(np.uint32), targets.astype(np.uint32), parent)
+    return parent.view(np.int32)
+
+
+def merges(sources: NDArray[np.int32], targets: NDArray[np.int32], count: int) -> tuple[Nodes, Nodes]:
+    """The two nodes that each edge of a forest merges, the lower first, and every node's vertex count."""
+    children, sizes = np.empty((len(sources), 2), np.int64), np.ones(count + len(sources), np.int64)
+    parent = np.arange(count, dtype=np.uint32)
+    _merge(sources.astype(np.uint32), targets.astype(np.uint32), parent, np.arange(count), children, sizes)
+    return children, sizes
+
+
+@kernel
+def spread_starts(children: Nodes, sizes: Nodes, starts: Nodes) -> None:
+    """Given where each root's vertices start in a row of all vertices, fill that in for every node."""
+    count = len(sizes) - len(children)
+    for merge in range(len(children) - 1, -1, -1):
+        left, right = children[merge, 0], children[merge, 1]
+        starts[left] = starts[count + merge]
+        starts[right] = starts[left] + sizes[left]
+
+
+@kernel
+def _unite(sources: Indices, targets: Indices, parent: Indices) -> None:
+    for edge in range(len(sources)):
+        a, b = root_of(parent, sources[edge]), root_of(parent, targets[edge])
+        parent[max(a, b)] = min(a, b)
+    for vertex in range(len(parent)):
+        parent[vertex] = parent[parent[vertex]]
+
+
+@kernel
+def _merge(
+    sources: Indices, targets: Indices, parent: Indices, node: Nodes, children: Nodes, sizes: Nodes
+) -> None:
+    for edge in range(len(sources)):
+        a, b = root_of(parent, sources[edge]), root_of(parent, targets[edge])
+        if sizes[node[a]] < sizes[node[b]]:
+            a, b = b, a
+        children[edge, 0], children[edge, 1] = min(node[a], node[b]), max(node[a], node[b])
+        sizes[len(parent) + edge] = sizes[node[a]] + sizes[node[b]]
+        parent[b] = a
+        node[a] = len(parent) + edge

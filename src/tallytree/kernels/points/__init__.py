@@ -1,0 +1,1 @@
+"""Spanning trees of points, whose distances are never all stored."""

@@ -1,0 +1,1 @@
+"""From marks to counts, links, tiers and strongest paths."""

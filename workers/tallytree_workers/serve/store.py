@@ -1,0 +1,113 @@
+"""The store that `serve` runs where it is given none: a real Valkey or Redis, on a Unix socket."""
+
+import asyncio
+import fcntl
+import logging
+import os
+import shutil
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from tallytree.jobs.connection import socket_path
+from tallytree.jobs.settings import Settings
+from tallytree_workers.serve.supervisor import Child, StartError
+
+# A store that was just stopped may still be writing its data out.
+_LOCK_SECONDS = 3
+
+log = logging.getLogger("tallytree.serve")
+
+
+def installed_server() -> str | None:
+    """The server on the PATH, else the copy of Valkey that was installed earlier."""
+    prefix = _prefix("valkey")
+    earlier = str(prefix / "bin" / "valkey-server") if (prefix / "installed").exists() else None
+    return shutil.which("valkey-server") or shutil.which("redis-server") or earlier
+
+
+def find_server() -> str:
+    """An installed server, else a copy of Valkey from conda-forge."""
+    if found := installed_server():
+        return found
+    log.info("no Valkey or Redis is on the PATH; installing Valkey from conda-forge in %s", _prefix("valkey"))
+    try:
+        return str(install("valkey", "valkey-server>=8") / "valkey-server")
+    except Exception as failure:  # rattler's errors share no base class
+        raise StartError(
+            f"Valkey could not be installed ({failure}); "
+            "put valkey-server or redis-server on the PATH, or give --redis-url"
+        ) from None
+
+
+def install(name: str, package: str) -> Path:
+    """Install a package of conda-forge in the cache, unless it is there. Gives its folder of programs."""
+    prefix = _prefix(name)
+    prefix.mkdir(parents=True, exist_ok=True)
+    with prefix.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (prefix / "installed").exists():
+            asyncio.run(_install(package, prefix))
+            (prefix / "installed").touch()
+    return prefix / "bin"
+
+
+def start_store(server: str, settings: Settings) -> Child:
+    folder = settings.data_dir / "store"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    flags = {
+        "port": 0,
+        "unixsocket": socket_path(settings.data_dir),
+        "unixsocketperm": 600,
+        "dir": folder,
+        "appendonly": "yes",
+        "appendfsync": "no",  # see `keep_synced`
+        "save": "",
+        "maxmemory": settings.max_store_bytes or memory // 4,
+        "maxmemory-policy": "noeviction",
+        "loglevel": "warning",
+        "logfile": folder / "server.log",
+    }
+    command = [server, *(word for name, value in flags.items() for word in (f"--{name}", str(value)))]
+    # The server inherits the lock, so that it is held for as long as anyone writes here.
+    return Child(f"the store (see {flags['logfile']})", command, {}, [_lock(folder)], signal.SIGTERM)
+
+
+def keep_synced(data_dir: Path) -> None:
+    """Flush the store's files to the disk each second, for ever.
+
+    The server's own `everysec` answers without writing while a flush is under way, so that a kill can lose
+    jobs that were accepted, and `always` makes every job wait for the disk several times.
+    """
+    while True:
+        time.sleep(1)
+        with suppress(OSError):
+            for path in data_dir.glob("store/**/*.aof"):
+                with path.open("rb") as file:
+                    os.fsync(file)
+
+
+def _prefix(name: str) -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "tallytree", name).expanduser()
+
+
+def _lock(folder: Path) -> int:
+    descriptor = os.open(folder / "lock", os.O_CREAT | os.O_WRONLY, 0o600)
+    deadline = time.monotonic() + _LOCK_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return descriptor
+        except BlockingIOError:
+            time.sleep(0.1)
+    raise StartError(f"another `tallytree serve` is using {folder.parent}; stop it, or give --data-dir")
+
+
+async def _install(package: str, prefix: Path) -> None:
+    import rattler
+
+    system = rattler.VirtualPackage.detect()
+    packages = await rattler.solve(["conda-forge"], [package], virtual_packages=system)
+    await rattler.install(packages, prefix, show_progress=False)

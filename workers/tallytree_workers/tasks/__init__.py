@@ -1,0 +1,52 @@
+"""What the engine does with an order: a task for a job, or an answer for a question."""
+
+import logging
+from http import HTTPStatus
+
+from tallytree.errors import BackendError
+from tallytree.jobs.context import Depot
+from tallytree.jobs.files import ANSWER
+from tallytree.jobs.problem import Problem
+from tallytree.jobs.record import Order
+from tallytree.progress import stage
+from tallytree_workers.engine import Done, Failed
+from tallytree_workers.tasks import election_answers, election_task, tree_answers, tree_task
+from tallytree_workers.tasks.job import FinishedJob, Job
+
+_TASKS = {"election": election_task.perform, "spanning_tree": tree_task.perform}
+_ANSWERS = {"election": election_answers.ANSWERS, "spanning_tree": tree_answers.ANSWERS}
+
+log = logging.getLogger("tallytree.engine")
+
+
+def perform(order: Order, depot: Depot, quick: bool) -> Done | Failed:
+    if order.about and order.question:
+        return _answer(order, order.about, order.question, depot, quick)
+    result = _TASKS[order.kind](Job(order, depot, quick))
+    report = result.report
+    if order.backend == "auto" and quick:  # this engine sees no GPU, even where there is one
+        report = report.model_copy(update={"backend_reason": "short jobs run on the CPU"})
+    stored = report.model_dump_json().encode()
+    return Done(stored, result.kept, result.traits, report.backend, report.fell_back, spoilt=report.fell_back)
+
+
+def warm_up(*, gpu: bool) -> None:
+    """Compile the kernels and load the readers, so that the first job is as fast as the rest."""
+    for task in (election_task, tree_task):
+        task.warm_up("cpu")
+        if gpu:
+            try:
+                task.warm_up("cuda")
+            except BackendError as failure:  # jobs fall back or fail with the cause, each by its own choice
+                log.warning("the GPU failed to warm up: %s", failure)
+
+
+def _answer(order: Order, about: str, question: str, depot: Depot, quick: bool) -> Done | Failed:
+    record = depot.jobs.get(about)
+    if record is None or record.result is None:
+        return Failed(Problem.of(HTTPStatus.NOT_FOUND, "the job was deleted or has expired"))
+    job = FinishedJob(record.order, depot, quick, record.result, record.kept, record.traits)
+    model, answer = _ANSWERS[order.kind][question]
+    with stage("answer", {}), depot.files.writing(order.id, ANSWER) as file:
+        answer(job, model.parse(order.options), file)
+    return Done(b"null", backend="none")

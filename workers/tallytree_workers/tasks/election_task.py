@@ -1,0 +1,31 @@
+"""What the engine computes and keeps for an election."""
+
+import io
+
+from tallytree.elections import method
+from tallytree.elections.options import ElectionOptions
+from tallytree.elections.run import read_election, run_election
+from tallytree.elections.tally import KEPT_CANDIDATES
+from tallytree.kernels.backend import Backend
+from tallytree.progress import stage
+from tallytree_workers.tasks.job import Job, Result
+
+
+def perform(job: Job) -> Result:
+    options = ElectionOptions.parse(job.order.options)
+    timings: dict[str, float] = {}
+    with job.upload() as upload:
+        ballots = read_election(upload, options, timings)
+    job.expect(method.estimated_seconds(ballots, options))
+    result = method.count_election(ballots, options, timings)
+    traits = () if result.num_voters is None else ("ballots",)
+    if result.num_candidates > KEPT_CANDIDATES and not options.matrices:
+        return Result(result.report(), traits=traits)
+    with stage("store", timings):
+        job.keep_matrix("pairwise", result.candidates, result.pairwise)
+    return Result(result.report(), kept=("pairwise",), traits=traits)
+
+
+def warm_up(backend: Backend) -> None:
+    method.warm_up(backend)
+    run_election(io.BytesIO(b"Ash > Birch\n"), ElectionOptions.parse({"backend": backend})).report()

@@ -1,0 +1,104 @@
+"""A job as the engine sees it: one that a task is doing, or a finished one that a question is about."""
+
+import errno
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+import pyarrow as pa
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from tallytree.elections.report import ElectionReport
+from tallytree.graphs.report import TreeReport
+from tallytree.jobs.context import Depot
+from tallytree.jobs.files import UPLOAD
+from tallytree.jobs.matrices import keep_matrix, read_matrix
+from tallytree.jobs.record import Order
+from tallytree.jobs.rows import keep_rows, read_rows
+from tallytree.limits import MIB
+
+# The longest that a small job should wait behind another.
+_QUICK_SECONDS = 0.25
+_QUICK_UNPACKED_BYTES = 4 * MIB
+
+Report = TypeVar("Report", bound=BaseModel)
+
+
+class NotQuick(Exception):
+    """The work does not belong on the quick worker."""
+
+
+@dataclass(frozen=True)
+class Job:
+    order: Order
+    depot: Depot
+    quick: bool  # whether this is the quick worker
+
+    @contextmanager
+    def upload(self) -> Iterator[Path]:
+        with self.depot.files.on_disk(self.order.id, UPLOAD) as path:
+            if path.stat().st_size != self.order.upload_bytes:  # as a power cut may leave it
+                raise OSError(errno.EIO, "the job's upload is not whole; send it again")
+            if self.quick and _unpacked_bytes(path) > _QUICK_UNPACKED_BYTES:
+                raise NotQuick
+            yield path
+
+    def expect(self, seconds: float) -> None:
+        """Say how long the work ahead takes on a CPU. If it is long, the quick worker passes it on."""
+        if self.quick and seconds > _QUICK_SECONDS:
+            raise NotQuick
+
+    def keep_rows(self, name: str, table: pa.Table) -> None:
+        keep_rows(self.depot.jobs, self.order.id, name, table)
+
+    def keep_matrix(self, name: str, names: Sequence[str], matrix: NDArray[Any]) -> None:
+        keep_matrix(self.depot.files, self.order.id, name, names, matrix)
+
+    def keep_file(self, name: str) -> AbstractContextManager[IO[bytes]]:
+        return self.depot.files.writing(self.order.id, name)
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a task gives back."""
+
+    report: ElectionReport | TreeReport
+    kept: tuple[str, ...] = ()  # the parts that have a route, each of which is named in `links`
+    traits: tuple[str, ...] = ()  # anything else that a question's `needs` may name
+
+
+@dataclass(frozen=True)
+class FinishedJob(Job):
+    result: bytes
+    kept: tuple[str, ...]
+    traits: tuple[str, ...]
+
+    def report(self, model: type[Report]) -> Report:
+        return model.model_validate_json(self.result)
+
+    def rows(self, name: str) -> pa.Table:
+        found = read_rows(self.depot.jobs, self.order.id, name, 0, 2**62)
+        if found is None:
+            raise FileNotFoundError(f"the job's {name} part is gone")
+        return found[0]
+
+    def matrix(self, name: str) -> tuple[list[str], NDArray[Any]]:
+        return read_matrix(self.depot.files, self.order.id, name)
+
+    def file(self, name: str) -> AbstractContextManager[Path]:
+        return self.depot.files.on_disk(self.order.id, name)
+
+
+def _unpacked_bytes(path: Path) -> int:
+    """The size that a gzip file states in its last four bytes, or else the file's own."""
+    with path.open("rb") as file:
+        is_gzip, size = file.read(2) == b"\x1f\x8b", file.seek(0, 2)
+        file.seek(max(size - 4, 0))
+        return int.from_bytes(file.read(), "little") if is_gzip else size
+
+
+# Takes the job, the question's parameters, and the file to write the answer to.
+Answer = Callable[[FinishedJob, Any, IO[bytes]], None]
