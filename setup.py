@@ -16,7 +16,7 @@ from setuptools import Extension, setup
 NATIVE = Path("native")
 KERNELS = sorted(NATIVE.rglob("*.cu"))
 HEADERS = sorted([*NATIVE.rglob("*.h"), *NATIVE.rglob("*.cuh")])
-# The build machine may have no GPU, so the targets are named. Newer cards compile the last one's PTX.
+# The build machine may have no GPU, so the targets are named. Newer GPUs compile the last one's PTX.
 ARCHITECTURES = os.environ.get("TALLYTREE_CUDA_ARCHITECTURES", "75 80 90").split()
 
 

@@ -90,7 +90,7 @@ def waiting(service, _):
             client.request("GET", path, headers=PATIENT)
         time.sleep(2)
         print(f"45 voters, beside 500 waiting clients: {spread(small_elections(service, 200))}")
-        connections = service.depot.redis.info("clients")["connected_clients"]
+        connections = service.context.redis.info("clients")["connected_clients"]
         grown = (resident_bytes(api) - before) / 1e6
         print(f"    {connections} connections to the store; the API grew by {grown:.0f} MB")
         os.kill(*children(service.long_worker()), signal.SIGCONT)
@@ -104,7 +104,7 @@ def recovery(service, _):
         job_id, worker = service.start_stuck_job()["id"], service.long_worker()
         os.kill(worker if victim == "worker" else children(worker)[0], signal.SIGKILL)
         started = time.perf_counter()
-        until(lambda job_id=job_id: service.depot.jobs.read(job_id, ["tries"]) == [b"2"])
+        until(lambda job_id=job_id: service.context.jobs.read(job_id, ["tries"]) == [b"2"])
         print(f"kill -9 of the {victim}: its job ran again after {time.perf_counter() - started:.1f} s")
 
 

@@ -172,7 +172,7 @@ def soak(service, arguments):
     with suppress(AssertionError):
         until(lambda: not service.folders(), 3 * RETENTION_SECONDS)
     show_memory(service, "expired", started)
-    left = len(service.folders()) + len(service.depot.redis.keys("*:job:*"))
+    left = len(service.folders()) + len(service.context.redis.keys("*:job:*"))
     print(f"{kills.total()} kills: " + ", ".join(f"{part} {kills[part]}" for part in PARTS))
     print(
         ", ".join(f"{name} {verdicts[name]}" for name in ("right", "out of tries", "lost", "wrong")), end=""

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from tallytree.kernels import cuda
 from tallytree.limits import limits
+from tests.workers.running import serving
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -36,6 +37,19 @@ def corpus():
     if "TALLYTREE_CORPUS" not in os.environ:
         pytest.skip("TALLYTREE_CORPUS does not name a folder of real files")
     return Path(os.environ["TALLYTREE_CORPUS"])
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """One real service, for the tests that need no settings of their own."""
+    with serving(tmp_path_factory.mktemp("service"), max_upload_bytes=20_000_000) as running:
+        yield running
+    assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture
+def http(service):
+    return service.http
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ class Limits(BaseSettings):
     max_upload_bytes: PositiveInt = 8 * GIB
     max_unpacked_bytes: PositiveInt = 32 * GIB
     max_parsed_bytes: PositiveInt = 256 * MIB  # formats that become Python objects, such as JSON
-    max_gpu_bytes: PositiveInt = 1024 * GIB  # lower it to share a card with other programs
+    max_gpu_bytes: PositiveInt = 1024 * GIB  # lower it to share a GPU with other programs
     max_candidates: PositiveInt = 131_072
     max_vertices: int = Field(1_000_000_000, gt=0, le=_LARGEST_INDEX)
     max_edges: int = Field(2_000_000_000, gt=0, le=_LARGEST_INDEX)

@@ -141,7 +141,7 @@ def test_a_dropped_upload_leaves_no_file(service):
     with service.begin_upload(9_000_000) as client:
         client.sendall(bytes(3_000_000))
         until(lambda: service.folders() - before)
-    until(lambda: service.folders() <= before and service.depot.backlog.size() == (0, 0))
+    until(lambda: service.folders() <= before and service.context.admission.size() == (0, 0))
 
 
 def test_all_edges_of_a_large_tree_are_paged(http, backend):
@@ -192,7 +192,7 @@ def test_delete_removes_every_byte(service):
     assert service.traces(job["id"]) and holders() != set()
     assert service.http.delete(job["links"]["self"]).status_code == 204
     until(lambda: not service.traces(job["id"]) and holders() == set())
-    redis = service.depot.redis
+    redis = service.context.redis
     redis.config_set("rdbcompression", "no")  # so that a dump shows the bytes
     assert not any(job["id"].encode() in (redis.dump(key) or b"") for key in redis.scan_iter())
     for link in job["links"].values():

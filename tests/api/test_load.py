@@ -42,7 +42,7 @@ def post(limited):
     yield post
     for path, key in accepted:
         limited.http.delete(path, headers=bearer(key))
-    until(lambda: limited.depot.backlog.size() == (0, 0) and not limited.folders())
+    until(lambda: limited.context.admission.size() == (0, 0) and not limited.folders())
 
 
 def test_unfinished_jobs_are_limited_for_each_key_and_in_all(limited, post):
@@ -60,11 +60,11 @@ def test_unfinished_jobs_are_limited_for_each_key_and_in_all(limited, post):
 
 def test_queued_bytes_count_uploads_that_are_still_arriving(limited, post):
     with limited.begin_upload(900, "Authorization: Bearer cedar"):
-        until(lambda: limited.depot.backlog.size() == (1, 900))
+        until(lambda: limited.context.admission.size() == (1, 900))
         for content in (b"x" * 200, [b"x" * 100] * 2):
             assert "TALLYTREE_MAX_QUEUED_BYTES" in problem(post("cedar", content), 503)["detail"]
         problem(post("cedar", b"x" * 1001), 413)
-    until(lambda: limited.depot.backlog.size() == (0, 0))
+    until(lambda: limited.context.admission.size() == (0, 0))
     assert post("cedar", b"x" * 200).status_code == 202
 
 
@@ -114,7 +114,7 @@ def test_500_waiting_clients_take_few_connections_and_hold_nobody_up(service):
         for client in clients:
             client.sendall(f"GET {path} HTTP/1.1\r\nHost: localhost\r\nPrefer: wait=120\r\n\r\n".encode())
         assert winners(service.http) == ["Ash"]
-        assert service.depot.redis.info("clients")["connected_clients"] < 60
+        assert service.context.redis.info("clients")["connected_clients"] < 60
         os.kill(*children(service.long_worker()), signal.SIGCONT)
         for client in clients:
             answer = b""

@@ -40,7 +40,7 @@ def test_metrics_count_each_job_once(service):
 
 
 def test_the_log_follows_a_job_by_its_id_and_quotes_no_ballot(service):
-    for content, ending in [("Zelkova > Ash", "done"), ("Zelkova > Zelkova", "failed")]:
+    for content, status in [("Zelkova > Ash", "done"), ("Zelkova > Zelkova", "failed")]:
         answer = service.http.post("/v1/elections", files={"file": ("Zelkova.txt", content)})
         job_id = answer.headers["location"].rpartition("/")[2]
         assert "Zelkova" in answer.text
@@ -48,7 +48,7 @@ def test_the_log_follows_a_job_by_its_id_and_quotes_no_ballot(service):
         def messages(job_id=job_id):
             return {entry["message"] for entry in service.logged() if entry.get("job") == job_id}
 
-        until(lambda ending=ending: messages() == {"accepted", ending})
+        until(lambda status=status: messages() == {"accepted", status})
     assert "Zelkova" not in service.log.read_text()
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from tallytree.jobs.record import Order
+from tallytree.jobs.record import JobSpec
 from tallytree_app.api.kinds import KINDS
 from tallytree_workers.tasks import election_answers, tree_answers
 from tests.workers.running import ASYNC, PATIENT, children, problem, resident_bytes, until
@@ -69,17 +69,17 @@ def test_a_job_that_failed_has_no_questions(http):
 
 
 def test_a_job_keeps_only_its_latest_answers(service):
-    depot = service.depot
-    job = depot.jobs.get(service.http.post("/v1/elections", content="Ash > Birch").json()["id"]).order
+    context = service.context
+    job = context.jobs.get(service.http.post("/v1/elections", content="Ash > Birch").json()["id"]).spec
     asked = [
-        Order(id=f"{job.id}-{number}", kind=job.kind, about=job.id, question="ranking.csv")
-        for number in range(depot.settings.max_answers + 3)
+        JobSpec(id=f"{job.id}-{number}", kind=job.kind, about=job.id, question="ranking.csv")
+        for number in range(context.settings.max_answers + 3)
     ]
-    for order in asked:
-        depot.ask(order)
-        until(lambda order=order: depot.jobs.get(order.id).status == "done")
-    latest = {order.id for order in asked[3:]}
-    assert {order.id for order in asked if depot.jobs.exists(order.id)} == latest
+    for spec in asked:
+        context.ask(spec)
+        until(lambda spec=spec: context.jobs.get(spec.id).status == "done")
+    latest = {spec.id for spec in asked[3:]}
+    assert {spec.id for spec in asked if context.jobs.exists(spec.id)} == latest
     assert {folder.name for folder in service.data_dir.glob(f"files/{job.id}-*")} == latest
 
 

@@ -58,11 +58,11 @@ def test_places_all_over_the_globe(backend):
 
 
 @pytest.mark.parametrize("dimensions", [2, 70])
-def test_the_card_and_the_cpu_agree_to_the_last_bit(gpu, dimensions):
+def test_the_gpu_and_the_cpu_agree_to_the_last_bit(gpu, dimensions):
     points = tt.Points(np.random.default_rng(2).random((9001, dimensions)))
-    on_card, on_cpu = (points_tree(points, False, backend) for backend in ("cuda", "cpu"))
-    np.testing.assert_array_equal(on_card[1], on_cpu[1])
-    np.testing.assert_array_equal(on_card[0].weights, on_cpu[0].weights)
+    on_gpu, on_cpu = (points_tree(points, False, backend) for backend in ("cuda", "cpu"))
+    np.testing.assert_array_equal(on_gpu[1], on_cpu[1])
+    np.testing.assert_array_equal(on_gpu[0].weights, on_cpu[0].weights)
 
 
 @pytest.mark.parametrize(

@@ -3,24 +3,24 @@ from contextlib import suppress
 import pytest
 from redis import RedisError
 
-from tallytree.jobs.context import Depot
+from tallytree.jobs.context import Context
 from tallytree.jobs.settings import Settings
 from tallytree_workers.serve.store import find_server, start_store
 from tests.workers.running import until
 
 
 @pytest.fixture
-def depot(tmp_path):
+def context(tmp_path):
     """A real store with no workers."""
 
     def answers():
         with suppress(RedisError):
-            return depot.redis.ping()
+            return context.redis.ping()
 
-    depot = Depot(Settings(data_dir=tmp_path, redis_url=None, files_url=None))
-    with start_store(find_server(), depot.settings).process as store:
+    context = Context(Settings(data_dir=tmp_path, redis_url=None, files_url=None))
+    with start_store(find_server(), context.settings).process as store:
         try:
             until(answers)
-            yield depot
+            yield context
         finally:
             store.kill()

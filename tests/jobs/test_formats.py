@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tallytree.jobs.record import FORMAT_VERSION, Order
+from tallytree.jobs.record import FORMAT_VERSION, JobSpec
 from tests.jobs.write_data_folder import BALLOTS, SETTINGS, SIGNED, post
 from tests.workers.running import PATIENT, problem, serving, until
 
@@ -38,7 +38,7 @@ def test_a_data_folder_of_each_format_opens(service):
 
 
 def test_a_record_of_a_later_format_is_refused_with_the_cause(service):
-    service.depot.submit(order := Order(kind="election", version=FORMAT_VERSION + 1))
-    until(lambda: service.depot.jobs.read(order.id, ["status"]) == [b"failed"])
-    detail = problem(service.http.get(f"/v1/elections/{order.id}"), 501)["detail"]
+    service.context.submit(spec := JobSpec(kind="election", version=FORMAT_VERSION + 1))
+    until(lambda: service.context.jobs.read(spec.id, ["status"]) == [b"failed"])
+    detail = problem(service.http.get(f"/v1/elections/{spec.id}"), 501)["detail"]
     assert f"format {FORMAT_VERSION + 1}" in detail and "upgrade" in detail

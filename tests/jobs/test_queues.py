@@ -1,13 +1,13 @@
 import pytest
 
 from tallytree.jobs.queues import choose_queue
-from tallytree.jobs.record import Order
+from tallytree.jobs.record import JobSpec
 
 SMALL, LARGE = 1000, 10**9
 
 
 @pytest.mark.parametrize(
-    ("backend", "size", "attended", "queue"),
+    ("backend", "size", "live_queues", "queue"),
     [
         ("auto", SMALL, "quick cpu gpu", "quick"),
         ("auto", SMALL, "cpu", "cpu"),
@@ -18,18 +18,21 @@ SMALL, LARGE = 1000, 10**9
         ("cuda", SMALL, "quick cpu", "gpu"),
     ],
 )
-def test_choice_of_queue(backend, size, attended, queue):
-    assert choose_queue(Order(kind="election", backend=backend, upload_bytes=size), attended.split()) == queue
+def test_choice_of_queue(backend, size, live_queues, queue):
+    assert (
+        choose_queue(JobSpec(kind="election", backend=backend, upload_bytes=size), live_queues.split())
+        == queue
+    )
 
 
-def test_an_abandoned_ticket_is_requeued_once_and_a_held_one_is_not(depot):
-    queues = depot.queues
-    held, lost, waiting = orders = [Order(kind="election") for _ in range(3)]
-    for order in orders:
-        depot.submit(order)
+def test_an_abandoned_entry_is_requeued_once_and_a_leased_one_is_not(context):
+    queues = context.queues
+    held, lost, waiting = specs = [JobSpec(kind="election") for _ in range(3)]
+    for spec in specs:
+        context.submit(spec)
     for _ in (held, lost):
-        queues["cpu"].lmove(depot.redis, queues["cpu"].key, None)
-    queues.hold(held.id)
+        queues["cpu"].lmove(context.redis, queues["cpu"].key, None)
+    queues.lease(held.id)
     assert queues.abandoned() == {(lost.id, "cpu")}
     for _ in range(2):
         queues.requeue(lost.id, "cpu", to="cpu")

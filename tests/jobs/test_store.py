@@ -9,57 +9,57 @@ import pytest
 from tallytree.jobs.files import FileStore
 from tallytree.jobs.matrices import keep_matrix, read_matrix
 from tallytree.jobs.problem import Problem
-from tallytree.jobs.record import Order, Progress
+from tallytree.jobs.record import JobSpec, Progress
 from tallytree.jobs.rows import keep_rows, read_rows
 from tallytree.limits import MIB
 
 
 @pytest.fixture
-def job_id(depot):
-    depot.submit(order := Order(kind="election"))
-    return order.id
+def job_id(context):
+    context.submit(spec := JobSpec(kind="election"))
+    return spec.id
 
 
-def largest_value(depot, job_id):
-    return max(map(len, depot.redis.hvals(f"tallytree:job:{job_id}")))
+def largest_value(context, job_id):
+    return max(map(len, context.redis.hvals(f"tallytree:job:{job_id}")))
 
 
-def test_a_large_result_comes_back_whole_from_small_chunks(depot, job_id):
+def test_a_large_result_comes_back_whole_from_small_chunks(context, job_id):
     result = random.Random(0).randbytes(3 * MIB + 5)
-    depot.jobs.finish(job_id, result, [])
-    assert depot.jobs.get(job_id).result == result
-    assert largest_value(depot, job_id) <= MIB
+    context.jobs.finish(job_id, result, [])
+    assert context.jobs.get(job_id).result == result
+    assert largest_value(context, job_id) <= MIB
 
 
-def test_the_first_ending_holds(depot, job_id):
-    assert depot.jobs.finish(job_id, b"1", [])
-    assert not depot.jobs.finish(job_id, b"2", [])
-    assert not depot.jobs.fail(job_id, Problem.of(500, "late"))
-    assert not depot.jobs.begin(job_id)
-    depot.jobs.put_back(job_id, counts_as_try=True)
-    assert (depot.jobs.get(job_id).status, depot.jobs.get(job_id).result) == ("done", b"1")
+def test_a_job_that_has_ended_does_not_change(context, job_id):
+    assert context.jobs.finish(job_id, b"1", [])
+    assert not context.jobs.finish(job_id, b"2", [])
+    assert not context.jobs.fail(job_id, Problem.of(500, "late"))
+    assert not context.jobs.begin(job_id)
+    context.jobs.put_back(job_id, counts_as_try=True)
+    assert (context.jobs.get(job_id).status, context.jobs.get(job_id).result) == ("done", b"1")
 
 
-def test_a_deleted_job_stays_deleted(depot, job_id):
-    depot.jobs.begin(job_id)
-    depot.delete(job_id)
-    assert not depot.jobs.advance(job_id, Progress(stage="read", fraction=0.5))
-    assert not depot.jobs.finish(job_id, b"1", [])
-    assert set(depot.redis.keys()) == {b"rq:queues", b"tallytree:deleted"}
+def test_a_deleted_job_stays_deleted(context, job_id):
+    context.jobs.begin(job_id)
+    context.delete(job_id)
+    assert not context.jobs.advance(job_id, Progress(stage="read", fraction=0.5))
+    assert not context.jobs.finish(job_id, b"1", [])
+    assert set(context.redis.keys()) == {b"rq:queues", b"tallytree:deleted"}
 
 
-def test_a_record_expires_only_once_its_job_has_ended(depot, job_id):
-    assert depot.redis.ttl(f"tallytree:job:{job_id}") == -1
-    depot.jobs.finish(job_id, b"1", [])
-    assert depot.redis.ttl(f"tallytree:job:{job_id}") == pytest.approx(7 * 24 * 60 * 60, abs=60)
+def test_a_record_expires_only_once_its_job_has_ended(context, job_id):
+    assert context.redis.ttl(f"tallytree:job:{job_id}") == -1
+    context.jobs.finish(job_id, b"1", [])
+    assert context.redis.ttl(f"tallytree:job:{job_id}") == pytest.approx(7 * 24 * 60 * 60, abs=60)
 
 
-def test_rows_with_long_names_are_paged_from_small_chunks(depot, job_id):
+def test_rows_with_long_names_are_paged_from_small_chunks(context, job_id):
     names = [random.Random(number).randbytes(2000).hex() for number in range(1000)]
-    keep_rows(depot.jobs, job_id, "edges", pa.table({"name": pa.array(names).dictionary_encode()}))
-    assert largest_value(depot, job_id) <= MIB
+    keep_rows(context.jobs, job_id, "edges", pa.table({"name": pa.array(names).dictionary_encode()}))
+    assert largest_value(context, job_id) <= MIB
     for offset, limit in [(0, 5000), (255, 2), (256, 256), (999, 9)]:
-        rows, total = read_rows(depot.jobs, job_id, "edges", offset, limit)
+        rows, total = read_rows(context.jobs, job_id, "edges", offset, limit)
         assert (rows["name"].to_pylist(), total) == (names[offset : offset + limit], 1000)
 
 

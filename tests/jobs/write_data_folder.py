@@ -30,7 +30,7 @@ def write(folder):
         post(service, "/v1/spanning-trees", "roads.csv", ROADS)
     with serving(folder, workers=0, **SETTINGS) as service:
         post(service, "/v1/elections", "queued.txt", "Elm > Ash", ASYNC)
-        redis = service.depot.redis
+        redis = service.context.redis
         redis.config_set("aof-use-rdb-preamble", "no")  # plain commands, which every server reads
         redis.bgrewriteaof()
         until(lambda: not list(folder.glob("store/*/*.rdb")))

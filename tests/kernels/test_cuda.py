@@ -1,4 +1,4 @@
-"""What only the card does: its limits, its falling back, and sizes that need many blocks and batches."""
+"""What only the GPU does: its limits, its falling back, and sizes that need many blocks and batches."""
 
 import numpy as np
 import pytest
@@ -18,19 +18,19 @@ def test_without_a_gpu_only_auto_falls_back():
         tt.schulze(tt.Pairwise([[0]]), backend="cuda")
 
 
-def test_an_election_too_large_for_the_card_falls_back_or_is_refused(gpu, set_limit):
+def test_an_election_too_large_for_the_gpu_falls_back_or_is_refused(gpu, set_limit):
     ballots = tt.Ballots.from_ranks(np.random.default_rng(0).random((50, 4000)))
-    on_card = tt.schulze(ballots)
+    on_gpu = tt.schulze(ballots)
     set_limit(max_gpu_bytes=1 << 20)
     fallen = tt.schulze(ballots)
-    assert (on_card.backend, fallen.backend, fallen.fell_back) == ("cuda", "cpu", True)
+    assert (on_gpu.backend, fallen.backend, fallen.fell_back) == ("cuda", "cpu", True)
     assert "on the GPU" in fallen.backend_reason
-    assert fallen.ranking == on_card.ranking
+    assert fallen.ranking == on_gpu.ranking
     with pytest.raises(BackendError, match="4,000 candidates needs"):
         tt.schulze(ballots, backend="cuda")
 
 
-def test_a_failed_allocation_leaves_the_card_usable(gpu):
+def test_a_failed_allocation_leaves_the_gpu_usable(gpu):
     marks = tt.Ballots.from_ranks([[1, 2]]).marks
     with pytest.raises(BackendError, match="out of memory"):
         cuda.native().DeviceMatrix.tally(marks, 1_000_000, 8, True, True, print)
@@ -38,7 +38,7 @@ def test_a_failed_allocation_leaves_the_card_usable(gpu):
 
 
 @pytest.mark.parametrize("algorithm", ["boruvka", "kruskal"])
-def test_a_graph_larger_than_the_card_goes_through_in_pieces(gpu, set_limit, algorithm):
+def test_a_graph_larger_than_the_gpu_goes_through_in_pieces(gpu, set_limit, algorithm):
     rng = np.random.default_rng(1)
     graph = tt.Graph(*rng.integers(0, 20_000, (2, 700_000)), rng.integers(0, 50, 700_000))
     set_limit(max_gpu_bytes=12 << 20)
@@ -49,8 +49,8 @@ def test_a_graph_larger_than_the_card_goes_through_in_pieces(gpu, set_limit, alg
 
 @pytest.mark.parametrize("strength", ["winning_votes", "ratio"])
 @pytest.mark.parametrize("largest", [5000, 10**9])
-def test_the_card_and_the_cpu_agree_on_many_tiles(gpu, strength, largest):
+def test_the_gpu_and_the_cpu_agree_on_many_tiles(gpu, strength, largest):
     counts = np.random.default_rng(2).integers(0, largest, (2500, 2500))
-    on_card, on_cpu = (tt.schulze(tt.Pairwise(counts), strength, backend) for backend in ("cuda", "cpu"))
-    np.testing.assert_array_equal(on_card.tiers, on_cpu.tiers)
-    np.testing.assert_array_equal(on_card.strongest_paths, on_cpu.strongest_paths)
+    on_gpu, on_cpu = (tt.schulze(tt.Pairwise(counts), strength, backend) for backend in ("cuda", "cpu"))
+    np.testing.assert_array_equal(on_gpu.tiers, on_cpu.tiers)
+    np.testing.assert_array_equal(on_gpu.strongest_paths, on_cpu.strongest_paths)

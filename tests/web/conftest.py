@@ -3,7 +3,6 @@ import shutil
 
 import pytest
 
-from tests.api.conftest import service  # noqa: F401
 from tests.web.visit import Visit
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import httpx
 
-from tallytree.jobs.context import Depot
+from tallytree.jobs.context import Context
 from tallytree.jobs.settings import Settings
 from tallytree_workers.processes import tie_to_parent
 
@@ -92,7 +92,7 @@ class Service:
         self.process = process
         self.data_dir = data_dir
         self.log = log
-        self.depot = Depot(Settings(data_dir=data_dir, redis_url=None, files_url=None))
+        self.context = Context(Settings(data_dir=data_dir, redis_url=None, files_url=None))
         self.http = httpx.Client(base_url=until(self._address, 240), timeout=150, trust_env=False)
 
     def _address(self):
@@ -107,7 +107,7 @@ class Service:
 
     def long_worker(self):
         """The one worker that takes long jobs."""
-        [pid] = [member.pid for member in self.depot.roster.live() if member.queue != "quick"]
+        [pid] = [info.pid for info in self.context.worker_registry.live() if info.queue != "quick"]
         return pid
 
     def start_stuck_job(self, ballots=LARGE_ELECTION):
@@ -125,8 +125,8 @@ class Service:
         return engine
 
     def _is_with_long_worker(self, job_id):
-        taken = [self.depot.queues[name].intermediate_queue.get_job_ids() for name in ("cpu", "gpu")]
-        return any(job_id in ids for ids in taken) and self.depot.jobs.get(job_id).status == "running"
+        taken = [self.context.queues[name].intermediate_queue.get_job_ids() for name in ("cpu", "gpu")]
+        return any(job_id in ids for ids in taken) and self.context.jobs.get(job_id).status == "running"
 
     def connect(self):
         return socket.create_connection((self.http.base_url.host, self.http.base_url.port), timeout=60)
@@ -147,7 +147,7 @@ class Service:
 
     def traces(self, job_id):
         """Every key and file that bears the job's id."""
-        return [*self.depot.redis.keys(f"*{job_id}*"), *self.data_dir.glob(f"files/{job_id}*")]
+        return [*self.context.redis.keys(f"*{job_id}*"), *self.data_dir.glob(f"files/{job_id}*")]
 
 
 @contextmanager

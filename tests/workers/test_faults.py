@@ -81,7 +81,7 @@ def test_a_killed_api_loses_no_job_and_leaves_no_half_upload(service):
     os.kill(*children(service.long_worker()), signal.SIGCONT)
     until(lambda: is_ready(service.http))
     assert ended(service, job)["result"]["winners"] == ["Ash"]
-    until(lambda: service.folders() == before and service.depot.backlog.size() == (0, 0))
+    until(lambda: service.folders() == before and service.context.admission.size() == (0, 0))
 
 
 def test_an_upload_may_be_slow_but_not_silent(service):
@@ -114,11 +114,11 @@ def test_jobs_and_results_outlast_a_killed_store(service):
 
 
 def test_a_full_store_refuses_jobs_ends_those_it_took_and_can_be_emptied(service):
-    http, redis = service.http, service.depot.redis
+    http, redis = service.http, service.context.redis
     kept = http.post("/v1/elections", content="Ash > Birch").json()
     os.kill(engine := service.idle_engine(), signal.SIGSTOP)
     tree = http.post("/v1/spanning-trees", content=LARGE_TREE, headers=ASYNC).json()
-    until(lambda: service.depot.jobs.get(tree["id"]).status == "running")
+    until(lambda: service.context.jobs.get(tree["id"]).status == "running")
     workers, room = children(service.process.pid), redis.config_get("maxmemory")["maxmemory"]
     try:
         redis.config_set("maxmemory", int(redis.info("memory")["used_memory"] * 1.2))
@@ -193,7 +193,7 @@ def test_a_job_that_kills_its_engine_each_time_fails_and_the_next_one_runs(servi
     slow_to_read = "".join(f"t{n % 997} > t{n % 991 + 997}\n" for n in range(1_000_000))
     deadly, worker = service.start_stuck_job(slow_to_read), service.long_worker()
     kill(*children(worker))
-    until(lambda: service.depot.jobs.read(deadly["id"], ["tries"]) == [b"2"])
+    until(lambda: service.context.jobs.read(deadly["id"], ["tries"]) == [b"2"])
     kill(*children(worker))
     error = ended(service, deadly)["error"]
     assert error["status"] == 500 and "signal 9" in error["detail"] and "try 2 of 2" in error["detail"]

@@ -1,11 +1,11 @@
-"""Workers on the gpu queue, with a card that works, is too small, or cannot be used."""
+"""Workers on the gpu queue, with a GPU that works, is too small, or cannot be used."""
 
 import time
 
 import numpy as np
 
 from tallytree_workers.processes import python_module
-from tallytree_workers.serve.gpus import find_cards
+from tallytree_workers.serve.gpus import find_gpus
 from tests.workers.running import PATIENT, children, living, problem, serving, started, until
 
 # Work for which `auto` wants a GPU.
@@ -19,9 +19,9 @@ def count(service, backend):
     return service.http.post(f"/v1/elections?backend={backend}", content=BALLOTS, headers=PATIENT)
 
 
-def test_serve_starts_a_worker_for_each_card_and_ends_promptly(gpu, tmp_path):
+def test_serve_starts_a_worker_for_each_gpu_and_ends_promptly(gpu, tmp_path):
     with serving(tmp_path, workers=None) as service:
-        assert service.http.get("/readyz").json()["workers"] == {"quick": 1, "gpu": len(find_cards()[0])}
+        assert service.http.get("/readyz").json()["workers"] == {"quick": 1, "gpu": len(find_gpus()[0])}
         for backend in ("auto", "cuda"):
             result = count(service, backend).json()["result"]
             assert (result["winners"], result["backend"]) == (["Ash"], "cuda")
@@ -29,7 +29,7 @@ def test_serve_starts_a_worker_for_each_card_and_ends_promptly(gpu, tmp_path):
     assert service.process.returncode == 0 and time.monotonic() - asked < 10
 
 
-def test_a_card_that_is_too_small_makes_auto_fall_back_and_cuda_fail(gpu, tmp_path):
+def test_a_gpu_that_is_too_small_makes_auto_fall_back_and_cuda_fail(gpu, tmp_path):
     with serving(tmp_path, max_gpu_bytes=2_000_000) as service:
         engines = children(service.long_worker())
         result = count(service, "auto").json()["result"]
@@ -42,11 +42,11 @@ def test_a_card_that_is_too_small_makes_auto_fall_back_and_cuda_fail(gpu, tmp_pa
         assert small.json()["result"]["backend"] == "cuda"
 
 
-def test_a_gpu_worker_that_has_lost_its_card_says_so_and_replaces_its_engine(tmp_path):
-    command, no_card = python_module("tallytree_workers", "gpu"), {"CUDA_VISIBLE_DEVICES": ""}
+def test_a_gpu_worker_that_has_lost_its_gpu_says_so_and_replaces_its_engine(tmp_path):
+    command, no_gpu = python_module("tallytree_workers", "gpu"), {"CUDA_VISIBLE_DEVICES": ""}
     with (
         serving(tmp_path, workers=0) as service,
-        started(command, tmp_path / "worker.log", no_card, data_dir=tmp_path) as worker,
+        started(command, tmp_path / "worker.log", no_gpu, data_dir=tmp_path) as worker,
     ):
         until(lambda: service.http.get("/readyz").status_code == 200, 240)
         engines = children(worker.pid)

@@ -28,7 +28,7 @@ def fleet(tmp_path_factory):
         bucket.mkdir("votes")
         shared = {"variables": variables, "files_url": "s3://votes/jobs"}
         first = stack.enter_context(serving(root / "first", workers=0, **shared))
-        shared["redis_url"] = store_url(first.depot.settings)
+        shared["redis_url"] = store_url(first.context.settings)
         for queue in ("quick", "cpu"):
             command = tallytree("worker", "--queue", queue, "--data-dir", root / queue)
             stack.enter_context(started(command, root / f"{queue}.log", **shared))

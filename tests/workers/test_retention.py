@@ -5,9 +5,9 @@ import os
 from tests.workers.running import ASYNC, PATIENT, problem, serving, until
 
 
-def test_a_job_that_nobody_takes_fails_then_expires_and_strays_are_swept(tmp_path):
-    stray, young, foreign = (tmp_path / "files" / name / "upload" for name in ("a" * 32, "b" * 32, "notes"))
-    for file, written in [(stray, 0), (young, 2**32), (foreign, 0)]:
+def test_a_job_that_nobody_takes_fails_then_expires_and_orphans_are_swept(tmp_path):
+    orphan, young, foreign = (tmp_path / "files" / name / "upload" for name in ("a" * 32, "b" * 32, "notes"))
+    for file, written in [(orphan, 0), (young, 2**32), (foreign, 0)]:
         file.parent.mkdir(parents=True)
         file.touch()
         os.utime(file, (written, written))
@@ -21,6 +21,6 @@ def test_a_job_that_nobody_takes_fails_then_expires_and_strays_are_swept(tmp_pat
         lasting = {b"rq:queues", b"tallytree:counters", b"tallytree:backlog"}
         until(
             lambda: (
-                set(service.depot.redis.keys()) - {b"tallytree:deleted", b"tallytree:rewritten"} == lasting
+                set(service.context.redis.keys()) - {b"tallytree:deleted", b"tallytree:rewritten"} == lasting
             )
         )

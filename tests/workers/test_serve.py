@@ -50,11 +50,11 @@ def test_no_process_outlives_serve_and_no_job_is_lost(tmp_path):
 
 def test_a_worker_joins_an_api_that_runs_alone_and_holds_jobs_to_its_times(tmp_path):
     with serving(tmp_path, workers=0) as service:
-        flags = ["--redis-url", store_url(service.depot.settings), "--data-dir", tmp_path]
+        flags = ["--redis-url", store_url(service.context.settings), "--data-dir", tmp_path]
         assert service.http.get("/readyz").status_code == 503
         assert run("worker", "--check", *flags).returncode == 1
         early = service.http.post("/v1/elections", content="Birch > Ash", headers=ASYNC)
-        service.depot.queues.reroute(early.json()["id"], "cpu", to="quick")  # as if its worker had left
+        service.context.queues.reroute(early.json()["id"], "cpu", to="quick")  # as if its worker had left
 
         with started(
             tallytree("worker", *flags), tmp_path / "worker.log", retention_seconds=2, job_seconds=4

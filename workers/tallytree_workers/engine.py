@@ -1,4 +1,4 @@
-"""A worker's hold on its engine: the process that reads and computes.
+"""A worker's handle to its engine: the process that reads and computes.
 
 The engine stays warm between jobs. Native code cannot be interrupted, so to stop a job is to kill it.
 """
@@ -9,7 +9,7 @@ from multiprocessing import Pipe
 from subprocess import TimeoutExpired
 
 from tallytree.jobs.problem import Problem
-from tallytree.jobs.record import Order, Progress
+from tallytree.jobs.record import JobSpec, Progress
 from tallytree.jobs.settings import Settings
 from tallytree.jobs.worker_registry import QueueName
 from tallytree_workers.processes import how_it_ended, python_module, start_child
@@ -29,13 +29,13 @@ class Done:
     traits: tuple[str, ...] = ()
     backend: str = "cpu"
     fell_back: bool = False
-    spoilt: bool = False  # the GPU failed, and a CUDA context does not recover
+    needs_restart: bool = False  # the GPU failed, and a CUDA context does not recover
 
 
 @dataclass(frozen=True)
 class Failed:
     problem: Problem
-    spoilt: bool = False
+    needs_restart: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,22 +54,22 @@ Outcome = Done | Failed | TooLong | Died
 class Engine:
     def __init__(self, settings: Settings, queue: QueueName) -> None:
         self._pipe, theirs = Pipe()
-        cards = {} if queue == "gpu" else {"CUDA_VISIBLE_DEVICES": ""}
+        hidden_gpus = {} if queue == "gpu" else {"CUDA_VISIBLE_DEVICES": ""}
         with theirs:
             command = python_module("tallytree_workers.engine_loop", queue, theirs.fileno())
-            self._process = start_child(command, settings.environment() | cards, [theirs.fileno()])
+            self._process = start_child(command, settings.environment() | hidden_gpus, [theirs.fileno()])
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def give(self, order: Order) -> None:
+    def send(self, spec: JobSpec) -> None:
         try:
-            self._pipe.send(order)
+            self._pipe.send(spec)
         except OSError:
-            self._process.kill()  # `hear` reports it
+            self._process.kill()  # `receive` reports it
 
-    def hear(self, seconds: float) -> Ready | Progress | Outcome | None:
+    def receive(self, seconds: float) -> Ready | Progress | Outcome | None:
         """The engine's next message, or None where it is silent for that long."""
         try:
             return self._pipe.recv() if self._pipe.poll(seconds) else None

@@ -1,4 +1,4 @@
-"""The engine process: warms up, then performs each order that its worker sends."""
+"""The engine process: warms up, then performs each job that its worker sends."""
 
 import gc
 import logging
@@ -12,9 +12,9 @@ from time import monotonic
 from redis import ConnectionError as StoreDown
 
 from tallytree.errors import BackendError, InputError
-from tallytree.jobs.context import Depot
+from tallytree.jobs.context import Context
 from tallytree.jobs.problem import Problem, Refusal, storage_fault
-from tallytree.jobs.record import Order, Progress
+from tallytree.jobs.record import JobSpec, Progress
 from tallytree.jobs.settings import Settings
 from tallytree.kernels import cuda
 from tallytree.progress import Listener, listening
@@ -24,31 +24,31 @@ from tallytree_workers.tasks import perform, warm_up
 from tallytree_workers.tasks.job import NotQuick
 
 _PROGRESS_SECONDS = 0.1
-# An engine that found its GPU unusable computes on the CPU, and after this long makes way for a new one.
+# An engine that found its GPU unusable computes on the CPU, and after this long is restarted to try it again.
 _GPU_RETRY_SECONDS = 60
 
 log = logging.getLogger("tallytree.engine")
 
 
-def _perform(order: Order, depot: Depot, quick: bool) -> Outcome:
+def _perform(spec: JobSpec, context: Context, quick: bool) -> Outcome:
     try:
-        return perform(order, depot, quick)
+        return perform(spec, context, quick)
     except NotQuick:
         return TooLong()
     except InputError as error:
         return Failed(Problem.of_input(error))
     except BackendError as error:
-        return Failed(Problem.of(HTTPStatus.SERVICE_UNAVAILABLE, str(error)), spoilt=True)
+        return Failed(Problem.of(HTTPStatus.SERVICE_UNAVAILABLE, str(error)), needs_restart=True)
     except MemoryError:
         return Failed(Problem.of_input(InputError("the job needs more memory than the worker has")))
     except StoreDown:
         return Died("the store out of reach")
     except Refusal as refusal:
         return Failed(refusal.problem)
-    except depot.errors as error:
+    except context.errors as error:
         return Failed(Problem.of(HTTPStatus.SERVICE_UNAVAILABLE, storage_fault(error)))
     except Exception as error:
-        log.exception("a fault in tallytree", extra={"job": order.id})
+        log.exception("a fault in tallytree", extra={"job": spec.id})
         detail = f"a fault in tallytree ({type(error).__name__}); the worker's log has the details"
         return Failed(Problem.of(HTTPStatus.INTERNAL_SERVER_ERROR, detail))
 
@@ -66,19 +66,19 @@ def _reporter(pipe: Connection) -> Listener:
 
 
 def main(queue: str, pipe: Connection) -> None:
-    depot = Depot(Settings(), patient=True)
-    start_logging(depot.settings)
+    context = Context(Settings(), patient=True)
+    start_logging(context.settings)
     warm_up(gpu=queue == "gpu")
     gc.freeze()  # the compiler leaves many objects, and walking them would stall a short job
     retry_at = monotonic() + _GPU_RETRY_SECONDS
     with suppress(EOFError, BrokenPipeError):
         pipe.send(Ready())
         while True:
-            order = pipe.recv()
+            spec = pipe.recv()
             with listening(_reporter(pipe)):
-                outcome = _perform(order, depot, quick=queue == "quick")
+                outcome = _perform(spec, context, quick=queue == "quick")
             if queue == "gpu" and isinstance(outcome, Done) and cuda.obstacle() and monotonic() > retry_at:
-                outcome = replace(outcome, spoilt=True)
+                outcome = replace(outcome, needs_restart=True)
             pipe.send(outcome)
 
 

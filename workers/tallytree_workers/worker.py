@@ -22,22 +22,22 @@ from rq.exceptions import DequeueTimeout
 from rq.job import Job
 from rq.serializers import JSONSerializer
 
-from tallytree.jobs.context import Depot
+from tallytree.jobs.context import Context
 from tallytree.jobs.problem import Problem, Refusal, storage_fault
-from tallytree.jobs.record import Order, Progress
+from tallytree.jobs.record import JobSpec, Progress
 from tallytree.jobs.settings import Settings
-from tallytree.jobs.worker_registry import Member, QueueName
+from tallytree.jobs.worker_registry import QueueName, WorkerInfo
 from tallytree_workers.engine import Died, Done, Engine, Failed, Outcome, Ready, TooLong
 from tallytree_workers.logs import start_logging
 from tallytree_workers.outcomes import record_outcome
-from tallytree_workers.recovery import Upkeep
+from tallytree_workers.recovery import Recovery
 
 # How often a running job's progress is stored and its deletion looked for.
 _TICK_SECONDS = 0.2
 _DEQUEUE_SECONDS = 0.5
 _HEARTBEAT_SECONDS = 0.9
 # The quick worker passes a job on after this long, whatever the estimate said.
-_QUICK_PATIENCE_SECONDS = 10
+_QUICK_LIMIT_SECONDS = 10
 _ENGINE_STARTS = 3
 
 log = logging.getLogger("tallytree.worker")
@@ -45,17 +45,17 @@ log = logging.getLogger("tallytree.worker")
 
 class WarmWorker(SimpleWorker):
     def __init__(self, settings: Settings, queue: QueueName) -> None:
-        self._depot = Depot(settings)
+        self._context = Context(settings)
         self._queue = queue
-        self._upkeep = Upkeep(self._depot)
+        self._recovery = Recovery(self._context)
         self._engine: Engine | None = None
         self._ready = False
         self._store_failing = False
         self._last_beat = -_HEARTBEAT_SECONDS
         self.stop_asked_at: float | None = None
         super().__init__(
-            [self._depot.queues[queue]],
-            connection=self._depot.redis,
+            [self._context.queues[queue]],
+            connection=self._context.redis,
             serializer=JSONSerializer,
             worker_ttl=1,  # or rq would raise the connection's timeout to minutes
             prepare_for_work=False,
@@ -67,7 +67,7 @@ class WarmWorker(SimpleWorker):
         """The next job, once the engine is warm. None where the worker must stop."""
         while self._warm_engine():
             self.heartbeat()
-            self._upkeep.run()
+            self._recovery.run()
             try:
                 return Queue.dequeue_any(
                     self.queues,
@@ -82,30 +82,30 @@ class WarmWorker(SimpleWorker):
         return None
 
     def execute_job(self, job: Job, queue: Queue) -> None:
-        depot = self._depot
+        context = self._context
         try:
-            depot.queues.hold(job.id)
+            context.queues.lease(job.id)
             try:
-                begun = depot.jobs.begin(job.id)
+                begun = context.jobs.begin(job.id)
             except Refusal as refusal:
-                depot.jobs.fail(job.id, refusal.problem)
+                context.jobs.fail(job.id, refusal.problem)
                 begun = None
             if begun:
                 self._run(*begun)
             else:
-                depot.queues.settle(job.id, self._queue)
+                context.queues.acknowledge(job.id, self._queue)
         except RedisError as failure:  # the lease runs out, and the job is queued again
             log.warning(storage_fault(failure), extra={"job": job.id})
 
-    def _run(self, order: Order, tries: int) -> None:
+    def _run(self, spec: JobSpec, tries: int) -> None:
         started = monotonic()
-        outcome = self._watch(order) if tries <= self._depot.settings.max_tries else Died("its worker lost")
+        outcome = self._watch(spec) if tries <= self._context.settings.max_tries else Died("its worker lost")
         seconds = monotonic() - started
         try:
-            self._persist(lambda: record_outcome(self._depot, self._queue, order, outcome, tries, seconds))
+            self._persist(lambda: record_outcome(self._context, self._queue, spec, outcome, tries, seconds))
         finally:
-            if isinstance(outcome, Done | Failed) and outcome.spoilt:
-                log.warning("replacing the engine, since its GPU failed", extra={"job": order.id})
+            if isinstance(outcome, Done | Failed) and outcome.needs_restart:
+                log.warning("replacing the engine, since its GPU failed", extra={"job": spec.id})
                 self._kill_engine()
 
     def _persist(self, write: Callable[[], None]) -> None:
@@ -126,18 +126,18 @@ class WarmWorker(SimpleWorker):
 
     def _out_of_grace(self) -> bool:
         asked = self.stop_asked_at
-        return asked is not None and monotonic() - asked > self._depot.settings.grace_seconds
+        return asked is not None and monotonic() - asked > self._context.settings.grace_seconds
 
-    def _watch(self, order: Order) -> Outcome | None:
+    def _watch(self, spec: JobSpec) -> Outcome | None:
         """Run the job in the engine. None where it was deleted, or where this worker must stop."""
         assert self._engine
-        self._engine.give(order)
+        self._engine.send(spec)
         progress = Progress(stage="running", fraction=0)
         started = last_tick = monotonic()
-        allowed = self._depot.settings.job_seconds
+        allowed = self._context.settings.job_seconds
         outcome: Outcome | None = None
         while outcome is None:
-            message = self._engine.hear(_TICK_SECONDS)
+            message = self._engine.receive(_TICK_SECONDS)
             if isinstance(message, Done | Failed | TooLong):
                 return message
             now = monotonic()
@@ -148,13 +148,13 @@ class WarmWorker(SimpleWorker):
             elif now - started > allowed:
                 detail = f"the job ran past the limit of {allowed:g} s, which TALLYTREE_JOB_SECONDS sets"
                 outcome = Failed(Problem.of(HTTPStatus.GATEWAY_TIMEOUT, detail))
-            elif self._queue == "quick" and now - started > _QUICK_PATIENCE_SECONDS:
+            elif self._queue == "quick" and now - started > _QUICK_LIMIT_SECONDS:
                 outcome = TooLong()
             elif self._out_of_grace():
                 break
             elif now - last_tick >= _TICK_SECONDS:
                 last_tick = now
-                if not self._still_wanted(order.id, progress):
+                if not self._still_wanted(spec.id, progress):
                     break
         self._kill_engine()
         return outcome
@@ -162,8 +162,8 @@ class WarmWorker(SimpleWorker):
     def _still_wanted(self, job_id: str, progress: Progress) -> bool:
         self.heartbeat()
         with suppress(RedisError):  # the work goes on while the store restarts
-            self._depot.queues.hold(job_id)
-            return self._depot.jobs.advance(job_id, progress)
+            self._context.queues.lease(job_id)
+            return self._context.jobs.advance(job_id, progress)
         return True
 
     def _warm_engine(self) -> bool:
@@ -174,8 +174,8 @@ class WarmWorker(SimpleWorker):
         starts = 0
         while not self._stop_requested:
             if self._engine is None:
-                self._engine, starts = Engine(self._depot.settings, self._queue), starts + 1
-            match self._engine.hear(_TICK_SECONDS):
+                self._engine, starts = Engine(self._context.settings, self._queue), starts + 1
+            match self._engine.receive(_TICK_SECONDS):
                 case Ready():
                     self._report_ready()
                     return True
@@ -185,7 +185,7 @@ class WarmWorker(SimpleWorker):
                 case Died():
                     self._kill_engine()
             self.heartbeat()
-            self._upkeep.run()
+            self._recovery.run()
         return False
 
     def _report_ready(self) -> None:
@@ -203,18 +203,18 @@ class WarmWorker(SimpleWorker):
         if monotonic() - self._last_beat < _HEARTBEAT_SECONDS:
             return
         self._last_beat = monotonic()
-        member = Member(queue=self._queue, host=socket.gethostname(), pid=os.getpid(), ready=self._ready)
+        info = WorkerInfo(queue=self._queue, host=socket.gethostname(), pid=os.getpid(), ready=self._ready)
         with suppress(RedisError):
-            self._depot.roster.beat(self.name, member)
+            self._context.worker_registry.heartbeat(self.name, info)
 
     def bootstrap(self, *_: object, **__: object) -> None:
-        """The roster stands in for rq's register of workers, and a deletion for its commands."""
+        """`WorkerRegistry` replaces rq's list of workers, and deleting a job replaces its commands."""
 
     def check_for_suspension(self, burst: bool) -> None:
         """Nothing suspends a worker."""
 
     def run_maintenance_tasks(self) -> None:
-        """`Upkeep` stands in for these."""
+        """`Recovery` replaces these."""
 
     def request_stop(self, signum: int, frame: FrameType | None) -> None:
         self._stop_requested, self.stop_asked_at = True, self.stop_asked_at or monotonic()
@@ -222,7 +222,7 @@ class WarmWorker(SimpleWorker):
     def teardown(self) -> None:
         self._kill_engine()
         with suppress(RedisError):
-            self._depot.roster.leave(self.name)
+            self._context.worker_registry.remove(self.name)
 
 
 def run_worker(settings: Settings, queue: QueueName) -> int:

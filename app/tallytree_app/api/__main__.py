@@ -26,7 +26,7 @@ def main(port: socket.socket) -> None:
 
     class Server(uvicorn.Server):
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-            app.state.endings.close()  # waiting clients get their jobs as they stand
+            app.state.job_events.close()  # waiting clients get their jobs as they stand
             await super().shutdown(sockets)
 
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=_GRACE_SECONDS)

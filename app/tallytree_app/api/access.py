@@ -18,7 +18,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from redis import RedisError
 
 from tallytree.errors import quoted
-from tallytree.jobs.context import Depot
+from tallytree.jobs.context import Context
 from tallytree.jobs.problem import Refusal
 from tallytree.jobs.settings import Settings
 
@@ -31,9 +31,9 @@ return {count, redis.call('TTL', KEYS[1])}
 """
 
 
-def guard(depot: Depot) -> Any:
+def guard(context: Context) -> Any:
     """The dependency of every route that is not public. It runs before the body is read."""
-    settings = depot.settings
+    settings = context.settings
     owners = {_owner(key) for key in settings.keys}
 
     async def check_key(
@@ -44,7 +44,7 @@ def guard(depot: Depot) -> Any:
             detail = "the key is not known" if given else "send a key, as `Authorization: Bearer KEY`"
             raise HTTPException(HTTPStatus.UNAUTHORIZED, detail, {"WWW-Authenticate": "Bearer"})
         request.state.owner = owner
-        await run_in_threadpool(_count_request, depot, owner)
+        await run_in_threadpool(_count_request, context, owner)
 
     async def check_site(request: Request) -> None:
         host = request.headers.get("host", "localhost")
@@ -67,10 +67,10 @@ def _owner(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:32]
 
 
-def _count_request(depot: Depot, owner: str) -> None:
-    most = depot.settings.max_requests_per_minute
+def _count_request(context: Context, owner: str) -> None:
+    most = context.settings.max_requests_per_minute
     with suppress(RedisError):  # a full store must still let jobs be read and deleted
-        counted: Any = depot.redis.eval(_COUNT, 1, f"tallytree:requests:{owner}")
+        counted: Any = context.redis.eval(_COUNT, 1, f"tallytree:requests:{owner}")
         if counted[0] > most:
             detail = (
                 f"this key is past {most:,} requests a minute, which TALLYTREE_MAX_REQUESTS_PER_MINUTE sets"

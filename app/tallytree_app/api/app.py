@@ -8,12 +8,12 @@ from fastapi import FastAPI
 from fastapi_swagger import patch_fastapi  # type: ignore[import-untyped]
 
 from tallytree import __version__
-from tallytree.jobs.context import Depot
+from tallytree.jobs.context import Context
 from tallytree.jobs.settings import Settings
 from tallytree.jobs.sweeper import Sweeper
 from tallytree_app import web
 from tallytree_app.api.access import guard
-from tallytree_app.api.job_events import Endings
+from tallytree_app.api.job_events import JobEvents
 from tallytree_app.api.kinds import KINDS
 from tallytree_app.api.problems import answer_errors_with_problems
 from tallytree_app.api.routes import election_parts, health, metrics, tree_parts
@@ -35,14 +35,14 @@ _SWAGGER_UI = {
 
 
 def create_app(settings: Settings) -> FastAPI:
-    depot = Depot(settings)
-    endings = Endings(depot)
+    context = Context(settings)
+    job_events = JobEvents(context)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         stopped = threading.Event()  # the API sweeps, since every worker may be busy for an hour
-        threading.Thread(target=Sweeper(depot).run, args=[stopped], daemon=True).start()
-        async with endings.listening():
+        threading.Thread(target=Sweeper(context).run, args=[stopped], daemon=True).start()
+        async with job_events.listening():
             yield
         stopped.set()
 
@@ -55,16 +55,16 @@ def create_app(settings: Settings) -> FastAPI:
         redoc_url=None,
         swagger_ui_oauth2_redirect_url=None,
     )
-    app.state.depot = depot
-    app.state.endings = endings
+    app.state.context = context
+    app.state.job_events = job_events
     guarded = []
     for kind in KINDS:
         questions = (question_route(kind, question) for question in kind.questions)
         guarded += [job_routes(kind), listing_route(kind), *questions]
     for router in (*guarded, election_parts.router, tree_parts.router, metrics.router):
-        app.include_router(router, dependencies=[guard(depot)])
+        app.include_router(router, dependencies=[guard(context)])
     app.include_router(health.router)
     app.include_router(web.router)
-    answer_errors_with_problems(app, depot.errors)
+    answer_errors_with_problems(app, context.errors)
     patch_fastapi(app, title="tallytree", redirect_from_root_to_docs=False, swagger_ui_parameters=_SWAGGER_UI)
     return app

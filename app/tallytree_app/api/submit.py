@@ -14,9 +14,9 @@ from fastapi.concurrency import run_in_threadpool
 from redis import RedisError
 
 from tallytree.errors import InputError
-from tallytree.jobs.context import Depot
+from tallytree.jobs.context import Context
 from tallytree.jobs.files import UPLOAD
-from tallytree.jobs.record import Order, Record
+from tallytree.jobs.record import JobSpec, Record
 from tallytree_app.api.access import owner_of
 from tallytree_app.api.kinds import Kind
 from tallytree_app.api.upload import Upload
@@ -32,12 +32,17 @@ log = logging.getLogger("tallytree.api")
 
 
 async def accept(
-    request: Request, depot: Depot, kind: Kind, job_id: str, values: dict[str, Any], earlier: Order | None
+    request: Request,
+    context: Context,
+    kind: Kind,
+    job_id: str,
+    values: dict[str, Any],
+    earlier: JobSpec | None,
 ) -> Record:
     """The new job, or the one that this request made before. `earlier` is the job whose upload to reuse."""
     options = kind.options.parse(values)
     key = request.headers.get("idempotency-key", "").strip(' "')
-    order = Order(
+    spec = JobSpec(
         id=job_id,
         kind=kind.task,
         owner=owner_of(request),
@@ -45,57 +50,57 @@ async def accept(
         backend=getattr(options, "required_backend", None) or options.backend,
         idempotency_key=_digest(owner_of(request), kind.task, key) if key else None,
     )
-    upload = Upload(request, depot.settings.upload_idle_seconds, hashed=bool(key))
+    upload = Upload(request, context.settings.upload_idle_seconds, hashed=bool(key))
     if earlier and not await upload.is_empty():
         raise InputError("from_job runs an earlier upload again, so send no body", option="from_job")
 
-    if order.idempotency_key and (first := await run_in_threadpool(depot.made_with, order.idempotency_key)):
+    if spec.idempotency_key and (first := await run_in_threadpool(context.find_by_key, spec.idempotency_key)):
         if not earlier:
             await upload.skip()
-        return _if_same(first, _with_upload(order, upload, earlier))
+        return _if_same(first, _with_upload(spec, upload, earlier))
 
-    if order.backend == "cuda" and "gpu" not in await run_in_threadpool(depot.roster.attended):
+    if spec.backend == "cuda" and "gpu" not in await run_in_threadpool(context.worker_registry.live_queues):
         option = "backend" if options.backend == "cuda" else "algorithm"
         cause = f"{option}={values[option]} needs CUDA, and no worker has a GPU; use {option}=auto"
         raise InputError(cause, option=option)
-    return await _queue(depot, order, upload, earlier)
+    return await _queue(context, spec, upload, earlier)
 
 
-async def _queue(depot: Depot, order: Order, upload: Upload, earlier: Order | None) -> Record:
+async def _queue(context: Context, spec: JobSpec, upload: Upload, earlier: JobSpec | None) -> Record:
     expected = earlier.upload_bytes if earlier else upload.stated_bytes
-    depot.files.check_room(0 if earlier else expected)
-    await run_in_threadpool(depot.backlog.admit, order, expected)
+    context.files.check_room(0 if earlier else expected)
+    await run_in_threadpool(context.admission.admit, spec, expected)
     queued = False
     try:
-        async with _place_kept(depot, order.id):
+        async with _renewing_slot(context, spec.id):
             if earlier:
-                await _copy_upload(depot, earlier, order)
+                await _copy_upload(context, earlier, spec)
             else:
-                await upload.save(depot.files, order.id)
-        order = _with_upload(order, upload, earlier)
-        if order.upload_bytes > expected:
-            await run_in_threadpool(depot.backlog.admit, order, order.upload_bytes)
-        while not await run_in_threadpool(depot.submit, order):  # a twin of this request was quicker
-            if first := await run_in_threadpool(depot.made_with, order.idempotency_key or ""):
-                queued = first.order.id == order.id  # the store took it, and its reply was lost
-                return _if_same(first, order)
+                await upload.save(context.files, spec.id)
+        spec = _with_upload(spec, upload, earlier)
+        if spec.upload_bytes > expected:
+            await run_in_threadpool(context.admission.admit, spec, spec.upload_bytes)
+        while not await run_in_threadpool(context.submit, spec):  # another request with this key came first
+            if first := await run_in_threadpool(context.find_by_key, spec.idempotency_key or ""):
+                queued = first.spec.id == spec.id  # the store took it, and its reply was lost
+                return _if_same(first, spec)
         queued = True
     finally:
         if not queued:
-            await run_in_threadpool(_discard, depot, order.id)
-    log.info("accepted", extra={"job": order.id, "kind": order.kind, "bytes": order.upload_bytes})
-    return Record(order)
+            await run_in_threadpool(_discard, context, spec.id)
+    log.info("accepted", extra={"job": spec.id, "kind": spec.kind, "bytes": spec.upload_bytes})
+    return Record(spec)
 
 
 @asynccontextmanager
-async def _place_kept(depot: Depot, job_id: str) -> AsyncIterator[None]:
+async def _renewing_slot(context: Context, job_id: str) -> AsyncIterator[None]:
     """If this process dies, the renewals stop, and the sweeper removes what had arrived."""
 
     async def renew() -> None:
         while True:
-            await asyncio.sleep(depot.backlog.lease_seconds / 4)
+            await asyncio.sleep(context.admission.lease_seconds / 4)
             with suppress(RedisError):
-                await run_in_threadpool(depot.backlog.renew, job_id)
+                await run_in_threadpool(context.admission.renew, job_id)
 
     renewing = asyncio.create_task(renew())
     try:
@@ -104,34 +109,34 @@ async def _place_kept(depot: Depot, job_id: str) -> AsyncIterator[None]:
         renewing.cancel()
 
 
-async def _copy_upload(depot: Depot, earlier: Order, order: Order) -> None:
+async def _copy_upload(context: Context, earlier: JobSpec, spec: JobSpec) -> None:
     try:
-        await run_in_threadpool(depot.files.copy, UPLOAD, earlier.id, order.id)
+        await run_in_threadpool(context.files.copy, UPLOAD, earlier.id, spec.id)
     except FileNotFoundError:
         raise HTTPException(HTTPStatus.NOT_FOUND, "the upload of that job is gone") from None
 
 
-def _with_upload(order: Order, upload: Upload, earlier: Order | None) -> Order:
+def _with_upload(spec: JobSpec, upload: Upload, earlier: JobSpec | None) -> JobSpec:
     size, filename, content = (
         (earlier.upload_bytes, earlier.options.get("filename"), earlier.id)
         if earlier
         else (upload.num_bytes, upload.filename, upload.digest)
     )
-    options = {"filename": filename} | order.options
-    fingerprint = _digest(options, content) if order.idempotency_key else None
-    return order.model_copy(update={"options": options, "upload_bytes": size, "fingerprint": fingerprint})
+    options = {"filename": filename} | spec.options
+    fingerprint = _digest(options, content) if spec.idempotency_key else None
+    return spec.model_copy(update={"options": options, "upload_bytes": size, "fingerprint": fingerprint})
 
 
-def _if_same(first: Record, again: Order) -> Record:
-    if first.order.fingerprint != again.fingerprint:
+def _if_same(first: Record, again: JobSpec) -> Record:
+    if first.spec.fingerprint != again.fingerprint:
         raise InputError("this Idempotency-Key came with another file or other options before; use a new key")
     return first
 
 
-def _discard(depot: Depot, job_id: str) -> None:
+def _discard(context: Context, job_id: str) -> None:
     """What cannot be removed now is left to the sweeper."""
-    for remove in (depot.files.delete, depot.delete):
-        with suppress(*depot.errors):
+    for remove in (context.files.delete, context.delete):
+        with suppress(*context.errors):
             remove(job_id)
 
 

@@ -15,7 +15,7 @@ from tallytree_app.cli.serve import DataDir, RedisUrl
 from tallytree_app.cli.terminal import plain
 
 if TYPE_CHECKING:
-    from tallytree.jobs.context import Depot
+    from tallytree.jobs.context import Context
 
 Findings = Iterator[tuple[str, str]]
 
@@ -24,12 +24,12 @@ _FAULT = "fault"
 
 def doctor(data_dir: DataDir = None, redis_url: RedisUrl = None) -> None:
     """Say which GPU, build and store were found, and why CUDA is not in use."""
-    from tallytree.jobs.context import Depot
+    from tallytree.jobs.context import Context
     from tallytree.jobs.settings import Settings
 
-    depot = Depot(Settings.with_flags(data_dir=data_dir, redis_url=redis_url))
+    context = Context(Settings.with_flags(data_dir=data_dir, redis_url=redis_url))
     topics = set()
-    for findings in (_machine(), _store(depot), _files(depot)):
+    for findings in (_machine(), _store(context), _files(context)):
         for topic, finding in findings:
             topics.add(topic)
             typer.echo(f"{topic:<10} {plain(finding)}")
@@ -38,33 +38,33 @@ def doctor(data_dir: DataDir = None, redis_url: RedisUrl = None) -> None:
 
 def _machine() -> Findings:
     from tallytree.kernels.threads import num_threads
-    from tallytree_workers.serve.gpus import find_cards
+    from tallytree_workers.serve.gpus import find_gpus
 
     yield "tallytree", f"{tallytree.__version__} on Python {platform.python_version()}, {platform.platform()}"
     built = find_spec("tallytree.kernels._native")
     yield "build", "with CUDA" if built else "CPU only; to add CUDA, install with nvcc and TALLYTREE_CUDA=1"
     yield "CPU", f"{num_threads()} threads"
-    cards, obstacle = find_cards()
-    for card in cards:
-        yield f"GPU {card.device}", f"{card.name}, {card.num_bytes / GIB:.0f} GiB"
+    gpus, obstacle = find_gpus()
+    for gpu in gpus:
+        yield f"GPU {gpu.device}", f"{gpu.name}, {gpu.num_bytes / GIB:.0f} GiB"
     yield "CUDA", f"not in use: {obstacle}" if obstacle else "in use"
 
 
-def _store(depot: "Depot") -> Findings:
+def _store(context: "Context") -> Findings:
     from redis import RedisError
 
     from tallytree.jobs.connection import store_url
     from tallytree_workers.serve.store import installed_server
 
-    address = _without_secrets(store_url(depot.settings))
+    address = _without_secrets(store_url(context.settings))
     try:
-        state, live = depot.redis.info(), depot.roster.live()
+        state, live = context.redis.info(), context.worker_registry.live()
     except RedisError as failure:
-        if depot.settings.redis_url:
+        if context.settings.redis_url:
             yield _FAULT, f"the store at {address} cannot be reached: {failure}"
         else:
             server = installed_server() or "Valkey, which it installs from conda-forge"
-            yield "store", f"not running in {depot.settings.data_dir}; `tallytree serve` starts {server}"
+            yield "store", f"not running in {context.settings.data_dir}; `tallytree serve` starts {server}"
         return
     server = (
         f"Valkey {state['valkey_version']}"
@@ -77,20 +77,20 @@ def _store(depot: "Depot") -> Findings:
         yield _FAULT, "the store keeps no append-only file, so its restart loses jobs; set appendonly yes"
     if state.get("maxmemory") and state["maxmemory_policy"] != "noeviction":
         yield _FAULT, "the store drops jobs when it is full; set maxmemory-policy noeviction"
-    ready = Counter(member.queue for member in live if member.ready)
+    ready = Counter(info.queue for info in live if info.ready)
     yield (
         "workers",
         ", ".join(f"{count} {queue}" for queue, count in sorted(ready.items())) or "none is ready",
     )
 
 
-def _files(depot: "Depot") -> Findings:
+def _files(context: "Context") -> Findings:
     from tallytree.jobs.problem import storage_fault
 
-    location = _without_secrets(depot.settings.files_location)
+    location = _without_secrets(context.settings.files_location)
     try:
-        depot.files.try_out()
-    except depot.files.errors as failure:
+        context.files.check_writable()
+    except context.files.errors as failure:
         yield _FAULT, f"{storage_fault(failure)} ({location})"
     else:
         yield "files", f"{location} can be written"

@@ -10,7 +10,7 @@ from tallytree_app.cli.serve import DataDir, RedisUrl
 
 if TYPE_CHECKING:
     from tallytree.jobs.settings import Settings
-    from tallytree.jobs.worker_registry import Member
+    from tallytree.jobs.worker_registry import WorkerInfo
 
 
 def worker(
@@ -36,12 +36,12 @@ def worker(
         return
 
     from tallytree_workers.logs import start_logging
-    from tallytree_workers.serve.gpus import find_cards
+    from tallytree_workers.serve.gpus import find_gpus
     from tallytree_workers.worker import run_worker
 
     start_logging(settings)
     if queue in (None, "gpu"):
-        _, obstacle = find_cards()
+        _, obstacle = find_gpus()
         if obstacle and queue:
             raise _failure(f"a gpu worker cannot run: {obstacle}")
         if obstacle:
@@ -50,14 +50,14 @@ def worker(
     raise typer.Exit(run_worker(settings, queue))
 
 
-def _live_workers(settings: "Settings") -> list["Member"]:
+def _live_workers(settings: "Settings") -> list["WorkerInfo"]:
     from redis import RedisError
 
     from tallytree.jobs.connection import connect
-    from tallytree.jobs.worker_registry import Roster
+    from tallytree.jobs.worker_registry import WorkerRegistry
 
     try:
-        return Roster(connect(settings)).live()
+        return WorkerRegistry(connect(settings)).live()
     except RedisError as failure:
         raise _failure(f"the store cannot be reached: {failure}") from None
 

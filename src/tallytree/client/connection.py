@@ -1,4 +1,4 @@
-"""Requests to the service, tried again where a failure may pass."""
+"""Requests to the service, tried again where a failure may be transient."""
 
 import math
 import time
@@ -15,8 +15,8 @@ from tallytree.progress import Listener
 
 PIECE_BYTES = 256 * 1024
 _TIMEOUT = httpx.Timeout(120, connect=10)
-_PASSING = {408, 429, 503}
-_PASSING_AT_A_PROXY = {*_PASSING, 502, 504}
+_TRANSIENT = {408, 429, 503}
+_TRANSIENT_AT_A_PROXY = {*_TRANSIENT, 502, 504}
 _LONGEST_RETRY_AFTER = 120
 _RETRIES_BEFORE_CONTACT = 2  # an address that has never answered is more likely wrong than restarting
 
@@ -28,7 +28,7 @@ class Connection:
             raise InputError("the key must be one line of ASCII", option="key")
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._http = httpx.Client(base_url=_address(url), headers=headers, timeout=_TIMEOUT)
-        self.tell: Listener = progress or (lambda stage, fraction: None)
+        self.report_progress: Listener = progress or (lambda stage, fraction: None)
         self.poll_seconds = 1 if progress else 30  # a wait ends as soon as the job does
         self._retries = retries
         self._reached = False
@@ -47,7 +47,7 @@ class Connection:
     ) -> httpx.Response:
         """A success, or the problem of a job that has failed. The content of a 200 goes `into` a file."""
         query = _query(parameters) if parameters else None
-        place = self._http.base_url.copy_with(userinfo=b"")
+        address = self._http.base_url.copy_with(userinfo=b"")
         for attempt in count():
             pause = min(0.25 * 2.0 ** min(attempt, 6), 10)
             try:
@@ -61,22 +61,24 @@ class Connection:
             except httpx.InvalidURL:
                 raise InputError("the options are too long for a request") from None
             except httpx.RequestError as lost:
-                failure: Exception = ServiceError(f"cannot reach {place}: {str(lost) or type(lost).__name__}")
+                failure: Exception = ServiceError(
+                    f"cannot reach {address}: {str(lost) or type(lost).__name__}"
+                )
                 again = self._reached or attempt < _RETRIES_BEFORE_CONTACT
             else:
                 problem = problem_in(reply)
                 if reply.is_success or (problem and problem.job):
                     return reply
                 status = reply.status_code
-                strange = f"{place} answered {status} {reply.reason_phrase}; is that the service's address?"
+                strange = f"{address} answered {status} {reply.reason_phrase}; is that the service's address?"
                 failure = problem.error() if problem else ServiceError(strange, status)
                 if (asked := reply.headers.get("retry-after", "")).isdecimal():
                     pause = max(pause, int(asked))
-                passing = _PASSING if problem else _PASSING_AT_A_PROXY
-                again = status in passing and pause <= _LONGEST_RETRY_AFTER
+                transient = _TRANSIENT if problem else _TRANSIENT_AT_A_PROXY
+                again = status in transient and pause <= _LONGEST_RETRY_AFTER
             if not again or attempt >= self._retries:
                 break
-            self.tell("retry", 0)
+            self.report_progress("retry", 0)
             time.sleep(pause)
         raise failure
 
@@ -86,7 +88,7 @@ class Connection:
         size = int(reply.headers.get("content-length", 0)) or math.inf
         for piece in reply.iter_bytes(PIECE_BYTES):
             into.write(piece)
-            self.tell("download", reply.num_bytes_downloaded / size)
+            self.report_progress("download", reply.num_bytes_downloaded / size)
 
 
 def _address(url: str) -> httpx.URL:

@@ -70,7 +70,7 @@ class Job(Generic[Report]):
         """The result, or the job's error raised. After a `TimeoutError` the job goes on."""
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         while self.status in ("queued", "running"):
-            self._connection.tell(self.stage, self.fraction)
+            self._connection.report_progress(self.stage, self.fraction)
             seconds = max(min(self._connection.poll_seconds, deadline - time.monotonic()), 0)
             self._take(self._connection.send("GET", self._path, headers={"Prefer": f"wait={seconds:.3f}"}))
             if self.status in ("queued", "running") and time.monotonic() >= deadline:
@@ -123,7 +123,7 @@ class Job(Generic[Report]):
         try:
             while (reply := ask({"Prefer": f"wait={self._connection.poll_seconds}"})).status_code == 202:
                 progress = parsed(Pending, reply.content).progress
-                self._connection.tell(progress.stage, progress.fraction)
+                self._connection.report_progress(progress.stage, progress.fraction)
         except ServiceError as failure:
             if failure.status == 404 and name not in self.links:
                 raise InputError(str(failure).removesuffix(" (HTTP 404)")) from None

@@ -55,7 +55,7 @@ class Jobs(Generic[Report]):
                         raise InputError("the file became shorter while it was sent")
                     yield piece
                     sent += len(piece)
-                    self._connection.tell("upload", sent / size)
+                    self._connection.report_progress("upload", sent / size)
 
             return self._start(options, {"Content-Length": str(size)}, pieces)
 

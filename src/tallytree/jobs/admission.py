@@ -1,6 +1,6 @@
 """The jobs that have not ended, and the limits on them.
 
-A job takes its place before its upload is read, and gives it up when it ends or is deleted.
+A job takes a slot before its upload is read, and frees it when it ends or is deleted.
 """
 
 from http import HTTPStatus
@@ -10,21 +10,21 @@ from redis import Redis
 
 from tallytree.jobs.keys import DUE, job_key
 from tallytree.jobs.problem import Refusal
-from tallytree.jobs.record import Order
+from tallytree.jobs.record import JobSpec
 from tallytree.jobs.settings import Settings
 
-_PLACES = "tallytree:places"  # each job's bytes and owner
+_SLOTS = "tallytree:places"  # each job's bytes and owner
 _TOTALS = "tallytree:backlog"
 # The rest of the store's memory is left for the results of the jobs that it has accepted.
 _USABLE_SHARE = 0.8
 _RETRY_SECONDS = 5
 
-# Lua that gives up the place of the job ARGV[1].
+# Lua that frees the slot of the job ARGV[1].
 RELEASE = f"""
-local place = redis.call('HGET', '{_PLACES}', ARGV[1])
-if place then
-    local bytes, owner = string.match(place, '(%d+) (.*)')
-    redis.call('HDEL', '{_PLACES}', ARGV[1])
+local slot = redis.call('HGET', '{_SLOTS}', ARGV[1])
+if slot then
+    local bytes, owner = string.match(slot, '(%d+) (.*)')
+    redis.call('HDEL', '{_SLOTS}', ARGV[1])
     if bytes ~= '0' then redis.call('HINCRBY', '{_TOTALS}', 'bytes', '-' .. bytes) end
     if redis.call('HINCRBY', '{_TOTALS}', 'jobs:' .. owner, -1) == 0 then
         redis.call('HDEL', '{_TOTALS}', 'jobs:' .. owner)
@@ -41,9 +41,9 @@ end
 {RELEASE}
 local function total(name) return tonumber(redis.call('HGET', '{_TOTALS}', name) or 0) end
 if ARGV[3] ~= '' and total('jobs:' .. ARGV[3]) >= tonumber(ARGV[4]) then return 'max_jobs_per_key' end
-if redis.call('HLEN', '{_PLACES}') >= tonumber(ARGV[5]) then return 'max_queued_jobs' end
+if redis.call('HLEN', '{_SLOTS}') >= tonumber(ARGV[5]) then return 'max_queued_jobs' end
 if total('bytes') + ARGV[2] > tonumber(ARGV[6]) then return 'max_queued_bytes' end
-redis.call('HSET', '{_PLACES}', ARGV[1], ARGV[2] .. ' ' .. ARGV[3])
+redis.call('HSET', '{_SLOTS}', ARGV[1], ARGV[2] .. ' ' .. ARGV[3])
 redis.call('HINCRBY', '{_TOTALS}', 'bytes', ARGV[2])
 redis.call('HINCRBY', '{_TOTALS}', 'jobs:' .. ARGV[3], 1)
 redis.call('ZADD', '{DUE}', redis.call('TIME')[1] + ARGV[7], ARGV[1])
@@ -55,25 +55,26 @@ _CAUSES = {
 }
 
 
-class Backlog:
+class Admission:
     def __init__(self, redis: Redis, settings: Settings) -> None:
         self._redis = redis
         self._settings = settings
-        # A place is swept, with its files, unless it is renewed or its job is queued within this time.
+        # The sweeper frees a slot, and deletes its files, unless it is renewed or queued within this time.
         self.lease_seconds = settings.upload_idle_seconds + 1
 
-    def admit(self, order: Order, num_bytes: int) -> None:
-        """Give the job a place or refuse it. To ask again changes the size of its place."""
+    def admit(self, spec: JobSpec, num_bytes: int) -> None:
+        """Give the job a slot, or refuse it. A second call for the same job resizes its slot."""
         settings = self._settings
         if num_bytes > settings.max_queued_bytes:
             raise Refusal(
                 HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the upload is past {self._limit('max_queued_bytes')}"
             )
         limits = settings.max_jobs_per_key, settings.max_queued_jobs, settings.max_queued_bytes
-        place = order.id, num_bytes, order.owner or ""
-        share = 1 if order.about else _USABLE_SHARE  # so that results can be saved before they are deleted
+        slot = spec.id, num_bytes, spec.owner or ""
+        # Questions may use all the memory, so that results can be downloaded from a nearly full store.
+        share = 1 if spec.about else _USABLE_SHARE
         reached: Any = self._redis.eval(
-            _ADMIT, 1, job_key(order.id), *place, *limits, self.lease_seconds, share
+            _ADMIT, 1, job_key(spec.id), *slot, *limits, self.lease_seconds, share
         )
         if reached == b"store":
             detail = "the job store is full; delete some jobs, or wait until they expire"
@@ -86,8 +87,8 @@ class Backlog:
         self._redis.zadd(DUE, {job_id: self._redis.time()[0] + self.lease_seconds}, xx=True)
 
     def size(self) -> tuple[int, int]:
-        """How many jobs hold a place, and the bytes of their uploads."""
-        return self._redis.hlen(_PLACES), int(self._redis.hget(_TOTALS, "bytes") or 0)
+        """How many jobs hold a slot, and the bytes of their uploads."""
+        return self._redis.hlen(_SLOTS), int(self._redis.hget(_TOTALS, "bytes") or 0)
 
     def _limit(self, name: str) -> str:
         return f"the limit of {getattr(self._settings, name):,}, which TALLYTREE_{name.upper()} sets"

@@ -36,7 +36,7 @@ def store_url(settings: Settings) -> str:
 def connect(settings: Settings, *, patient: bool = False) -> Redis:
     """A pool that connects on first use. A failed command is tried once more, on a new connection.
 
-    A patient one goes on trying for a minute, which outlasts a restart of the store.
+    With `patient`, it goes on trying for a minute, which outlasts a restart of the store.
     """
     retry = Retry(ConstantBackoff(0.25), 240) if patient else Retry(NoBackoff(), 1)
     url = store_url(settings)

@@ -7,18 +7,18 @@ from typing import Any
 from redis import RedisError
 from redis.client import Pipeline
 
-from tallytree.jobs.admission import Backlog
+from tallytree.jobs.admission import Admission
 from tallytree.jobs.connection import connect
 from tallytree.jobs.counters import counts_of
 from tallytree.jobs.files import FileStore
-from tallytree.jobs.index import Catalog, claim_key
+from tallytree.jobs.index import JobIndex, idempotency_entry
 from tallytree.jobs.keys import DUE, job_key
 from tallytree.jobs.problem import Problem
 from tallytree.jobs.queues import Queues, choose_queue
-from tallytree.jobs.record import Order, Record
+from tallytree.jobs.record import JobSpec, Record
 from tallytree.jobs.settings import Settings
 from tallytree.jobs.store import JobStore
-from tallytree.jobs.worker_registry import Roster
+from tallytree.jobs.worker_registry import WorkerRegistry
 
 
 def _questions(job_id: str) -> str:
@@ -26,88 +26,88 @@ def _questions(job_id: str) -> str:
     return f"tallytree:questions:{job_id}"
 
 
-class Depot:
+class Context:
     def __init__(self, settings: Settings, *, patient: bool = False) -> None:
         self.settings = settings
         self.redis = connect(settings, patient=patient)
         self.jobs = JobStore(self.redis, settings.retention_seconds)
-        self.backlog = Backlog(self.redis, settings)
-        self.catalog = Catalog(self.redis)
+        self.admission = Admission(self.redis, settings)
+        self.index = JobIndex(self.redis)
         self.queues = Queues(self.redis)
-        self.roster = Roster(self.redis)
+        self.worker_registry = WorkerRegistry(self.redis)
         self.files = FileStore(settings.files_location)
         self.errors: tuple[type[Exception], ...] = (RedisError, *self.files.errors)  # of either store
 
-    def submit(self, order: Order) -> bool:
+    def submit(self, spec: JobSpec) -> bool:
         """Record and queue, in one step, a job whose upload is in the file store.
 
         False where another job has its idempotency key.
         """
-        queue = choose_queue(order, self.roster.attended())
-        claims = [claim_key(order.idempotency_key)] if order.idempotency_key else []
+        queue = choose_queue(spec, self.worker_registry.live_queues())
+        watched = [idempotency_entry(spec.idempotency_key)] if spec.idempotency_key else []
 
         def add(pipeline: Pipeline) -> None:
-            if claims and pipeline.exists(*claims):
+            if watched and pipeline.exists(*watched):
                 return
             pipeline.multi()
-            self.queues.enqueue(order, queue, pipeline)
-            self.jobs.create(order, pipeline)
-            self.catalog.enter(order, pipeline)
+            self.queues.enqueue(spec, queue, pipeline)
+            self.jobs.create(spec, pipeline)
+            self.index.add(spec, pipeline)
 
-        return bool(self.redis.transaction(add, *claims))
+        return bool(self.redis.transaction(add, *watched))
 
-    def made_with(self, idempotency_key: str) -> Record | None:
-        if (job_id := self.catalog.claimant(idempotency_key)) is None:
+    def find_by_key(self, idempotency_key: str) -> Record | None:
+        if (job_id := self.index.job_id_for_key(idempotency_key)) is None:
             return None
         if (record := self.jobs.get(job_id)) is None:  # it has just expired
-            self.catalog.remove(job_id)
+            self.index.remove(job_id)
         return record
 
-    def ask(self, order: Order) -> Record | None:
-        """A question as it stands, which is queued unless it was asked before. None where its job is gone."""
-        about = order.about
+    def ask(self, spec: JobSpec) -> Record | None:
+        """The question's record. It is queued unless it was asked before. None where its job is gone."""
+        about = spec.about
         assert about
-        earlier = self.jobs.get(order.id)
+        earlier = self.jobs.get(spec.id)
         if earlier and earlier.error and earlier.error.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-            self.delete(order.id)  # another try may fare better
-        self.backlog.admit(order, 0)
-        attended = self.roster.attended()
-        if order.backend == "cuda" and "gpu" not in attended:
-            order = order.model_copy(update={"backend": "auto"})
+            self.delete(spec.id)  # another try may fare better
+        self.admission.admit(spec, 0)
+        live_queues = self.worker_registry.live_queues()
+        if spec.backend == "cuda" and "gpu" not in live_queues:
+            spec = spec.model_copy(update={"backend": "auto"})
 
         def add(pipeline: Pipeline) -> None:
             if not pipeline.exists(job_key(about)):
                 return
-            is_new = not pipeline.exists(job_key(order.id))
+            is_new = not pipeline.exists(job_key(spec.id))
             pipeline.multi()
-            pipeline.zadd(_questions(about), {order.id: time.time()})
+            pipeline.zadd(_questions(about), {spec.id: time.time()})
             if is_new:
-                self.queues.enqueue(order, choose_queue(order, attended), pipeline)
-                self.jobs.create(order, pipeline)
+                self.queues.enqueue(spec, choose_queue(spec, live_queues), pipeline)
+                self.jobs.create(spec, pipeline)
 
-        self.redis.transaction(add, job_key(about), job_key(order.id))
+        self.redis.transaction(add, job_key(about), job_key(spec.id))
         for stale in self._question_ids(about, -self.settings.max_answers - 1):
             record = self.jobs.get(stale)
             if record is None or record.ended:
                 self.delete(stale)
                 self.redis.zrem(_questions(about), stale)
-        return self.jobs.get(order.id)
+        return self.jobs.get(spec.id)
 
-    def give_up(self, order: Order, problem: Problem) -> None:
+    def fail_queued(self, spec: JobSpec, problem: Problem) -> None:
         """Fail a job that is waiting."""
-        self.jobs.fail(order.id, problem, counts_of(order, "failed"))
-        self.queues.withdraw(order.id)
+        self.jobs.fail(spec.id, problem, counts_of(spec, "failed"))
+        self.queues.remove(spec.id)
 
     def cancel(self, record: Record) -> None:
         """Delete a job at its owner's wish. It counts as cancelled unless it had ended."""
-        self.jobs.delete(record.order.id, counts_of(record.order, "cancelled"))
-        self.delete(record.order.id)
+        self.jobs.delete(record.spec.id, counts_of(record.spec, "cancelled"))
+        self.delete(record.spec.id)
 
     def delete(self, job_id: str) -> None:
         """Remove all that a job stored. A worker that is running it notices, and stops."""
         self.jobs.delete(job_id)
-        self.queues.withdraw(job_id)
-        self.catalog.remove(job_id)
+        self.queues.remove(job_id)
+        self.index.remove(job_id)
         for question in self._question_ids(job_id):
             self.delete(question)
         self.redis.delete(_questions(job_id))

@@ -7,7 +7,7 @@ from typing import Any
 
 from redis import Redis
 
-from tallytree.jobs.record import Order, Status
+from tallytree.jobs.record import JobSpec, Status
 
 COUNTERS = "tallytree:counters"
 DURATION_BOUNDS = (0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 300, 1800, inf)
@@ -17,10 +17,14 @@ Counts = Mapping[str, float]
 
 
 def counts_of(
-    order: Order, status: Status, backend: str = "none", seconds: float | None = None, fell_back: bool = False
+    spec: JobSpec,
+    status: Status,
+    backend: str = "none",
+    seconds: float | None = None,
+    fell_back: bool = False,
 ) -> Counts:
     """What a job adds as it ends."""
-    kind = f"{order.kind}_question" if order.about else order.kind
+    kind = f"{spec.kind}_question" if spec.about else spec.kind
     counts: dict[str, float] = {f"jobs {kind} {backend} {status}": 1, f"fallbacks {kind}": int(fell_back)}
     if seconds is not None:
         bound = next(bound for bound in DURATION_BOUNDS if seconds <= bound)

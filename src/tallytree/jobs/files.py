@@ -108,7 +108,7 @@ class FileStore:
             if total and free - num_bytes < min(_RESERVE_BYTES, total // 10):
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    def try_out(self) -> None:
+    def check_writable(self) -> None:
         """Write and delete a file, so that a store that cannot be used fails now."""
         name = secrets.token_hex(16)
         with self.writing(name, UPLOAD) as file:
@@ -135,5 +135,5 @@ class FileStore:
 
 
 def _path_of(file: IO[bytes]) -> str:
-    """The way to a file that has no name, and so is not left behind when its process is killed."""
+    """A path to an unnamed temporary file. Such a file is not left behind when its process is killed."""
     return f"/dev/fd/{file.fileno()}"

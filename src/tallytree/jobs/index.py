@@ -1,4 +1,4 @@
-"""The ways to a job other than its id: its owner's list, and its idempotency key."""
+"""Finds jobs by their owner, or by their idempotency key."""
 
 import json
 from typing import Any
@@ -6,22 +6,22 @@ from typing import Any
 from redis import Redis
 from redis.client import Pipeline
 
-from tallytree.jobs.record import Order
+from tallytree.jobs.record import JobSpec
 
-# Where each job is entered, which is still needed once its record has expired.
+# The index keys of each job, so that they can be removed after its record has expired.
 _ENTRIES = "tallytree:entries"
 
 _REMOVE = f"""
 local entry = redis.call('HGET', '{_ENTRIES}', ARGV[1])
 if not entry then return end
-local list, cursor, claim = unpack(cjson.decode(entry))
+local list, cursor, key = unpack(cjson.decode(entry))
 redis.call('ZREM', list, cursor)
-if claim and redis.call('GET', claim) == ARGV[1] then redis.call('DEL', claim) end
+if key and redis.call('GET', key) == ARGV[1] then redis.call('DEL', key) end
 redis.call('HDEL', '{_ENTRIES}', ARGV[1])
 """
 
 
-def claim_key(idempotency_key: str) -> str:
+def idempotency_entry(idempotency_key: str) -> str:
     return f"tallytree:claim:{idempotency_key}"
 
 
@@ -29,25 +29,25 @@ def _list_key(owner: str | None, kind: str) -> str:
     return f"tallytree:list:{kind}:{owner or ''}"
 
 
-class Catalog:
+class JobIndex:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
 
-    def enter(self, order: Order, pipeline: Pipeline) -> None:
-        cursor = f"{order.created:%Y%m%d%H%M%S%f}-{order.id}"
-        entry = [_list_key(order.owner, order.kind), cursor]
+    def add(self, spec: JobSpec, pipeline: Pipeline) -> None:
+        cursor = f"{spec.created:%Y%m%d%H%M%S%f}-{spec.id}"
+        entry = [_list_key(spec.owner, spec.kind), cursor]
         pipeline.zadd(entry[0], {cursor: 0})
-        if order.idempotency_key:
-            entry.append(claim_key(order.idempotency_key))
-            pipeline.set(entry[-1], order.id)
-        pipeline.hset(_ENTRIES, order.id, json.dumps(entry))
+        if spec.idempotency_key:
+            entry.append(idempotency_entry(spec.idempotency_key))
+            pipeline.set(entry[-1], spec.id)
+        pipeline.hset(_ENTRIES, spec.id, json.dumps(entry))
 
     def remove(self, job_id: str) -> None:
         self._redis.eval(_REMOVE, 0, job_id)
 
-    def claimant(self, idempotency_key: str) -> str | None:
+    def job_id_for_key(self, idempotency_key: str) -> str | None:
         """The id of the job that was made with this key."""
-        found: Any = self._redis.get(claim_key(idempotency_key))
+        found: Any = self._redis.get(idempotency_entry(idempotency_key))
         return found.decode() if found else None
 
     def page(

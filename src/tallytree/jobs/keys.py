@@ -5,7 +5,7 @@ DUE = "tallytree:due"
 # Present where something was deleted that the store's append-only file may still hold.
 DELETED = "tallytree:deleted"
 # The id of each job that ends or is deleted is published here.
-ENDINGS_CHANNEL = "tallytree:endings"
+JOB_EVENTS_CHANNEL = "tallytree:endings"
 
 
 def job_key(job_id: str) -> str:

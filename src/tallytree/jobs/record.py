@@ -1,4 +1,4 @@
-"""A job as it is stored: what was asked, which never changes, and how it stands."""
+"""A job as it is stored: its spec, which never changes, and its state."""
 
 import hashlib
 import json
@@ -23,8 +23,8 @@ def new_id() -> str:
     return secrets.token_hex(16)
 
 
-class Order(BaseModel):
-    """What was asked."""
+class JobSpec(BaseModel):
+    """What the client asked for."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -43,7 +43,7 @@ class Order(BaseModel):
     question: str | None = None
 
     @classmethod
-    def from_stored(cls, stored: bytes) -> "Order":
+    def from_stored(cls, stored: bytes) -> "JobSpec":
         fields = json.loads(stored)
         if (version := fields["version"]) > FORMAT_VERSION:
             detail = (
@@ -53,10 +53,10 @@ class Order(BaseModel):
             raise Refusal(HTTPStatus.NOT_IMPLEMENTED, detail)
         return cls.model_validate(fields)
 
-    def asking(self, question: str, parameters: dict[str, Any], *, light: bool) -> "Order":
+    def asking(self, question: str, parameters: dict[str, Any], *, light: bool) -> "JobSpec":
         """A question about this job. The same question gets the same id, so its answer is found again."""
         asked = json.dumps([__version__, question, parameters], sort_keys=True)
-        return Order(
+        return JobSpec(
             id=f"{self.id}-{hashlib.sha256(asked.encode()).hexdigest()[:32]}",
             kind=self.kind,
             owner=self.owner,
@@ -75,7 +75,7 @@ class Progress(BaseModel):
 
 @dataclass(frozen=True)
 class Record:
-    order: Order
+    spec: JobSpec
     status: Status = "queued"
     progress: Progress | None = None
     result: bytes | None = None  # the report, as JSON

@@ -3,8 +3,9 @@
 A job is one hash, so it expires and is deleted in one step. Every write first checks that the hash is
 there and that the job has not ended. So a deleted job stays deleted, and a second run changes nothing.
 
-A full store lets a script run to its end if the script's first write is a removal. The scripts that begin,
-end and delete a job open with one, so that a full store strands no job and can be emptied.
+At `maxmemory`, Redis rejects a script unless its first write frees memory. The scripts that begin, end and
+delete a job therefore delete something first, so that jobs still end in a full store, and it can be emptied.
+The hash's field `order` holds the `JobSpec`.
 """
 
 import json
@@ -17,9 +18,9 @@ from redis.client import Pipeline
 
 from tallytree.jobs.admission import RELEASE
 from tallytree.jobs.counters import COUNTERS, Counts
-from tallytree.jobs.keys import DELETED, DUE, ENDINGS_CHANNEL, job_key
+from tallytree.jobs.keys import DELETED, DUE, JOB_EVENTS_CHANNEL, job_key
 from tallytree.jobs.problem import Problem
-from tallytree.jobs.record import Order, Progress, Record
+from tallytree.jobs.record import JobSpec, Progress, Record
 from tallytree.limits import MIB
 
 CHUNK_BYTES = MIB
@@ -28,21 +29,21 @@ Fields = Mapping[str, bytes | str | int]
 
 _NOTHING: Counts = {}
 
-_IF_OPEN = """
+_IF_UNFINISHED = """
 local status = redis.call('HGET', KEYS[1], 'status')
 if status ~= 'queued' and status ~= 'running' then return false end
 """
-_MOVE_ON = _IF_OPEN + "redis.call('HDEL', KEYS[1], 'progress')"
-_BEGIN = f"""{_MOVE_ON}
+_CLEAR_PROGRESS = _IF_UNFINISHED + "redis.call('HDEL', KEYS[1], 'progress')"
+_BEGIN = f"""{_CLEAR_PROGRESS}
 redis.call('HSET', KEYS[1], 'status', 'running')
 return {{redis.call('HGET', KEYS[1], 'order'), redis.call('HINCRBY', KEYS[1], 'tries', 1)}}
 """
-_PUT_BACK = f"""{_MOVE_ON}
+_PUT_BACK = f"""{_CLEAR_PROGRESS}
 redis.call('HSET', KEYS[1], 'status', 'queued')
 redis.call('HINCRBY', KEYS[1], 'tries', ARGV[1])
 if ARGV[1] == '0' then redis.call('HINCRBY', '{COUNTERS}', 'retries', 1) end
 """
-_WRITE = f"""{_IF_OPEN}
+_WRITE = f"""{_IF_UNFINISHED}
 redis.call('HSET', KEYS[1], unpack(ARGV))
 return 1
 """
@@ -50,7 +51,7 @@ _COUNT = f"""
 for name, count in pairs(cjson.decode(ARGV[2])) do redis.call('HINCRBYFLOAT', '{COUNTERS}', name, count) end
 """
 # Takes the id, the counts, the retention and the fields.
-_END = f"""{_MOVE_ON}
+_END = f"""{_CLEAR_PROGRESS}
 redis.call('HSET', KEYS[1], unpack(ARGV, 4))
 if redis.call('HGET', KEYS[1], 'status') == 'failed' then
     for _, field in ipairs(redis.call('HKEYS', KEYS[1])) do
@@ -61,10 +62,10 @@ redis.call('EXPIRE', KEYS[1], ARGV[3])
 redis.call('ZADD', '{DUE}', redis.call('TIME')[1] + ARGV[3] + 1, ARGV[1])
 {RELEASE}
 {_COUNT}
-redis.call('PUBLISH', '{ENDINGS_CHANNEL}', ARGV[1])
+redis.call('PUBLISH', '{JOB_EVENTS_CHANNEL}', ARGV[1])
 return 1
 """
-# The job is due at once, should the caller die before it has deleted the rest.
+# Marks the job as due for the sweeper, in case the caller dies before it has deleted the job's files.
 _DELETE = f"""
 local status = redis.call('HGET', KEYS[1], 'status')
 redis.call('UNLINK', KEYS[1])
@@ -72,7 +73,7 @@ if status == 'queued' or status == 'running' then {_COUNT} end
 redis.call('ZADD', '{DUE}', 0, ARGV[1])
 redis.call('SET', '{DELETED}', 1)
 {RELEASE}
-redis.call('PUBLISH', '{ENDINGS_CHANNEL}', ARGV[1])
+redis.call('PUBLISH', '{JOB_EVENTS_CHANNEL}', ARGV[1])
 """
 
 
@@ -81,10 +82,10 @@ class JobStore:
         self._redis = redis
         self._retention = retention_seconds
 
-    def create(self, order: Order, pipeline: Pipeline) -> None:
+    def create(self, spec: JobSpec, pipeline: Pipeline) -> None:
         """The record does not expire until its job has ended."""
-        pipeline.hset(job_key(order.id), mapping={"order": order.model_dump_json(), "status": "queued"})
-        pipeline.zadd(DUE, {order.id: 0})
+        pipeline.hset(job_key(spec.id), mapping={"order": spec.model_dump_json(), "status": "queued"})
+        pipeline.zadd(DUE, {spec.id: 0})
 
     def get(self, job_id: str, *, with_result: bool = True) -> Record | None:
         fields = ["order", "status", "progress", "error", "kept", "traits", "result_chunks"]
@@ -93,7 +94,7 @@ class JobStore:
         )
         if stored is None:
             return None
-        order = Order.from_stored(stored)
+        spec = JobSpec.from_stored(stored)
         result = first[0] if first else None
         if result and int(num_chunks) > 1:
             chunks = self.read(job_id, [f"result:{number}" for number in range(int(num_chunks))])
@@ -101,7 +102,7 @@ class JobStore:
                 return None
             result = b"".join(chunks)
         return Record(
-            order,
+            spec,
             status.decode(),
             Progress.model_validate_json(progress) if progress else None,
             result,
@@ -118,10 +119,10 @@ class JobStore:
         """Like every write, false where the job has ended or is gone."""
         return bool(self._run(_WRITE, job_id, *chain(*fields.items())))
 
-    def begin(self, job_id: str) -> tuple[Order, int] | None:
-        """Mark the job as running. Gives its order, and which try this is."""
+    def begin(self, job_id: str) -> tuple[JobSpec, int] | None:
+        """Mark the job as running. Gives its spec, and which try this is."""
         begun = self._run(_BEGIN, job_id)
-        return (Order.from_stored(begun[0]), begun[1]) if begun else None
+        return (JobSpec.from_stored(begun[0]), begun[1]) if begun else None
 
     def advance(self, job_id: str, progress: Progress) -> bool:
         return self.write(job_id, {"status": "running", "progress": progress.model_dump_json()})
@@ -149,8 +150,8 @@ class JobStore:
     def exists(self, job_id: str) -> bool:
         return bool(self._redis.exists(job_key(job_id)))
 
-    def delete(self, job_id: str, counts_if_open: Counts = _NOTHING) -> None:
-        self._run(_DELETE, job_id, job_id, json.dumps(counts_if_open))
+    def delete(self, job_id: str, counts_if_unfinished: Counts = _NOTHING) -> None:
+        self._run(_DELETE, job_id, job_id, json.dumps(counts_if_unfinished))
 
     def _end(self, job_id: str, fields: Fields, counts: Counts) -> bool:
         arguments = job_id, json.dumps(counts), self._retention, *chain(*fields.items())

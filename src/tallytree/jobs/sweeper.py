@@ -1,4 +1,4 @@
-"""Removes what has expired or belongs to no job. Each chore is safe to do twice, or in two processes."""
+"""Removes what has expired or belongs to no job. Each step is safe to do twice, or in two processes."""
 
 import logging
 import re
@@ -11,15 +11,15 @@ from typing import Any
 
 from redis import ResponseError
 
-from tallytree.jobs.context import Depot
+from tallytree.jobs.context import Context
 from tallytree.jobs.keys import DELETED, DUE, job_key
 from tallytree.jobs.problem import Problem, Refusal, storage_fault
 
 _PAUSE_SECONDS = 1
 _BATCH = 2000
-_GONE, _OPEN = -2, -1  # what TTL says of a record
+_GONE, _UNFINISHED = -2, -1  # what TTL says of a record
 _JOB_ID = re.compile(r"[0-9a-f]{32}(-[0-9a-f]{32})?")
-_STRAY_SEARCH_SECONDS = 60 * 60
+_ORPHAN_SEARCH_SECONDS = 60 * 60
 # Rewrites of the append-only file are this far apart at least, and take about a hundredth of the time.
 _REWRITE_PAUSE_SECONDS = 10
 _REWRITE_PAUSE_FACTOR = 100
@@ -29,9 +29,9 @@ log = logging.getLogger("tallytree.sweeper")
 
 
 class Sweeper:
-    def __init__(self, depot: Depot) -> None:
-        self._depot = depot
-        self._redis = depot.redis
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._redis = context.redis
         self._next_search = monotonic()
 
     def run(self, stopped: Event) -> None:
@@ -41,7 +41,7 @@ class Sweeper:
             try:
                 self._sweep()
                 last_fault = None
-            except self._depot.errors as failure:
+            except self._context.errors as failure:
                 if storage_fault(failure) != last_fault:
                     last_fault = storage_fault(failure)
                     log.warning("the sweep must wait: %s", last_fault)
@@ -53,30 +53,30 @@ class Sweeper:
         self._rewrite_log()
         if monotonic() >= self._next_search:
             self._next_search = monotonic() + min(
-                _STRAY_SEARCH_SECONDS, self._depot.settings.retention_seconds
+                _ORPHAN_SEARCH_SECONDS, self._context.settings.retention_seconds
             )
-            self._delete_strays()
+            self._delete_orphans()
 
     def _look_at_due_jobs(self) -> None:
         now = self._redis.time()[0]
         due: list[Any] = self._redis.zrangebyscore(DUE, 0, now, start=0, num=_BATCH)
         lives = self._seconds_to_live([job_id.decode() for job_id in due])
         for job_id in (job_id for job_id, left in lives.items() if left == _GONE):
-            self._depot.delete(job_id)
+            self._context.delete(job_id)
         later = {
-            job_id: now + 1 + (self._patience_left(job_id) if left == _OPEN else left)
+            job_id: now + 1 + (self._queue_seconds_left(job_id) if left == _UNFINISHED else left)
             for job_id, left in lives.items()
             if left != _GONE
         }
         if later:
             self._redis.zadd(DUE, later, xx=True)
 
-    def _patience_left(self, job_id: str) -> float:
+    def _queue_seconds_left(self, job_id: str) -> float:
         """Fail the job if it has waited too long. Gives the seconds until it should be looked at again."""
-        settings = self._depot.settings
+        settings = self._context.settings
         with suppress(Refusal):  # a later version's record is left to that version
-            if record := self._depot.jobs.get(job_id, with_result=False):
-                left = settings.queue_seconds - (datetime.now(UTC) - record.order.created).total_seconds()
+            if record := self._context.jobs.get(job_id, with_result=False):
+                left = settings.queue_seconds - (datetime.now(UTC) - record.spec.created).total_seconds()
                 # A job still shows as running where its worker died and no other is left to notice.
                 running = settings.max_tries * settings.job_seconds if record.status == "running" else 0
                 if left + running <= 0:
@@ -85,13 +85,13 @@ class Sweeper:
                         "which TALLYTREE_QUEUE_SECONDS sets"
                     )
                     log.warning("no worker took the job", extra={"job": job_id})
-                    self._depot.give_up(record.order, Problem.of(HTTPStatus.SERVICE_UNAVAILABLE, detail))
+                    self._context.fail_queued(record.spec, Problem.of(HTTPStatus.SERVICE_UNAVAILABLE, detail))
                 return min(max(left, 0), settings.retention_seconds)
         return 0
 
-    def _delete_strays(self) -> None:
-        """Folders that the store has no word of. A young one may belong to a service with another store."""
-        files, retention = self._depot.files, self._depot.settings.retention_seconds
+    def _delete_orphans(self) -> None:
+        """Delete folders that have no job. A recent one is kept: it may belong to another service."""
+        files, retention = self._context.files, self._context.settings.retention_seconds
         for job_id, left in self._seconds_to_live(list(filter(_JOB_ID.fullmatch, files.job_ids()))).items():
             if left == _GONE and self._redis.zscore(DUE, job_id) is None and files.age(job_id) > retention:
                 log.info("deleting files that belong to no job", extra={"job": job_id})

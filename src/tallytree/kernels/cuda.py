@@ -51,12 +51,12 @@ def pays(cpu_seconds: float) -> bool:
 
 
 def free_memory() -> int:
-    """The bytes that one job may take on the card."""
+    """The bytes that one job may take on the GPU."""
     return min(int(native().free_memory() * _USABLE_SHARE), limits().max_gpu_bytes)
 
 
 def check_memory(num_bytes: int, what: str) -> None:
-    """Refuse work that the card has no room for, before any of it is allocated."""
+    """Refuse work that the GPU has no room for, before any of it is allocated."""
     if num_bytes > (free := free_memory()):
         raise BackendError(
             f"{what} needs {num_bytes / GIB:,.1f} GiB on the GPU, which has {free / GIB:,.1f} GiB free"
@@ -73,7 +73,7 @@ def spanning_forest(
 ) -> NDArray[np.int64]:
     """The forest's edge indices, ascending.
 
-    A graph that is larger than the card goes through it in pieces: an edge that is not in the forest of a
+    A graph that is larger than the GPU goes through it in pieces: an edge that is not in the forest of a
     part is not in the forest of the whole, so the forest so far and the next piece give the same result.
     """
 

@@ -12,13 +12,13 @@ from tallytree_workers.processes import how_it_ended, python_module, tie_to_pare
 _PROBE_SECONDS = 60
 
 
-class Card(NamedTuple):
+class Gpu(NamedTuple):
     device: str  # as CUDA_VISIBLE_DEVICES names it
     name: str
     num_bytes: int
 
 
-def find_cards() -> tuple[list[Card], str | None]:
+def find_gpus() -> tuple[list[Gpu], str | None]:
     """Each usable GPU, and the reason where there is none."""
     command = python_module("tallytree_workers.serve.gpus")
     try:
@@ -37,7 +37,7 @@ def find_cards() -> tuple[list[Card], str | None]:
     found, obstacle = json.loads(probe.stdout)
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     devices = visible.split(",") if visible else map(str, range(len(found)))
-    return [Card(device, *card) for device, card in zip(devices, found, strict=False)], obstacle
+    return [Gpu(device, *gpu) for device, gpu in zip(devices, found, strict=False)], obstacle
 
 
 def _probe() -> tuple[list[tuple[str, int]], str | None]:

@@ -10,10 +10,10 @@ from redis import Redis, RedisError
 
 from tallytree.jobs.connection import connect
 from tallytree.jobs.settings import Settings
-from tallytree.jobs.worker_registry import Roster
+from tallytree.jobs.worker_registry import WorkerRegistry
 from tallytree_workers.logs import start_logging
 from tallytree_workers.processes import python_module
-from tallytree_workers.serve.gpus import find_cards
+from tallytree_workers.serve.gpus import find_gpus
 from tallytree_workers.serve.store import find_server, keep_synced, start_store
 from tallytree_workers.serve.supervisor import Child, StartError, Supervisor
 
@@ -32,7 +32,7 @@ def run_service(settings: Settings, api_module: str) -> None:
         elif fault := _store_fault(redis):
             raise StartError(f"the store at --redis-url cannot be reached: {fault}")
         workers = _start_workers(settings)
-        supervisor.start(workers, lambda: _are_ready(workers, Roster(redis)))
+        supervisor.start(workers, lambda: _are_ready(workers, WorkerRegistry(redis)))
         api = Child(
             "the API", python_module(api_module, port.fileno()), settings.environment(), [port.fileno()]
         )
@@ -78,12 +78,12 @@ def _start_workers(settings: Settings) -> list[Child]:
     if settings.workers == 0:
         return []
     quick = start("quick")
-    cards, obstacle = find_cards()
+    gpus, obstacle = find_gpus()
     if obstacle:
         log.info("computing on the CPU: %s", obstacle)
     log.info("starting the workers, which compile their kernels the first time")
-    count = settings.workers or len(cards) or 1
-    on_gpus = [start("gpu", CUDA_VISIBLE_DEVICES=card.device) for card in cards[:count]]
+    count = settings.workers or len(gpus) or 1
+    on_gpus = [start("gpu", CUDA_VISIBLE_DEVICES=gpu.device) for gpu in gpus[:count]]
     return [quick, *on_gpus, *(start("cpu") for _ in range(count - len(on_gpus)))]
 
 
@@ -95,9 +95,9 @@ def _store_fault(redis: Redis) -> RedisError | None:
     return None
 
 
-def _are_ready(workers: list[Child], roster: Roster) -> bool:
+def _are_ready(workers: list[Child], worker_registry: WorkerRegistry) -> bool:
     try:
-        ready = {(member.host, member.pid) for member in roster.live() if member.ready}
+        ready = {(info.host, info.pid) for info in worker_registry.live() if info.ready}
     except RedisError:
         return False
     return all((socket.gethostname(), worker.process.pid) in ready for worker in workers)

@@ -35,7 +35,7 @@ class Child:
         self._restart_at: float | None = None
         self._start()
 
-    def revive(self) -> None:
+    def restart_if_ended(self) -> None:
         """Start the process again if it has ended and its pause is over."""
         if (status := self.process.poll()) is None:
             return
@@ -96,7 +96,7 @@ class Supervisor:
         """Take charge of a group, and wait until it is ready. One that cannot start is an error."""
         self._groups.append(group)
         while not is_ready():
-            self._tend()
+            self._poll()
             for child in group:
                 if child.num_deaths > 1:
                     raise StartError(f"{child.name} does not start; its messages are above")
@@ -104,15 +104,15 @@ class Supervisor:
     def watch(self) -> None:
         """Restart whatever ends, until a signal comes."""
         while True:
-            self._tend()
+            self._poll()
 
-    def _tend(self) -> None:
+    def _poll(self) -> None:
         time.sleep(_POLL_SECONDS)
         if self._stopping:
             raise Stopped
         for group in self._groups:
             for child in group:
-                child.revive()
+                child.restart_if_ended()
 
     def _ask_to_stop(self, *_: object) -> None:
         self._stopping = True

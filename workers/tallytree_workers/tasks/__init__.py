@@ -1,13 +1,13 @@
-"""What the engine does with an order: a task for a job, or an answer for a question."""
+"""What the engine does with a job's spec: a task for a job, or an answer for a question."""
 
 import logging
 from http import HTTPStatus
 
 from tallytree.errors import BackendError
-from tallytree.jobs.context import Depot
+from tallytree.jobs.context import Context
 from tallytree.jobs.files import ANSWER
 from tallytree.jobs.problem import Problem
-from tallytree.jobs.record import Order
+from tallytree.jobs.record import JobSpec
 from tallytree.progress import stage
 from tallytree_workers.engine import Done, Failed
 from tallytree_workers.tasks import election_answers, election_task, tree_answers, tree_task
@@ -19,15 +19,17 @@ _ANSWERS = {"election": election_answers.ANSWERS, "spanning_tree": tree_answers.
 log = logging.getLogger("tallytree.engine")
 
 
-def perform(order: Order, depot: Depot, quick: bool) -> Done | Failed:
-    if order.about and order.question:
-        return _answer(order, order.about, order.question, depot, quick)
-    result = _TASKS[order.kind](Job(order, depot, quick))
+def perform(spec: JobSpec, context: Context, quick: bool) -> Done | Failed:
+    if spec.about and spec.question:
+        return _answer(spec, spec.about, spec.question, context, quick)
+    result = _TASKS[spec.kind](Job(spec, context, quick))
     report = result.report
-    if order.backend == "auto" and quick:  # this engine sees no GPU, even where there is one
+    if spec.backend == "auto" and quick:  # this engine sees no GPU, even where there is one
         report = report.model_copy(update={"backend_reason": "short jobs run on the CPU"})
     stored = report.model_dump_json().encode()
-    return Done(stored, result.kept, result.traits, report.backend, report.fell_back, spoilt=report.fell_back)
+    return Done(
+        stored, result.kept, result.traits, report.backend, report.fell_back, needs_restart=report.fell_back
+    )
 
 
 def warm_up(*, gpu: bool) -> None:
@@ -41,12 +43,12 @@ def warm_up(*, gpu: bool) -> None:
                 log.warning("the GPU failed to warm up: %s", failure)
 
 
-def _answer(order: Order, about: str, question: str, depot: Depot, quick: bool) -> Done | Failed:
-    record = depot.jobs.get(about)
+def _answer(spec: JobSpec, about: str, question: str, context: Context, quick: bool) -> Done | Failed:
+    record = context.jobs.get(about)
     if record is None or record.result is None:
         return Failed(Problem.of(HTTPStatus.NOT_FOUND, "the job was deleted or has expired"))
-    job = FinishedJob(record.order, depot, quick, record.result, record.kept, record.traits)
-    model, answer = _ANSWERS[order.kind][question]
-    with stage("answer", {}), depot.files.writing(order.id, ANSWER) as file:
-        answer(job, model.parse(order.options), file)
+    job = FinishedJob(record.spec, context, quick, record.result, record.kept, record.traits)
+    model, answer = _ANSWERS[spec.kind][question]
+    with stage("answer", {}), context.files.writing(spec.id, ANSWER) as file:
+        answer(job, model.parse(spec.options), file)
     return Done(b"null", backend="none")

@@ -34,7 +34,7 @@ def why(job: FinishedJob, pair: Pair, file: IO[bytes]) -> None:
 def analysis(job: FinishedJob, _: Options, file: IO[bytes]) -> None:
     report = job.report(ElectionReport)
     if report.alternatives is None:
-        options = ElectionOptions.parse({**job.order.options, "analysis": True})
+        options = ElectionOptions.parse({**job.spec.options, "analysis": True})
         election = _election(job)
         job.expect(method.estimated_seconds(election, options))
         report = method.count_election(election, options, {}).report()
@@ -72,7 +72,7 @@ def _tally(job: FinishedJob, report: ElectionReport, *, with_ballots: bool = Fal
 
 def _election(job: FinishedJob) -> Ballots | Pairwise:
     with job.upload() as upload:
-        return read_election(upload, ElectionOptions.parse(job.order.options), {})
+        return read_election(upload, ElectionOptions.parse(job.spec.options), {})
 
 
 # Each question's name, with the model of its parameters and the function that answers it.

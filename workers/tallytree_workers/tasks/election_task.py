@@ -12,7 +12,7 @@ from tallytree_workers.tasks.job import Job, Result
 
 
 def perform(job: Job) -> Result:
-    options = ElectionOptions.parse(job.order.options)
+    options = ElectionOptions.parse(job.spec.options)
     timings: dict[str, float] = {}
     with job.upload() as upload:
         ballots = read_election(upload, options, timings)

@@ -13,10 +13,10 @@ from pydantic import BaseModel
 
 from tallytree.elections.report import ElectionReport
 from tallytree.graphs.report import TreeReport
-from tallytree.jobs.context import Depot
+from tallytree.jobs.context import Context
 from tallytree.jobs.files import UPLOAD
 from tallytree.jobs.matrices import keep_matrix, read_matrix
-from tallytree.jobs.record import Order
+from tallytree.jobs.record import JobSpec
 from tallytree.jobs.rows import keep_rows, read_rows
 from tallytree.limits import MIB
 
@@ -33,14 +33,14 @@ class NotQuick(Exception):
 
 @dataclass(frozen=True)
 class Job:
-    order: Order
-    depot: Depot
+    spec: JobSpec
+    context: Context
     quick: bool  # whether this is the quick worker
 
     @contextmanager
     def upload(self) -> Iterator[Path]:
-        with self.depot.files.on_disk(self.order.id, UPLOAD) as path:
-            if path.stat().st_size != self.order.upload_bytes:  # as a power cut may leave it
+        with self.context.files.on_disk(self.spec.id, UPLOAD) as path:
+            if path.stat().st_size != self.spec.upload_bytes:  # as a power cut may leave it
                 raise OSError(errno.EIO, "the job's upload is not whole; send it again")
             if self.quick and _unpacked_bytes(path) > _QUICK_UNPACKED_BYTES:
                 raise NotQuick
@@ -52,13 +52,13 @@ class Job:
             raise NotQuick
 
     def keep_rows(self, name: str, table: pa.Table) -> None:
-        keep_rows(self.depot.jobs, self.order.id, name, table)
+        keep_rows(self.context.jobs, self.spec.id, name, table)
 
     def keep_matrix(self, name: str, names: Sequence[str], matrix: NDArray[Any]) -> None:
-        keep_matrix(self.depot.files, self.order.id, name, names, matrix)
+        keep_matrix(self.context.files, self.spec.id, name, names, matrix)
 
     def keep_file(self, name: str) -> AbstractContextManager[IO[bytes]]:
-        return self.depot.files.writing(self.order.id, name)
+        return self.context.files.writing(self.spec.id, name)
 
 
 @dataclass(frozen=True)
@@ -80,16 +80,16 @@ class FinishedJob(Job):
         return model.model_validate_json(self.result)
 
     def rows(self, name: str) -> pa.Table:
-        found = read_rows(self.depot.jobs, self.order.id, name, 0, 2**62)
+        found = read_rows(self.context.jobs, self.spec.id, name, 0, 2**62)
         if found is None:
             raise FileNotFoundError(f"the job's {name} part is gone")
         return found[0]
 
     def matrix(self, name: str) -> tuple[list[str], NDArray[Any]]:
-        return read_matrix(self.depot.files, self.order.id, name)
+        return read_matrix(self.context.files, self.spec.id, name)
 
     def file(self, name: str) -> AbstractContextManager[Path]:
-        return self.depot.files.on_disk(self.order.id, name)
+        return self.context.files.on_disk(self.spec.id, name)
 
 
 def _unpacked_bytes(path: Path) -> int:

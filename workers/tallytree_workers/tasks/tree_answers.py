@@ -46,7 +46,7 @@ def bottleneck_path(job: FinishedJob, asked: PathPage, file: IO[bytes]) -> None:
 def unique(job: FinishedJob, _: Options, file: IO[bytes]) -> None:
     answer = job.report(TreeReport).uniqueness
     if answer is None:
-        options = TreeOptions.parse(job.order.options)
+        options = TreeOptions.parse(job.spec.options)
         with _input(job) as graph:
             job.expect(estimated_seconds(graph, options))
             rules = TreeOptions.parse({"maximum": options.maximum})
@@ -73,7 +73,7 @@ def _forest(job: FinishedJob, seconds_per_vertex: float) -> Forest:
 def _input(job: FinishedJob) -> Iterator[Graph]:
     job.expect(job.report(TreeReport).timings["read"])
     with job.upload() as upload:
-        graph = read_tree_input(upload, TreeOptions.parse(job.order.options), {})
+        graph = read_tree_input(upload, TreeOptions.parse(job.spec.options), {})
         assert isinstance(graph, Graph)
         yield graph
 

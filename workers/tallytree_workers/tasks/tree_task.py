@@ -15,7 +15,7 @@ FOREST = "forest"
 
 
 def perform(job: Job) -> Result:
-    options = TreeOptions.parse(job.order.options)
+    options = TreeOptions.parse(job.spec.options)
     timings: dict[str, float] = {}
     with job.upload() as upload:
         graph = read_tree_input(upload, options, timings)

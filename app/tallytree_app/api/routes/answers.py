@@ -14,13 +14,13 @@ from pydantic import BaseModel
 from tallytree.jobs.files import ANSWER
 from tallytree.jobs.record import Progress, Record, Status
 from tallytree.limits import MIB
-from tallytree_app.api.job_events import Endings
+from tallytree_app.api.job_events import JobEvents
 from tallytree_app.api.kinds import Kind
 from tallytree_app.api.kinds.question import Question
 from tallytree_app.api.prefer import prefer_parameter, seconds_to_wait
 from tallytree_app.api.problems import RETRY_SOON, documented, problem_response
 from tallytree_app.api.query import option_parameters, query_values
-from tallytree_app.api.routes.jobs import depot_of, no_such_job
+from tallytree_app.api.routes.jobs import context_of, no_such_job
 from tallytree_app.api.routes.parts import NOT_THERE, find_done_job
 
 # A page or picture holds users' text. It may style itself, and may neither run nor fetch anything.
@@ -59,26 +59,26 @@ def question_route(kind: Kind, question: Question) -> APIRouter:
             detail = f"this {kind.noun} has no {question.name}: {question.lacking or 'it does not apply'}"
             raise HTTPException(HTTPStatus.NOT_FOUND, detail)
         parameters = question.parameters.parse(query_values(request.query_params, question.parameters))
-        order = job.order.asking(
+        spec = job.spec.asking(
             question.name, parameters.model_dump(mode="json", exclude_unset=True), light=question.light
         )
-        depot = depot_of(request)
-        endings: Endings = request.app.state.endings
+        context = context_of(request)
+        job_events: JobEvents = request.app.state.job_events
         seconds = seconds_to_wait(request.headers, math.inf)
-        with endings.bell(order.id) as bell:
-            record = await run_in_threadpool(depot.ask, order)
+        with job_events.watch(spec.id) as event:
+            record = await run_in_threadpool(context.ask, spec)
             if record is None:
                 raise no_such_job(kind, id)
-            record = await endings.wait(request, record, bell, seconds)
+            record = await job_events.wait(request, record, event, seconds)
         if not record.ended and seconds < math.inf:
             return _pending(record)
         if record.error:
             return problem_response(record.error.model_copy(update={"job": None}))
         if record.status == "done":
             try:
-                return _stream(await run_in_threadpool(depot.files.open, order.id, ANSWER), question)
+                return _stream(await run_in_threadpool(context.files.open, spec.id, ANSWER), question)
             except FileNotFoundError:
-                await run_in_threadpool(depot.delete, order.id)
+                await run_in_threadpool(context.delete, spec.id)
         await run_in_threadpool(find_done_job, request, kind, id)
         raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, "the answer is not ready; ask again")
 

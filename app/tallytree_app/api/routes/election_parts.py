@@ -13,7 +13,7 @@ from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
 from tallytree_app.api.kinds import ELECTIONS
 from tallytree_app.api.kinds.election_questions import TOO_LARGE
 from tallytree_app.api.problems import documented
-from tallytree_app.api.routes.jobs import depot_of
+from tallytree_app.api.routes.jobs import context_of
 from tallytree_app.api.routes.parts import NOT_THERE, find_done_job
 from tallytree_app.api.schemas import PairwiseMatrix
 
@@ -32,7 +32,7 @@ def pairwise(request: Request, id: str) -> Response:
     if "pairwise" not in find_done_job(request, ELECTIONS, id).kept:
         raise HTTPException(HTTPStatus.NOT_FOUND, f"this election has no pairwise part: {TOO_LARGE}")
     return StreamingResponse(
-        _pieces(depot_of(request).files.open(id, "pairwise")), media_type="application/json"
+        _pieces(context_of(request).files.open(id, "pairwise")), media_type="application/json"
     )
 
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Request
 
 from tallytree import __version__
 from tallytree_app.api.problems import documented
-from tallytree_app.api.routes.jobs import depot_of
+from tallytree_app.api.routes.jobs import context_of
 from tallytree_app.api.schemas import Health, Readiness
 
 router = APIRouter(tags=["Health"])
@@ -25,8 +25,8 @@ async def health() -> Health:
     responses=documented({503: "The store is down, or no worker is ready."}),
 )
 def readiness(request: Request) -> Readiness:
-    depot_of(request).redis.ping()  # which fails too where the store cannot write to its disk
-    ready = Counter(member.queue for member in depot_of(request).roster.live() if member.ready)
+    context_of(request).redis.ping()  # which fails too where the store cannot write to its disk
+    ready = Counter(info.queue for info in context_of(request).worker_registry.live() if info.ready)
     if not ready:
         detail = "no worker is ready; jobs wait until one is, and `tallytree worker` starts one"
         raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, detail)

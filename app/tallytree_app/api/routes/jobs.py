@@ -8,10 +8,10 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from tallytree.errors import quoted
-from tallytree.jobs.context import Depot
+from tallytree.jobs.context import Context
 from tallytree.jobs.record import Record, new_id
 from tallytree_app.api.access import owner_of
-from tallytree_app.api.job_events import Endings
+from tallytree_app.api.job_events import JobEvents
 from tallytree_app.api.kinds import Kind
 from tallytree_app.api.prefer import prefer_parameter, seconds_to_wait
 from tallytree_app.api.problems import documented, problem_response
@@ -32,18 +32,18 @@ _FROM_JOB = {
 log = logging.getLogger("tallytree.api")
 
 
-def depot_of(request: Request) -> Depot:
-    depot: Depot = request.app.state.depot
-    return depot
+def context_of(request: Request) -> Context:
+    context: Context = request.app.state.context
+    return context
 
 
 def find_job(request: Request, kind: Kind, job_id: str) -> Record:
     """Every route reaches a job through here. It blocks, so call it in a thread."""
-    record = depot_of(request).jobs.get(job_id)
+    record = context_of(request).jobs.get(job_id)
     if (
         record is None
-        or record.order.about
-        or (record.order.kind, record.order.owner) != (kind.task, owner_of(request))
+        or record.spec.about
+        or (record.spec.kind, record.spec.owner) != (kind.task, owner_of(request))
     ):
         raise no_such_job(kind, job_id)
     return record
@@ -62,10 +62,10 @@ def job_routes(kind: Kind) -> APIRouter:
     router = APIRouter(prefix=kind.path, tags=[kind.tag])
 
     async def waited_for(request: Request, job_id: str, seconds: float) -> Record:
-        endings: Endings = request.app.state.endings
-        with endings.bell(job_id) as bell:
+        job_events: JobEvents = request.app.state.job_events
+        with job_events.watch(job_id) as event:
             record = await run_in_threadpool(find_job, request, kind, job_id)
-            return await endings.wait(request, record, bell, seconds)
+            return await job_events.wait(request, record, event, seconds)
 
     @router.post(
         "",
@@ -97,19 +97,19 @@ def job_routes(kind: Kind) -> APIRouter:
     async def start(request: Request) -> Response:
         """The body is JSON, a file, or a form with the field `file`. To pick a file here, change the
         body's type to `multipart/form-data`."""
-        endings: Endings = request.app.state.endings
+        job_events: JobEvents = request.app.state.job_events
         values = query_values(request.query_params, kind.options)
         earlier = None
         if (from_job := values.pop("from_job", None)) is not None:
-            earlier = (await run_in_threadpool(find_job, request, kind, from_job)).order
-        with endings.bell(job_id := new_id()) as bell:
-            record = await accept(request, depot_of(request), kind, job_id, values, earlier)
+            earlier = (await run_in_threadpool(find_job, request, kind, from_job)).spec
+        with job_events.watch(job_id := new_id()) as event:
+            record = await accept(request, context_of(request), kind, job_id, values, earlier)
             seconds = seconds_to_wait(request.headers, _POST_WAIT_SECONDS)
-            if record.order.id == job_id:
-                record = await endings.wait(request, record, bell, seconds)
+            if record.spec.id == job_id:
+                record = await job_events.wait(request, record, event, seconds)
             else:
-                record = await waited_for(request, record.order.id, seconds)
-        location = {"Location": job_path(request, kind, record.order.id)}
+                record = await waited_for(request, record.spec.id, seconds)
+        location = {"Location": job_path(request, kind, record.spec.id)}
         if record.error:
             return problem_response(record.error, location)
         status = HTTPStatus.OK if record.ended else HTTPStatus.ACCEPTED
@@ -137,7 +137,7 @@ def job_routes(kind: Kind) -> APIRouter:
         responses=documented(NO_SUCH_JOB),
     )
     def delete(request: Request, id: str) -> None:
-        depot_of(request).cancel(find_job(request, kind, id))
+        context_of(request).cancel(find_job(request, kind, id))
         log.info("deleted", extra={"job": id})
 
     return router
@@ -145,10 +145,10 @@ def job_routes(kind: Kind) -> APIRouter:
 
 def _job_json(request: Request, kind: Kind, record: Record) -> bytes:
     names = [*record.kept, *(question.name for question in kind.questions if question.applies_to(record))]
-    path = job_path(request, kind, record.order.id)
+    path = job_path(request, kind, record.spec.id)
     job = Job.model_validate(
         {
-            "id": record.order.id,
+            "id": record.spec.id,
             "status": record.status,
             "progress": record.shown_progress,
             "error": record.error,

@@ -13,7 +13,7 @@ from tallytree.jobs.record import Status
 from tallytree_app.api.access import owner_of
 from tallytree_app.api.kinds import Kind
 from tallytree_app.api.problems import documented
-from tallytree_app.api.routes.jobs import depot_of, job_path
+from tallytree_app.api.routes.jobs import context_of, job_path
 
 
 class Paging(BaseModel):
@@ -48,19 +48,19 @@ def listing_route(kind: Kind) -> APIRouter:
         responses=documented({403: "The service is open to anyone, so a job is known only by its id."}),
     )
     def list_jobs(request: Request, paging: Annotated[Paging, Query()]) -> JobPage:
-        depot, owner = depot_of(request), owner_of(request)
-        if owner is None and depot.settings.allow_anonymous:
+        context, owner = context_of(request), owner_of(request)
+        if owner is None and context.settings.allow_anonymous:
             raise HTTPException(HTTPStatus.FORBIDDEN, "jobs are not listed where anyone may use the service")
-        ids, after = depot.catalog.page(owner, kind.task, paging.after, paging.limit)
+        ids, after = context.index.page(owner, kind.task, paging.after, paging.limit)
         jobs = []
         for job_id in ids:
             with suppress(Refusal):  # a later version's record
-                if record := depot.jobs.get(job_id, with_result=False):
+                if record := context.jobs.get(job_id, with_result=False):
                     summary = JobSummary(
                         id=job_id,
                         status=record.status,
-                        created=record.order.created,
-                        filename=record.order.options.get("filename"),
+                        created=record.spec.created,
+                        filename=record.spec.options.get("filename"),
                         links={"self": job_path(request, kind, job_id)},
                     )
                     jobs.append(summary)

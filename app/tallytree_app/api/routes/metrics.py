@@ -1,4 +1,4 @@
-"""The whole service's figures, for Prometheus."""
+"""The whole service's metrics, for Prometheus."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -11,11 +11,11 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from tallytree.jobs.context import Depot
+from tallytree.jobs.context import Context
 from tallytree.jobs.counters import DURATION_BOUNDS, read_counters
 from tallytree.jobs.queues import QUEUE_NAMES
 from tallytree_app.api.problems import documented
-from tallytree_app.api.routes.jobs import depot_of
+from tallytree_app.api.routes.jobs import context_of
 
 router = APIRouter(tags=["Health"], responses=documented({}))
 
@@ -27,34 +27,34 @@ router = APIRouter(tags=["Health"], responses=documented({}))
     response_class=PlainTextResponse,
 )
 def metrics(request: Request) -> Response:
-    return Response(generate_latest(_Figures(depot_of(request))), media_type=CONTENT_TYPE_LATEST)
+    return Response(generate_latest(_Metrics(context_of(request))), media_type=CONTENT_TYPE_LATEST)
 
 
-class _Figures(Collector):
-    def __init__(self, depot: Depot) -> None:
-        self._depot = depot
+class _Metrics(Collector):
+    def __init__(self, context: Context) -> None:
+        self._context = context
 
     def collect(self) -> Iterator[Metric]:
-        yield from self._levels()
-        yield from self._totals()
+        yield from self._gauges()
+        yield from self._counters()
 
-    def _levels(self) -> Iterator[Metric]:
-        depot = self._depot
-        ready = Counter(member.queue for member in depot.roster.live() if member.ready)
+    def _gauges(self) -> Iterator[Metric]:
+        context = self._context
+        ready = Counter(info.queue for info in context.worker_registry.live() if info.ready)
         depth = GaugeMetricFamily("tallytree_queue_depth", "Jobs that wait for a worker.", labels=["queue"])
         workers = GaugeMetricFamily("tallytree_workers", "Workers that are ready.", labels=["queue"])
         for queue in QUEUE_NAMES:
-            depth.add_metric([queue], len(depot.queues[queue]))
+            depth.add_metric([queue], len(context.queues[queue]))
             workers.add_metric([queue], ready[queue])
         yield from (depth, workers)
-        num_jobs, num_bytes = depot.backlog.size()
+        num_jobs, num_bytes = context.admission.size()
         yield GaugeMetricFamily("tallytree_unfinished_jobs", "Jobs that arrive, wait or run.", num_jobs)
         yield GaugeMetricFamily("tallytree_unfinished_bytes", "The size of their uploads.", num_bytes)
-        used = depot.redis.info("memory")["used_memory"]
+        used = context.redis.info("memory")["used_memory"]
         yield GaugeMetricFamily("tallytree_store_bytes", "The memory that the store uses.", used)
 
-    def _totals(self) -> Iterator[Metric]:
-        totals = read_counters(self._depot.redis)
+    def _counters(self) -> Iterator[Metric]:
+        totals = read_counters(self._context.redis)
         for name, meaning, names in [
             ("jobs", "Jobs that have ended.", ["kind", "backend", "status"]),
             ("fallbacks", "Jobs that fell back from the GPU to the CPU.", ["kind"]),

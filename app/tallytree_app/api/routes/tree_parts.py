@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from tallytree.jobs.rows import read_rows
 from tallytree_app.api.kinds import TREES
 from tallytree_app.api.problems import documented
-from tallytree_app.api.routes.jobs import depot_of, job_path, no_such_job
+from tallytree_app.api.routes.jobs import context_of, job_path, no_such_job
 from tallytree_app.api.routes.parts import NOT_THERE, require_part
 from tallytree_app.api.schemas import EdgePage
 
@@ -32,7 +32,7 @@ class Page(BaseModel):
 )
 def edges(request: Request, id: str, page: Annotated[Page, Query()]) -> Response:
     require_part(request, TREES, id, "edges")
-    found = read_rows(depot_of(request).jobs, id, "edges", page.offset, page.limit)
+    found = read_rows(context_of(request).jobs, id, "edges", page.offset, page.limit)
     if found is None:
         raise no_such_job(TREES, id)
     rows, total = found

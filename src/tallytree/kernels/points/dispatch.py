@@ -62,13 +62,13 @@ def _search(points: NDArray[np.float64], squared: bool, maximum: bool, backend: 
     from tallytree.kernels.points.kd_tree import KdTree
 
     if backend == "cuda":
-        return _CardSearch(points, squared, maximum)
+        return _GpuSearch(points, squared, maximum)
     if suits_space_tree(len(points), points.shape[1], maximum):
         return KdTree(points, squared)
     return DistanceTiles(points, squared, maximum)
 
 
-class _CardSearch:
+class _GpuSearch:
     listed = 1
 
     def __init__(self, points: NDArray[np.float64], squared: bool, maximum: bool) -> None:

@@ -1,4 +1,4 @@
-"""The square matrix that the Schulze kernels pass along, on the host or on the card."""
+"""The square matrix that the Schulze kernels pass along, on the host or on the GPU."""
 
 from collections.abc import Callable
 from enum import IntEnum

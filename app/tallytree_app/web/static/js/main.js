@@ -2,7 +2,7 @@
 
 import { Problem } from "./api.js";
 import { announce, answerOf, byId, element, fill, goTo } from "./elements.js";
-import { intakeView } from "./intake.js";
+import { startView } from "./start.js";
 import { deleteJob, endOf, startJob } from "./jobs.js";
 import { askForKey } from "./key.js";
 import { KINDS } from "./kinds.js";
@@ -28,8 +28,8 @@ function show(kind, id, title, build) {
   scrollTo(0, 0);
 }
 
-function showIntake(kind) {
-  show(kind, null, kind.title, () => intakeView(kind, (file, options) => run(kind, { file }, options)));
+function showStart(kind) {
+  show(kind, null, kind.title, () => startView(kind, (file, options) => run(kind, { file }, options)));
 }
 
 function showResult(kind, job) {
@@ -130,7 +130,7 @@ function open() {
   const first = !view.kind;
   return attempt(kind, history.state?.options ?? {}, async (signal, mine) => {
     const start = () => {
-      showIntake(kind);
+      showStart(kind);
       if (!first) byId("view").querySelector("h1").focus({ preventScroll: true });
     };
     if (!id) return start();
@@ -153,7 +153,7 @@ function open() {
 
 byId("cancel").onclick = async () => {
   const { id } = work;
-  if (!view.kind) showIntake(KINDS[0]);
+  if (!view.kind) showStart(KINDS[0]);
   const { kind } = view;
   returnToView();
   await attempt(kind, {}, async () => {

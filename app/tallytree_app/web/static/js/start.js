@@ -5,7 +5,7 @@ import { button, element, field, form } from "./elements.js";
 import { faultLine, reporting } from "./faults.js";
 import { optionForm } from "./option-form.js";
 
-export function intakeView(kind, start) {
+export function startView(kind, start) {
   const options = optionForm(kind.fields(), {});
   const send = (file) => start(file, options.read());
   const fault = faultLine();
@@ -49,7 +49,7 @@ export function intakeView(kind, start) {
   });
 
   const view = element(
-    "div.intake",
+    "div.start",
     element("h1", { tabIndex: -1 }, kind.title),
     element("p.lead", kind.lead),
     element(
