@@ -36,7 +36,7 @@ struct Marks {
     size_t ballots;
 };
 
-enum class Measure { votes = 0, margin = 1, contest = 2 };
+enum class Measure { votes = 0, margin = 1, both_votes = 2 };
 
 DeviceMatrix matrix_of(const void* host, int host_bytes, size_t size, int cell_bytes);
 void clear_diagonal(DeviceMatrix& matrix);

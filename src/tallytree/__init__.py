@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from tallytree.client import Client as Client
     from tallytree.client import ServiceError as ServiceError
     from tallytree.elections.ballots import Ballots as Ballots
+    from tallytree.elections.counting import schulze as schulze
+    from tallytree.elections.counting import strongest_paths as strongest_paths
     from tallytree.elections.formats import read_ballots as read_ballots
-    from tallytree.elections.method import schulze as schulze
-    from tallytree.elections.method import strongest_paths as strongest_paths
     from tallytree.elections.pairwise import Pairwise as Pairwise
     from tallytree.elections.result import ElectionResult as ElectionResult
     from tallytree.errors import BackendError as BackendError
@@ -38,9 +38,9 @@ _HOMES = {
     "SpanningTree": "graphs.tree",
     "read_ballots": "elections.formats",
     "read_graph": "graphs.formats",
-    "schulze": "elections.method",
+    "schulze": "elections.counting",
     "spanning_tree": "graphs.spanning",
-    "strongest_paths": "elections.method",
+    "strongest_paths": "elections.counting",
 }
 __all__ = list(_HOMES)
 

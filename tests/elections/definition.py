@@ -23,13 +23,13 @@ def pairwise(ranks, counts, unranked="last", no_opinion=None):
 
 def paths(counts, strength="winning_votes"):
     wins = counts > counts.T
-    contests = list(zip(counts[wins].tolist(), counts.T[wins].tolist(), strict=True))
-    values = {contest: STRENGTHS[strength](*contest) for contest in set(contests)}
+    pairs = list(zip(counts[wins].tolist(), counts.T[wins].tolist(), strict=True))
+    values = {pair: STRENGTHS[strength](*pair) for pair in set(pairs)}
     if strength not in ("winning_votes", "margin"):
         places = {value: place for place, value in enumerate(sorted(set(values.values())), 1)}
-        values = {contest: places[value] for contest, value in values.items()}
+        values = {pair: places[value] for pair, value in values.items()}
     result = np.zeros(counts.shape, np.int64)
-    result[wins] = [values[contest] for contest in contests]
+    result[wins] = [values[pair] for pair in pairs]
     for pivot in range(len(result)):
         np.maximum(result, np.minimum(result[:, pivot, None], result[None, pivot]), out=result)
     np.fill_diagonal(result, 0)

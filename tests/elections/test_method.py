@@ -71,7 +71,7 @@ def test_matrices_of_several_tiles(backend, strength, largest):
 
 @pytest.mark.parametrize("directly", [1, 4])
 def test_bisection_gives_the_tiers_of_the_definition(backend, directly, monkeypatch):
-    monkeypatch.setattr(ranking, "PEELED_DIRECTLY", directly)
+    monkeypatch.setattr(ranking, "RANKED_DIRECTLY", directly)
     monkeypatch.setattr(ranking, "_SAMPLED", 9)
     rng = np.random.default_rng(4)
     for _ in range(200):
@@ -152,7 +152,7 @@ def test_bad_input_is_refused_with_its_cause(attempt, cause):
 
 
 def test_strengths_far_apart_take_few_passes(monkeypatch):
-    monkeypatch.setattr(ranking, "PEELED_DIRECTLY", 1)
+    monkeypatch.setattr(ranking, "RANKED_DIRECTLY", 1)
     monkeypatch.setattr(ranking, "_SAMPLED", 100)
     size, passes, search = 200, [], ranking.strong_components
 

@@ -1,12 +1,14 @@
 """The options of an election: how its file is read, and the rules of the count."""
 
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.methods import METHODS, SCHULZE, Method, MethodName
 from tallytree.options import BackendOptions, Options
 
 Strength = Literal["winning_votes", "winning_then_losing", "margin", "ratio"]
@@ -27,9 +29,8 @@ def parse_supermajority(text: str) -> tuple[str, str, Fraction]:
 
 
 class Rules(BackendOptions):
-    method: Literal["schulze", "proportional", "stv"] = Field(
-        "schulze",
-        description="Rank by majorities, or fill seats by Schulze's proportional ranking or his STV.",
+    method: MethodName = Field(
+        SCHULZE.name, description=f"How to count: {', '.join(method.title for method in METHODS.values())}."
     )
     strength: Strength | None = Field(
         None,
@@ -87,11 +88,19 @@ class Rules(BackendOptions):
             raise ValueError("seed has no use without tie_break=random_ballot")
         if (self.quorum is not None or self.supermajority) and not debian:
             raise ValueError("quorum and supermajority are measured against default_option; name one")
-        if self.method != "schulze" and (draws or debian):
-            raise ValueError(f"{'tie_break' if draws else 'default_option'} works only with method=schulze")
-        if self.method == "stv" and self.seats is None:
-            raise ValueError("method=stv needs seats")
+        method = METHODS[self.method]
+        if draws and method.elects_committee:
+            raise _works_only_with("tie_break", lambda other: not other.elects_committee)
+        if debian and not method.takes_default_option:
+            raise _works_only_with("default_option", lambda other: other.takes_default_option)
+        if method.needs_seats and self.seats is None:
+            raise ValueError(f"method={method.name} needs seats")
         return self
+
+
+def _works_only_with(option: str, takes: Callable[[Method], bool]) -> ValueError:
+    names = " or ".join(method.name for method in METHODS.values() if takes(method))
+    return ValueError(f"{option} works only with method={names}")
 
 
 class ElectionOptions(BallotOptions, Rules):

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.committees import proportional_ranking, stv
 from tallytree.elections.debian import default_position, dropped_options
+from tallytree.elections.methods import METHODS, SCHULZE, Method
 from tallytree.elections.options import Rules
 from tallytree.elections.report import Dropped
 from tallytree.elections.tally import Tally
@@ -36,9 +36,12 @@ def decide(tally: Tally, rules: Rules) -> Outcome:
     if rules.seats is not None and rules.seats > tally.size:
         cause = f"seats is {rules.seats:,}, and only {tally.size:,} stand; lower it"
         raise InputError(cause, option="seats")
-    if rules.method != "schulze":
-        return _by_committee(tally, rules)
-    outcome = _ranked(tally, dropped_options(tally, rules))
+    method = METHODS[rules.method]
+    if method.needs_ballots:
+        _ballots(tally, "method")
+    if method.elects_committee:
+        return _by_committee(tally, method, rules)
+    outcome = _ranked(tally, method, dropped_options(tally, rules))
     if rules.seed is not None:
         outcome = _with_ties_broken(outcome, tally, rules.seed)
     if rules.seats is not None:
@@ -46,7 +49,7 @@ def decide(tally: Tally, rules: Rules) -> Outcome:
     return outcome
 
 
-def heats(tally: Tally, dropped: list[Dropped]) -> list[Positions]:
+def ranked_groups(tally: Tally, dropped: list[Dropped]) -> list[Positions]:
     """Those who are ranked together. No path leads through a dropped option, so these follow on their own."""
     if not dropped:
         return [np.arange(tally.size)]
@@ -62,14 +65,18 @@ def tiers_of_names(tally: Tally, tiers: NDArray[np.int64]) -> list[list[str]]:
     return ranking
 
 
-def _ranked(tally: Tally, dropped: list[Dropped]) -> Outcome:
-    tiers, runs, leaders = np.full(tally.size, -1, np.int64), [], []
-    for heat in heats(tally, dropped):
-        own, ran = tally.among(heat).tiers()
-        tiers[heat] = own + tiers.max() + 1
-        runs.append(ran)
-        leaders.append(int(heat[own.argmin()]))
-    return Outcome(tiers, tally.names(np.flatnonzero(tiers == 0)), runs[0], leaders, dropped)
+def _ranked(tally: Tally, method: Method, dropped: list[Dropped]) -> Outcome:
+    tiers, rankings, leaders = np.full(tally.size, -1, np.int64), [], []
+    for group in ranked_groups(tally, dropped):
+        among = tally.among(group)
+        ranking = method.rank(among)
+        tiers[group] = ranking.tiers + tiers.max() + 1
+        rankings.append(ranking)
+        by_majorities = ranking if method.elects_condorcet_winner else SCHULZE.rank(among)
+        leaders.append(int(group[by_majorities.tiers.argmin()]))
+    winners = tally.names(np.flatnonzero(tiers == 0))
+    warnings = [warning for ranking in rankings for warning in ranking.warnings]
+    return Outcome(tiers, winners, rankings[0].ran, leaders, dropped, warnings=warnings)
 
 
 def _with_ties_broken(outcome: Outcome, tally: Tally, seed: int) -> Outcome:
@@ -78,7 +85,7 @@ def _with_ties_broken(outcome: Outcome, tally: Tally, seed: int) -> Outcome:
     order = tally.names(np.argsort(places))
     ends = np.cumsum(np.bincount(outcome.tiers)).tolist()
     broken = [order[start:end] for start, end in zip([0, *ends], ends, strict=False) if end - start > 1]
-    warnings = []
+    warnings = list(outcome.warnings)
     if len(outcome.winners) > 1:
         warnings.append(f"first place was tied between {listed(outcome.winners)}, and the draw decided it")
     return replace(outcome, tiers=places, winners=order[:1], ties_broken=broken, warnings=warnings)
@@ -111,17 +118,17 @@ def _seated(outcome: Outcome, seats: int, elected: list[str], undecided: list[st
     return replace(outcome, elected=elected, undecided=undecided, warnings=warnings)
 
 
-def _by_committee(tally: Tally, rules: Rules) -> Outcome:
+def _by_committee(tally: Tally, method: Method, rules: Rules) -> Outcome:
     """The ranking is those elected, those undecided, and then all others as one tier."""
-    method, seats = stv if rules.method == "stv" else proportional_ranking, rules.seats or tally.size
+    seats = rules.seats or tally.size
     with stage("committee", tally.timings):
-        committee = method(_ballots(tally, "method"), seats, tally.unranked)
+        committee = method.elect(_ballots(tally, "method"), seats, tally.unranked)
     groups = [group for group in [*committee.tiers, committee.undecided] if group]
     tiers = np.full(tally.size, len(groups), np.int64)
     for tier, group in enumerate(groups):
         tiers[group] = tier
     elected, undecided = tally.names(committee.elected), tally.names(committee.undecided)
-    outcome = replace(_ranked(tally, []), tiers=tiers, warnings=list(committee.warnings))
+    outcome = replace(_ranked(tally, SCHULZE, []), tiers=tiers, warnings=list(committee.warnings))
     if rules.seats is None:
         return replace(outcome, winners=tally.names(groups[0]))
     return _seated(replace(outcome, winners=elected + undecided), seats, elected, undecided)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from tallytree.elections.methods import METHODS
 from tallytree.elections.options import ElectionOptions, Strength, Unranked
 from tallytree.io.reading import Reading
 
@@ -68,11 +69,12 @@ class ElectionReport(Analysis, _Decision):
         statuses |= dict.fromkeys(self.elected or (), "elected")
         statuses |= dict.fromkeys(self.undecided or (), "undecided")
         drawn = {name for tie in self.ties_broken for name in tie}
+        shows_ties = not METHODS[self.options.method].elects_committee
         place = 1
         for tier in self.ranking:
             for name in tier:
                 words = [statuses.get(name), "by draw" if name in drawn else None]
-                if len(tier) > 1 and self.options.method == "schulze" and words[0] != "undecided":
+                if len(tier) > 1 and shows_ties and words[0] != "undecided":
                     words.append("tied")
                 yield place, name, ", ".join(filter(None, words))
             place += len(tier)

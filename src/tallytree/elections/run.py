@@ -2,8 +2,8 @@
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.counting import count_election
 from tallytree.elections.formats import read_ballots
-from tallytree.elections.method import count_election
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.result import ElectionResult

@@ -11,7 +11,7 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.options import Strength, Unranked
 from tallytree.elections.pairwise import Pairwise
 from tallytree.kernels import cuda
-from tallytree.kernels.backend import Backend, Ran, run_on
+from tallytree.kernels.backend import Backend, run_on
 from tallytree.kernels.schulze import dispatch
 from tallytree.kernels.schulze.matrix import Matrix, to_array
 from tallytree.kernels.schulze.strengths import Links, links_of
@@ -84,11 +84,27 @@ class Tally:
 
         return head_to_head(*election.marks, self.size, position, self.unranked == "last")
 
+    def links(self, backend: Backend) -> Links:
+        """The head-to-head wins with their strengths. The caller frees the matrix."""
+        election, known = self.election, self._pairwise
+        if isinstance(election, Ballots) and known is None:
+            tallied = self._tally(election, backend)
+            if self.size <= KEPT_CANDIDATES:
+                self._pairwise = to_array(tallied, self._matrix_type())
+        with stage("links", self.timings):
+            if isinstance(election, Pairwise):
+                counts = dispatch.counts_of_array(election.matrix, election.largest_count, backend)
+            elif known is None:
+                counts = dispatch.counts_of_tally(tallied, election.num_voters, backend)
+            else:
+                counts = dispatch.counts_of_array(known, election.num_voters, backend)
+            return links_of(counts, self.strength)
+
     def on_links(self, work: Callable[[Links], Found]) -> Found:
         """Do `work` on the links, wherever they are best made."""
 
         def run(backend: Backend) -> Found:
-            links = self._links(backend)
+            links = self.links(backend)
             try:
                 return work(links)
             finally:
@@ -101,19 +117,8 @@ class Tally:
         return self._tally_seconds() + self.size**3 / _CELLS_PER_SECOND / num_threads()
 
     def ranking_seconds(self) -> float:
-        """Roughly how long `tiers` takes on the CPU."""
+        """Roughly how long ranking by strongest paths takes on the CPU."""
         return self._tally_seconds() + self.size**2 / _RANKED_PAIRS_PER_SECOND / num_threads()
-
-    def tiers(self) -> tuple[NDArray[np.int64], Ran]:
-        """Each candidate's tier, from 0."""
-        from tallytree.kernels.schulze.ranking import tiers
-
-        def rank(backend: Backend) -> NDArray[np.int64]:
-            links = self._links(backend)
-            with stage("rank", self.timings):
-                return tiers(links.matrix, links.strongest, advance)
-
-        return run_on(self.backend, rank, gpu_pays=cuda.pays(self.ranking_seconds()))
 
     def pairwise(self) -> NDArray[Any]:
         if self._pairwise is None:
@@ -133,7 +138,7 @@ class Tally:
         dtype = self._matrix_type(dtype)
 
         def close(backend: Backend) -> NDArray[Any]:
-            links = self._links(backend)
+            links = self.links(backend)
             with stage("paths", self.timings):
                 return dispatch.strongest_paths(links, dtype, advance)
 
@@ -160,18 +165,3 @@ class Tally:
         with stage("tally", self.timings):
             last = self.unranked == "last"
             return dispatch.tally(ballots.marks, self.size, ballots.num_voters, last, backend, advance)
-
-    def _links(self, backend: Backend) -> Links:
-        election, known = self.election, self._pairwise
-        if isinstance(election, Ballots) and known is None:
-            tallied = self._tally(election, backend)
-            if self.size <= KEPT_CANDIDATES:
-                self._pairwise = to_array(tallied, self._matrix_type())
-        with stage("links", self.timings):
-            if isinstance(election, Pairwise):
-                counts = dispatch.counts_of_array(election.matrix, election.largest_count, backend)
-            elif known is None:
-                counts = dispatch.counts_of_tally(tallied, election.num_voters, backend)
-            else:
-                counts = dispatch.counts_of_array(known, election.num_voters, backend)
-            return links_of(counts, self.strength)

@@ -27,16 +27,16 @@ def break_ties(
         return tiers
     position = {ballots.candidates[at]: at for at in tied.tolist()}
     among = ballots.only(tied)
-    box = merged(among if unranked_last else _without_no_opinion(among))
-    ties = _Ties([int(tiers[position[name]]) for name in box.candidates], unranked_last)
-    for row in _drawn_rows(box.marks.counts.tolist(), seed):
-        ties.sort_by(box[row])
+    distinct = merged(among if unranked_last else _without_no_opinion(among))
+    ties = _Ties([int(tiers[position[name]]) for name in distinct.candidates], unranked_last)
+    for row in _drawn_rows(distinct.marks.counts.tolist(), seed):
+        ties.sort_by(distinct[row])
         if ties.all_broken:
             break
-    lots = [_number(f"{seed}/{name}") for name in box.candidates]
+    lots = [_number(f"{seed}/{name}") for name in distinct.candidates]
     order = sorted(range(len(lots)), key=lambda at: [*ties.history[at], (math.inf, lots[at])])
     within = np.zeros(len(tiers), np.int64)
-    within[[position[box.candidates[at]] for at in order]] = np.arange(len(order))
+    within[[position[distinct.candidates[at]] for at in order]] = np.arange(len(order))
     return np.argsort(np.lexsort((within, tiers))).astype(np.int64)
 
 

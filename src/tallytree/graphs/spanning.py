@@ -73,7 +73,7 @@ def estimated_seconds(graph: Graph | Points, options: TreeOptions) -> float:
 def warm_up(backend: Backend) -> None:
     """Compile or load a back end's spanning-tree kernels and the readers', so that no job waits for that."""
     from tallytree.graphs.formats.table import plain_rows, vertices
-    from tallytree.kernels.mst.rooting import gathered, rooted
+    from tallytree.kernels.mst.rooting import connected_groups, rooted
 
     # Dense enough to be filtered, with weights so close that the sort takes its second pass.
     edges = np.arange(20_000)
@@ -85,7 +85,7 @@ def warm_up(backend: Backend) -> None:
     tree.clusters()
     tree.linkage()
     tree.bottleneck(0, 1)
-    gathered(*rooted(graph.sources[:0], graph.targets[:0], 1)[:2], 1)
+    connected_groups(*rooted(graph.sources[:0], graph.targets[:0], 1)[:2], 1)
     points.warm_up(backend)
     plain_rows.warm_up()
     vertices.warm_up()

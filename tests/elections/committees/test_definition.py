@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from tallytree import Ballots, schulze
-from tallytree.elections.committees import proportional_ranking, stv
-from tallytree.elections.committees.paths import unbeaten
-from tallytree.elections.committees.profile import profile_of
-from tallytree.elections.committees.vote_management import VoteManagement
+from tallytree.elections.methods.committees.paths import unbeaten
+from tallytree.elections.methods.committees.profile import profile_of
+from tallytree.elections.methods.committees.vote_management import VoteManagement
+from tallytree.elections.methods.proportional import elect as proportional_ranking
+from tallytree.elections.methods.stv import elect as stv
 from tests.elections.committees import definition
 
 METHODS = pytest.mark.parametrize("method", [proportional_ranking, stv])

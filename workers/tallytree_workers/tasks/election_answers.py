@@ -3,7 +3,7 @@
 from functools import partial
 from typing import IO
 
-from tallytree.elections import method
+from tallytree.elections import counting
 from tallytree.elections.analysis.why import explain
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.exports import DOWNLOADS, Download
@@ -36,8 +36,8 @@ def analysis(job: FinishedJob, _: Options, file: IO[bytes]) -> None:
     if report.alternatives is None:
         options = ElectionOptions.parse({**job.spec.options, "analysis": True})
         election = _election(job)
-        job.expect(method.estimated_seconds(election, options))
-        report = method.count_election(election, options, {}).report()
+        job.expect(counting.estimated_seconds(election, options))
+        report = counting.count_election(election, options, {}).report()
     file.write(report.model_dump_json(include=set(Analysis.model_fields)).encode())
 
 
@@ -61,11 +61,11 @@ def download(wanted: Download, job: FinishedJob, _: Options, file: IO[bytes]) ->
 def _tally(job: FinishedJob, report: ElectionReport, *, with_ballots: bool = False) -> Tally:
     """From the kept counts where they are enough, and else from the upload."""
     if with_ballots or "pairwise" not in job.kept:
-        tally, _ = method.tally_of(_election(job), report.options, {})
+        tally, _ = counting.tally_of(_election(job), report.options, {})
         job.expect(0 if with_ballots else tally.ranking_seconds())
         return tally
     candidates, matrix = job.matrix("pairwise")
-    return method.tally_of(
+    return counting.tally_of(
         Pairwise(matrix, candidates), report.options.model_copy(update={"exclude": []}), {}
     )[0]
 

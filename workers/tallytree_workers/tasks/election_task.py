@@ -2,7 +2,7 @@
 
 import io
 
-from tallytree.elections import method
+from tallytree.elections import counting
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.run import read_election, run_election
 from tallytree.elections.tally import KEPT_CANDIDATES
@@ -16,8 +16,8 @@ def perform(job: Job) -> Result:
     timings: dict[str, float] = {}
     with job.upload() as upload:
         ballots = read_election(upload, options, timings)
-    job.expect(method.estimated_seconds(ballots, options))
-    result = method.count_election(ballots, options, timings)
+    job.expect(counting.estimated_seconds(ballots, options))
+    result = counting.count_election(ballots, options, timings)
     traits = () if result.num_voters is None else ("ballots",)
     if result.num_candidates > KEPT_CANDIDATES and not options.matrices:
         return Result(result.report(), traits=traits)
@@ -27,5 +27,5 @@ def perform(job: Job) -> Result:
 
 
 def warm_up(backend: Backend) -> None:
-    method.warm_up(backend)
+    counting.warm_up(backend)
     run_election(io.BytesIO(b"Ash > Birch\n"), ElectionOptions.parse({"backend": backend})).report()

@@ -1,4 +1,4 @@
-"""How firm a result is: who would win under each other strength, and the other rule for the unranked."""
+"""Sensitivity to the rules: who would win under each other strength, and the other rule for the unranked."""
 
 from collections.abc import Iterator
 from typing import get_args
@@ -6,6 +6,7 @@ from typing import get_args
 import numpy as np
 
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.methods import METHODS
 from tallytree.elections.options import Rules, Strength, Unranked
 from tallytree.elections.outcome import Outcome, decide
 from tallytree.elections.report import Alternative
@@ -16,6 +17,7 @@ from tallytree.errors import listed
 def alternatives(tally: Tally, rules: Rules, outcome: Outcome, condorcet: bool) -> list[Alternative]:
     """One rule changes at a time. `condorcet` says whether there is a Condorcet winner."""
     found = []
+    condorcet &= METHODS[rules.method].elects_condorcet_winner
     for strength, unranked in _other_rules(tally, rules):
         if unranked == tally.unranked:
             settled = condorcet and rules.seats is None and not outcome.dropped
@@ -51,10 +53,10 @@ def warnings_of(found: list[Alternative], tally: Tally, outcome: Outcome) -> Ite
 
 
 def _other_rules(tally: Tally, rules: Rules) -> Iterator[tuple[Strength, Unranked]]:
-    if rules.method != "schulze":  # the committee methods leave neither rule open
-        return
-    yield from ((other, tally.unranked) for other in get_args(Strength) if other != tally.strength)
-    if isinstance(tally.election, Ballots):
+    method = METHODS[rules.method]
+    if method.uses_strength:
+        yield from ((other, tally.unranked) for other in get_args(Strength) if other != tally.strength)
+    if method.uses_unranked and isinstance(tally.election, Ballots):
         yield tally.strength, "ignored" if tally.unranked == "last" else "last"
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.candidates import position_of
-from tallytree.elections.outcome import heats
+from tallytree.elections.methods import METHODS
+from tallytree.elections.outcome import ranked_groups
 from tallytree.elections.report import Dropped, ElectionReport, Link, Path, Why
 from tallytree.elections.tally import Tally
 from tallytree.errors import InputError
@@ -30,10 +31,10 @@ def explain(
     if any(a == b for a, b in places):
         raise InputError("a and b name the same candidate; name two", option="b")
     routes: dict[tuple[int, int], Route] = {}
-    for heat in heats(tally, report.dropped):
-        inside = [pair for pair in places if np.isin(pair, heat).all()]
+    for group in ranked_groups(tally, report.dropped):
+        inside = [pair for pair in places if np.isin(pair, group).all()]
         if inside:
-            routes |= tally.among(heat).on_links(partial(_routes, heat=heat, pairs=inside))
+            routes |= tally.among(group).on_links(partial(_routes, group=group, pairs=inside))
     whys = []
     for a, b in places:
         (there, forth), (back, home) = routes.get((a, b), (0, [])), routes.get((b, a), (0, []))
@@ -57,22 +58,22 @@ def path_matrix(tally: Tally, dropped: list[Dropped]) -> NDArray[Any]:
     """The strongest paths that the ranking rests on: none joins a dropped option to one that remains."""
     if not dropped:
         return tally.strongest_paths()
-    parts = [(heat, tally.among(heat).strongest_paths()) for heat in heats(tally, dropped)]
+    parts = [(group, tally.among(group).strongest_paths()) for group in ranked_groups(tally, dropped)]
     paths = np.zeros((tally.size, tally.size), np.result_type(*(part for _, part in parts)))
-    for heat, part in parts:
-        paths[np.ix_(heat, heat)] = part
+    for group, part in parts:
+        paths[np.ix_(group, group)] = part
     return paths
 
 
 def _routes(
-    links: Links, heat: NDArray[np.intp], pairs: list[tuple[int, int]]
+    links: Links, group: NDArray[np.intp], pairs: list[tuple[int, int]]
 ) -> dict[tuple[int, int], Route]:
     from tallytree.kernels.schulze.reach import strongest_path
 
     routes = {}
     for ends in {*pairs, *((b, a) for a, b in pairs)}:
-        strength, route = strongest_path(links, *np.searchsorted(heat, ends).tolist())
-        routes[ends] = strength, heat[route].tolist()
+        strength, route = strongest_path(links, *np.searchsorted(group, ends).tolist())
+        routes[ends] = strength, group[route].tolist()
     return routes
 
 
@@ -122,8 +123,9 @@ def _sentence(why: Why, report: ElectionReport, shown: Shown) -> str:
         claim = f"the path {route} has {strength(path)} at its weakest link"
         verdict = f"{first} beats {second}: {claim}, and {answer}."
 
-    if report.options.method != "schulze":
-        return f"{verdict} {direct} These paths did not fill the seats; method={report.options.method} did."
+    if not (method := METHODS[report.options.method]).ranks_by_paths:
+        decide = "fill the seats" if method.elects_committee else "decide the order"
+        return f"{verdict} {direct} These paths did not {decide}; method={method.name} did."
     if why.winner or tier[upper] == tier[lower]:
         return f"{verdict} {direct}"
     if any(upper in tie and lower in tie for tie in report.ties_broken):

@@ -36,7 +36,7 @@ class Arc(NamedTuple):
     width: int  # of its label, which only a deciding arc has
 
 
-class Graph(NamedTuple):
+class DefeatGraph(NamedTuple):
     boxes: list[Box]
     arcs: list[Arc]  # the deciding ones last, so that they lie on top
     left: float
@@ -46,7 +46,7 @@ class Graph(NamedTuple):
     box_height: int = _BOX_HEIGHT
 
 
-def lay_out(names: list[str], counts: NDArray[Any], deciding: Collection[tuple[str, str]]) -> Graph:
+def lay_out(names: list[str], counts: NDArray[Any], deciding: Collection[tuple[str, str]]) -> DefeatGraph:
     wins = [(i, j) for i, j in permutations(range(len(names)), 2) if counts[i, j] > counts[j, i]]
     votes = {(i, j): f"{counts[i, j]:,}–{counts[j, i]:,}" for i, j in wins}
     widths = {
@@ -70,7 +70,7 @@ def lay_out(names: list[str], counts: NDArray[Any], deciding: Collection[tuple[s
     right = max([_BOX_WIDTH, *(arc.x + arc.width / 2 for arc in arcs)]) + _MARGIN
     boxes = [Box(name, _shortened(name), _top(row)) for row, name in enumerate(names)]
     arcs.sort(key=lambda arc: arc.deciding)
-    return Graph(boxes, arcs, left, right - left, _top(len(names) - 1) + _BOX_HEIGHT + _MARGIN)
+    return DefeatGraph(boxes, arcs, left, right - left, _top(len(names) - 1) + _BOX_HEIGHT + _MARGIN)
 
 
 def _top(row: int) -> int:

@@ -16,7 +16,8 @@ from tallytree.elections.analysis.why import explain
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.exports import Writer
 from tallytree.elections.exports.counted import Counted
-from tallytree.elections.exports.defeat_graph import Graph, lay_out
+from tallytree.elections.exports.defeat_graph import DefeatGraph, lay_out
+from tallytree.elections.methods import METHODS
 from tallytree.elections.report import Link, Why
 
 # Each part shows all candidates up to its WHOLE size, and else its TOP.
@@ -40,6 +41,7 @@ def prepare(counted: Counted, name: str) -> Writer:
 
 def _context(counted: Counted) -> dict[str, Any]:
     tally, report, sha256 = counted
+    method = METHODS[report.options.method]
     places = list(report.places())
     order = [name for _, name, _ in places]
     position = {name: at for at, name in enumerate(tally.candidates)}
@@ -48,17 +50,18 @@ def _context(counted: Counted) -> dict[str, Any]:
     tabled = _top(order, WHOLE_TABLE, TABLE_TOP)
 
     drawn = _top(order, WHOLE_GRAPH, GRAPH_TOP)
-    rivals = [(order[0], rival) for rival in drawn[1:]] if report.options.method == "schulze" else []
+    rivals = [(order[0], rival) for rival in drawn[1:]] if method.ranks_by_paths else []
     seats = report.options.seats or 0
-    contested = rivals and 1 < seats < len(order) and len(report.elected or ()) == seats
+    has_last_seat = rivals and 1 < seats < len(order) and len(report.elected or ()) == seats
     whys = explain(
-        tally, report, rivals + ([(order[seats - 1], order[seats])] if contested else []), _isolated
+        tally, report, rivals + ([(order[seats - 1], order[seats])] if has_last_seat else []), _isolated
     )
-    last_seat = whys.pop() if contested else None
+    last_seat = whys.pop() if has_last_seat else None
     deciding = [links for why in whys if (links := _deciding(why))]
     return {
         "report": report,
         "options": report.options,
+        "method": method,
         "reading_options": BallotOptions.part_of(report.options).model_dump(
             exclude_defaults=True, exclude={"filename"}
         ),
@@ -89,7 +92,7 @@ def _deciding(why: Why) -> list[Link]:
 
 def _graph(
     counted: Counted, order: list[str], position: dict[str, int], top: list[str], deciding: list[list[Link]]
-) -> Graph:
+) -> DefeatGraph:
     members, marked = set(top), set()
     for links in deciding:
         if len(more := members | {link.loser for link in links}) <= _MOST_IN_GRAPH:

@@ -74,11 +74,11 @@ def bottleneck(forest: Forest, source: object, target: object) -> Bottleneck:
 
 def path_between(forest: Forest, source: int, target: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """The path's vertices and its edges' places in the forest; none of either where there is no path."""
-    from tallytree.kernels.mst.rooting import climb, rooted
+    from tallytree.kernels.mst.rooting import path_to_root, rooted
 
     graph = forest.graph
     tree = rooted(graph.sources, graph.targets, graph.num_vertices, target)
-    vertices = climb(tree.parent, source)
+    vertices = path_to_root(tree.parent, source)
     if vertices[-1] != target:
         vertices = vertices[:0]
     return vertices, tree.edge[vertices[:-1]]

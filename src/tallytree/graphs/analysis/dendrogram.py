@@ -20,11 +20,11 @@ class Dendrogram:
 
     @classmethod
     def of(cls, forest: Forest) -> "Dendrogram":
-        from tallytree.kernels.mst.union_find import merges
+        from tallytree.kernels.mst.union_find import dendrogram_nodes
 
         forest.check_by_weight("dendrogram")
         graph, order = forest.graph, forest.merge_order
-        children, sizes = merges(graph.sources[order], graph.targets[order], graph.num_vertices)
+        children, sizes = dendrogram_nodes(graph.sources[order], graph.targets[order], graph.num_vertices)
         weights = graph.weights[order]
         first = weights[0].item() if len(weights) else 0
         return cls(children, weights, sizes, first if forest.maximum else min(first, 0))

@@ -1,4 +1,4 @@
-"""What the pictures share: the sheet with its heading and key, the colours, and names as plain text."""
+"""What the pictures share: the canvas with its heading and key, the colours, and names as plain text."""
 
 import textwrap
 import unicodedata
@@ -44,7 +44,7 @@ def style() -> dict[str, Any]:
     }
 
 
-def sheet(
+def new_figure(
     width: float, height: float, title: str, notes: Sequence[str], left: float = 0.3, bottom: float = 0.3
 ) -> tuple[Figure, Axes]:
     """A figure whose axes measure `width` by `height` inches, below a title and notes."""

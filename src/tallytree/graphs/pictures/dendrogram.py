@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from tallytree.graphs.analysis.clusters import Cut
 from tallytree.graphs.analysis.dendrogram import Dendrogram
 from tallytree.graphs.forest import Forest
-from tallytree.graphs.pictures import canvas as sheet
+from tallytree.graphs.pictures import canvas
 
 _MOST_ROWS = 150
 _SUMMARY_ROWS = 60
@@ -21,7 +21,7 @@ def dendrogram_figure(forest: Forest, clusters: Cut | None) -> Figure:
     by_start[tree.starts[:count]] = np.arange(count)
     firsts = by_start[tree.starts[leaves]]
     names = [
-        sheet.shown(name) + (f" and {size - 1:,} more" if size > 1 else "")
+        canvas.shown(name) + (f" and {size - 1:,} more" if size > 1 else "")
         for name, size in zip(graph.names_of(firsts).to_pylist(), tree.sizes[leaves], strict=True)
     ]
     sign = -1 if forest.maximum else 1
@@ -39,28 +39,28 @@ def dendrogram_figure(forest: Forest, clusters: Cut | None) -> Figure:
         rows[node], levels[node] = (rows[a] + rows[b]) / 2, tree.heights[node]
         line[:, 0] = tree.base + sign * np.array([levels[a], levels[node], levels[node], levels[b]])
         line[:, 1] = rows[a], rows[a], rows[b], rows[b]
-    colours = sheet.colours_of(clusters, by_start[tree.starts[merges]])
-    dots = sheet.colours_of(clusters, firsts)
-    key = sheet.cut_notes(clusters)
+    colours = canvas.colours_of(clusters, by_start[tree.starts[merges]])
+    dots = canvas.colours_of(clusters, firsts)
+    key = canvas.cut_notes(clusters)
     if clusters:
-        colours[merges - count >= clusters.num_kept] = sheet.FAINT
-        dots[leaves - count >= clusters.num_kept] = sheet.INK
-        if (dots == sheet.INK).any():
+        colours[merges - count >= clusters.num_kept] = canvas.FAINT
+        dots[leaves - count >= clusters.num_kept] = canvas.INK
+        if (dots == canvas.INK).any():
             key.append("The cut is finer than the picture: a black dot holds several clusters.")
     if forest.num_components > 1:
         notes.append(f"The graph has {forest.num_components:,} components, which never merge.")
 
-    title = f"Single-linkage dendrogram, {sheet.counted(count, 'vertex', 'vertices')}"
-    left = max(map(sheet.width_of, names), default=0) + 0.4
-    height = max(len(leaves) * sheet.ROW, 1.5)
-    figure, axes = sheet.sheet(_WIDTH, height, title, [*key, *notes], left, 0.6)
-    sheet.draw_lines(axes, lines, colours, linewidth=1.3)
+    title = f"Single-linkage dendrogram, {canvas.counted(count, 'vertex', 'vertices')}"
+    left = max(map(canvas.width_of, names), default=0) + 0.4
+    height = max(len(leaves) * canvas.ROW, 1.5)
+    figure, axes = canvas.new_figure(_WIDTH, height, title, [*key, *notes], left, 0.6)
+    canvas.draw_lines(axes, lines, colours, linewidth=1.3)
     near, far = tree.base + sign * floor, tree.base + sign * (floor + 1.06 * reach)
-    places = np.column_stack([np.full(len(leaves), near), np.arange(len(leaves))])
-    sheet.draw_lines(axes, places[:, None], dots, linestyle="", marker="o", markersize=4, clip_on=False)
+    positions = np.column_stack([np.full(len(leaves), near), np.arange(len(leaves))])
+    canvas.draw_lines(axes, positions[:, None], dots, linestyle="", marker="o", markersize=4, clip_on=False)
     if clusters and (mark := _mark(clusters)) is not None:
         mark = min(max(mark, min(near, far)), max(near, far))
-        axes.axvline(mark, color=sheet.INK, linestyle=(0, (4, 3)), linewidth=1, clip_on=False, gid="cut")
+        axes.axvline(mark, color=canvas.INK, linestyle=(0, (4, 3)), linewidth=1, clip_on=False, gid="cut")
     axes.set(
         xlim=(near, far), ylim=(max(len(leaves), 1) - 0.5, -0.5), xlabel="Weight at which clusters merge"
     )

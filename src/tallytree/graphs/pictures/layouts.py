@@ -5,33 +5,33 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.graphs.pictures.sketch import Sketch
+from tallytree.graphs.pictures.outline import Outline
 
-Places = NDArray[np.float64]
+Positions = NDArray[np.float64]
 
 _COMPONENT_GAP = 1.5  # in edges
 _DEEPEST_SHALLOW = 25
 
 
-def in_rows(sketch: Sketch) -> Places:
+def in_rows(outline: Outline) -> Positions:
     """Each leaf has a row of its own, and a parent lies in the middle of its leaves' rows."""
-    leaves, starts, _ = _spans(sketch, leaves_only=True)
+    leaves, starts, _ = _spans(outline, leaves_only=True)
     return starts + leaves / 2
 
 
-def spread(sketch: Sketch) -> Places:
+def spread(outline: Outline) -> Positions:
     """Each branch gets a wedge in proportion to its size. Components are packed in rows.
 
     In a shallow tree a branch runs down the middle of its wedge from its parent, which is Felsenstein's
     method of equal angles. That would make needles of a deep tree, so there each depth gets a ring.
     """
-    sizes, starts, roots = _spans(sketch, leaves_only=False)
+    sizes, starts, roots = _spans(outline, leaves_only=False)
     directions = np.exp(2j * math.pi * (starts - starts[roots] + sizes / 2) / sizes[roots])
-    room = np.bincount(sketch.parents, minlength=len(sizes)) ** 0.5 / 2  # for a dot's many children
-    steps = directions * (np.maximum(room[sketch.parents], 1) + room * (room > 1))
+    room = np.bincount(outline.parents, minlength=len(sizes)) ** 0.5 / 2  # for a dot's many children
+    steps = directions * (np.maximum(room[outline.parents], 1) + room * (room > 1))
     points, depths = np.zeros(len(sizes), complex), np.zeros(len(sizes), np.int64)
-    for dot in np.flatnonzero(~sketch.is_root)[::-1]:
-        parent = sketch.parents[dot]
+    for dot in np.flatnonzero(~outline.is_root)[::-1]:
+        parent = outline.parents[dot]
         points[dot], depths[dot] = points[parent] + steps[dot], depths[parent] + 1
     for root in np.unique(roots[depths > _DEEPEST_SHALLOW]):
         dots = roots == root
@@ -40,9 +40,9 @@ def spread(sketch: Sketch) -> Places:
     return _packed(np.column_stack([points.real, points.imag]), roots, sizes)
 
 
-def _spans(sketch: Sketch, leaves_only: bool) -> tuple[NDArray[np.int64], ...]:
+def _spans(outline: Outline, leaves_only: bool) -> tuple[NDArray[np.int64], ...]:
     """By dot: how many leaves or dots it holds, where they start in a row of all, and its root."""
-    parents, count = sketch.parents.tolist(), len(sketch.parents)
+    parents, count = outline.parents.tolist(), len(outline.parents)
     sizes, starts, roots = [0] * count, [0] * count, list(range(count))
     for dot, parent in enumerate(parents):
         sizes[dot] = max(sizes[dot], 1) if leaves_only else sizes[dot] + 1
@@ -50,25 +50,25 @@ def _spans(sketch: Sketch, leaves_only: bool) -> tuple[NDArray[np.int64], ...]:
             starts[dot] = sizes[parent]
             sizes[parent] += sizes[dot]
     end = 0
-    for root in sorted(np.flatnonzero(sketch.is_root), key=lambda root: -sizes[root]):
+    for root in sorted(np.flatnonzero(outline.is_root), key=lambda root: -sizes[root]):
         starts[root], end = end, end + sizes[root]
-    for dot in np.flatnonzero(~sketch.is_root)[::-1]:
+    for dot in np.flatnonzero(~outline.is_root)[::-1]:
         parent = parents[dot]
         starts[dot], roots[dot] = starts[dot] + starts[parent], roots[parent]
     return tuple(np.array(values, np.int64) for values in (sizes, starts, roots))
 
 
-def _packed(places: Places, roots: NDArray[np.int64], sizes: NDArray[np.int64]) -> Places:
-    least, greatest = np.zeros_like(places), np.zeros_like(places)
-    np.minimum.at(least, roots, places)
-    np.maximum.at(greatest, roots, places)
+def _packed(positions: Positions, roots: NDArray[np.int64], sizes: NDArray[np.int64]) -> Positions:
+    least, greatest = np.zeros_like(positions), np.zeros_like(positions)
+    np.minimum.at(least, roots, positions)
+    np.maximum.at(greatest, roots, positions)
     boxes, order = greatest - least + _COMPONENT_GAP, np.unique(roots)
     order = order[np.lexsort((-sizes[order], -boxes[order, 1]))]
     width = max(boxes[order, 0].max(), 1.2 * math.sqrt(boxes[order].prod(axis=1).sum()))
-    corners, x, y, row_height = np.zeros_like(places), 0.0, 0.0, boxes[order[0], 1]
+    corners, x, y, row_height = np.zeros_like(positions), 0.0, 0.0, boxes[order[0], 1]
     for root in order:
         if x + boxes[root, 0] > width:
             x, y, row_height = 0.0, y - row_height, boxes[root, 1]
         corners[root] = x - least[root, 0], y - greatest[root, 1]
         x += boxes[root, 0]
-    return np.add(places, corners[roots])
+    return np.add(positions, corners[roots])

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from tallytree.graphs.analysis.clusters import Cut
 from tallytree.graphs.forest import Forest
-from tallytree.graphs.pictures import canvas as sheet
-from tallytree.graphs.pictures.layouts import Places, in_rows, spread
-from tallytree.graphs.pictures.names import free_spots
-from tallytree.graphs.pictures.sketch import Sketch
+from tallytree.graphs.pictures import canvas
+from tallytree.graphs.pictures.labels import label_positions
+from tallytree.graphs.pictures.layouts import Positions, in_rows, spread
+from tallytree.graphs.pictures.outline import Outline
 
 # In inches.
 _SIDE = 9.0
@@ -30,112 +30,116 @@ _BACKING = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}
 class _Drawing:
     forest: Forest
     clusters: Cut | None
-    sketch: Sketch
+    outline: Outline
 
     def names(self, dots: NDArray[np.int64]) -> list[str]:
-        return list(map(sheet.shown, self.forest.graph.names_of(self.sketch.vertices[dots]).to_pylist()))
+        return list(map(canvas.shown, self.forest.graph.names_of(self.outline.vertices[dots]).to_pylist()))
 
     def open(self, width: float, height: float, notes: list[str], margin: float = 0.3) -> tuple[Figure, Axes]:
         forest, count = self.forest, self.forest.graph.num_vertices
         shape = f"forest of {forest.num_components:,} trees" if forest.num_components > 1 else "tree"
         title = f"{'Maximum' if forest.maximum else 'Minimum'} spanning {shape}"
-        key = sheet.cut_notes(self.clusters)
+        key = canvas.cut_notes(self.clusters)
         if self.clusters and self.clusters.num_kept < forest.graph.num_edges:
             key[0] += " Cut edges are dashed."
         if forest.has_required:
             title = f"{'Heaviest' if forest.maximum else 'Cheapest'} completion of the required edges"
             key.append("Required edges are thick and grey, and new ones orange.")
-        title += f", {sheet.counted(count, 'vertex', 'vertices')}"
-        return sheet.sheet(width, height, title, [*key, *self.sketch.notes(count), *notes], margin, margin)
+        title += f", {canvas.counted(count, 'vertex', 'vertices')}"
+        return canvas.new_figure(
+            width, height, title, [*key, *self.outline.notes(count), *notes], margin, margin
+        )
 
-    def plot(self, axes: Axes, places: Places, dots: NDArray[np.int64], lines: Places) -> None:
+    def plot(self, axes: Axes, positions: Positions, dots: NDArray[np.int64], lines: Positions) -> None:
         """`lines` holds the edge from each of `dots` to its parent."""
-        sketch, required = self.sketch, self.forest.graph.required
-        scale = float(np.clip(12 / math.sqrt(len(places)), 0.3, 1))
-        colours = sheet.colours_of(self.clusters, sketch.vertices)
+        outline, required = self.outline, self.forest.graph.required
+        scale = float(np.clip(12 / math.sqrt(len(positions)), 0.3, 1))
+        colours = canvas.colours_of(self.clusters, outline.vertices)
         inks, apart = colours[dots], np.zeros(len(dots), np.bool_)
         if self.clusters:
-            labels = self.clusters.labels[sketch.vertices]
-            apart = labels[dots] != labels[sketch.parents[dots]]
+            labels = self.clusters.labels[outline.vertices]
+            apart = labels[dots] != labels[outline.parents[dots]]
         elif required is not None and required.any():
-            inks, apart = np.full(len(dots), sheet.COLOURS[1]), required[sketch.edges[dots]]
+            inks, apart = np.full(len(dots), canvas.COLOURS[1]), required[outline.edges[dots]]
         looks = {"linestyle": (0, (3, 2)), "linewidth": scale} if self.clusters else {"linewidth": 3 * scale}
-        sheet.draw_lines(axes, lines[apart], np.full(apart.sum(), sheet.FAINT), **looks)
-        sheet.draw_lines(axes, lines[~apart], inks[~apart], linewidth=1.5 * scale)
+        canvas.draw_lines(axes, lines[apart], np.full(apart.sum(), canvas.FAINT), **looks)
+        canvas.draw_lines(axes, lines[~apart], inks[~apart], linewidth=1.5 * scale)
         size = 5.5 * scale**1.3
-        sheet.draw_lines(axes, places[:, None], colours, linestyle="", marker="o", markersize=size, mew=0)
+        canvas.draw_lines(axes, positions[:, None], colours, linestyle="", marker="o", markersize=size, mew=0)
 
 
 def tree_figure(forest: Forest, clusters: Cut | None) -> Figure:
-    drawing = _Drawing(forest, clusters, Sketch.of(forest))
+    drawing = _Drawing(forest, clusters, Outline.of(forest))
     if not forest.graph.num_vertices:
         return drawing.open(_SIDE, 1, [])[0]
     if forest.graph.positions is not None:
-        places = forest.graph.positions[drawing.sketch.vertices]
-        if (places != places[0]).any():
-            return _on_a_plane(drawing, places, located=True)
-    return _in_rows(drawing) or _on_a_plane(drawing, spread(drawing.sketch), located=False)
+        positions = forest.graph.positions[drawing.outline.vertices]
+        if (positions != positions[0]).any():
+            return _on_a_plane(drawing, positions, located=True)
+    return _in_rows(drawing) or _on_a_plane(drawing, spread(drawing.outline), located=False)
 
 
 def _in_rows(drawing: _Drawing) -> Figure | None:
     """From left to right, with every name. None where that would not fit a page."""
-    sketch = drawing.sketch
+    outline = drawing.outline
     if drawing.forest.graph.num_vertices > _MOST_NAMES:
         return None
-    rows = in_rows(sketch)
+    rows = in_rows(outline)
     names = drawing.names(np.arange(len(rows)))
-    widths = np.array(list(map(sheet.width_of, names))) + 2 * _BESIDE_DOT
-    dots, lefts = np.flatnonzero(~sketch.is_root), np.full(len(rows), _BESIDE_DOT)
+    widths = np.array(list(map(canvas.width_of, names))) + 2 * _BESIDE_DOT
+    dots, lefts = np.flatnonzero(~outline.is_root), np.full(len(rows), _BESIDE_DOT)
     for dot in dots[::-1]:
-        lefts[dot] = lefts[sketch.parents[dot]] + widths[sketch.parents[dot]] + _BRANCH
-    width, height = (lefts + widths).max(), (rows.max() + 0.5) * sheet.ROW * 1.2
+        lefts[dot] = lefts[outline.parents[dot]] + widths[outline.parents[dot]] + _BRANCH
+    width, height = (lefts + widths).max(), (rows.max() + 0.5) * canvas.ROW * 1.2
     if width > _WIDEST_ROWS or height > _TALLEST_ROWS:
         return None
     figure, axes = drawing.open(width, height, [])
-    places, parents = np.column_stack([lefts, rows]), sketch.parents[dots]
+    positions, parents = np.column_stack([lefts, rows]), outline.parents[dots]
     fork = lefts[dots] - _BRANCH / 2
     across = np.column_stack([lefts[dots] - _BRANCH, fork, fork, lefts[dots]])
     down = np.column_stack([rows[parents], rows[parents], rows[dots], rows[dots]])
-    drawing.plot(axes, places, dots, np.stack([across, down], axis=2))
-    for (x, y), name in zip(places, names, strict=True):
+    drawing.plot(axes, positions, dots, np.stack([across, down], axis=2))
+    for (x, y), name in zip(positions, names, strict=True):
         axes.text(x + _BESIDE_DOT, y, name, va="center_baseline")
     axes.set(xlim=(0, width), ylim=(rows.max() + 0.5, 0))
     axes.set_axis_off()
     return figure
 
 
-def _on_a_plane(drawing: _Drawing, places: Places, located: bool) -> Figure:
-    sketch, globe = drawing.sketch, located and drawing.forest.geographic
+def _on_a_plane(drawing: _Drawing, positions: Positions, located: bool) -> Figure:
+    outline, globe = drawing.outline, located and drawing.forest.geographic
     stretch = np.ones(2)
     if globe:
-        places = np.column_stack([_unwrapped(places[:, 0]), places[:, 1]])
-        middle = (places[:, 1].min() + places[:, 1].max()) / 2
+        positions = np.column_stack([_unwrapped(positions[:, 0]), positions[:, 1]])
+        middle = (positions[:, 1].min() + positions[:, 1].max()) / 2
         stretch[0] = max(math.cos(math.radians(middle)), _LEAST_COSINE)
     else:
-        places = places / (np.abs(places).max() or 1)
-    least, spans = places.min(axis=0), np.ptp(places, axis=0)
+        positions = positions / (np.abs(positions).max() or 1)
+    least, spans = positions.min(axis=0), np.ptp(positions, axis=0)
     inches = stretch * _SIDE / ((spans * stretch).max() or 1)
-    size = np.maximum(spans * inches + 2 * _MARGIN, (sheet.LEAST_WIDTH - 1, 1))
+    size = np.maximum(spans * inches + 2 * _MARGIN, (canvas.LEAST_WIDTH - 1, 1))
     corner = least - (size / inches - spans) / 2
 
     count = drawing.forest.graph.num_vertices
-    hubs = np.argsort(-np.bincount(sketch.parents, minlength=len(places)), kind="stable")
-    hubs = hubs[: len(hubs) if count <= _MOST_NAMES else _NAMES_OF_HUBS * (len(places) == count)]
-    spots = list(free_spots((places - corner) * inches, sketch.parents, hubs, drawing.names(hubs), size))
+    hubs = np.argsort(-np.bincount(outline.parents, minlength=len(positions)), kind="stable")
+    hubs = hubs[: len(hubs) if count <= _MOST_NAMES else _NAMES_OF_HUBS * (len(positions) == count)]
+    spots = list(
+        label_positions((positions - corner) * inches, outline.parents, hubs, drawing.names(hubs), size)
+    )
     notes = [] if located else ["The lengths of edges in this picture mean nothing."]
     if 0 < len(spots) < count:
         notes.append(f"{len(spots):,} of the vertices are named, those with more edges first.")
     figure, axes = drawing.open(size[0], size[1], notes, 0.6 if globe else 0.3)
 
-    dots = np.flatnonzero(~sketch.is_root)
-    lines = np.stack([places[dots], places[sketch.parents[dots]]], axis=1)
+    dots = np.flatnonzero(~outline.is_root)
+    lines = np.stack([positions[dots], positions[outline.parents[dots]]], axis=1)
     if globe:  # an edge that goes the other way round leaves at one side, and comes in at the other
         turns = np.round((lines[:, 1, 0] - lines[:, 0, 0]) / 360) * 360
         lines[:, 1, 0] -= turns
         again = np.flatnonzero(turns)
         dots = np.concatenate([dots, dots[again]])
         lines = np.concatenate([lines, lines[again] + turns[again, None, None] * (1, 0)])
-    drawing.plot(axes, places, dots, lines)
+    drawing.plot(axes, positions, dots, lines)
     for spot, name in spots:
         x, y = corner + spot / inches
         axes.text(x, y, name, ha="center", va="center_baseline", bbox=_BACKING)

@@ -22,12 +22,12 @@ class Rooted(NamedTuple):
 
 def rooted(sources: Numbers, targets: Numbers, count: int, pinned: int = -1) -> Rooted:
     forest = Rooted(np.empty(count, np.int32), np.arange(count, dtype=np.int32), np.zeros(count, np.int32))
-    _peel(sources.copy(), targets.copy(), pinned, *forest)
+    _remove_leaves(sources.copy(), targets.copy(), pinned, *forest)
     return forest
 
 
 @kernel
-def climb(parent: Numbers, vertex: int) -> Numbers:
+def path_to_root(parent: Numbers, vertex: int) -> Numbers:
     """The vertices from this one to its root."""
     path, length = np.empty(len(parent), np.int32), 1
     path[0] = vertex
@@ -39,7 +39,7 @@ def climb(parent: Numbers, vertex: int) -> Numbers:
 
 
 @kernel
-def gathered(order: Numbers, parent: Numbers, least: int) -> Numbers:
+def connected_groups(order: Numbers, parent: Numbers, least: int) -> Numbers:
     """Cuts the forest into connected groups of `least` vertices or more, and gives each vertex its group's
     topmost one. Only the group of a root can be smaller."""
     held, top = np.ones(len(order), np.int32), np.arange(len(order), dtype=np.int32)
@@ -53,7 +53,7 @@ def gathered(order: Numbers, parent: Numbers, least: int) -> Numbers:
 
 
 @kernel
-def _peel(
+def _remove_leaves(
     sources: Numbers, targets: Numbers, pinned: int, order: Numbers, parent: Numbers, edges: Numbers
 ) -> None:
     degree = np.zeros(len(order), np.int32)

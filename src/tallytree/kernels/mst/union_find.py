@@ -20,7 +20,9 @@ def first_vertices(sources: NDArray[np.int32], targets: NDArray[np.int32], count
     return parent.view(np.int32)
 
 
-def merges(sources: NDArray[np.int32], targets: NDArray[np.int32], count: int) -> tuple[Nodes, Nodes]:
+def dendrogram_nodes(
+    sources: NDArray[np.int32], targets: NDArray[np.int32], count: int
+) -> tuple[Nodes, Nodes]:
     """The two nodes that each edge of a forest merges, the lower first, and every node's vertex count."""
     children, sizes = np.empty((len(sources), 2), np.int64), np.ones(count + len(sources), np.int64)
     parent = np.arange(count, dtype=np.uint32)

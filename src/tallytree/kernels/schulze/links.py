@@ -40,8 +40,8 @@ def write_links(
 
 
 # Every key is `(votes << shift) + against * factor`, modulo 2⁶⁴.
-_SHIFTS: dict[int, int] = {Measure.VOTES: 0, Measure.MARGIN: 0, Measure.CONTEST: 32}
-_FACTORS: dict[int, int] = {Measure.VOTES: 0, Measure.MARGIN: 2**64 - 1, Measure.CONTEST: 1}
+_SHIFTS: dict[int, int] = {Measure.VOTES: 0, Measure.MARGIN: 0, Measure.BOTH_VOTES: 32}
+_FACTORS: dict[int, int] = {Measure.VOTES: 0, Measure.MARGIN: 2**64 - 1, Measure.BOTH_VOTES: 1}
 
 
 def _key(votes: NDArray[np.uint64], against: NDArray[Any], measure: int) -> NDArray[np.uint64]:

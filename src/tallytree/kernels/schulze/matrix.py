@@ -15,7 +15,7 @@ class Measure(IntEnum):
 
     VOTES = 0
     MARGIN = 1
-    CONTEST = 2  # the winning votes in the high half, and the losing votes in the low half
+    BOTH_VOTES = 2  # the winning votes in the high half, and the losing votes in the low half
 
 
 class Matrix(Protocol):

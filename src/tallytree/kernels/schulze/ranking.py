@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from tallytree.kernels.schulze.components import Bits, longest_chains, strong_components
 from tallytree.kernels.schulze.matrix import Advance, Matrix, to_array
-from tallytree.kernels.schulze.small_ranking import peel_groups
+from tallytree.kernels.schulze.small_ranking import rank_small_groups
 
 Tiers = NDArray[np.int64]
 
 # Up to this many blocks, closing the links costs less than bisecting them.
-PEELED_DIRECTLY = 128
+RANKED_DIRECTLY = 128
 # Small components leave the matrix together, about this many blocks at a time.
 _BATCH = 1024
 # Thresholds are chosen from the links among this many candidates.
@@ -44,8 +44,8 @@ class _Bisection:
 
     def starts(self, links: Matrix, low: int, high: int, heights: Tiers) -> Tiers:
         """Each block's first tier. All blocks are strongly connected at `low`, and no two are at `high`."""
-        if links.size <= PEELED_DIRECTLY:
-            return self._peel(links, np.array([links.size]), heights)
+        if links.size <= RANKED_DIRECTLY:
+            return self._rank_directly(links, np.array([links.size]), heights)
         while True:
             middle = self._middle(low, high) if high - low > 1 else high
             component, count, backward = self._components(links, middle)
@@ -86,13 +86,13 @@ class _Bisection:
         groups = [by_component[ends[c] - sizes[c] : ends[c]] for c in np.flatnonzero(sizes > 1)]
 
         inside = np.zeros(len(heights), np.int64)
-        for batch in _batches([group for group in groups if len(group) <= PEELED_DIRECTLY]):
+        for batch in _batches([group for group in groups if len(group) <= RANKED_DIRECTLY]):
             members = np.concatenate(batch)
-            inside[members] = self._peel(
+            inside[members] = self._rank_directly(
                 _among(links, members), np.cumsum(list(map(len, batch))), heights[members]
             )
         # The parts together are no larger than the whole, which goes before any of them is split again.
-        large = [(group, _among(links, group)) for group in groups if len(group) > PEELED_DIRECTLY]
+        large = [(group, _among(links, group)) for group in groups if len(group) > RANKED_DIRECTLY]
         between = links.regroup(np.arange(links.size, dtype=np.int32), component, len(sizes))
         links.free()
         for members, part in large:
@@ -101,11 +101,11 @@ class _Bisection:
         np.maximum.at(outer_heights, component, inside + heights)
         return self.starts(between, low, middle, outer_heights)[component] + inside
 
-    def _peel(self, links: Matrix, ends: NDArray[np.int64], heights: Tiers) -> Tiers:
+    def _rank_directly(self, links: Matrix, ends: NDArray[np.int64], heights: Tiers) -> Tiers:
         cells = to_array(links, np.uint32)
         links.free()
         self._count_joins(len(heights) - len(ends))
-        return peel_groups(cells, ends, heights)
+        return rank_small_groups(cells, ends, heights)
 
     def _components(self, links: Matrix, least: int) -> tuple[NDArray[np.int32], int, Bits]:
         """The strong components over links of at least `least`, their count, and those links reversed."""

@@ -1,4 +1,4 @@
-"""Tiers of a few candidates, straight from the definition: close the links, then peel off the unbeaten."""
+"""Tiers of a few candidates, straight from the definition: close the links, then place the unbeaten first."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from tallytree.kernels.schulze.closure import close_small
 
 
 @kernel
-def peel_groups(
+def rank_small_groups(
     links: NDArray[np.uint32], ends: NDArray[np.int64], heights: NDArray[np.int64]
 ) -> NDArray[np.int64]:
     """The first tier of each block within its group. Groups lie along the diagonal, up to each of `ends`."""

@@ -39,9 +39,11 @@ class Links:
 
 def links_of(counts: Counts, strength: str) -> Links:
     """The cells of `counts` have 32 bits at most."""
-    measure = _PLAIN_MEASURES.get(strength, Measure.CONTEST) if counts.values is None else Measure.CONTEST
+    measure = (
+        _PLAIN_MEASURES.get(strength, Measure.BOTH_VOTES) if counts.values is None else Measure.BOTH_VOTES
+    )
     keys = None
-    if measure == Measure.CONTEST:
+    if measure == Measure.BOTH_VOTES:
         keys = counts.matrix.distinct(measure, _MOST_CODES)
     elif counts.largest > _MOST_NARROW_CODES:
         keys = counts.matrix.distinct(measure, _MOST_NARROW_CODES)
@@ -52,7 +54,7 @@ def links_of(counts: Counts, strength: str) -> Links:
 
     keys.sort()
     digits = [keys]
-    if measure == Measure.CONTEST:
+    if measure == Measure.BOTH_VOTES:
         votes, against = keys >> np.uint64(32), keys & np.uint64(_MOST_CODES)
         if counts.values is not None:
             votes, against = counts.values[votes], counts.values[against]

@@ -6,23 +6,29 @@ followed, so that a seat is certain only if it comes out the same every way.
 """
 
 from itertools import combinations
+from math import comb
+from typing import cast
 
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.committees import cost
-from tallytree.elections.committees.committee import Committee, Group, in_all, in_some_only, joined
-from tallytree.elections.committees.paths import Outcome, unbeaten
-from tallytree.elections.committees.profile import profile_of
-from tallytree.elections.committees.tie_break import TieBreak
-from tallytree.elections.committees.vote_management import VoteManagement
+from tallytree.elections.methods.committees.committee import Committee, Group, in_all, in_some_only, joined
+from tallytree.elections.methods.committees.cost import MOST_SECONDS, Cost
+from tallytree.elections.methods.committees.paths import Outcome, unbeaten
+from tallytree.elections.methods.committees.profile import profile_of
+from tallytree.elections.methods.committees.tie_break import TieBreak
+from tallytree.elections.methods.committees.vote_management import VoteManagement
 from tallytree.elections.options import Unranked
+from tallytree.elections.tally import Tally
 from tallytree.errors import listed
 from tallytree.progress import advance
 
+# How many ways out of its ties the ranking follows side by side.
+_MOST_BRANCHES = 256
 
-def proportional_ranking(ballots: Ballots, seats: int, unranked: Unranked = "last") -> Committee:
+
+def elect(ballots: Ballots, seats: int, unranked: Unranked = "last") -> Committee:
     """The first `seats` places of the proportional ranking."""
-    estimate = cost.Cost(ballots, seats)
-    total, done = estimate.check("proportional") or 1.0, 0.0
+    cost = Cost(ballots, seats)
+    total, done = cost.check("proportional", total_seconds) or 1.0, 0.0
     votes = VoteManagement(profile_of(ballots, unranked == "ignored"))
     tie_break = TieBreak(votes)
     branches: set[Group] = {()}
@@ -32,9 +38,9 @@ def proportional_ranking(ballots: Ballots, seats: int, unranked: Unranked = "las
     tie_seconds = 0.0
 
     for place in range(1, seats + 1):
-        seconds = estimate.place_seconds(place - 1)
+        seconds = _place_seconds(cost, place - 1)
         tie_seconds += (len(branches) - 1) * seconds
-        if len(branches) > cost.MOST_BRANCHES or tie_seconds > cost.MOST_SECONDS:
+        if len(branches) > _MOST_BRANCHES or tie_seconds > MOST_SECONDS:
             warnings.append(
                 f"Ties leave {len(branches):,} ways to fill the list up to place {place - 1}, "
                 "too many to follow. Everyone not elected by then is reported as undecided, "
@@ -57,6 +63,22 @@ def proportional_ranking(ballots: Ballots, seats: int, unranked: Unranked = "las
             tiers.append(sorted(tier))
             certain |= tier
     return Committee(tiers, in_some_only(branches), sorted(map(list, branches)), warnings)
+
+
+def estimated_seconds(tally: Tally, seats: int) -> float:
+    return Cost(cast(Ballots, tally.election), seats).check("proportional", total_seconds)
+
+
+def total_seconds(cost: Cost) -> float:
+    return sum(_place_seconds(cost, placed) for placed in range(cost.seats))
+
+
+def _place_seconds(cost: Cost, placed: int) -> float:
+    """The next place. Only groups with the one last placed are new."""
+    earlier = max(placed - 1, 0)
+    smallest = 3 if placed else 2
+    groups = sum(comb(earlier, k) * cost.group_seconds(smallest + k, 2) for k in range(earlier + 1))
+    return comb(cost.size - placed, 2) * (groups + cost.outcome_seconds(placed + 2))
 
 
 def _potential_winners(votes: VoteManagement, placed: Group, start: float, share: float) -> list[int]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.graphs.pictures.canvas import ROW, width_of
-from tallytree.graphs.pictures.layouts import Places
+from tallytree.graphs.pictures.layouts import Positions
 
 # Right, left, above and below, and then the corners.
 _SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (0.9, 0.9), (-0.9, 0.9), (0.9, -0.9), (-0.9, -0.9)])
@@ -16,20 +16,24 @@ _GAP = 0.07
 _DOT = 0.025
 
 
-def free_spots(
-    places: Places, parents: NDArray[np.int32], dots: NDArray[np.int64], names: list[str], size: Places
-) -> Iterator[tuple[Places, str]]:
+def label_positions(
+    positions: Positions,
+    parents: NDArray[np.int32],
+    dots: NDArray[np.int64],
+    names: list[str],
+    size: Positions,
+) -> Iterator[tuple[Positions, str]]:
     """The middle of each name that covers no dot and no earlier name, in inches from the axes' corner.
 
     Of the free sides of a dot, it takes the one that is turned most away from the dot's edges.
     """
-    middles, halves = places, np.full_like(places, _DOT)
+    middles, halves = positions, np.full_like(positions, _DOT)
     for dot, name in zip(dots, names, strict=True):
         half = np.array([width_of(name) / 2, ROW * 0.4])
-        towards = places[np.append(np.flatnonzero(parents == dot), parents[dot])] - places[dot]
+        towards = positions[np.append(np.flatnonzero(parents == dot), parents[dot])] - positions[dot]
         towards /= np.maximum(np.hypot(*towards.T), _DOT)[:, None]
         crowding = np.maximum((towards @ _DIRECTIONS.T).max(axis=0), _CLEAR)
-        spots = places[dot] + _SIDES[np.argsort(crowding, kind="stable")] * (half + _GAP)
+        spots = positions[dot] + _SIDES[np.argsort(crowding, kind="stable")] * (half + _GAP)
         covers = (np.abs(spots[:, None] - middles) < half + halves).all(axis=2).any(axis=1)
         inside = ((spots >= half) & (spots <= size - half)).all(axis=1)
         for spot in spots[inside & ~covers][:1]:

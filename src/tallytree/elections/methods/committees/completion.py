@@ -4,7 +4,7 @@ Schulze replaces a voter who ties some candidates by copies that order them as t
 proportion, until no tie is left. Where every voter ties them, all orders get equal parts. That amounts to
 breaking each ballot's ties by further ballots drawn at random, so the completed order within a group depends
 on that group alone. Its shares are therefore found once, from its ballots' top tiers and the shares within
-those smaller groups, and serve every tally that holds the group.
+those smaller groups, and serve every larger group that holds it.
 """
 
 from functools import cache
@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tallytree.elections.committees.committee import Group
-from tallytree.elections.committees.profile import Profile
+from tallytree.elections.methods.committees.committee import Group
+from tallytree.elections.methods.committees.profile import Profile
 
 _BITS = 1 << np.arange(31, dtype=np.int32)
 

@@ -6,15 +6,18 @@ other has. The winners are the committees that none beats by strongest paths.
 
 from itertools import combinations
 from math import comb
+from typing import cast
 
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.committees.committee import Committee, Group, in_all, in_some_only
-from tallytree.elections.committees.cost import Cost
-from tallytree.elections.committees.paths import Outcome, unbeaten
-from tallytree.elections.committees.profile import profile_of
-from tallytree.elections.committees.tie_break import TieBreak
-from tallytree.elections.committees.vote_management import VoteManagement, winning_votes
+from tallytree.elections.methods import proportional
+from tallytree.elections.methods.committees.committee import Committee, Group, in_all, in_some_only
+from tallytree.elections.methods.committees.cost import Cost
+from tallytree.elections.methods.committees.paths import Outcome, unbeaten
+from tallytree.elections.methods.committees.profile import profile_of
+from tallytree.elections.methods.committees.tie_break import TieBreak
+from tallytree.elections.methods.committees.vote_management import VoteManagement, winning_votes
 from tallytree.elections.options import Unranked
+from tallytree.elections.tally import Tally
 from tallytree.errors import listed
 from tallytree.progress import advance
 
@@ -22,9 +25,9 @@ from tallytree.progress import advance
 _OUTCOMES_SHARE = 0.7
 
 
-def stv(ballots: Ballots, seats: int, unranked: Unranked = "last") -> Committee:
+def elect(ballots: Ballots, seats: int, unranked: Unranked = "last") -> Committee:
     """The committee of `seats` members that Schulze STV elects."""
-    Cost(ballots, seats).check("stv")
+    _checked_seconds(ballots, seats)
     votes = VoteManagement(profile_of(ballots, unranked == "ignored"))
     committees = list(combinations(range(votes.size), seats))
     tied = [committees[node] for node in unbeaten(range(len(committees)), _outcomes(votes, committees))]
@@ -41,15 +44,31 @@ def stv(ballots: Ballots, seats: int, unranked: Unranked = "last") -> Committee:
     return Committee([certain] if certain else [], in_some_only(winners), list(map(list, winners)), warnings)
 
 
+def estimated_seconds(tally: Tally, seats: int) -> float:
+    return _checked_seconds(cast(Ballots, tally.election), seats)
+
+
+def _checked_seconds(ballots: Ballots, seats: int) -> float:
+    return Cost(ballots, seats).check("stv", _total_seconds, {"proportional": proportional.total_seconds})
+
+
+def _total_seconds(cost: Cost) -> float:
+    size, seats = cost.size, cost.seats
+    if seats == size:
+        return 0.0
+    groups = sum(comb(size, k) * cost.group_seconds(k, k) for k in range(2, seats + 2))
+    return groups + comb(size, seats + 1) * comb(seats + 1, 2) * cost.outcome_seconds(seats + 1)
+
+
 def _outcomes(votes: VoteManagement, committees: list[Group]) -> list[Outcome]:
-    """Each tally of one candidate too many links the committees that leave one of them out."""
+    """Each group of one candidate too many links the committees that leave one of them out."""
     nodes = {committee: node for node, committee in enumerate(committees)}
     size = len(committees[0]) + 1
-    contests = comb(votes.size, size)
+    groups = comb(votes.size, size)
     outcomes: list[Outcome] = []
-    for done, tally in enumerate(combinations(range(votes.size), size)):
-        advance(_OUTCOMES_SHARE * done / contests)
-        without = {outsider: tally[:at] + tally[at + 1 :] for at, outsider in enumerate(tally)}
+    for done, group in enumerate(combinations(range(votes.size), size)):
+        advance(_OUTCOMES_SHARE * done / groups)
+        without = {outsider: group[:at] + group[at + 1 :] for at, outsider in enumerate(group)}
         sides = [(nodes[rest], votes.strength(rest, outsider)) for outsider, rest in without.items()]
         outcomes += [(a, b, winning_votes(mine, theirs)) for (a, mine), (b, theirs) in combinations(sides, 2)]
     return outcomes

@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.committees.committee import Group
-from tallytree.elections.committees.paths import beats
-from tallytree.elections.committees.vote_management import VoteManagement
+from tallytree.elections.methods.committees.committee import Group
+from tallytree.elections.methods.committees.paths import beats
+from tallytree.elections.methods.committees.vote_management import VoteManagement
 
 
 class TieBreak:

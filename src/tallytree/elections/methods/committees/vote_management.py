@@ -1,4 +1,4 @@
-"""The strength of a vote management: how firmly a committee holds all its seats against one outsider.
+"""The strength of a vote management: how securely a committee holds all its seats against one outsider.
 
 Each voter's weight may be divided among the members whom that voter prefers to the outsider. The strength is
 the most that every member can get at once. By Hall's theorem it is the least, over the subsets of the
@@ -8,9 +8,9 @@ committee, of the voters who prefer someone in the subset to the outsider, divid
 from fractions import Fraction
 from itertools import combinations
 
-from tallytree.elections.committees.committee import Group, joined
-from tallytree.elections.committees.completion import Completion
-from tallytree.elections.committees.profile import Profile
+from tallytree.elections.methods.committees.committee import Group, joined
+from tallytree.elections.methods.committees.completion import Completion
+from tallytree.elections.methods.committees.profile import Profile
 
 
 class VoteManagement:
@@ -33,7 +33,7 @@ class VoteManagement:
         return known
 
     def outcome(self, others: Group, one: int, rival: int) -> Fraction:
-        """The tally of `one` and `rival` for the seat beside `others`."""
+        """`one` against `rival`, for the seat beside `others`."""
         mine, theirs = self.strength(joined(others, one), rival), self.strength(joined(others, rival), one)
         return winning_votes(mine, theirs)
 

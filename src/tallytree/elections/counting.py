@@ -1,13 +1,13 @@
-"""The Schulze method: from an election and its rules to a result."""
+"""From an election and its rules to a result."""
 
-from typing import Any, cast, get_args
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tallytree.elections import committees
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import position_of
+from tallytree.elections.methods import METHODS
 from tallytree.elections.options import ElectionOptions, Rules, Strength, Unranked
 from tallytree.elections.outcome import decide
 from tallytree.elections.pairwise import Pairwise
@@ -77,14 +77,22 @@ def tally_of(
 
 
 def estimated_seconds(election: Ballots | Pairwise, options: ElectionOptions) -> float:
-    """Roughly how long the count and its report take on this machine's CPU."""
-    tally = Tally(election, "winning_votes", "last", "cpu")
-    if options.method != "schulze" and isinstance(election, Ballots):
-        standing, _ = tally_of(election, options, {})
-        ballots, seats = cast(Ballots, standing.election), options.seats or standing.size
-        return committees.estimated_seconds(options.method, ballots, seats)
-    counts = _COUNTS_IN_ANALYSIS if options.analysis or tally.size <= RECOUNTED_CANDIDATES else 1
-    return counts * tally.ranking_seconds()
+    """Roughly how long the count and its report take on this machine's CPU. A refusal takes no time."""
+    method = METHODS[options.method]
+    if method.needs_ballots and not isinstance(election, Ballots):
+        return 0.0
+    if method.elects_committee:  # its cost grows so steeply that each withdrawal matters
+        tally, _ = tally_of(election, options, {})
+    else:
+        tally = Tally(election, "winning_votes", "last", "cpu")
+    try:
+        seconds = method.estimated_seconds(tally, options.seats or tally.size)
+    except InputError:
+        return 0.0
+    analysed = options.analysis or tally.size <= RECOUNTED_CANDIDATES
+    return seconds * (
+        _COUNTS_IN_ANALYSIS if analysed and (method.uses_strength or method.uses_unranked) else 1
+    )
 
 
 def warm_up(backend: Backend) -> None:

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.graphs.forest import Forest
-from tallytree.kernels.mst.rooting import gathered, rooted
+from tallytree.kernels.mst.rooting import connected_groups, rooted
 
 # More than this many cannot be told apart on a page.
 MOST_DOTS = 10_000
 
 
 @dataclass(frozen=True)
-class Sketch:
+class Outline:
     """Dots, each before its parent. A dot is a vertex, which may stand for a connected group below it."""
 
     vertices: NDArray[np.int32]
@@ -22,10 +22,10 @@ class Sketch:
     counts: NDArray[np.int64]  # the vertices that each dot stands for
 
     @classmethod
-    def of(cls, forest: Forest) -> "Sketch":
+    def of(cls, forest: Forest) -> "Outline":
         count = forest.graph.num_vertices
         order, parent, edge = rooted(forest.graph.sources, forest.graph.targets, count)
-        top = gathered(order, parent, -(-count // MOST_DOTS))
+        top = connected_groups(order, parent, -(-count // MOST_DOTS))
         counts = np.bincount(top, minlength=count)
         kept = counts > 0
         if (excess := int(kept.sum()) - MOST_DOTS) > 0:

@@ -1,0 +1,1 @@
+"""What the committee methods share: the strength of a committee, exact paths, ties and limits."""

@@ -1,0 +1,63 @@
+"""A method is its own module and a row of traits: all else follows from those."""
+
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import tallytree as tt
+from tallytree.elections import counting, methods
+from tallytree.elections.options import ElectionOptions
+from tallytree.kernels.backend import Ran
+
+# Ash has the most first choices, and Birch wins every head-to-head.
+BALLOTS = tt.Ballots.from_ranks([[1, 2, 3], [3, 1, 2], [3, 2, 1]], ["Ash", "Birch", "Cedar"], [4, 3, 2])
+
+
+def by_first_choices(tally):
+    firsts = np.zeros(tally.size, np.int64)
+    for ballot in tally.election:
+        firsts[ballot.tiers[0]] += ballot.voters
+    tiers = np.unique(-firsts, return_inverse=True)[1]
+    return methods.Ranking(tiers, Ran("cpu", "it is short", False), ("only first choices count",))
+
+
+@pytest.fixture
+def plurality(monkeypatch):
+    row = methods.Method("plurality", "First past the post", needs_ballots=True)
+    module = SimpleNamespace(rank=by_first_choices, estimated_seconds=lambda tally, seats: 7)
+    monkeypatch.setitem(methods.METHODS, row.name, row)
+    monkeypatch.setitem(sys.modules, f"{methods.__name__}.{row.name}", module)
+    return lambda **rules: ElectionOptions(**rules).model_copy(update={"method": row.name})
+
+
+def test_another_single_winner_method_is_no_committee(plurality, tmp_path):
+    result = counting.count_election(BALLOTS, plurality(seats=2), {})
+    assert (result.winners, result.elected, result.condorcet_winner) == (["Ash"], ["Ash", "Birch"], "Birch")
+    assert (result.alternatives, result.warnings) == ([], ["only first choices count"])
+    assert result.why("Ash", "Birch").sentence.endswith("did not decide the order; method=plurality did.")
+    assert counting.estimated_seconds(BALLOTS, plurality()) == 7
+    result.save(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert "First past the post" in page and "filled from the top of the ranking" in page
+    assert not any(words in page for words in ("Strength of a win", "who take no seat", 'id="why"'))
+
+
+def test_its_ties_are_shown_or_drawn(plurality):
+    level = tt.Ballots.from_ranks([[1, 2], [2, 1]])
+    places = counting.count_election(level, plurality(), {}).report().places()
+    assert [status for _, _, status in places] == ["tied", "tied"]
+    drawn = counting.count_election(level, plurality(tie_break="random_ballot", seed=1), {})
+    assert len(drawn.winners) == 1 and "only first choices count" in drawn.warnings
+
+
+def test_it_is_refused_a_matrix_if_it_needs_ballots(plurality):
+    with pytest.raises(tt.InputError, match="needs ballots"):
+        counting.count_election(tt.Pairwise([[0, 1], [0, 0]]), plurality(), {})
+
+
+@pytest.mark.parametrize("name", methods.METHODS)
+def test_each_row_has_its_module(name):
+    assert tt.schulze(BALLOTS, method=name, seats=1).elected == ["Birch"]
+    assert counting.estimated_seconds(BALLOTS, ElectionOptions(method=name, seats=1)) > 0
