@@ -93,3 +93,10 @@ def test_seats_and_downloads(tallytree, tmp_path):
     assert (tmp_path / "lunch-ranking.csv").read_text().splitlines()[2] == '2,"Soup","undecided"'
     _, err = tallytree("rank", EXAMPLES / "lunch.txt", "-o", "lunch.csv", status=2)
     assert "ranking.csv, pairwise.csv" in err
+
+
+def test_one_value_given_twice_gets_a_warning_beside_the_json(tallytree):
+    flags = "--seats", 1, "--seats=2", "--exclude", "C", "--exclude", "D", "--json", "--json"
+    out, err = tallytree("rank", "-", *flags, stdin=b"A > B > C > D\n")
+    assert json.loads(out)["elected"] == ["A", "B"]
+    assert err == "warning: --seats takes one value, and was given 2 times; only the last counts\n"

@@ -13,7 +13,7 @@ import tallytree
 from tallytree.errors import BackendError, InputError, quoted
 from tallytree_app.cli.bench import bench
 from tallytree_app.cli.doctor import doctor
-from tallytree_app.cli.flags import flag_of
+from tallytree_app.cli.flags import Command, flag_of
 from tallytree_app.cli.mst import mst
 from tallytree_app.cli.rank import rank
 from tallytree_app.cli.serve import serve
@@ -33,7 +33,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for command in (serve, worker, rank, mst, doctor):
-    app.command(short_help=command.__doc__)(command)
+    app.command(cls=Command, short_help=command.__doc__)(command)
 app.add_typer(bench, name="bench")
 
 

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from tallytree.errors import InputError, quoted
 from tallytree_app.bench.shapes import PBBS_FAMILIES, BallotShape, Family, Weights
-from tallytree_app.cli.flags import JsonFlag
+from tallytree_app.cli.flags import Command, JsonFlag
 from tallytree_app.cli.terminal import print_json, table_of
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ TileSize = Annotated[int | None, typer.Option(help="Pivots in a round, for the k
 bench = typer.Typer(no_args_is_help=True, help="Time the kernels on generated input, with verified results.")
 
 
-@bench.command()
+@bench.command(cls=Command)
 def schulze(
     num_candidates: Annotated[int, typer.Option(min=1)] = 1024,
     num_voters: Annotated[int, typer.Option(min=0, help="0 means a random pairwise matrix.")] = 2000,
@@ -77,7 +77,7 @@ def schulze(
     )
 
 
-@bench.command()
+@bench.command(cls=Command)
 def mst(
     num_vertices: Annotated[int, typer.Option(min=2)] = 1_000_000,
     num_edges: Annotated[

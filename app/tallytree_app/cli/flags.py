@@ -2,12 +2,14 @@
 
 import inspect
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import IO, Annotated, Any, Literal, get_args, get_origin
 
 import typer
 from pydantic.fields import FieldInfo
+from typer.core import TyperCommand, TyperOption
 
 from tallytree.errors import InputError
 from tallytree.options import Options
@@ -24,6 +26,23 @@ KeyFlag = Annotated[
     str | None,
     typer.Option("--key", metavar="KEY", envvar="TALLYTREE_API_KEY", help="The key for --server."),
 ]
+
+
+class Command(TyperCommand):
+    """Warns of a flag that takes one value and is given again, since only the last counts."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for flag, times in Counter(given).items():
+            if times > 1 and isinstance(flag, TyperOption) and _takes_one_value(flag):
+                name = max(flag.opts, key=len)
+                warning = f"{name} takes one value, and was given {times} times; only the last counts"
+                typer.echo(f"warning: {warning}", err=True)
+        return super().parse_args(ctx, args)
+
+
+def _takes_one_value(flag: TyperOption) -> bool:
+    return not flag.multiple and (not flag.is_flag or bool(flag.secondary_opts))
 
 
 def input_of(file: str) -> str | IO[bytes]:

@@ -1,7 +1,11 @@
 """A client of the HTTP service. It loads neither the kernels nor the readers."""
 
+from numbers import Real
 from typing import Self
 
+import httpx
+
+from tallytree.arguments import check_type, wrong_type
 from tallytree.client.connection import Connection
 from tallytree.client.job import Job
 from tallytree.client.jobs import Jobs
@@ -19,6 +23,11 @@ class Client:
     def __init__(
         self, url: str, key: str | None = None, *, progress: Listener | None = None, retries: int = 8
     ) -> None:
+        check_type(url, str | httpx.URL, "url", "a server's address, such as http://localhost:8000")
+        check_type(key, str | None, "key", "text")
+        check_type(retries, Real, "retries", "a whole number")
+        if not (progress is None or callable(progress)):
+            raise wrong_type(progress, "progress", "a function of the stage and the fraction")
         self._connection = Connection(url, key, progress, retries)
         self.elections = Jobs(self._connection, "/v1/elections", ElectionReport)
         self.spanning_trees = Jobs(self._connection, "/v1/spanning-trees", TreeReport)

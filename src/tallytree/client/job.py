@@ -7,6 +7,7 @@ import os
 import time
 from collections.abc import Mapping
 from functools import partial
+from numbers import Real
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryFile
@@ -16,6 +17,7 @@ from urllib.parse import quote
 import httpx
 from pydantic import BaseModel
 
+from tallytree.arguments import check_type, wrong_type
 from tallytree.client.replies import (
     Pending,
     Report,
@@ -68,6 +70,7 @@ class Job(Generic[Report]):
 
     def wait(self, timeout: float | None = None) -> Report:
         """The result, or the job's error raised. After a `TimeoutError` the job goes on."""
+        check_type(timeout, Real | None, "timeout", "a number of seconds")
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         while self.status in ("queued", "running"):
             self._connection.report_progress(self.stage, self.fraction)
@@ -96,6 +99,10 @@ class Job(Generic[Report]):
 
     def download(self, name: str, file: File, /, **parameters: object) -> None:
         """Save one of `links` to a path or a binary file, which is touched only once all has arrived."""
+        if not (isinstance(file, str | os.PathLike) or hasattr(file, "write")) or isinstance(
+            file, io.TextIOBase
+        ):
+            raise wrong_type(file, "file", 'a path, or a file that is open with mode "wb"')
         with TemporaryFile() as draft:
             self._fetch(name, parameters, draft)
             draft.seek(0)
@@ -116,6 +123,7 @@ class Job(Generic[Report]):
         return f"<Job {self.id}: {self.status}>"
 
     def _fetch(self, name: str, parameters: Mapping[str, object], into: IO[bytes]) -> None:
+        check_type(name, str, "name", "one of the job's links")
         self.wait()
         # Where the job lacks the link, the service says why.
         link = self.links.get(name, f"{self._path}/{quote(name, safe='')}")

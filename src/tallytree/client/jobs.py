@@ -11,6 +11,7 @@ from tempfile import TemporaryFile
 from typing import IO, Generic
 from urllib.parse import quote
 
+from tallytree.arguments import check_type
 from tallytree.client.connection import PIECE_BYTES, Connection
 from tallytree.client.job import File, Job
 from tallytree.client.replies import (
@@ -60,6 +61,7 @@ class Jobs(Generic[Report]):
             return self._start(options, {"Content-Length": str(size)}, pieces)
 
     def get(self, id: str) -> "Job[Report]":
+        check_type(id, str, "id", "a job's id, as text")
         return Job(self, self._connection.send("GET", f"{self._path}/{quote(id, safe='')}"))
 
     def list(self) -> Iterator[JobSummary]:

@@ -1,20 +1,24 @@
 """An election's ballots, checked and ready to count."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from tallytree.arguments import check_type, checked_positions
 from tallytree.elections.candidates import checked_candidates
 from tallytree.elections.counts import checked_counts, total
 from tallytree.elections.fingerprint import Fingerprint
+from tallytree.elections.frames import aligned_cells, aligned_ranks
 from tallytree.elections.options import Unranked
 from tallytree.errors import InputError
 from tallytree.io.reading import Reading
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
+from tallytree.labels import rows_aligned
 
 
 class Ballot(NamedTuple):
@@ -38,6 +42,9 @@ class Ballots:
     fingerprint: Fingerprint | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.marks, Marks):
+            raise InputError("make Ballots with read_ballots, or with Ballots.from_ranks from an array")
+        check_type(self.candidates, Sized, "candidates", "a tuple of names")
         if self.num_voters == 0:
             raise InputError("there are no ballots")
         checked_candidates(self.candidates, len(self.candidates))
@@ -54,26 +61,28 @@ class Ballots:
         """Ballots from a voters × candidates array: smaller is better, and NaN is unranked.
 
         `counts` says how many voters cast each row. Where the mask `no_opinion` is true, that
-        candidate stays out of that voter's comparisons.
+        candidate stays out of that voter's comparisons. Without `candidates`, they are named by their
+        positions, even in a frame: `read_ballots` takes a frame's own names.
         """
         from tallytree.kernels.schulze.ranks_to_marks import marks_from_ranks
 
+        ranks, candidates, warnings = aligned_ranks(ranks, candidates)
+        counts, no_opinion = rows_aligned(counts, ranks), aligned_cells(no_opinion, ranks)
         try:
             table = np.asarray(ranks)
             if table.dtype.kind not in "iuf":
                 table = np.asarray(ranks, dtype=np.float64)
         except (TypeError, ValueError):
-            raise InputError("ranks must be numbers in rows of one length, with NaN for unranked") from None
+            cause = "ranks must be numbers in rows of one length, with NaN for unranked"
+            raise InputError(f"{cause}; read_ballots takes a file, or a frame with other columns") from None
         if table.ndim != 2:
             raise InputError(f"ranks must be voters × candidates, and these have shape {table.shape}")
         names = checked_candidates(candidates, table.shape[1])
         weights = np.ones(len(table), np.int64) if counts is None else checked_counts(counts, "counts")[0]
         if weights.shape != (len(table),):
             raise InputError(f"counts must hold one number for each of the {len(table):,} rows of ranks")
-        mask = None if no_opinion is None else np.asarray(no_opinion, dtype=np.bool_)
-        if mask is not None and mask.shape != table.shape:
-            raise InputError(f"no_opinion must have the shape of ranks, {table.shape}")
-        return cls(names, marks_from_ranks(table, mask, weights.astype(np.int64)))
+        mask = None if no_opinion is None else _checked_mask(no_opinion, table.shape)
+        return cls(names, marks_from_ranks(table, mask, weights.astype(np.int64)), warnings=tuple(warnings))
 
     @cached_property
     def num_voters(self) -> int:
@@ -103,7 +112,14 @@ class Ballots:
         """The same ballots, had only the candidates at these positions stood, in this order."""
         from tallytree.kernels.schulze.ranks_to_marks import marks_among
 
-        kept = np.asarray(positions, dtype=np.int64)
+        kept = checked_positions(positions, len(self.candidates), "positions")
         names = tuple(self.candidates[position] for position in kept)
         marks = marks_among(self.marks, kept, len(self.candidates))
         return replace(self, candidates=names, marks=marks, withdrawn=())
+
+
+def _checked_mask(values: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    with suppress(TypeError, ValueError):
+        if (mask := np.asarray(values, dtype=np.bool_)).shape == shape:
+            return mask
+    raise InputError(f"no_opinion must have the shape of ranks, {shape}")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from unicodedata import normalize
 
+from tallytree.arguments import check_type
 from tallytree.errors import InputError, listed, quoted
 from tallytree.limits import check_limit
 
@@ -14,6 +15,7 @@ def checked_candidates(names: Iterable[object] | None, count: int) -> tuple[str,
     if count == 0:
         raise InputError("there are no candidates")
     check_limit("max_candidates", count, "candidates")
+    check_type(names, Iterable | None, "candidates", "a list of names")
     candidates = tuple(map(str, range(count) if names is None else names))
     if len(candidates) != count:
         raise InputError(f"{len(candidates):,} names were given for {count:,} candidates")
@@ -27,6 +29,7 @@ def checked_candidates(names: Iterable[object] | None, count: int) -> tuple[str,
 
 def position_of(name: str, candidates: Sequence[str], option: str) -> int:
     """Where the candidate that an option names stands in the list."""
+    check_type(name, str, option, "a candidate's name, as text")
     for spelling in (name, normalize("NFC", name.strip())):
         if spelling in candidates:
             return candidates.index(spelling)

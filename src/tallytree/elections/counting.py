@@ -35,16 +35,21 @@ def schulze(
     """
     if not isinstance(ballots, Ballots | Pairwise):
         raise InputError(
-            "schulze takes Ballots or Pairwise; make them with read_ballots, Ballots.from_ranks or Pairwise"
+            f"schulze takes Ballots or Pairwise, not {type(ballots).__name__}; pass read_ballots(it) for "
+            "a file or a frame, Ballots.from_ranks(it) for an array of ranks, or Pairwise(it) for "
+            "head-to-head counts"
         )
     given = Rules.parse({"strength": strength, "backend": backend, "unranked": unranked, **rules})
     return count_election(ballots, ElectionOptions.part_of(given), {})
 
 
-def strongest_paths(matrix: ArrayLike, backend: BackendChoice = "auto") -> NDArray[Any]:
-    """Pairwise counts in, path strengths in winning votes out, of the same integer type, diagonal 0."""
+def strongest_paths(matrix: ArrayLike | Pairwise, backend: BackendChoice = "auto") -> NDArray[Any]:
+    """Pairwise counts in, path strengths in winning votes out, of the same integer type, diagonal 0.
+
+    For a frame, the rows and columns of the result are in the order of its columns.
+    """
     chosen = BackendOptions.parse({"backend": backend}).backend
-    pairwise = Pairwise(matrix)
+    pairwise = matrix if isinstance(matrix, Pairwise) else Pairwise(matrix)
     return Tally(pairwise, "winning_votes", "last", chosen).strongest_paths(pairwise.matrix.dtype)
 
 

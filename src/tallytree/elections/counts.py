@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tallytree.arguments import wrong_type
 from tallytree.errors import InputError, LimitError
 from tallytree.kernels.sums import exact_sum
 from tallytree.kernels.threads import in_parallel
@@ -16,9 +17,11 @@ def checked_counts(values: ArrayLike, what: str) -> tuple[NDArray[Any], int]:
     """Whole numbers from 0 up as a contiguous array, and the largest. An integer array is not copied."""
     try:
         counts = np.asarray(values)
-    except ValueError:
+    except (TypeError, ValueError):
         raise InputError(f"{what} must have rows of one length") from None
     if counts.dtype.kind not in "buif":
+        if counts.ndim == 0:
+            raise wrong_type(values, what, "an array of whole numbers")
         raise InputError(f"{what} must hold whole numbers from 0 to {MOST_VOTERS:,}")
     if counts.dtype.kind == "f" and not (np.isfinite(counts) & (counts == np.floor(counts))).all():
         raise InputError(f"{what} must hold whole numbers")

@@ -9,13 +9,18 @@ from numpy.typing import ArrayLike, NDArray
 from tallytree.elections.candidates import checked_candidates
 from tallytree.elections.counts import checked_counts
 from tallytree.elections.fingerprint import Fingerprint
+from tallytree.elections.frames import aligned_matrix
 from tallytree.errors import InputError
 from tallytree.io.reading import Reading
+from tallytree.labels import column_labels
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Pairwise:
-    """`matrix[i, j]` voters prefer candidate i to candidate j. The diagonal means nothing."""
+    """`matrix[i, j]` voters prefer candidate i to candidate j. The diagonal means nothing.
+
+    A frame's rows are matched with its columns by their labels.
+    """
 
     matrix: NDArray[Any]
     candidates: tuple[str, ...]
@@ -32,6 +37,9 @@ class Pairwise:
         warnings: Iterable[str] = (),
         fingerprint: Fingerprint | None = None,
     ) -> None:
+        if column_labels(matrix) is not None:
+            matrix, candidates, said = aligned_matrix(matrix, candidates)
+            warnings = (*warnings, *said)
         counts, largest = checked_counts(matrix, "a pairwise matrix")
         if counts.ndim != 2 or counts.shape[0] != counts.shape[1]:
             raise InputError(f"a pairwise matrix must be square, and this one has shape {counts.shape}")

@@ -3,12 +3,12 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tallytree.arguments import check_type, checked_path
 from tallytree.elections.analysis import sensitivity
 from tallytree.elections.analysis.why import explain, path_matrix
 from tallytree.elections.ballots import Ballots
@@ -165,10 +165,12 @@ class ElectionResult:
         from tallytree.elections.exports import download_for
         from tallytree.elections.exports.counted import Counted
 
+        path = checked_path(path)
+        check_type(download, str | os.PathLike | None, "download", 'a name such as "report.html"')
         wanted = download_for(download or path)
         sha256 = self.sha256 if wanted.name == "report.html" else None
         write = wanted.prepare(Counted(self._aside(), self.report(), sha256))
-        with Path(path).open("wb") as file:
+        with path.open("wb") as file:
             write(file)
 
     def __repr__(self) -> str:

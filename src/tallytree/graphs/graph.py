@@ -1,7 +1,7 @@
 """An undirected, weighted graph, checked and ready for the kernels."""
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence, Sized
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
@@ -11,9 +11,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
+from tallytree.arguments import check_type, checked_positions
 from tallytree.errors import InputError
 from tallytree.io.reading import Reading
 from tallytree.kernels.threads import in_parallel
+from tallytree.labels import rows_aligned
 from tallytree.limits import check_limit
 
 # From edge indices, in any order, to the input's own rows for those edges.
@@ -55,6 +57,10 @@ class Graph:
         positions: ArrayLike | None = None,
         rows: Rows | None = None,
     ) -> None:
+        targets, weights, required = (
+            rows_aligned(values, sources) for values in (targets, weights, required)
+        )
+        check_type(names, Sized | None, "names", "a list of names")
         sources, targets = _numbers(sources, "sources"), _numbers(targets, "targets")
         weights = _checked_weights(np.ones(len(sources), np.int64) if weights is None else weights)
         if not len(sources) == len(targets) == len(weights):
@@ -106,6 +112,8 @@ class Graph:
         """Edge i is item i of `graph.edges`. `weight` and `required` name attributes of the edges."""
         from tallytree.graphs.interop import from_networkx
 
+        for argument, key in (("weight", weight), ("required", required)):
+            check_type(key, Hashable, argument, "the name of an attribute of the edges")
         return from_networkx(graph, weight, required)
 
     @property
@@ -114,7 +122,7 @@ class Graph:
 
     def names_of(self, vertices: ArrayLike) -> pa.Array:
         """The names of these vertices, as Arrow text."""
-        positions = np.asarray(vertices, dtype=np.int64)
+        positions = checked_positions(vertices, self.num_vertices, "vertices")
         if isinstance(self.names, range):
             return pa.array(self.names.start + positions * self.names.step).cast(pa.large_string())
         return self.names.take(positions).cast(pa.large_string())
@@ -133,6 +141,7 @@ def vertex_names(names: Sequence[str] | range | pa.Array | None, count: int) -> 
     """Names as graphs and points hold them. Without any, the vertices go by their numbers."""
     if names is None:
         return range(count)
+    check_type(names, Iterable, "names", "a list of names")
     return names if isinstance(names, range | pa.Array) else pa.array(map(str, names), pa.large_string())
 
 
@@ -140,7 +149,7 @@ def _numbers(values: ArrayLike, what: str) -> NDArray[Any]:
     refusal = InputError(f"{what} must be a one-dimensional array of numbers that fit 64 bits")
     try:
         array = np.asarray(values)
-    except ValueError:
+    except (TypeError, ValueError):
         raise refusal from None
     if array.ndim != 1 or array.dtype.kind not in "buif" or array.itemsize > 8:
         raise refusal

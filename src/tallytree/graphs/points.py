@@ -9,12 +9,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
+from tallytree.arguments import check_type
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.degrees import longitude_first
 from tallytree.graphs.graph import Graph, vertex_names
 from tallytree.io.reading import Reading
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend, Ran, run_on
 from tallytree.kernels.points.dispatch import cpu_seconds, point_tree, suits_space_tree
+from tallytree.labels import column_labels, row_index, rows_aligned
 from tallytree.limits import check_limit, check_memory
 from tallytree.options import BackendChoice
 
@@ -33,7 +36,8 @@ class Points:
     """One point in each row of `coordinates`.
 
     Every pair is an edge, and pairs count row by row through the upper triangle. `haversine` takes
-    latitude and longitude in degrees, and gives kilometres. `cosine` is 1 minus the cosine of the angle.
+    latitude and longitude in degrees, and gives kilometres; a frame's labels may put them in the other
+    order. `cosine` is 1 minus the cosine of the angle.
     """
 
     coordinates: NDArray[np.float64]
@@ -49,6 +53,7 @@ class Points:
         *,
         names: Sequence[str] | range | pa.Array | None = None,
     ) -> None:
+        check_type(metric, str, "metric", "a metric's name")
         if metric not in get_args(Metric):
             choices = get_args(Metric)
             raise InputError(
@@ -57,11 +62,19 @@ class Points:
                 "metric",
                 choices,
             )
-        table = _checked(coordinates, metric)
-        names = vertex_names(names, len(table))
+        warnings: list[str] = []
+        table = _checked(coordinates, metric, warnings)
+        if names is None and (index := row_index(coordinates)) is not None and index.dtype.kind not in "iu":
+            warnings.append(
+                "the points are named by their positions, from 0, and not by the frame's index; "
+                "pass that as names, or use read_graph(frame)"
+            )
+        names = vertex_names(rows_aligned(names, coordinates), len(table))
         if len(names) != len(table):
             raise InputError(f"{len(names):,} names were given for {len(table):,} points")
-        vars(self).update(coordinates=table, metric=metric, names=names, reading=None, warnings=())
+        vars(self).update(
+            coordinates=table, metric=metric, names=names, reading=None, warnings=tuple(warnings)
+        )
 
     @property
     def num_vertices(self) -> int:
@@ -119,11 +132,12 @@ def warm_up(backend: Backend) -> None:
         points_tree(Points(np.random.default_rng(0).random((200, dimensions))), False, backend)
 
 
-def _checked(coordinates: ArrayLike, metric: Metric) -> NDArray[np.float64]:
+def _checked(coordinates: ArrayLike, metric: Metric, warnings: list[str]) -> NDArray[np.float64]:
     try:
         table = np.ascontiguousarray(coordinates, np.float64)
     except (TypeError, ValueError, OverflowError):
-        raise InputError("coordinates must be numbers in rows of one length") from None
+        cause = "coordinates must be numbers in rows of one length"
+        raise InputError(f"{cause}; read_graph takes a file, or a frame with other columns") from None
     if table.ndim != 2 or table.size == 0:
         raise InputError(f"coordinates must be points × dimensions, and these have shape {table.shape}")
     check_limit("max_vertices", len(table), "points")
@@ -131,6 +145,8 @@ def _checked(coordinates: ArrayLike, metric: Metric) -> NDArray[np.float64]:
     if metric == "haversine":
         if table.shape[1] != 2:
             raise InputError(f"haversine takes a latitude and a longitude, not {table.shape[1]} coordinates")
+        if (labels := column_labels(coordinates)) and longitude_first(labels, warnings):
+            table = np.ascontiguousarray(table[:, ::-1])
         bounds = [("latitude", table[:, :1], 90), ("longitude", table[:, 1:], 360)]
     for what, values, bound in bounds:
         if not -bound <= values.min() <= values.max() <= bound:

@@ -31,8 +31,9 @@ def spanning_tree(
     """
     if not isinstance(graph, Graph | Points):
         raise InputError(
-            f"spanning_tree needs a Graph or Points, not {type(graph).__name__}; see read_graph, "
-            "Graph.from_table, Graph.from_scipy and Graph.from_networkx"
+            f"spanning_tree needs a Graph or Points, not {type(graph).__name__}; pass read_graph(it) for "
+            "a file or a frame, Points(it) for an array of coordinates, Graph(sources, targets, weights) "
+            "for edges, Graph.from_scipy(it) or Graph.from_networkx(it)"
         )
     options = TreeOptions.parse({"algorithm": algorithm, "maximum": maximum, "backend": backend})
     return find_tree(graph, options, {})

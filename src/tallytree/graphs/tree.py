@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from tallytree.arguments import check_slice, checked_path
 from tallytree.errors import InputError
 from tallytree.graphs.analysis.bottleneck import Bottleneck, bottleneck
 from tallytree.graphs.analysis.clusters import Cut, cut
@@ -97,6 +97,7 @@ class SpanningTree:
 
     def edge_table(self, start: int = 0, stop: int | None = None) -> pa.Table:
         """The tree's edges, or a slice of them, with the columns index, source, target and weight."""
+        check_slice(start, stop)
         if isinstance(self.graph, Graph):
             return edge_table(self.graph, self.edge_indices[start:stop], self.edge_indices[start:stop])
         return self.forest.edge_table(slice(start, stop))
@@ -151,7 +152,8 @@ class SpanningTree:
         """Write the tree in the format that the suffix names. A cut colours a picture."""
         from tallytree.graphs.exports import save, tree_writer
 
-        save(tree_writer(Path(path)), self.edge_rows, _cut_options(num_clusters, threshold), Path(path))
+        path = checked_path(path)
+        save(tree_writer(path), self.edge_rows, _cut_options(num_clusters, threshold), path)
 
     def save_dendrogram(
         self, path: str | PathLike[str], *, num_clusters: int | None = None, threshold: float | None = None
@@ -159,7 +161,8 @@ class SpanningTree:
         """Draw the dendrogram as SVG or PNG, with the cut marked, or write it as Newick or a linkage."""
         from tallytree.graphs.exports import dendrogram_writer, save
 
-        save(dendrogram_writer(Path(path)), self.edge_rows, _cut_options(num_clusters, threshold), Path(path))
+        path = checked_path(path)
+        save(dendrogram_writer(path), self.edge_rows, _cut_options(num_clusters, threshold), path)
 
     def report(self) -> TreeReport:
         graph, checked = self.graph, None

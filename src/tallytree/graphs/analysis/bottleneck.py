@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from tallytree.arguments import check_slice
 from tallytree.graphs.forest import Forest, edges_of
 from tallytree.graphs.questions import BottleneckReport
 from tallytree.graphs.report import EDGES_IN_REPORT, Edge
@@ -45,6 +46,7 @@ class Bottleneck:
 
     def edge_table(self, start: int = 0, stop: int | None = None) -> pa.Table:
         """The path's edges in order, each turned to follow it."""
+        check_slice(start, stop)
         table, names_of = self._forest.edge_table(self._places[start:stop]), self._forest.graph.names_of
         table = table.set_column(1, "source", names_of(self._vertices[:-1][start:stop]))
         return table.set_column(2, "target", names_of(self._vertices[1:][start:stop]))

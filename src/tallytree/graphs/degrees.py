@@ -1,0 +1,23 @@
+"""Which of two labelled columns is the latitude."""
+
+import re
+
+from tallytree.errors import InputError, listed
+
+_WORD = re.compile(r"[A-ZÄ]?[a-zä]+|[A-ZÄ]+(?![a-z])")
+_LATITUDE = re.compile(r"lat(itud\w*)?|breite(ngrad)?")
+_LONGITUDE = re.compile(r"lng|lon(g(itud\w*)?)?|länge(ngrad)?")
+
+
+def longitude_first(labels: list[str], warnings: list[str]) -> bool:
+    """One label that says what it holds is enough. Without any, the latitude is first."""
+    latitudes, longitudes = (
+        [any(axis.fullmatch(word.lower()) for word in _WORD.findall(label)) for label in labels]
+        for axis in (_LATITUDE, _LONGITUDE)
+    )
+    first, second = (north - east for north, east in zip(latitudes, longitudes, strict=True))
+    if first == second != 0:
+        raise InputError(f"haversine takes one latitude and one longitude, and these are {listed(labels)}")
+    if [label.lower() for label in labels] == ["x", "y"]:
+        warnings.append("x was taken as the latitude; if it is the longitude, as on a map, put y first")
+    return first < second
