@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -10,6 +10,11 @@ from tallytree.errors import InputError, quoted
 
 BackendChoice = Literal["auto", "cuda", "cpu"]
 DecimalMark = Literal["point", "comma"]
+
+
+def value_labels(**words: str) -> dict[str, Any]:
+    """A field's `json_schema_extra`: the web page's words for its values. Any other shows its name."""
+    return {"x-labels": words}
 
 
 class Options(BaseModel):
@@ -47,13 +52,21 @@ class FileOptions(Options):
     format: str | None = Field(None, description="The file's format, where its content alone is ambiguous.")
     filename: str | None = Field(None, description="The file's name. Its suffix hints at the format.")
     encoding: str | None = Field(None, description="The text encoding, such as cp1252. Detected by default.")
-    header: bool | None = Field(None, description="Whether a table's first row names its columns.")
+    header: bool | None = Field(
+        None,
+        description="Whether a table's first row names its columns.",
+        json_schema_extra=value_labels(true="Names the columns", false="Holds data"),
+    )
     delimiter: Literal["comma", "semicolon", "tab", "pipe", "space"] | None = Field(
-        None, description="What separates a table's cells. Detected by default."
+        None,
+        description="What separates a table's cells. Detected by default.",
+        json_schema_extra=value_labels(pipe="Bar"),
     )
     sheet: str | None = Field(None, description="The sheet to read, where a workbook has several.")
     decimal: DecimalMark | None = Field(
-        None, description="The decimal mark of a table's numbers, where 1,234 could be read either way."
+        None,
+        description="The decimal mark of a table's numbers, where 1,234 could be read either way.",
+        json_schema_extra=value_labels(point="Point, as in 1.5", comma="Comma, as in 1,5"),
     )
 
 

@@ -4,9 +4,15 @@ import csv
 import io
 import json
 from itertools import pairwise
+from typing import Literal
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from pydantic import Field
 
+from tallytree.elections.ballot_options import BallotOptions
+from tallytree.options import value_labels
+from tallytree_app.api.query import option_parameters
 from tests.workers.running import serving
 
 NAMES = [
@@ -63,6 +69,56 @@ def test_columns_and_vertices_names_stay_text(visit, expect):
     expect(tab.page.locator(".path strong")).to_have_text(NAMES)
     expect(tab.page.locator("tbody td:first-child")).to_have_text(NAMES[:-1])
     expect(tab.page.locator("main :is(script, b, i, img:not(.frame img))")).to_have_count(0)
+
+
+def test_options_values_and_downloads_are_learnt_from_the_openapi_document(visit, expect, http):
+    class Newer(BallotOptions):
+        layout: Literal["by_seat", "by_table"] | None = Field(
+            None, json_schema_extra=value_labels(by_seat="Seats")
+        )
+        lines: list[int] = Field([], title="Lines to pass over", description="From 1.")
+        only_signed: bool = False
+        trimmed: bool = True
+        twice: Literal["all", "latest"] = "all"
+        top_line: int | None = Field(None, ge=1)
+
+    document = http.get("/openapi.json").json()
+    document["paths"]["/v1/elections"]["post"]["parameters"] = option_parameters(Newer)
+    document["paths"]["/v1/elections/{id}/ranking.csv"]["get"]["x-download"]["title"] = "Places"
+    tab = visit()
+    expect(tab.page.get_by_label("Or paste")).to_be_visible()
+    tab.page.route("**/openapi.json", lambda route: route.fulfill(json=document))
+    tab.page.reload()
+    tab.paste("Ash > Birch")
+    assert "Birch" in tab.download("Places: CSV")[1]
+
+    tab.page.get_by_text("Reading the file").click()
+    expect(tab.field("The table has").locator("option")).to_have_text(["Detect", "Seats", "By table"])
+    expect(tab.field("Twice")).to_have_value("all")
+    for line in "31":
+        tab.field("Lines to pass over").fill(line)
+        tab.press("Add to Lines to pass over")
+    tab.field("Only signed").check()
+    tab.field("Trimmed").select_option("No")
+    tab.field("Top line").fill("2")
+    with tab.page.expect_request(lambda request: request.method == "POST") as sent:
+        tab.press("Recount")
+    query = parse_qs(urlsplit(sent.value.url).query)
+    wanted = {"lines": ["3", "1"], "only_signed": ["true"], "trimmed": ["false"], "top_line": ["2"]}
+    assert {name: query[name] for name in query.keys() & Newer.model_fields} == wanted
+    expect(tab.page.locator(".refusal")).to_be_visible()  # the real service has no such options
+    tab.refusals = {422}
+
+
+def test_a_page_that_cannot_load_the_openapi_document_says_so_and_tries_again(visit, expect):
+    tab = visit()
+    expect(tab.page.get_by_label("Or paste")).to_be_visible()
+    tab.page.route("**/openapi.json", lambda route: route.fulfill(status=502), times=1)
+    tab.page.reload()
+    expect(tab.page.locator(".refusal")).to_contain_text("502")
+    tab.press("Dismiss")
+    expect(tab.page.get_by_label("Or paste")).to_be_visible()
+    tab.refusals = {502}
 
 
 def test_the_policy_stops_a_script_that_got_into_the_page(visit):

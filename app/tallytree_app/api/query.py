@@ -6,7 +6,7 @@ from typing import Any
 from starlette.datastructures import QueryParams
 
 from tallytree.errors import InputError, quoted
-from tallytree.options import Options
+from tallytree.options import FileOptions, Options
 
 
 @cache
@@ -14,12 +14,22 @@ def _schemas(model: type[Options]) -> dict[str, dict[str, Any]]:
     """Each option's schema without its null, which a query says by leaving the option out."""
     schemas = {}
     for name, field in model.model_json_schema()["properties"].items():
-        schema = {key: value for key, value in field.items() if key != "title" and value not in (None, [])}
+        schema = {key: value for key, value in field.items() if value not in (None, [])}
+        if not model.model_fields[name].title:
+            schema.pop("title", None)  # pydantic's own only repeats the name
+        if _is_about_reading(model, name):
+            schema["x-reading"] = True
         given = [choice for choice in schema.pop("anyOf", []) if choice != {"type": "null"}]
         if given:
             schema |= given[0] if len(given) == 1 else {"anyOf": given}
         schemas[name] = schema
     return schemas
+
+
+def _is_about_reading(model: type[Options], name: str) -> bool:
+    """Whether the option says how the file is read, rather than what is computed from it."""
+    declared_by = [each for each in model.__mro__ if name in getattr(each, "model_fields", ())][-1]
+    return issubclass(declared_by, FileOptions)
 
 
 def option_parameters(model: type[Options]) -> list[dict[str, object]]:

@@ -5,8 +5,10 @@ from typing import IO
 
 from tallytree.elections.options import ElectionOptions
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.exports import save
 from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.questions import BottleneckReport, CutOptions, CutReport
+from tallytree.questions import Download
 
 
 class LocalElection:
@@ -40,10 +42,8 @@ class LocalTree:
     def bottleneck(self, source: str, target: str) -> BottleneckReport:
         return self._tree.bottleneck(source, target).report()
 
-    def save(self, name: str, path: Path, cutting: CutOptions) -> None:
-        from tallytree.graphs.exports import WRITERS, save
-
-        save(WRITERS[name], self._tree.edge_rows, cutting, path)
+    def save(self, download: Download, path: Path, cutting: CutOptions) -> None:
+        save(download, self._tree.edge_rows, cutting, path)
 
     def time_again(self) -> float:
         from tallytree.graphs.spanning import find_tree

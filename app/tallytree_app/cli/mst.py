@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.exports import CLUSTERS_CSV, dendrogram_download, tree_download
 from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.questions import CutOptions
 from tallytree_app.cli.flags import FileArgument, JsonFlag, KeyFlag, ServerFlag, input_of, with_option_flags
@@ -74,16 +75,13 @@ def mst(
     key: KeyFlag = None,
 ) -> None:
     """Find the minimum spanning tree of a graph, or one for each of its components."""
-    from tallytree.graphs.exports import WRITERS, dendrogram_writer, tree_writer
-
     cutting = CutOptions.parse({"num_clusters": num_clusters, "threshold": threshold})
     if clusters and clusters.suffix.lower() not in ("", ".csv", ".txt"):
         raise InputError(f"--clusters writes CSV, which {quoted(clusters)} does not suggest")
-    names = {writer: name for name, writer in WRITERS.items()}
     files = [
-        *([(clusters, "clusters.csv")] if clusters else []),
-        *((path, names[dendrogram_writer(path)]) for path in dendrogram or ()),
-        *((path, names[tree_writer(path)]) for path in output or ()),
+        *([(clusters, CLUSTERS_CSV)] if clusters else []),
+        *((path, dendrogram_download(path)) for path in dendrogram or ()),
+        *((path, tree_download(path)) for path in output or ()),
     ]
     paths = [path for path, _ in files]
     check_outputs(paths, file)
@@ -102,8 +100,8 @@ def mst(
             report.bottleneck = tree.bottleneck(*bottleneck)
         if uniqueness and report.uniqueness is None:
             report.uniqueness = tree.uniqueness()
-        for path, name in files:
-            tree.save(name, path, cutting)
+        for path, download in files:
+            tree.save(download, path, cutting)
         bar.close()  # drawing it would disturb the timing
         if rounds:
             report.timings["tree"] = _median_seconds(tree, rounds)

@@ -8,14 +8,15 @@ from typing import IO, TYPE_CHECKING, Any, cast
 import typer
 
 import tallytree
-from tallytree.elections.exports import Download
 from tallytree.elections.options import ElectionOptions
+from tallytree.elections.questions import PAIRWISE
 from tallytree.elections.report import ElectionReport, Why
 from tallytree.errors import InputError
 from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.questions import BottleneckReport, CutOptions, CutReport
 from tallytree.graphs.report import TreeReport, Uniqueness
 from tallytree.progress import Listener
+from tallytree.questions import Download
 from tallytree_app.cli.terminal import plain
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class RemoteElection:
     ) -> None:
         self._options = options
         sent = options.model_dump(exclude_unset=True)
-        if any(download.needs == "pairwise" for download in wanted):
+        if any(download.needs == PAIRWISE for download in wanted):
             sent["matrices"] = True
         self.job = client.elections.submit(file, **sent)
 
@@ -63,9 +64,8 @@ class RemoteTree:
     def bottleneck(self, source: str, target: str) -> BottleneckReport:
         return cast(BottleneckReport, self.job.ask("bottleneck", source=source, target=target))
 
-    def save(self, name: str, path: Path, cutting: CutOptions) -> None:
-        shows_cut = name.endswith(("clusters.csv", ".svg", ".png"))
-        self.job.download(name, path, **(cutting.model_dump() if shows_cut else {}))
+    def save(self, download: Download, path: Path, cutting: CutOptions) -> None:
+        self.job.download(download.name, path, **download.parameters.part_of(cutting).model_dump())
 
     def time_again(self) -> float:
         again = self.job.recount(**self._sent)

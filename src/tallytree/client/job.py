@@ -26,10 +26,9 @@ from tallytree.client.replies import (
     parsed,
     unless_missing,
 )
-from tallytree.elections.report import Analysis, Why
+from tallytree.elections import questions as election_questions
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.questions import BottleneckReport, CutReport
-from tallytree.graphs.report import Uniqueness
+from tallytree.graphs import questions as tree_questions
 
 if TYPE_CHECKING:
     from tallytree.client.jobs import Jobs
@@ -37,11 +36,7 @@ if TYPE_CHECKING:
 File = str | os.PathLike[str] | IO[bytes]
 
 _ANSWERS: dict[str, type[BaseModel]] = {
-    "why": Why,
-    "analysis": Analysis,
-    "clusters": CutReport,
-    "bottleneck": BottleneckReport,
-    "uniqueness": Uniqueness,
+    question.name: question.answer for question in (*election_questions.QUESTIONS, *tree_questions.QUESTIONS)
 }
 
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.methods import METHODS, SCHULZE, Method, MethodName
-from tallytree.options import BackendOptions, Options
+from tallytree.options import BackendOptions, value_labels
 
 Strength = Literal["winning_votes", "winning_then_losing", "margin", "ratio"]
 Unranked = Literal["last", "ignored"]
@@ -28,30 +28,45 @@ def parse_supermajority(text: str) -> tuple[str, str, Fraction]:
     return name, found[0], ratio
 
 
+def _for_methods(takes: Callable[[Method], bool]) -> dict[str, Any]:
+    """A field's `json_schema_extra`: the web page offers it only with these methods."""
+    return {"x-methods": [method.name for method in METHODS.values() if takes(method)]}
+
+
 class Rules(BackendOptions):
     method: MethodName = Field(
-        SCHULZE.name, description=f"How to count: {', '.join(method.title for method in METHODS.values())}."
+        SCHULZE.name,
+        description=f"How to count: {', '.join(method.title for method in METHODS.values())}.",
+        json_schema_extra=value_labels(**{method.name: method.title for method in METHODS.values()}),
     )
     strength: Strength | None = Field(
         None,
         description="How the strength of a defeat is measured. "
         "By default winning_votes, or with default_option, Debian's winning_then_losing.",
+        json_schema_extra=value_labels(winning_then_losing="Winning, then losing votes")
+        | _for_methods(lambda method: method.uses_strength),
     )
     unranked: Unranked | None = Field(
         None,
         description="Whether candidates that a ballot leaves out come last on it, or are not compared. "
         "By default the file's own rule, else last.",
+        json_schema_extra=value_labels(last="Come last", ignored="Are not compared"),
     )
     seats: int | None = Field(None, ge=1, description="How many candidates are elected.")
     exclude: list[str] = Field([], description="Candidates to withdraw before the count.")
     tie_break: Literal["none", "random_ballot"] = Field(
-        "none", description="Whether ties stand, or are broken by ballots that are drawn with seed."
+        "none",
+        description="Whether ties stand, or are broken by ballots that are drawn with seed.",
+        json_schema_extra=value_labels(none="Stand", random_ballot="Are broken by a draw")
+        | _for_methods(lambda method: not method.elects_committee),
     )
     seed: int | None = Field(
         None, ge=0, le=_LARGEST_SEED, description="The number that fixes the draw. Announce it beforehand."
     )
     default_option: str | None = Field(
-        None, description="Follow Debian's procedure: drop each option that does not beat this one."
+        None,
+        description="Follow Debian's procedure: drop each option that does not beat this one.",
+        json_schema_extra=_for_methods(lambda method: method.takes_default_option),
     )
     quorum: float | None = Field(
         None,
@@ -105,10 +120,3 @@ def _works_only_with(option: str, takes: Callable[[Method], bool]) -> ValueError
 
 class ElectionOptions(BallotOptions, Rules):
     """All options of an election job."""
-
-
-class Pair(Options):
-    """The two candidates that a why is about."""
-
-    a: str = Field(description="A candidate's name.")
-    b: str = Field(description="Another candidate's name.")

@@ -168,8 +168,7 @@ class ElectionResult:
         path = checked_path(path)
         check_type(download, str | os.PathLike | None, "download", 'a name such as "report.html"')
         wanted = download_for(download or path)
-        sha256 = self.sha256 if wanted.name == "report.html" else None
-        write = wanted.prepare(Counted(self._aside(), self.report(), sha256))
+        write = wanted.function(Counted(self.report(), self._aside, lambda: self.sha256), wanted.name)
         with path.open("wb") as file:
             write(file)
 

@@ -4,13 +4,19 @@ from typing import Literal
 
 from pydantic import Field
 
-from tallytree.options import FileOptions
+from tallytree.options import FileOptions, value_labels
 
 
 class GraphOptions(FileOptions):
     layout: Literal["edges", "distances", "adjacency", "points"] | None = Field(
         None,
         description="What a table holds. In a matrix of distances 0 is an edge, and in adjacency it is none.",
+        json_schema_extra=value_labels(
+            edges="A row for each edge",
+            distances="A matrix of distances",
+            adjacency="A matrix in which 0 is no edge",
+            points="A row for each point",
+        ),
     )
     source: str | None = Field(None, description="The column that holds one end of each edge.")
     target: str | None = Field(None, description="The column that holds the other end.")
@@ -21,7 +27,9 @@ class GraphOptions(FileOptions):
         None, description="The column or attribute that marks, with yes or no, the edges that must stay."
     )
     metric: Literal["euclidean", "haversine", "manhattan", "cosine"] | None = Field(
-        None, description="The distance between points. By default haversine for places, else euclidean."
+        None,
+        description="The distance between points. By default haversine for places, else euclidean.",
+        json_schema_extra=value_labels(euclidean="Straight line", haversine="Kilometres on the globe"),
     )
     label: str | None = Field(None, description="The column that names the points.")
     coordinates: list[str] = Field(

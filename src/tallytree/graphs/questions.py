@@ -6,8 +6,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, field_validator, model_validator
 
-from tallytree.graphs.report import EDGES_IN_REPORT, Edge
+from tallytree.graphs.report import EDGES_IN_REPORT, Edge, Uniqueness
 from tallytree.options import Options
+from tallytree.questions import Question, Requirement
 
 POINTS_HAVE_NO_UNIQUENESS = (
     "uniqueness is checked against a list of edges, and points have none; give their distances as a matrix"
@@ -16,6 +17,8 @@ REQUIRED_EDGES_MISLEAD = (
     "it keeps required edges whatever they weigh, so its clusters and bottlenecks would not be the graph's; "
     "find the tree again without required"
 )
+EDGE_LIST = Requirement("edge_list", POINTS_HAVE_NO_UNIQUENESS)
+BY_WEIGHT = Requirement("by_weight", REQUIRED_EDGES_MISLEAD)
 _LONGEST_PAGE = 100_000
 
 
@@ -94,3 +97,27 @@ class BottleneckReport(BaseModel):
     num_edges: int
     offset: int
     edges: list[Edge] = Field(description="A page of the path's edges, in order and turned to follow it.")
+
+
+QUESTIONS = (
+    CLUSTERS := Question(
+        "clusters",
+        "Cut the tree into single-linkage clusters",
+        CutPage,
+        CutReport,
+        description="With neither `num_clusters` nor `threshold`, each component is one cluster.",
+        needs=BY_WEIGHT,
+        light=True,
+    ),
+    BOTTLENECK := Question(
+        "bottleneck",
+        "Find the route between two vertices whose weakest edge is the strongest",
+        PathPage,
+        BottleneckReport,
+        needs=BY_WEIGHT,
+        light=True,
+    ),
+    UNIQUENESS := Question(
+        "uniqueness", "Say whether another tree has the same weight", Options, Uniqueness, needs=EDGE_LIST
+    ),
+)

@@ -150,19 +150,19 @@ class SpanningTree:
         self, path: str | PathLike[str], *, num_clusters: int | None = None, threshold: float | None = None
     ) -> None:
         """Write the tree in the format that the suffix names. A cut colours a picture."""
-        from tallytree.graphs.exports import save, tree_writer
+        from tallytree.graphs.exports import save, tree_download
 
         path = checked_path(path)
-        save(tree_writer(path), self.edge_rows, _cut_options(num_clusters, threshold), path)
+        save(tree_download(path), self.edge_rows, _cut_options(num_clusters, threshold), path)
 
     def save_dendrogram(
         self, path: str | PathLike[str], *, num_clusters: int | None = None, threshold: float | None = None
     ) -> None:
         """Draw the dendrogram as SVG or PNG, with the cut marked, or write it as Newick or a linkage."""
-        from tallytree.graphs.exports import dendrogram_writer, save
+        from tallytree.graphs.exports import dendrogram_download, save
 
         path = checked_path(path)
-        save(dendrogram_writer(path), self.edge_rows, _cut_options(num_clusters, threshold), path)
+        save(dendrogram_download(path), self.edge_rows, _cut_options(num_clusters, threshold), path)
 
     def report(self) -> TreeReport:
         graph, checked = self.graph, None

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from tallytree import __version__
 from tallytree.jobs.problem import Problem, Refusal
 from tallytree.options import BackendChoice
+from tallytree.questions import Requirement
 
 FORMAT_VERSION = 1
 
@@ -86,6 +87,9 @@ class Record:
     @property
     def ended(self) -> bool:
         return self.status not in ("queued", "running")
+
+    def has(self, requirement: Requirement | None) -> bool:
+        return requirement is None or requirement.name in (*self.kept, *self.traits)
 
     @property
     def shown_progress(self) -> Progress:

@@ -14,7 +14,7 @@ from tallytree_workers.tasks import election_answers, election_task, tree_answer
 from tallytree_workers.tasks.job import FinishedJob, Job
 
 _TASKS = {"election": election_task.perform, "spanning_tree": tree_task.perform}
-_ANSWERS = {"election": election_answers.ANSWERS, "spanning_tree": tree_answers.ANSWERS}
+_ANSWERS = {"election": election_answers.answers, "spanning_tree": tree_answers.answers}
 
 log = logging.getLogger("tallytree.engine")
 
@@ -48,7 +48,6 @@ def _answer(spec: JobSpec, about: str, question: str, context: Context, quick: b
     if record is None or record.result is None:
         return Failed(Problem.of(HTTPStatus.NOT_FOUND, "the job was deleted or has expired"))
     job = FinishedJob(record.spec, context, quick, record.result, record.kept, record.traits)
-    model, answer = _ANSWERS[spec.kind][question]
     with stage("answer", {}), context.files.writing(spec.id, ANSWER) as file:
-        answer(job, model.parse(spec.options), file)
+        _ANSWERS[spec.kind].write(question, job, spec.options, file)
     return Done(b"null", backend="none")

@@ -4,6 +4,7 @@ import io
 
 from tallytree.elections import counting
 from tallytree.elections.options import ElectionOptions
+from tallytree.elections.questions import BALLOTS, PAIRWISE
 from tallytree.elections.run import read_election, run_election
 from tallytree.elections.tally import KEPT_CANDIDATES
 from tallytree.kernels.backend import Backend
@@ -18,12 +19,12 @@ def perform(job: Job) -> Result:
         ballots = read_election(upload, options, timings)
     job.expect(counting.estimated_seconds(ballots, options))
     result = counting.count_election(ballots, options, timings)
-    traits = () if result.num_voters is None else ("ballots",)
+    traits = () if result.num_voters is None else (BALLOTS.name,)
     if result.num_candidates > KEPT_CANDIDATES and not options.matrices:
         return Result(result.report(), traits=traits)
     with stage("store", timings):
-        job.keep_matrix("pairwise", result.candidates, result.pairwise)
-    return Result(result.report(), kept=("pairwise",), traits=traits)
+        job.keep_matrix(PAIRWISE.name, result.candidates, result.pairwise)
+    return Result(result.report(), kept=(PAIRWISE.name,), traits=traits)
 
 
 def warm_up(backend: Backend) -> None:

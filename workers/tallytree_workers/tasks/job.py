@@ -1,7 +1,7 @@
 """A job as the engine sees it: one that a task is doing, or a finished one that a question is about."""
 
 import errno
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,7 +98,3 @@ def _unpacked_bytes(path: Path) -> int:
         is_gzip, size = file.read(2) == b"\x1f\x8b", file.seek(0, 2)
         file.seek(max(size - 4, 0))
         return int.from_bytes(file.read(), "little") if is_gzip else size
-
-
-# Takes the job, the question's parameters, and the file to write the answer to.
-Answer = Callable[[FinishedJob, Any, IO[bytes]], None]

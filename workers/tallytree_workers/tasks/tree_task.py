@@ -6,12 +6,14 @@ from tallytree.graphs import spanning
 from tallytree.graphs.forest_file import write_forest
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import TreeOptions
+from tallytree.graphs.questions import BY_WEIGHT, EDGE_LIST
 from tallytree.graphs.run import read_tree_input, run_tree
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
 from tallytree_workers.tasks.job import Job, Result
 
 FOREST = "forest"
+HAS_ROWS = "rows"  # the trait of a job whose edges can be traced to their rows in its upload
 
 
 def perform(job: Job) -> Result:
@@ -26,9 +28,9 @@ def perform(job: Job) -> Result:
         with job.keep_file(FOREST) as file:
             write_forest(tree.forest, file)
     traits = {
-        "edge_list": isinstance(graph, Graph),
-        "rows": isinstance(graph, Graph) and graph.rows is not None,
-        "by_weight": not tree.forest.has_required,
+        EDGE_LIST.name: isinstance(graph, Graph),
+        HAS_ROWS: isinstance(graph, Graph) and graph.rows is not None,
+        BY_WEIGHT.name: not tree.forest.has_required,
     }
     return Result(tree.report(), ("edges",), tuple(trait for trait, holds in traits.items() if holds))
 

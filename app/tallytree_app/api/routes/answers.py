@@ -1,4 +1,4 @@
-"""The route of a question: it checks the parameters, asks a worker, and streams the answer."""
+"""The route of a question or a download: it checks the parameters, asks a worker, and streams the answer."""
 
 import math
 import re
@@ -14,9 +14,9 @@ from pydantic import BaseModel
 from tallytree.jobs.files import ANSWER
 from tallytree.jobs.record import Progress, Record, Status
 from tallytree.limits import MIB
+from tallytree.questions import Askable, Download
 from tallytree_app.api.job_events import JobEvents
 from tallytree_app.api.kinds import Kind
-from tallytree_app.api.kinds.question import Question
 from tallytree_app.api.prefer import prefer_parameter, seconds_to_wait
 from tallytree_app.api.problems import RETRY_SOON, documented, problem_response
 from tallytree_app.api.query import option_parameters, query_values
@@ -36,9 +36,17 @@ class PendingAnswer(BaseModel):
     progress: Progress
 
 
-def question_route(kind: Kind, question: Question) -> APIRouter:
+def question_route(kind: Kind, question: Askable) -> APIRouter:
     router = APIRouter(prefix=kind.path, tags=[kind.tag])
-    content: dict[str, Any] = {} if question.response else {"content": {question.media_type: {}}}
+    answer: dict[str, Any]
+    extra: dict[str, Any] = {
+        "parameters": [*option_parameters(question.parameters), prefer_parameter(math.inf)]
+    }
+    if isinstance(question, Download):
+        answer = {"content": {question.media_type: {}}}
+        extra["x-download"] = {"title": question.title, "format": question.file_type.label}
+    else:
+        answer = {"model": question.answer}
 
     @router.get(
         "/{id}/" + question.name,
@@ -47,16 +55,16 @@ def question_route(kind: Kind, question: Question) -> APIRouter:
         operation_id=re.sub(r"\W", "_", f"get_{kind.task}_{question.name}"),
         response_class=Response,
         responses={
-            200: {"description": "The answer.", "model": question.response, **content},
+            200: {"description": "The answer.", **answer},
             202: {"description": "The wait that `Prefer` set is over. Ask again.", "model": PendingAnswer},
             **documented(NOT_THERE | {422: "A parameter cannot be used."}),
         },
-        openapi_extra={"parameters": [*option_parameters(question.parameters), prefer_parameter(math.inf)]},
+        openapi_extra=extra,
     )
     async def ask(request: Request, id: str) -> Response:
         job = await run_in_threadpool(find_done_job, request, kind, id)
-        if not question.applies_to(job):
-            detail = f"this {kind.noun} has no {question.name}: {question.lacking or 'it does not apply'}"
+        if question.needs and not job.has(question.needs):
+            detail = f"this {kind.noun} has no {question.name}: {question.needs.lacking}"
             raise HTTPException(HTTPStatus.NOT_FOUND, detail)
         parameters = question.parameters.parse(query_values(request.query_params, question.parameters))
         spec = job.spec.asking(
@@ -90,7 +98,7 @@ def _pending(record: Record) -> Response:
     return Response(body, HTTPStatus.ACCEPTED, RETRY_SOON, "application/json")
 
 
-def _stream(file: IO[bytes], question: Question) -> Response:
+def _stream(file: IO[bytes], question: Askable) -> Response:
     def pieces() -> Iterator[bytes]:
         with file:
             file.seek(0)
@@ -98,7 +106,7 @@ def _stream(file: IO[bytes], question: Question) -> Response:
                 yield piece
 
     headers = _INERT | {"Content-Length": str(file.seek(0, 2))}
-    if "." in question.name:
+    if isinstance(question, Download):
         shown = question.media_type.startswith(("text/html", "image/"))
         headers["Content-Disposition"] = f'{"inline" if shown else "attachment"}; filename="{question.name}"'
     return StreamingResponse(pieces(), headers=headers, media_type=question.media_type)

@@ -10,8 +10,8 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import StreamingResponse
 
 from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
+from tallytree.elections.questions import PAIRWISE
 from tallytree_app.api.kinds import ELECTIONS
-from tallytree_app.api.kinds.election_questions import TOO_LARGE
 from tallytree_app.api.problems import documented
 from tallytree_app.api.routes.jobs import context_of
 from tallytree_app.api.routes.parts import NOT_THERE, find_done_job
@@ -29,10 +29,10 @@ router = APIRouter(responses=documented(NOT_THERE))
 )
 def pairwise(request: Request, id: str) -> Response:
     """An election keeps them up to 2,048 candidates, and at any size with `matrices=true`."""
-    if "pairwise" not in find_done_job(request, ELECTIONS, id).kept:
-        raise HTTPException(HTTPStatus.NOT_FOUND, f"this election has no pairwise part: {TOO_LARGE}")
+    if not find_done_job(request, ELECTIONS, id).has(PAIRWISE):
+        raise HTTPException(HTTPStatus.NOT_FOUND, f"this election has no pairwise part: {PAIRWISE.lacking}")
     return StreamingResponse(
-        _pieces(context_of(request).files.open(id, "pairwise")), media_type="application/json"
+        _pieces(context_of(request).files.open(id, PAIRWISE.name)), media_type="application/json"
     )
 
 

@@ -144,7 +144,8 @@ def job_routes(kind: Kind) -> APIRouter:
 
 
 def _job_json(request: Request, kind: Kind, record: Record) -> bytes:
-    names = [*record.kept, *(question.name for question in kind.questions if question.applies_to(record))]
+    questions = kind.questions if record.status == "done" else ()
+    names = [*record.kept, *(question.name for question in questions if record.has(question.needs))]
     path = job_path(request, kind, record.spec.id)
     job = Job.model_validate(
         {

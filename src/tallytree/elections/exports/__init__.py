@@ -1,59 +1,51 @@
-"""The files that a result can be saved as. Their writers load on first use, so the API can list them."""
+"""The files that an election's result can be saved as.
+
+A download's function takes a `Counted` and the download's name, and gives a `Writer`. Whatever can be refused
+is refused in that first step, before a file is opened.
+"""
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
-from importlib import import_module
 from pathlib import PurePath
-from typing import IO, TYPE_CHECKING, Literal
+from typing import IO
 
+from tallytree.elections.questions import BALLOTS, PAIRWISE
 from tallytree.errors import InputError, quoted
-
-if TYPE_CHECKING:
-    from tallytree.elections.exports.counted import Counted
+from tallytree.questions import CSV, JSON, Download, FileType, deferred
 
 Writer = Callable[[IO[bytes]], object]
 
-
-@dataclass(frozen=True)
-class Download:
-    name: str
-    what: str
-    media_type: str
-    module: str
-    needs: Literal["pairwise", "ballots"] | None = None
-
-    def prepare(self, counted: "Counted") -> Writer:
-        """Whatever can be refused is refused here, before a file is opened."""
-        writer: Writer = import_module(f"{__name__}.{self.module}").prepare(counted, self.name)
-        return writer
-
-
-_JSON, _CSV, _TEXT = "application/json", "text/csv", "text/plain"
-_MATRICES = {"pairwise": "the head-to-head counts", "strongest_paths": "the strongest paths"}
-_MATRIX_FORMATS = {
-    "json": ("JSON", _JSON),
-    "csv": ("CSV", _CSV),
-    "npy": ("NumPy", "application/octet-stream"),
+_MATRICES = {"pairwise": "Head to head", "strongest_paths": "Strongest paths"}
+_MATRIX_TYPES = {"csv": CSV, "json": JSON, "npy": FileType("NumPy", "application/octet-stream")}
+_BALLOT_TYPES = {
+    "json": JSON,
+    "blt": FileType("BLT", "text/plain"),
+    "abif": FileType("ABIF", "text/plain"),
+    "toi": FileType("PrefLib", "text/plain"),
 }
-_BALLOT_FORMATS = {
-    "json": ("JSON", _JSON),
-    "blt": ("BLT", _TEXT),
-    "abif": ("ABIF", _TEXT),
-    "toi": ("PrefLib", _TEXT),
-}
+
+
+def _prepare(module: str) -> Callable[..., Writer]:
+    return deferred(f"{__name__}.{module}:prepare")
+
 
 DOWNLOADS = (
-    Download("report.html", "the printable report", "text/html", "html_report"),
-    Download("ranking.csv", "the ranking as CSV", _CSV, "ranking_csv"),
+    Download("report.html", "Report", FileType("HTML", "text/html"), _prepare("html_report")),
+    Download("ranking.csv", "Ranking", CSV, _prepare("ranking_csv"), light=True),
     *(
-        Download(f"{matrix}.{suffix}", f"{what} as {form}", media_type, "matrices", "pairwise")
-        for matrix, what in _MATRICES.items()
-        for suffix, (form, media_type) in _MATRIX_FORMATS.items()
+        Download(f"{matrix}.{suffix}", title, file_type, _prepare("matrices"), needs=PAIRWISE)
+        for matrix, title in _MATRICES.items()
+        for suffix, file_type in _MATRIX_TYPES.items()
     ),
     *(
-        Download(f"ballots.{suffix}", f"the ballots as {form}", media_type, "ballot_files", "ballots")
-        for suffix, (form, media_type) in _BALLOT_FORMATS.items()
+        Download(
+            f"ballots.{suffix}",
+            "Ballots, without identities",
+            file_type,
+            _prepare("ballot_files"),
+            needs=BALLOTS,
+        )
+        for suffix, file_type in _BALLOT_TYPES.items()
     ),
 )
 

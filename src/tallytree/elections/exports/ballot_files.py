@@ -26,7 +26,7 @@ Lines = Callable[[Ballots, int], Iterator[str]]
 
 
 def prepare(counted: Counted, name: str) -> Writer:
-    tally, report, _ = counted
+    tally, report = counted.tally, counted.report
     if not isinstance(tally.election, Ballots):
         raise InputError("this election was given as a pairwise matrix, which holds no ballots")
     title, lines = _FORMATS[name]

@@ -40,7 +40,7 @@ def prepare(counted: Counted, name: str) -> Writer:
 
 
 def _context(counted: Counted) -> dict[str, Any]:
-    tally, report, sha256 = counted
+    tally, report, sha256 = counted.tally, counted.report, counted.load_sha256()
     method = METHODS[report.options.method]
     places = list(report.places())
     order = [name for _, name, _ in places]

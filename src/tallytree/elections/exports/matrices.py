@@ -19,7 +19,7 @@ _CSV_ROWS = 1024
 
 
 def prepare(counted: Counted, name: str) -> Writer:
-    tally, report, _ = counted
+    tally, report = counted.tally, counted.report
     which, suffix = name.split(".")
     matrix = tally.pairwise() if which == "pairwise" else path_matrix(tally, report.dropped)
     if suffix == "npy":

@@ -6,13 +6,9 @@ import pyarrow as pa
 
 from tallytree.elections.exports import Writer
 from tallytree.elections.exports.counted import Counted
-from tallytree.elections.report import ElectionReport
 from tallytree.io.csv_output import write_table_csv
 
 
 def prepare(counted: Counted, name: str) -> Writer:
-    return partial(write_table_csv, ranking_table(counted.report))
-
-
-def ranking_table(report: ElectionReport) -> pa.Table:
-    return pa.table(list(map(list, zip(*report.places(), strict=True))), ["place", "candidate", "status"])
+    columns = list(map(list, zip(*counted.report.places(), strict=True)))
+    return partial(write_table_csv, pa.table(columns, ["place", "candidate", "status"]))

@@ -1,56 +1,124 @@
-"""The files that a tree can be saved as. Each module here writes one format."""
+"""The files that a tree can be saved as. Each module here writes one format.
+
+A download's function takes the tree's `EdgeRows`, then its parameters if it has any, then the file.
+"""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.edge_rows import EdgeRows
-from tallytree.graphs.exports.graphml import write_graphml
-from tallytree.graphs.exports.newick import write_newick
-from tallytree.graphs.exports.node_link import write_node_link
-from tallytree.graphs.exports.sequence_int import write_sequence_int
-from tallytree.graphs.exports.tables import write_clusters, write_csv, write_linkage, write_parquet
-from tallytree.graphs.questions import CutOptions
+from tallytree.graphs.questions import BY_WEIGHT, CutOptions
 from tallytree.limits import MIB
+from tallytree.options import Options
+from tallytree.questions import CSV, JSON, Download, FileType, deferred
 
-Writer = Callable[[EdgeRows, CutOptions, IO[bytes]], None]
+if TYPE_CHECKING:
+    from tallytree.graphs.edge_rows import EdgeRows
 
 _DRAFT_IN_MEMORY = 64 * MIB
+_PARQUET = FileType("Parquet", "application/vnd.apache.parquet")
+_GRAPHML = FileType("GraphML", "application/graphml+xml")
+_PICTURE_TYPES = {"svg": FileType("SVG", "image/svg+xml"), "png": FileType("PNG", "image/png")}
 
 
-def _uncut(write: Callable[[EdgeRows, IO[bytes]], None]) -> Writer:
-    return lambda rows, _, file: write(rows, file)
+def _writer(name: str) -> Callable[..., None]:
+    return deferred(f"{__name__}.{name}")
 
 
-def _picture(subject: str, format: str, rows: EdgeRows, options: CutOptions, file: IO[bytes]) -> None:
-    from tallytree.graphs.pictures import draw  # matplotlib takes half a second to load
+DOWNLOADS = (
+    Download("tree.csv", "The tree’s rows", CSV, _writer("tables:write_csv"), with_input_rows=True),
+    Download(
+        "tree.parquet", "The tree’s rows", _PARQUET, _writer("tables:write_parquet"), with_input_rows=True
+    ),
+    Download(
+        "tree.graphml",
+        "The tree as a graph",
+        _GRAPHML,
+        _writer("graphml:write_graphml"),
+        with_input_rows=True,
+    ),
+    Download(
+        "tree.json",
+        "The tree as a graph",
+        JSON,
+        _writer("node_link:write_node_link"),
+        description="In the node-link form.",
+        with_input_rows=True,
+    ),
+    Download(
+        "tree.txt",
+        "The tree as a graph",
+        FileType("PBBS", "text/plain"),
+        _writer("sequence_int:write_sequence_int"),
+        description="The edges' indices, as PBBS's sequenceInt.",
+        light=True,
+    ),
+    *(
+        Download(
+            f"tree.{suffix}",
+            "Picture",
+            file_type,
+            partial(_writer("pictures:write_picture"), "tree", suffix),
+            parameters=CutOptions,
+            description="The tree, coloured by cluster.",
+            light=True,
+        )
+        for suffix, file_type in _PICTURE_TYPES.items()
+    ),
+    CLUSTERS_CSV := Download(
+        "clusters.csv",
+        "Clusters",
+        CSV,
+        _writer("tables:write_clusters"),
+        parameters=CutOptions,
+        description="Each vertex's cluster.",
+        needs=BY_WEIGHT,
+        light=True,
+    ),
+    *(
+        Download(
+            f"dendrogram.{suffix}",
+            "Dendrogram",
+            file_type,
+            partial(_writer("pictures:write_picture"), "dendrogram", suffix),
+            parameters=CutOptions,
+            description="With the cut marked.",
+            needs=BY_WEIGHT,
+            light=True,
+        )
+        for suffix, file_type in _PICTURE_TYPES.items()
+    ),
+    Download(
+        "tree.nwk",
+        "Dendrogram",
+        FileType("Newick", "text/plain"),
+        _writer("newick:write_newick"),
+        needs=BY_WEIGHT,
+        light=True,
+    ),
+    Download(
+        "linkage.csv",
+        "Dendrogram",
+        FileType("Linkage", "text/csv"),
+        _writer("tables:write_linkage"),
+        description="SciPy's linkage matrix.",
+        needs=BY_WEIGHT,
+        light=True,
+    ),
+)
 
-    draw(subject, format, rows.forest, options, file)
+
+def _by_suffix(fits: Callable[[Download], bool]) -> dict[str, Download]:
+    found = {Path(download.name).suffix: download for download in DOWNLOADS if fits(download)}
+    return found | dict.fromkeys([".newick", ".tre"], found[".nwk"])
 
 
-# By the names that the service gives them.
-WRITERS: dict[str, Writer] = {
-    "tree.csv": _uncut(write_csv),
-    "tree.parquet": _uncut(write_parquet),
-    "tree.graphml": _uncut(write_graphml),
-    "tree.json": _uncut(write_node_link),
-    "tree.txt": _uncut(write_sequence_int),
-    "tree.nwk": _uncut(write_newick),
-    "linkage.csv": _uncut(write_linkage),
-    "clusters.csv": write_clusters,
-    **{
-        f"{subject}.{format}": partial(_picture, subject, format)
-        for subject in ("tree", "dendrogram")
-        for format in ("svg", "png")
-    },
-}
-_NEWICK = dict.fromkeys([".nwk", ".newick", ".tre"], "tree.nwk")
-_TREES = {Path(name).suffix: name for name in WRITERS if name.startswith("tree.")} | _NEWICK
-_DENDROGRAMS = {".svg": "dendrogram.svg", ".png": "dendrogram.png", ".csv": "linkage.csv"} | _NEWICK
+_TREES = _by_suffix(lambda download: download.name.startswith("tree."))
+_DENDROGRAMS = _by_suffix(lambda download: download.title == "Dendrogram")
 # Whoever asks for one of these does not mean a list of indices.
 _NOT_WRITTEN = (
     ".tsv .xlsx .xls .ods .arrow .feather .npy .gexf .gml .net .mtx .gr .dot .xml .geojson .pdf .jpg .jpeg "
@@ -58,24 +126,30 @@ _NOT_WRITTEN = (
 )
 
 
-def tree_writer(path: Path) -> Writer:
+def tree_download(path: Path) -> Download:
     """The format that the suffix names, or else PBBS's sequenceInt."""
     if path.suffix.lower() in _NOT_WRITTEN.split():
         raise InputError(f"a tree cannot be saved as {path.suffix}; end its name in {', '.join(_TREES)}")
-    return WRITERS[_TREES.get(path.suffix.lower(), "tree.txt")]
+    return _TREES.get(path.suffix.lower(), _TREES[".txt"])
 
 
-def dendrogram_writer(path: Path) -> Writer:
+def dendrogram_download(path: Path) -> Download:
     if path.suffix.lower() not in _DENDROGRAMS:
         raise InputError(f"a dendrogram's name must end in {', '.join(_DENDROGRAMS)}, unlike {quoted(path)}")
-    return WRITERS[_DENDROGRAMS[path.suffix.lower()]]
+    return _DENDROGRAMS[path.suffix.lower()]
 
 
-def save(write: Writer, rows: EdgeRows, options: CutOptions, path: Path) -> None:
+def write(download: Download, rows: "EdgeRows", options: Options, file: IO[bytes]) -> None:
+    """The download gets those of the options that it takes."""
+    parameters = [download.parameters.part_of(options)] if download.parameters.model_fields else []
+    download.function(rows, *parameters, file)
+
+
+def save(download: Download, rows: "EdgeRows", options: Options, path: Path) -> None:
     """The file is touched only once its content is whole, so a refusal leaves an older one as it was."""
     try:
         with SpooledTemporaryFile(_DRAFT_IN_MEMORY) as draft:
-            write(rows, options, draft)
+            write(download, rows, options, draft)
             draft.seek(0)
             with path.open("wb") as file:
                 copyfileobj(draft, file)

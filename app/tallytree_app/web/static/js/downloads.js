@@ -3,6 +3,7 @@
 import { request } from "./api.js";
 import { announce, button, card, element } from "./elements.js";
 import { faultLine, reporting } from "./faults.js";
+import { downloadsOf } from "./openapi.js";
 
 // The browser needs the address until it has begun to save.
 const KEEP_MILLISECONDS = 60_000;
@@ -13,30 +14,28 @@ function save(blob, filename) {
   setTimeout(() => URL.revokeObjectURL(href), KEEP_MILLISECONDS);
 }
 
-/** `queryOf(name)` gives the parameters of a download. */
-export function downloadsCard(kind, job, queryOf, signal) {
+/** `chosen()` gives the parameters that are set on the page, such as a cut. A download gets those that it takes. */
+export function downloadsCard(kind, job, chosen, signal) {
   const stem = job.result.options.filename?.replace(/\.[^.]*$/, "");
-  const rows = Object.entries(kind.downloads).map(([title, formats]) => {
+  const downloadButton = ({ name, title, format, parameters }, fault) => {
+    const made = button("button.small", format, async () => {
+      if (made.ariaBusy) return;
+      made.ariaBusy = "true";
+      announce(`Preparing ${name}`);
+      const query = Object.fromEntries(Object.entries(chosen()).filter(([key]) => parameters.includes(key)));
+      await reporting(fault, async () =>
+        save(await request(job.links[name], { query, signal }), stem ? `${stem}-${name}` : name),
+      );
+      made.ariaBusy = null;
+    });
+    made.ariaLabel = `${title}: ${format}`;
+    return made;
+  };
+  const downloads = downloadsOf(kind).filter(({ name }) => name in job.links);
+  const rows = [...new Set(downloads.map(({ title }) => title))].map((title) => {
     const fault = faultLine();
-    const buttons = Object.entries(formats)
-      .filter(([file]) => file in job.links)
-      .map(([file, format]) => {
-        const made = button("button.small", format, async () => {
-          if (made.ariaBusy) return;
-          made.ariaBusy = "true";
-          announce(`Preparing ${file}`);
-          await reporting(fault, async () =>
-            save(
-              await request(job.links[file], { query: queryOf(file), signal }),
-              stem ? `${stem}-${file}` : file,
-            ),
-          );
-          made.ariaBusy = null;
-        });
-        made.ariaLabel = `${title}: ${format}`;
-        return made;
-      });
-    return buttons.length > 0 && element("li", element("span", title), element("div.row", buttons), fault);
+    const buttons = downloads.filter((each) => each.title === title).map((each) => downloadButton(each, fault));
+    return element("li", element("span", title), element("div.row", buttons), fault);
   });
   return card("Downloads", element("ul.downloads", rows));
 }

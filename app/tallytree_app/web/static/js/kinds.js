@@ -1,7 +1,7 @@
 // The two kinds of job, as the page presents them.
 
 import { electionParts, outcomeOf } from "./election.js";
-import { electionFields, treeFields } from "./options.js";
+import { electionLayout, treeLayout } from "./options.js";
 import { treeParts } from "./tree.js";
 import { number } from "./words.js";
 
@@ -31,23 +31,7 @@ const ELECTIONS = {
       options: { seats: 3, method: "proportional" },
     },
   ],
-  downloads: {
-    Report: { "report.html": "HTML" },
-    Ranking: { "ranking.csv": "CSV" },
-    "Head to head": { "pairwise.csv": "CSV", "pairwise.json": "JSON", "pairwise.npy": "NumPy" },
-    "Strongest paths": {
-      "strongest_paths.csv": "CSV",
-      "strongest_paths.json": "JSON",
-      "strongest_paths.npy": "NumPy",
-    },
-    "Ballots, without identities": {
-      "ballots.json": "JSON",
-      "ballots.blt": "BLT",
-      "ballots.abif": "ABIF",
-      "ballots.toi": "PrefLib",
-    },
-  },
-  fields: electionFields,
+  layout: electionLayout,
   parts: electionParts,
   headline: outcomeOf,
 };
@@ -80,19 +64,7 @@ const TREES = {
       options: { weight: "walkers", maximum: true },
     },
   ],
-  downloads: {
-    "The tree’s rows": { "tree.csv": "CSV", "tree.parquet": "Parquet" },
-    "The tree as a graph": { "tree.graphml": "GraphML", "tree.json": "JSON", "tree.txt": "PBBS" },
-    Picture: { "tree.svg": "SVG", "tree.png": "PNG" },
-    Clusters: { "clusters.csv": "CSV" },
-    Dendrogram: {
-      "dendrogram.svg": "SVG",
-      "dendrogram.png": "PNG",
-      "tree.nwk": "Newick",
-      "linkage.csv": "Linkage",
-    },
-  },
-  fields: treeFields,
+  layout: treeLayout,
   parts: treeParts,
   headline: (result) => `The tree’s total weight is ${number(result.total_weight)}.`,
 };

@@ -6,6 +6,7 @@ import { startView } from "./start.js";
 import { deleteJob, endOf, startJob } from "./jobs.js";
 import { askForKey } from "./key.js";
 import { KINDS } from "./kinds.js";
+import { loadOpenApi } from "./openapi.js";
 import { hideProgress, showProgress } from "./progress.js";
 import { refusalView } from "./refusal.js";
 import { resultView } from "./result.js";
@@ -67,6 +68,7 @@ function clearRefusal() {
 }
 
 function returnToView() {
+  if (!view.kind) return open(); // the service did not answer the page's first call
   history.replaceState(null, "", addressOf(view));
   clearRefusal();
   byId("view").querySelector("h1").focus();
@@ -129,6 +131,7 @@ function open() {
   if (!location.hash) history.replaceState(null, "", addressOf({ kind }));
   const first = !view.kind;
   return attempt(kind, history.state?.options ?? {}, async (signal, mine) => {
+    await loadOpenApi(signal);
     const start = () => {
       showStart(kind);
       if (!first) byId("view").querySelector("h1").focus({ preventScroll: true });

@@ -1,10 +1,10 @@
-// Controls for the groups of options.js.
+// Controls for the groups of option-fields.js.
 
 import { button, element, field, fill, suggest } from "./elements.js";
 import { name, visible } from "./words.js";
 
-export const isSet = (value) =>
-  Array.isArray(value) ? value.length > 0 : ![undefined, null, "", false].includes(value);
+/** A value that is the option's default is not sent, since the service takes a given option as final. */
+const isSet = (value, spec) => !["", String(spec?.default ?? "")].includes(String(value ?? ""));
 
 export function nameSelect(names, first) {
   const options = names.map((value) => element("option", { value }, visible(value)));
@@ -19,7 +19,7 @@ function nameControl(spec, first) {
 }
 
 function single(spec, given, [control, ...rest]) {
-  if (given !== undefined && given !== null) control.value = given;
+  control.value = given ?? spec.default ?? "";
   return { control, node: field(spec.label, control, spec.hint, control, rest), read: () => control.value };
 }
 
@@ -33,7 +33,7 @@ const CONTROLS = {
     ]),
   text: (spec, given) => single(spec, given, nameControl(spec, "None")),
   number(spec, given) {
-    const { min, step = 1, placeholder = "", required = false } = spec;
+    const { min = "", step, placeholder = "", required = false } = spec;
     return single(spec, given, [element("input", { type: "number", min, step, placeholder, required })]);
   },
   check(spec, given) {
@@ -41,7 +41,7 @@ const CONTROLS = {
     return { control, node: element("label.check", control, spec.label), read: () => control.checked };
   },
   list(spec, given) {
-    let values = [...(given ?? [])];
+    let values = (given ?? []).map(String);
     const [control, suggestions] = nameControl(spec, "Choose…");
     const ratio =
       spec.ratio && element("input.ratio", { type: "text", value: spec.ratio, ariaLabel: "Ratio" });
@@ -94,27 +94,33 @@ export function optionForm(groups, given) {
       .map((spec) => [spec, CONTROLS[spec.type](spec, given[spec.name])]),
   );
   const controls = Object.fromEntries([...fields].map(([spec, made]) => [spec.name, made.control]));
-  const parts = groups.map(({ title, fields: specs }) => {
+  const specs = Object.fromEntries([...fields.keys()].map((spec) => [spec.name, spec]));
+  const parts = groups.map(({ title, fields: own }) => {
     const nodes = element(
       "div.fields",
-      specs.map((spec) => fields.get(spec).node),
+      own.map((spec) => fields.get(spec).node),
     );
-    const open = specs.some((spec) => isSet(given[spec.name]));
+    const open = own.some((spec) => isSet(given[spec.name], spec));
     return title ? element("details", { open }, element("summary", title), nodes) : nodes;
   });
   const values = () => Object.fromEntries([...fields].map(([spec, made]) => [spec.name, made.read()]));
   const update = () => {
-    const now = values();
-    for (const [spec, made] of fields)
-      made.node.hidden = made.control.disabled = Boolean(spec.when) && !spec.when(now);
-    groups.forEach((group, at) => (parts[at].hidden = Boolean(group.when) && !group.when(now)));
+    const now = { ...given, ...values() };
+    for (const [spec, made] of fields) {
+      made.node.hidden = made.control.disabled = !spec.when(now);
+      if (made.node.hidden) delete now[spec.name]; // so the fields that depend on it are hidden too
+    }
+    groups.forEach((group, at) => {
+      const isEmpty = group.fields.every((spec) => fields.get(spec).node.hidden);
+      parts[at].hidden = isEmpty || group.when?.(now) === false;
+    });
   };
   for (const [spec, made] of fields) made.control.onchange = () => spec.onchange?.(controls);
   update();
   const read = () =>
     Object.fromEntries(
       Object.entries({ ...given, ...values() }).filter(
-        ([option, value]) => isSet(value) && !controls[option]?.disabled,
+        ([option, value]) => isSet(value, specs[option]) && !controls[option]?.disabled,
       ),
     );
   return { node: element("div.options", { oninput: update }, parts), read };

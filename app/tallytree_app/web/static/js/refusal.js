@@ -1,8 +1,8 @@
 // Why a file or an option was refused, with the choice that would settle it.
 
 import { button, element, fill, form } from "./elements.js";
+import { optionGroups } from "./option-fields.js";
 import { optionForm } from "./option-form.js";
-import { VALUES } from "./options.js";
 import { name, sentence } from "./words.js";
 
 export function refusalView(kind, problem, given, { retry, dismiss }) {
@@ -11,7 +11,7 @@ export function refusalView(kind, problem, given, { retry, dismiss }) {
   if (!problem.job)
     return panel(problem.status === 404 ? "This result is not here" : "That did not work", detail, close);
 
-  const groups = kind.fields();
+  const groups = optionGroups(kind);
   const spec = groups.flatMap((group) => group.fields).find((each) => each.name === problem.option);
   const choice = problem.choices && choiceOf(problem, spec);
   const rest = groups.map((group) => ({
@@ -57,7 +57,7 @@ function choiceOf({ option, choices }, spec) {
     return element(
       "label.check",
       input,
-      Object.hasOwn(VALUES[option] ?? {}, value) ? VALUES[option][value] : name(value),
+      Object.hasOwn(spec?.choices ?? {}, value) ? spec.choices[value] : name(value),
       places[at],
     );
   });

@@ -4,18 +4,19 @@ import { downloadsCard } from "./downloads.js";
 import { announce, button, card, element, field, form, goTo } from "./elements.js";
 import { faultLine, reporting } from "./faults.js";
 import { currentKey } from "./key.js";
+import { optionGroups } from "./option-fields.js";
 import { optionForm } from "./option-form.js";
 import { counted, name } from "./words.js";
 
 export function resultView(kind, job, { rerun, remove, signal }) {
   const { result } = job;
-  const { body, places, showReading, queryOf = () => ({}) } = kind.parts(job, signal);
-  const options = optionForm(kind.fields(result), result.options);
+  const { body, places, showReading, chosen = () => ({}) } = kind.parts(job, signal);
+  const options = optionForm(optionGroups(kind, result), result.options);
   const change = card(
     `Change the ${kind.choices.toLowerCase()}`,
     form("form", () => rerun(options.read()), options.node, element("button.primary.wide", kind.again)),
   );
-  const downloads = downloadsCard(kind, job, queryOf, signal);
+  const downloads = downloadsCard(kind, job, chosen, signal);
   const share = shareCard(remove);
   const aside = { [kind.choices]: change, Downloads: downloads, Share: share };
   const jumps = {

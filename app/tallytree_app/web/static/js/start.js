@@ -3,10 +3,11 @@
 import { request } from "./api.js";
 import { button, element, field, form } from "./elements.js";
 import { faultLine, reporting } from "./faults.js";
+import { optionGroups } from "./option-fields.js";
 import { optionForm } from "./option-form.js";
 
 export function startView(kind, start) {
-  const options = optionForm(kind.fields(), {});
+  const options = optionForm(optionGroups(kind), {});
   const send = (file) => start(file, options.read());
   const fault = faultLine();
 

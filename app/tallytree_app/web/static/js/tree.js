@@ -6,7 +6,6 @@ import { card, element, goTo } from "./elements.js";
 import { picture } from "./picture.js";
 import { counted, name, names, number, sentence } from "./words.js";
 
-const TAKES_CUT = /\.(svg|png)$|^clusters/;
 // Pictures take a worker's time, so they wait until the slider rests.
 const REST_MILLISECONDS = 250;
 
@@ -42,7 +41,7 @@ export function treeParts(job, signal) {
     body: [totalsCard(result), drawn, merges, bottleneck, edgesCard(result), reading],
     places: cuttable ? { Dendrogram: () => goTo(merges), Bottleneck: () => goTo(bottleneck) } : {},
     showReading: () => goTo(reading),
-    queryOf: (download) => (TAKES_CUT.test(download) ? cut : {}),
+    chosen: () => cut,
   };
 }
 

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
+from tallytree.elections import exports as election_exports
+from tallytree.elections import questions as election_questions
 from tallytree.elections.options import ElectionOptions
+from tallytree.graphs import exports as tree_exports
+from tallytree.graphs import questions as tree_questions
 from tallytree.graphs.options import TreeOptions
 from tallytree.options import BackendOptions
-from tallytree_app.api.kinds import election_questions, tree_questions
-from tallytree_app.api.kinds.question import Question
+from tallytree.questions import Askable
 from tallytree_app.api.schemas import ElectionJob, Job, TreeJob
 
 
@@ -20,7 +23,7 @@ class Kind:
     summary: str
     options: type[BackendOptions]
     job: type[Job]
-    questions: tuple[Question, ...]
+    questions: tuple[Askable, ...]  # and downloads
     json_schema: dict[str, Any]  # for the docs alone: workers check the body
     json_example: dict[str, Any]
     text_example: str
@@ -51,7 +54,7 @@ ELECTIONS = Kind(
     summary="Rank candidates by the Schulze method",
     options=ElectionOptions,
     job=ElectionJob,
-    questions=election_questions.QUESTIONS,
+    questions=(*election_questions.QUESTIONS, *election_exports.DOWNLOADS),
     json_schema=_object("ballots", candidates=_NAMES, ballots=_array(_RANKING, _BALLOT)),
     json_example={
         "candidates": ["Ash", "Birch", "Cedar"],
@@ -67,7 +70,7 @@ TREES = Kind(
     summary="Find a minimum spanning tree",
     options=TreeOptions,
     job=TreeJob,
-    questions=tree_questions.QUESTIONS,
+    questions=(*tree_questions.QUESTIONS, *tree_exports.DOWNLOADS),
     json_schema=_object("edges", edges=_array(_TRIPLE, _EDGE), vertices=_array(_VERTEX)),
     json_example={
         "edges": [
