@@ -14,6 +14,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import tallytree as tt
@@ -75,6 +79,62 @@ def test_results_and_answers_are_the_local_ones(client):
     tree = tt.spanning_tree(tt.read_graph(CABLES), maximum=True)
     assert job.ask("bottleneck", source="mill", target="gate") == tree.bottleneck("mill", "gate").report()
     assert job.result.model_dump(exclude=WHERE_AND_WHEN) == tree.report().model_dump(exclude=WHERE_AND_WHEN)
+
+
+def as_the_library_has_it(report):
+    return report.model_dump(exclude=WHERE_AND_WHEN | {"reading": True})
+
+
+@pytest.mark.parametrize(
+    "election",
+    [
+        tt.Ballots.from_ranks(
+            [[1, 2, 2], [3, None, 1]], [" Ash", "ash", "A > B"], [2**60, 3], no_opinion=np.eye(2, 3)
+        ),
+        tt.Ballots.from_ranks(pd.DataFrame({"Ash": [2], "Elm": [1]})),
+        tt.read_ballots(io.BytesIO(b'3 1\n-2\n4 2 3 0\n3 1 0\n0\n"Ash"\n"Elm"\n"Oak"\n"Trees"\n')),
+        tt.read_ballots(io.BytesIO(b"#/Implicit Ranking: false\nAsh * 3\nElm > Ash\n")),
+        tt.Pairwise(np.array([[0, 1], [2, 0]], np.uint8), ["1", "total"]),
+    ],
+)
+def test_an_election_is_sent_whole(client, election):
+    sent = client.elections.submit(election, seats=1).wait()
+    assert as_the_library_has_it(sent) == as_the_library_has_it(tt.schulze(election, seats=1).report())
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        tt.Graph([3, 1, 0], [1, 0, 3], [2**62 + 1, 5, 2**62], 5),
+        tt.Graph([2, 1, 0], [1, 0, 2], [1.0, np.inf, 0.1], names=["", "#é ", "007"], required=[1, 0, 0]),
+        tt.Graph(
+            [0], [1], names=pa.array(["skipped", "mill", "barn"], pa.large_string())[1:], positions=np.eye(2)
+        ),
+        tt.read_graph(io.BytesIO(b"70 9 1\n9 800 2\n")),
+        tt.read_graph(io.BytesIO(b"p sp 3 1\na 3 1 7\n")),
+        tt.Points([[60, 10], [59, 18], [55, 12]], "haversine", names=["Oslo", "Oslo", "Malmö"]),
+    ],
+)
+def test_a_graph_is_sent_whole(client, graph):
+    sent = client.spanning_trees.submit(graph).wait()
+    assert as_the_library_has_it(sent) == as_the_library_has_it(tt.spanning_tree(graph).report())
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_frame_is_sent_with_its_names(client, frame):
+    ballots = frame({"1st choice": ["Elm", "Elm", "Ash"], "2nd choice": ["Ash", None, "Elm"]})
+    assert client.elections.submit(ballots).wait().ranking == [["Elm"], ["Ash"]]
+    edges = frame({"a": ["mill", "barn", "well"], "b": ["barn", "well", "mill"], "km": [0.1, 0.2, 0.7]})
+    sent = client.spanning_trees.submit(edges, source="a", target="b").wait()
+    assert sent.edges == tt.spanning_tree(tt.Graph.from_table(edges, "a", "b")).report().edges
+
+
+def test_submit_says_what_it_takes(client):
+    for given in (42, np.eye(2), tt.Graph([0], [1])):
+        with pytest.raises(tt.InputError, match="Ballots or Pairwise, not"):
+            client.elections.submit(given)
+    with pytest.raises(tt.InputError, match="a Graph or Points, not list"):
+        client.spanning_trees.submit([(0, 1)])
 
 
 def test_a_file_is_sent_from_where_it_stands_and_a_pipe_whole(client):

@@ -1,19 +1,15 @@
 """The jobs of one kind: submitting, finding and listing them."""
 
-import io
 import os
 import secrets
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from shutil import copyfileobj
-from tempfile import TemporaryFile
-from typing import IO, Generic
+from typing import Generic
 from urllib.parse import quote
 
 from tallytree.arguments import check_type
 from tallytree.client.connection import PIECE_BYTES, Connection
-from tallytree.client.job import File, Job
+from tallytree.client.job import Job
 from tallytree.client.replies import (
     JobSummary,
     Page,
@@ -22,7 +18,8 @@ from tallytree.client.replies import (
     problem_in,
     unless_missing,
 )
-from tallytree.errors import InputError, quoted
+from tallytree.client.uploads import Packer, rewindable
+from tallytree.errors import InputError
 
 _CHECKED_BYTES = 8 * 1024 * 1024
 
@@ -30,16 +27,20 @@ _CHECKED_BYTES = 8 * 1024 * 1024
 class Jobs(Generic[Report]):
     """The elections, or the spanning trees, of one key."""
 
-    def __init__(self, connection: Connection, path: str, report: type[Report]) -> None:
+    def __init__(self, connection: Connection, path: str, report: type[Report], pack: Packer) -> None:
         self._connection = connection
         self._path = path
         self._report = report
+        self._pack = pack
 
-    def submit(self, file: File, **options: object) -> "Job[Report]":
-        """Upload a path or a binary file. The job goes on whether or not anyone waits for it."""
+    def submit(self, file: object, **options: object) -> "Job[Report]":
+        """Upload a path, a binary file, a data frame, or the library's object for this kind of job.
+
+        The job goes on whether or not anyone waits for it.
+        """
         if isinstance(file, str | os.PathLike) and not options.get("filename"):
             options["filename"] = Path(file).name
-        with _rewindable(file) as stream:
+        with rewindable(file, self._pack) as stream:
             start = stream.tell()
             size = max(stream.seek(0, os.SEEK_END) - start, 0)
             if not size:
@@ -86,21 +87,3 @@ class Jobs(Generic[Report]):
     def _route(self, link: str) -> str:
         """A link as a path below the client's address, whatever prefix a proxy adds or strips."""
         return self._path + link.rpartition(self._path)[2]
-
-
-@contextmanager
-def _rewindable(file: File) -> Iterator[IO[bytes]]:
-    """A retry sends the file again, so a pipe is first copied to disk."""
-    if isinstance(file, io.TextIOBase):
-        raise InputError('the file is open as text; open it with mode "rb"')
-    with ExitStack() as opened:
-        if isinstance(file, str | os.PathLike):
-            try:
-                file = opened.enter_context(Path(file).open("rb"))
-            except OSError as failure:
-                raise InputError(f"cannot read {quoted(file)}: {failure.strerror}") from None
-        if not (hasattr(file, "seekable") and file.seekable()):
-            pipe, file = file, opened.enter_context(TemporaryFile())
-            copyfileobj(pipe, file)
-            file.seek(0)
-        yield file

@@ -1,0 +1,74 @@
+"""What `submit` is given, as a file that can be sent again. A file loads neither NumPy nor Arrow."""
+
+import io
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from tallytree.arguments import wrong_type
+from tallytree.errors import InputError, quoted
+
+# Writes one of the library's objects to a file.
+Packer = Callable[[Any, IO[bytes]], None]
+
+_ANY_JOB = "a path, a binary file, a pandas, Polars or Arrow table"
+
+
+def pack_election(election: object, file: IO[bytes]) -> None:
+    from tallytree import Ballots, Pairwise
+    from tallytree.elections.formats.packed import write
+
+    if not isinstance(election, Ballots | Pairwise):
+        raise wrong_type(election, "an election", f"{_ANY_JOB}, Ballots or Pairwise")
+    write(election, file)
+
+
+def pack_graph(graph: object, file: IO[bytes]) -> None:
+    from tallytree import Graph, Points
+    from tallytree.graphs.formats.packed import write
+
+    if not isinstance(graph, Graph | Points):
+        raise wrong_type(graph, "a graph", f"{_ANY_JOB}, a Graph or Points")
+    write(graph, file)
+
+
+@contextmanager
+def rewindable(given: Any, pack: Packer) -> Iterator[IO[bytes]]:
+    """A retry sends the file again, so a pipe, a frame or an object is first written to disk."""
+    if isinstance(given, io.TextIOBase):
+        raise InputError('the file is open as text; open it with mode "rb"')
+    with ExitStack() as opened:
+        if isinstance(given, str | os.PathLike):
+            try:
+                given = opened.enter_context(Path(given).open("rb"))
+            except OSError as failure:
+                raise InputError(f"cannot read {quoted(given)}: {failure.strerror}") from None
+        is_file = callable(getattr(given, "read", None))
+        if is_file and hasattr(given, "seekable") and given.seekable():
+            yield given
+            return
+        file = opened.enter_context(TemporaryFile())
+        if is_file:
+            copyfileobj(given, file)
+        elif hasattr(given, "__arrow_c_stream__") or hasattr(given, "iloc") or isinstance(given, dict):
+            _write_frame(given, file)
+        else:
+            pack(given, file)
+        file.seek(0)
+        yield file
+
+
+def _write_frame(frame: object, file: IO[bytes]) -> None:
+    import pyarrow as pa
+    from pyarrow.parquet import write_table
+
+    from tallytree.io.frames import arrow_table
+
+    try:
+        write_table(arrow_table(frame), file)
+    except pa.ArrowException as failure:
+        raise InputError(f"this {type(frame).__name__} cannot be sent: {failure}") from None

@@ -1,0 +1,66 @@
+"""`Ballots` or `Pairwise`, as the client sends them."""
+
+from typing import IO
+
+import numpy as np
+
+from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.ballots import Ballots
+from tallytree.elections.builder import repeated_marks
+from tallytree.elections.formats import REGISTRY
+from tallytree.elections.options import Unranked
+from tallytree.elections.pairwise import Pairwise
+from tallytree.io.packed import PACKED_MAGIC, Arrays, Header, damaged, pack, unpack
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
+from tallytree.kernels.schulze.marks import NO_OPINION, Marks
+
+_TYPES = {"offsets": np.int64, "choices": np.int32, "places": np.int32, "counts": np.int64}
+
+
+class _Header(Header):
+    candidates: tuple[str, ...]
+    unranked: Unranked | None = None
+    withdrawn: tuple[str, ...] = ()
+
+
+def write(election: Ballots | Pairwise, file: IO[bytes]) -> None:
+    header = _Header(candidates=election.candidates, warnings=list(election.warnings))
+    if isinstance(election, Pairwise):
+        return pack(header, {"matrix": election.matrix}, file)
+    header.unranked, header.withdrawn = election.unranked, election.withdrawn
+    return pack(
+        header, {name: np.asarray(getattr(election.marks, name), _TYPES[name]) for name in _TYPES}, file
+    )
+
+
+def read(source: Source, options: BallotOptions) -> Ballots | Pairwise:
+    header, arrays = unpack(source.data, _Header)
+    size, warnings = len(header.candidates), tuple(header.warnings)
+    if "matrix" in arrays and len(arrays["matrix"]) == size**2:
+        return Pairwise(arrays["matrix"].reshape(size, size), header.candidates, warnings=warnings)
+    return Ballots(
+        header.candidates, _marks(arrays, size), header.unranked, header.withdrawn, warnings=warnings
+    )
+
+
+def _marks(arrays: Arrays, size: int) -> Marks:
+    """Kernels trust their marks, so these are held to all that `Marks` promises."""
+    if {name: array.dtype.type for name, array in arrays.items()} != _TYPES:
+        raise damaged()
+    offsets, choices, places, counts = marks = Marks(**arrays)
+    sound = (
+        len(offsets) == len(counts) + 1
+        and offsets[0] == 0
+        and offsets[-1] == len(choices) == len(places)
+        and (offsets[1:] >= offsets[:-1]).all()
+        and min(counts.min(initial=0), choices.min(initial=0)) >= 0
+        and places.min(initial=0) >= NO_OPINION
+        and max(choices.max(initial=0), places.max(initial=0)) < size
+    )
+    if not sound or len(repeated_marks(offsets, choices)):
+        raise damaged()
+    return marks
+
+
+REGISTRY.register(Format("packed", lambda *_: Match.NO, read, binary=True, magic=(PACKED_MAGIC,)))

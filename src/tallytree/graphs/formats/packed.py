@@ -1,0 +1,93 @@
+"""A `Graph` or `Points`, as the client sends them. A graph's `rows` stay behind."""
+
+from typing import IO, Annotated, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pydantic import Field
+
+from tallytree.errors import InputError
+from tallytree.graphs.declared_size import DeclaredSize
+from tallytree.graphs.formats import REGISTRY
+from tallytree.graphs.graph import Graph
+from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.points import Metric, Points
+from tallytree.io.packed import PACKED_MAGIC, Arrays, Header, damaged, pack, unpack
+from tallytree.io.registry import Format, Match
+from tallytree.io.source import Source
+from tallytree.limits import check_limit
+
+
+class _Header(Header):
+    num_vertices: Annotated[int, Field(ge=0)]
+    first_name: Annotated[int, Field(ge=-(2**62), le=2**62)] = 0  # where the names count up by one
+    metric: Metric | None = None
+
+
+def write(graph: Graph | Points, file: IO[bytes]) -> None:
+    header, names = _Header(num_vertices=graph.num_vertices, warnings=list(graph.warnings)), graph.names
+    arrays: dict[str, NDArray[Any] | None] = {}
+    if isinstance(names, range) and names.step == 1:
+        header.first_name = names.start
+    elif isinstance(names, range) or (pa.types.is_integer(names.type) and not names.null_count):
+        arrays["name_numbers"] = np.asarray(names)
+    else:
+        texts = names.cast(pa.large_string()).fill_null("")
+        offsets = np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1, 8 * texts.offset)
+        arrays["name_bytes"] = np.frombuffer(texts.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
+        arrays["name_offsets"] = offsets - offsets[0]
+    if isinstance(graph, Points):
+        header.metric, arrays["coordinates"] = graph.metric, graph.coordinates
+    else:
+        arrays |= {
+            name: getattr(graph, name) for name in ("sources", "targets", "weights", "required", "positions")
+        }
+    pack(header, arrays, file)
+
+
+def read(source: Source, options: GraphOptions) -> Graph | Points:
+    for option in ("source", "target", "weight", "required", "label", "coordinates"):
+        if getattr(options, option):
+            raise InputError(f"a Graph or Points has no columns, so leave {option} unset", option=option)
+    header, arrays = unpack(source.data, _Header)
+    count = header.num_vertices
+    if count:
+        DeclaredSize(count, 0, None)
+    graph: Graph | Points
+    try:
+        names = _names(header, arrays)
+        if header.metric:
+            graph = Points(
+                arrays["coordinates"].reshape(count, -1), options.metric or header.metric, names=names
+            )
+        else:
+            edges = arrays["sources"], arrays["targets"], arrays["weights"]
+            positions = arrays["positions"].reshape(count, 2) if "positions" in arrays else None
+            graph = Graph(*edges, count, names=names, required=arrays.get("required"), positions=positions)
+    except InputError:
+        raise
+    except (KeyError, ValueError):
+        raise damaged() from None
+    source.findings.warnings += [warning for warning in header.warnings if warning not in graph.warnings]
+    return graph
+
+
+def _names(header: _Header, arrays: Arrays) -> range | pa.Array:
+    if "name_numbers" in arrays:
+        if arrays["name_numbers"].dtype.kind not in "iu":
+            raise damaged()
+        return pa.array(arrays["name_numbers"])
+    if "name_offsets" not in arrays:
+        return range(header.first_name, header.first_name + header.num_vertices)
+    offsets, text = arrays["name_offsets"].astype(np.int64), arrays["name_bytes"]
+    if len(offsets) != header.num_vertices + 1:
+        raise damaged()
+    names = pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(text))
+    names.validate(full=True)
+    check_limit("max_name_length", pc.max(pc.utf8_length(names)).as_py() or 0, "characters in a name")
+    return names
+
+
+REGISTRY.register(Format("packed", lambda *_: Match.NO, read, binary=True, magic=(PACKED_MAGIC,)))
