@@ -14,6 +14,7 @@ from tallytree.limits import check_limit
 # Loose enough that almost-JSON gets a JSON error, and strict enough to leave a header such as [Ash] alone.
 _OPENING = re.compile(r"""(\s*+(```|//|/\*).*+)*+\s*+(\{\s*+(["'}/“]|\w+\s*:|\Z)|\[\s*+([\[\]{"]|\Z))""")
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
 
@@ -34,7 +35,9 @@ def check_nesting(text: str) -> None:
 def load_value(text: str) -> Any:
     check_nesting(text)
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        return json.loads(
+            text, object_pairs_hook=_with_whole_keys if _SURROGATE.search(text) else _without_repeats
+        )
     except json.JSONDecodeError as failure:
         cause = f"the JSON is not valid at column {failure.colno}: {failure.msg.removesuffix(' at')}"
         raise InputError(cause, failure.lineno) from None
@@ -84,6 +87,14 @@ def described(value: object) -> str:
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "an object"
     return quoted(value) if isinstance(value, str) else quoted(json.dumps(value))[1:-1]
+
+
+def _with_whole_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Keys reach results and errors, which cannot hold half a character. `as_name` checks the values."""
+    for key, _ in pairs:
+        if _HALF_A_CHARACTER.search(key):
+            raise InputError(f"the key {quoted(key)} is not valid Unicode")
+    return _without_repeats(pairs)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ DECLARED = "=A:[Ash]\n=B:[Birch]\n=C:[Cedar]\n"
         '{title: "Trees"}\n{ballotcount: 5}\n3: Ash > Birch = Cedar # late\n2: Cedar',
         "[Ash]: A\n[Birch]: B\n[Cedar]: C\n3 * A > B = C\n2 * C",
         '3: [Ash] > "Birch" = Cedar: {"ward": 1}\n2: [Cedar]',
-        "3: Birch/2, Ash/10, Cedar/2\n2: Cedar/1, Ash",
+        "3: Birch/2, Ash/10, Cedar/2\n2: Cedar/1",
         DECLARED + "3: A/5 > B/2 = C/2\n2: [Cedar]/1",
     ],
 )
@@ -45,3 +45,9 @@ def test_brackets_may_bring_a_new_name():
 def test_refusals(line, cause):
     message = refusal(f"{DECLARED}{line}\n2: A > B")
     assert message.startswith("line 4: ") and cause in message
+
+
+def test_a_name_without_a_score_stands_and_is_unranked():
+    ballots = read("3: A/5, B/2, C\n")
+    assert (ballots.candidates, named(ballots)) == (("A", "B", "C"), [(3, [["A"], ["B"]])])
+    assert ballots.warnings == ('these have no score on some ballots, and are unranked there: "C"',)

@@ -35,3 +35,8 @@ def test_the_file_states_its_rule_for_the_unranked(value, rule):
 def test_refusals(line, cause):
     message = refusal(f"{LIST}{line}\nAsh")
     assert message.startswith("line 2: ") and cause in message and "secret" not in message
+
+
+def test_both_words_for_a_blank_ballot():
+    ballots = read("Ash > Elm\n/EMPTY/ * 2\nlate || /EMPTY_RANKING/\n")
+    assert named(ballots) == [(1, [["Ash"], ["Elm"]]), (2, []), (1, [])]

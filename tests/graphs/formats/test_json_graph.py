@@ -75,3 +75,10 @@ def test_node_link_json_is_not_taken_for_this_format():
 
 def test_a_damaged_file_is_read_or_refused():
     read_or_refuse_when_damaged(tt.read_graph, BOTH, "json")
+
+
+@pytest.mark.parametrize("links", ["edges", "links"])
+def test_half_a_character_in_a_key_is_refused(links):
+    text = '{"LINKS": [{"source": "a", "target": "b", "KEY": "x"}]}'.replace("LINKS", links)
+    assert "not valid Unicode" in refusal(text.replace("KEY", r"\ud83c"))
+    assert read(text.replace("KEY", r"\ud83c\udf33")).reading.columns_left_out == ["🌳"]

@@ -6,6 +6,7 @@ and a ballot: ranked as in `3: A > B = [Cedar]`, or scored as in `3: A/5, B/2`.
 
 import json
 import re
+from collections import Counter
 from decimal import Decimal
 from itertools import groupby, islice
 
@@ -68,7 +69,10 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     candidates = _Candidates(declared, findings)
     builder = BallotBuilder(findings, candidates.tier_of)
     for line, voters, text in ballots:
-        builder.add(text.split(">") if _PLAIN.fullmatch(text) else _tiers(text, line), voters, line)
+        tiers, unscored = (text.split(">"), []) if _PLAIN.fullmatch(text) else _tiers(text, line)
+        builder.add(tiers, voters, line)
+        if unscored:
+            candidates.leave_unranked(unscored, line)
     election = candidates.ballots(builder)
     if stated and stated[1] != election.num_voters:
         cause = f"the file states {stated[1]:,} ballots, and holds {election.num_voters:,}"
@@ -98,10 +102,10 @@ def _name(token: str, line: int | None = None) -> str:
         raise InputError(f"a backslash in {quoted(token[1:-1])} starts no valid escape", line) from None
 
 
-def _tiers(text: str, line: int) -> list[str | tuple[str, ...]]:
-    """The tokens of a ballot, best tier first."""
+def _tiers(text: str, line: int) -> tuple[list[tuple[str, ...]], list[str]]:
+    """The tokens of a ballot, best tier first, and those without a score in a list of scores."""
     if not text or text.startswith(("#", ":")):
-        return []
+        return [], []
     marks: list[tuple[str, Decimal | None, str | None]] = []  # a token, its score, and the sign after it
     at = 0
     while not marks or marks[-1][2]:
@@ -115,7 +119,8 @@ def _tiers(text: str, line: int) -> list[str | tuple[str, ...]]:
         if not scored or (len(scored) < len(marks) and signs & {">", "="}):
             raise InputError(f"commas without scores give no order; {_HOW}", line)
         scored.sort(key=lambda mark: -mark[0])
-        return [tuple(token for _, token in tier) for _, tier in groupby(scored, lambda mark: mark[0])]
+        by_score = [tuple(token for _, token in tier) for _, tier in groupby(scored, lambda mark: mark[0])]
+        return by_score, [token for token, score, _ in marks if score is None]
     tiers: list[list[str]] = [[]]
     for (token, score, sign), (_, following, _) in zip(marks, [*marks[1:], marks[-1]], strict=True):
         if (
@@ -126,7 +131,7 @@ def _tiers(text: str, line: int) -> list[str | tuple[str, ...]]:
             raise InputError("the scores on this ballot contradict its order", line)
         tiers[-1].append(token)
         tiers += [[]] if sign == ">" else []
-    return [tuple(tier) for tier in tiers]
+    return [tuple(tier) for tier in tiers], []
 
 
 class _Candidates:
@@ -140,13 +145,28 @@ class _Candidates:
         self._position = declared_positions(self._keys, findings)
         self._candidates = CandidateIndex(findings)
         self._num_declared = len([self._candidates.position(name) for name in names])
+        self._unscored: Counter[int] = Counter()
 
     def tier_of(self, place: str | tuple[str, ...]) -> list[int]:
         tokens = map(str.strip, place.split("=")) if isinstance(place, str) else place
         return [self._candidates.position(self._meant(token)) for token in tokens]
 
+    def leave_unranked(self, tokens: list[str], line: int) -> None:
+        """They stand, though this ballot gives them no place."""
+        try:
+            self._unscored.update(self.tier_of(tuple(tokens)))
+        except InputError as refusal:
+            refusal.line = line
+            raise
+
     def ballots(self, builder: BallotBuilder[str | tuple[str, ...]]) -> Ballots:
         marks = builder.marks(self._candidates.names)
+        if self._unscored:
+            self._findings.repairs["names without a score read as unranked"] = self._unscored.total()
+            names = listed(self._candidates.names[position] for position in sorted(self._unscored))
+            self._findings.warnings.append(
+                f"these have no score on some ballots, and are unranked there: {names}"
+            )
         if not self._num_declared:
             return self._candidates.ballots(marks)
         if added := self._candidates.names[self._num_declared :]:

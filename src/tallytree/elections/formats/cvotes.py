@@ -21,7 +21,8 @@ from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 
 _SAMPLE_LINES = 200
-_EMPTY = "/EMPTY_RANKING/"
+_EMPTY = re.compile("/EMPTY(_RANKING)?/")
+_EMPTY_BALLOT = re.compile(rf"(.*\|\|)?\s*+{_EMPTY.pattern}\s*+([*^#].*)?")
 _PARAMETER = re.compile(r"#/\s*+(\w[\w ]*+):(.*)")
 _TAGGED = re.compile(r"[^|>]++\|\|[^|>]++>[^|]++")
 _RESERVED = re.compile(r"[<;,/*^|\0]|^\d++\s*+:")
@@ -35,7 +36,7 @@ def recognise(source: Source, options: BallotOptions) -> Match:
     comments = takewhile(lambda line: line.startswith("#"), source.head_lines())
     lines = list(islice(source.head_lines(), _SAMPLE_LINES))
     ballots = [line for line in lines if not line.startswith("#")]
-    if any(map(_PARAMETER.match, [*comments, *lines])) or any(_EMPTY in line for line in ballots):
+    if any(map(_PARAMETER.match, [*comments, *lines])) or any(map(_EMPTY_BALLOT.fullmatch, ballots)):
         return Match.KEYWORD
     if ballots and _TAGGED.fullmatch(ballots[0]):
         return Match.KEYWORD
@@ -72,7 +73,9 @@ def read(source: Source, options: BallotOptions) -> Ballots:
         weight = whole_number(written, "the weight after ^", line) if caret else 1
         weights += weight != 1
         builder.add(
-            [] if ranking.strip() == _EMPTY else ranking.split(">"), count * (weight if weighted else 1), line
+            [] if _EMPTY.fullmatch(ranking.strip()) else ranking.split(">"),
+            count * (weight if weighted else 1),
+            line,
         )
     _report(parameters, weights, bool(weighted), findings)
     ballots = candidates.ballots(builder.marks(candidates.names))
