@@ -19,6 +19,7 @@ _FOR_BALLOT_TABLES = {*_FOR_TABLES, "columns", "count", "question"}
 _TAKEN = {
     "lines": {"header"},
     "npy": {"layout"},
+    "clear-ballot": {"delimiter", "sheet", "question"},
     "pairwise": _FOR_TABLES,
     "candidate_per_rank": _FOR_BALLOT_TABLES,
     "ranking_per_cell": _FOR_BALLOT_TABLES,

@@ -156,6 +156,13 @@ def position_in(attributes: Mapping[str, str], y_down: bool = False) -> Position
     return None
 
 
+def chooses_table(options: GraphOptions) -> bool:
+    """Whether the options describe a table's columns, so that no format may claim the file by its shape."""
+    return bool(
+        options.source or options.target or options.layout or options.header or options.asks_for_points
+    )
+
+
 def refuse_other_ends(options: GraphOptions) -> None:
     for option in ("source", "target"):
         if getattr(options, option) not in (None, option):
