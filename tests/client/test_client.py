@@ -120,13 +120,19 @@ def test_a_graph_is_sent_whole(client, graph):
     assert as_the_library_has_it(sent) == as_the_library_has_it(tt.spanning_tree(graph).report())
 
 
-@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
+def categories(columns):
+    return pl.DataFrame(columns).cast({pl.String: pl.Categorical})
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table, categories])
 def test_a_frame_is_sent_with_its_names(client, frame):
     ballots = frame({"1st choice": ["Elm", "Elm", "Ash"], "2nd choice": ["Ash", None, "Elm"]})
     assert client.elections.submit(ballots).wait().ranking == [["Elm"], ["Ash"]]
-    edges = frame({"a": ["mill", "barn", "well"], "b": ["barn", "well", "mill"], "km": [0.1, 0.2, 0.7]})
+    edges = frame(
+        columns := {"a": ["mill", "barn", "well"], "b": ["barn", "well", "mill"], "km": [0.1, 0.2, 0.7]}
+    )
     sent = client.spanning_trees.submit(edges, source="a", target="b").wait()
-    assert sent.edges == tt.spanning_tree(tt.Graph.from_table(edges, "a", "b")).report().edges
+    assert sent.edges == tt.spanning_tree(tt.Graph.from_table(pd.DataFrame(columns), "a", "b")).report().edges
 
 
 def test_submit_says_what_it_takes(client):

@@ -23,6 +23,7 @@ TNTP = (
         "# made by hand\nmill  pp barn\nmill pp well\nmill pp barn\n\nwell pd gate",
         '"mill","feeds","barn","well"\n"well","feeds","gate"\n',
         "mill\tpp\tbarn\twell\nwell pp gate\n",
+        "```\nmill pp barn well\nwell pd gate\0\n```\n",
         "mill 1 barn well\nwell -1 gate\n",
     ],
 )
@@ -90,6 +91,7 @@ def test_tntp():
     assert (edges(graph), graph.warnings) == ([("2", "1", 6), ("2", "3", 4)], ())
     assert graph.names.to_pylist() == ["1", "2", "3", "4"]
     assert read(TNTP, weight="free flow time").weights.tolist() == [1.5, 2]
+    assert edges(read("Roads of 2031\n" + TNTP.replace("\t", ","))) == edges(graph)
     bare = "<NUMBER OF NODES> -1\n70\t80\t9\t5\t1\n80\t90\t9\t6\t2;\n70\t90\t\t7\t1\n"
     assert edges(read(bare)) == [("70", "80", 5), ("80", "90", 6), ("70", "90", 7)]
 

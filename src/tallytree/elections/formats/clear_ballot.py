@@ -29,7 +29,7 @@ from tallytree.io.table import Batch, Row
 from tallytree.kernels.schulze.marks import Marks
 
 _MOST_TITLE_LINES = 10
-_KEYWORD = re.compile(r"Choice_\d++_\d++:", re.IGNORECASE)
+_KEYWORD = re.compile(r"Choice[_ ]\d++[_ ]\d++:", re.IGNORECASE)
 _RANKED = re.compile(rf"{_KEYWORD.pattern}(.*?):(\d{{1,9}}):[^:]*+:(.+):[^:]*+", re.IGNORECASE)
 _WRITE_IN = re.compile(r"write[ -]?in", re.IGNORECASE)
 _CELLS = pa.array(["", "0", "0.0", "1", "1.0"])

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from tallytree.errors import InputError, quoted
+from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, chooses_table
 from tallytree.graphs.graph import Graph
@@ -78,6 +78,8 @@ def read(source: Source, options: GraphOptions) -> Graph:
             else:
                 seen.add(link)
                 network.add_edge(fields[0], target, {attribute: fields[1]}, line)
+    if alone := [fields[0] for _, fields in rows if len(fields) == 1]:
+        findings.notes.append(f"Nodes that stand alone on a line: {listed(alone)}.")
     if attribute == "relation" and not options.weight:
         options = options.model_copy(update={"weight": "none"})
     return network.graph(options, findings)
@@ -117,7 +119,7 @@ def _has_header(links: list[list[str]]) -> bool:
 
 def _rows(lines: Sequence[str]) -> list[Row]:
     """Without comments: lines that start with # and have no relation of the others in their second field."""
-    delimiter = _delimiter(line for line in lines if line.strip() and line[0] != "#")
+    delimiter = _delimiter(line for line in lines if line.strip() and line[0] not in "#`")
     rows = [(at, fields) for at, line in enumerate(lines, 1) if (fields := _fields(line, delimiter))]
     relations = {fields[1] for _, fields in rows if len(fields) > 2 and not fields[0].startswith("#")}
     return list(_repaired(rows, relations, weighted=all(map(is_number, relations))))
@@ -130,7 +132,7 @@ def _repaired(rows: list[Row], relations: set[str], weighted: bool) -> Iterator[
     for line, fields in rows:
         if len(fields) == 1 and is_link(words := fields[0].split()):  # typed with spaces, among tabs
             fields = words
-        if not fields[0].startswith("#") or (fields[0] != "#" and is_link(fields)):
+        if not fields[0].startswith(("#", "```")) or (fields[0] != "#" and is_link(fields)):
             yield line, fields
 
 
@@ -149,7 +151,7 @@ def _fields(line: str, delimiter: str) -> list[str]:
             fields = next(
                 csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True, strict=True)
             )
-    fields = [field.strip() for field in fields]
+    fields = [field.strip().strip("\0") for field in fields]
     while fields and not fields[-1]:
         fields.pop()
     return fields

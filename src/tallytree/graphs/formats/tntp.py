@@ -18,6 +18,7 @@ from tallytree.io.source import Source
 from tallytree.limits import check_memory
 
 _KEYWORD = re.compile(r'(?im)^[ \t"]*+<(NUMBER OF (ZONES|NODES|LINKS)|END OF METADATA)>')
+_SAVED_AS_CSV = re.compile(r"(?m)^,?\d++,\d++,")
 _METADATA = re.compile(r"<([^>]*+)>\s*+(\S*+)")
 _HEADER = re.compile(r"~?\s*+(init|tail|from|start|source|a[ _]?node)", re.IGNORECASE)
 _FIELDS = (
@@ -77,8 +78,13 @@ def _parts(source: Source) -> tuple[Counts, str, list[Link]]:
     counts: Counts = {}
     header = ""
     links: list[Link] = []
+    separator = "," if _SAVED_AS_CSV.search(source.head) else "\t"
+    keyword = _KEYWORD.search(source.head)
+    first = source.head.count("\n", 0, keyword.start()) + 1 if keyword else 1  # below any title
     for line, written in source.lines():
-        text = written.replace('"', "").strip()
+        text = written.replace('"', "").replace(separator, "\t").strip()
+        if line < first or not text or text.startswith("```"):
+            continue
         fields = [field for field in text.replace(";", " ").split() if field != ":"]
         if links and len(fields) < len(links[0][1]) and "\t\t" in text:  # a field is empty
             fields = [field.strip() for field in text.rstrip("; \t").split("\t")]
