@@ -1,5 +1,6 @@
 import pytest
 
+from tallytree.jobs.context import Context
 from tallytree.jobs.queues import choose_queue
 from tallytree.jobs.record import JobSpec
 
@@ -37,3 +38,8 @@ def test_an_abandoned_entry_is_requeued_once_and_a_leased_one_is_not(context):
     for _ in range(2):
         queues.requeue(lost.id, "cpu", to="cpu")
     assert queues["cpu"].job_ids == [lost.id, waiting.id]
+
+
+def test_a_lease_lasts_as_long_as_its_setting(context):
+    Context(context.settings.model_copy(update={"lease_seconds": 900})).queues.lease("job")
+    assert context.redis.ttl("tallytree:lease:job") == pytest.approx(900, abs=60)

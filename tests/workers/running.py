@@ -107,7 +107,8 @@ class Service:
 
     def long_worker(self):
         """The one worker that takes long jobs."""
-        [pid] = [info.pid for info in self.context.worker_registry.live() if info.queue != "quick"]
+        listed = [info.pid for info in self.context.worker_registry.live() if info.queue != "quick"]
+        [pid] = living(listed)  # one that was killed stays listed for a few seconds
         return pid
 
     def start_stuck_job(self, ballots=LARGE_ELECTION):

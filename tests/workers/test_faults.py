@@ -28,7 +28,11 @@ LARGE_TREE = "source,target,weight\n" + "".join(f"{n},{n + 1},{n * 7919 % 100_00
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     with serving(
-        tmp_path_factory.mktemp("faults"), upload_idle_seconds=2, max_tries=2, grace_seconds=20
+        tmp_path_factory.mktemp("faults"),
+        upload_idle_seconds=2,
+        max_tries=2,
+        lease_seconds=2,
+        grace_seconds=20,
     ) as running:
         yield running
     assert "Traceback" not in running.log.read_text()

@@ -98,7 +98,7 @@ async def _renewing_slot(context: Context, job_id: str) -> AsyncIterator[None]:
 
     async def renew() -> None:
         while True:
-            await asyncio.sleep(context.admission.lease_seconds / 4)
+            await asyncio.sleep(context.admission.slot_seconds / 4)
             with suppress(RedisError):
                 await run_in_threadpool(context.admission.renew, job_id)
 

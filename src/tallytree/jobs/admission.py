@@ -60,7 +60,7 @@ class Admission:
         self._redis = redis
         self._settings = settings
         # The sweeper frees a slot, and deletes its files, unless it is renewed or queued within this time.
-        self.lease_seconds = settings.upload_idle_seconds + 1
+        self.slot_seconds = settings.upload_idle_seconds + 1
 
     def admit(self, spec: JobSpec, num_bytes: int) -> None:
         """Give the job a slot, or refuse it. A second call for the same job resizes its slot."""
@@ -73,9 +73,7 @@ class Admission:
         slot = spec.id, num_bytes, spec.owner or ""
         # Questions may use all the memory, so that results can be downloaded from a nearly full store.
         share = 1 if spec.about else _USABLE_SHARE
-        reached: Any = self._redis.eval(
-            _ADMIT, 1, job_key(spec.id), *slot, *limits, self.lease_seconds, share
-        )
+        reached: Any = self._redis.eval(_ADMIT, 1, job_key(spec.id), *slot, *limits, self.slot_seconds, share)
         if reached == b"store":
             detail = "the job store is full; delete some jobs, or wait until they expire"
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, detail, _RETRY_SECONDS)
@@ -84,7 +82,7 @@ class Admission:
             raise Refusal(status, f"{cause}: see {self._limit(reached.decode())}", _RETRY_SECONDS)
 
     def renew(self, job_id: str) -> None:
-        self._redis.zadd(DUE, {job_id: self._redis.time()[0] + self.lease_seconds}, xx=True)
+        self._redis.zadd(DUE, {job_id: self._redis.time()[0] + self.slot_seconds}, xx=True)
 
     def size(self) -> tuple[int, int]:
         """How many jobs hold a slot, and the bytes of their uploads."""

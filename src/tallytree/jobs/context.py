@@ -33,7 +33,7 @@ class Context:
         self.jobs = JobStore(self.redis, settings.retention_seconds)
         self.admission = Admission(self.redis, settings)
         self.index = JobIndex(self.redis)
-        self.queues = Queues(self.redis)
+        self.queues = Queues(self.redis, settings.lease_seconds)
         self.worker_registry = WorkerRegistry(self.redis)
         self.files = FileStore(settings.files_location)
         self.errors: tuple[type[Exception], ...] = (RedisError, *self.files.errors)  # of either store

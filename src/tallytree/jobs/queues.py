@@ -15,7 +15,7 @@ from rq.job import Job
 from rq.serializers import JSONSerializer
 
 from tallytree.jobs.record import JobSpec
-from tallytree.jobs.worker_registry import FRESH_SECONDS, QueueName
+from tallytree.jobs.worker_registry import QueueName
 from tallytree.limits import MIB
 
 QUEUE_NAMES: tuple[QueueName, ...] = get_args(QueueName)
@@ -29,7 +29,7 @@ redis.call('HSET', KEYS[3], 'origin', ARGV[2])
 redis.call(ARGV[3], KEYS[2], ARGV[1])
 """
 # At `maxmemory`, Redis rejects a script unless its first write frees memory, so delete first.
-_LEASE = f"redis.call('DEL', KEYS[1]) redis.call('SET', KEYS[1], 1, 'EX', {FRESH_SECONDS})"
+_LEASE = "redis.call('DEL', KEYS[1]) redis.call('SET', KEYS[1], 1, 'EX', ARGV[1])"
 
 
 def choose_queue(spec: JobSpec, live_queues: Collection[QueueName], *, long: bool = False) -> QueueName:
@@ -42,13 +42,14 @@ def choose_queue(spec: JobSpec, live_queues: Collection[QueueName], *, long: boo
     return next((name for name in preferred if name in live_queues), "cpu")
 
 
-def _lease(job_id: str) -> str:
+def _lease_key(job_id: str) -> str:
     return f"tallytree:lease:{job_id}"
 
 
 class Queues:
-    def __init__(self, redis: Redis) -> None:
+    def __init__(self, redis: Redis, lease_seconds: int) -> None:
         self._redis = redis
+        self._lease_seconds = lease_seconds
         self._queues = {name: Queue(name, redis, serializer=JSONSerializer) for name in QUEUE_NAMES}
 
     def __getitem__(self, name: QueueName) -> Queue:
@@ -66,18 +67,18 @@ class Queues:
 
     def lease(self, job_id: str) -> None:
         """Take or renew the lease on a dequeued entry."""
-        self._redis.eval(_LEASE, 1, _lease(job_id))
+        self._redis.eval(_LEASE, 1, _lease_key(job_id), self._lease_seconds)
 
     def acknowledge(self, job_id: str, name: QueueName) -> None:
         """Discard a dequeued entry, now that its job has ended."""
         with self._redis.pipeline(transaction=False) as pipeline:
             pipeline.lrem(self[name].intermediate_queue_key, 1, job_id)
-            pipeline.delete(Job.key_for(job_id), _lease(job_id))
+            pipeline.delete(Job.key_for(job_id), _lease_key(job_id))
             pipeline.execute()
 
     def requeue(self, job_id: str, name: QueueName, to: QueueName) -> None:
         """Put back a dequeued entry: to the front of its own queue, or the back of another."""
-        self._redis.delete(_lease(job_id))
+        self._redis.delete(_lease_key(job_id))
         self._move(job_id, self[name].intermediate_queue_key, to, "LPUSH" if to == name else "RPUSH")
 
     def reroute(self, job_id: str, name: QueueName, to: QueueName) -> None:
@@ -89,7 +90,7 @@ class Queues:
         found = set()
         for name, queue in self._queues.items():
             ids = queue.intermediate_queue.get_job_ids()
-            leases: list[Any] = self._redis.mget([_lease(job_id) for job_id in ids]) if ids else []
+            leases: list[Any] = self._redis.mget([_lease_key(job_id) for job_id in ids]) if ids else []
             found |= {(job_id, name) for job_id, lease in zip(ids, leases, strict=True) if not lease}
         return found
 

@@ -58,6 +58,7 @@ class Settings(BaseSettings):
     upload_idle_seconds: PositiveInt = 60
     queue_seconds: PositiveFloat = _DAY
     job_seconds: PositiveFloat = 60 * 60
+    lease_seconds: PositiveInt = 5  # how long a worker may be silent before its job is queued again
     grace_seconds: NonNegativeFloat = 2  # for a running job, once its worker is asked to stop
     retention_seconds: PositiveInt = 7 * _DAY
 

@@ -7,7 +7,7 @@ from redis import Redis
 
 QueueName = Literal["quick", "cpu", "gpu"]
 
-FRESH_SECONDS = 5
+_FRESH_SECONDS = 5  # a worker whose heartbeat is older than this is taken for dead
 _WORKERS = "tallytree:workers"
 _HEARTBEATS = "tallytree:heartbeats"
 # At `maxmemory`, Redis rejects a script unless its first write frees memory, so delete first.
@@ -46,7 +46,7 @@ class WorkerRegistry:
             pipeline.zrange(_HEARTBEATS, 0, -1, withscores=True)
             pipeline.hgetall(_WORKERS)
             (seconds, microseconds), beats, infos = pipeline.execute()
-        oldest = seconds + microseconds / 1e6 - FRESH_SECONDS
+        oldest = seconds + microseconds / 1e6 - _FRESH_SECONDS
         fresh = [name for name, beat in beats if beat >= oldest and name in infos]
         return [WorkerInfo.model_validate_json(infos[name]) for name in fresh]
 
@@ -55,7 +55,7 @@ class WorkerRegistry:
         return {info.queue for info in self.live()}
 
     def remove_dead(self) -> None:
-        dead: list[Any] = self._redis.zrangebyscore(_HEARTBEATS, 0, self._now() - FRESH_SECONDS)
+        dead: list[Any] = self._redis.zrangebyscore(_HEARTBEATS, 0, self._now() - _FRESH_SECONDS)
         for name in dead:
             self.remove(name)
 
