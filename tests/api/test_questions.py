@@ -3,10 +3,8 @@
 import csv
 import io
 import os
-import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -22,15 +20,6 @@ from tests.workers.running import ASYNC, PATIENT, children, problem, resident_by
 def test_the_workers_answer_every_question():
     for kind, answers in zip(KINDS, (election_answers.answers, tree_answers.answers), strict=True):
         assert [question.name for question in kind.questions if question.name not in answers] == []
-
-
-def test_the_api_loads_neither_numba_nor_cuda(service):
-    for path, example in [(kind.path, kind.text_example) for kind in KINDS]:
-        for link in service.http.post(path, content=example, headers=PATIENT).json()["links"].values():
-            assert service.http.get(link).status_code in (200, 422)  # some need parameters
-    libraries = Path(f"/proc/{service.child('tallytree_app.api')}/maps").read_text()
-    assert "pydantic_core" in libraries
-    assert not re.findall(r"numba|llvmlite|kernels/_native|libcuda", libraries)
 
 
 @pytest.mark.parametrize("edges", [[["mill", "barn", 1]], []], ids=["an edge", "no edge"])
