@@ -3,15 +3,21 @@
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 export TALLYTREE_CUDA ?= auto
+# pip, or uv, which is several times faster but does not read pip's settings.
+INSTALLER ?= pip
+# The tests start hundreds of processes. Without cached bytecode, each would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 BIN := .venv/bin
 BUILD_INPUTS := pyproject.toml $(wildcard setup.py native/*.* native/*/*.*)
 # Empty files that say what .venv holds: the package alone, or with the tools that check it.
 PACKAGE := .venv/installed-package-$(TALLYTREE_CUDA)
 TOOLS := .venv/installed-tools-$(TALLYTREE_CUDA)
-PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+pip_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+uv_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+KERNELS := election-kernels tree-kernels
 
-.PHONY: install serve test browser lint format
+.PHONY: install serve test browser lint format $(KERNELS)
 
 install: $(PACKAGE)
 
@@ -20,8 +26,14 @@ serve: $(PACKAGE)
 	exec $(BIN)/tallytree serve $(ARGS)
 
 # make test ARGS="--require-cuda"
-test: lint browser
-	$(BIN)/pytest $(ARGS)
+# Test files run side by side. Many wait for a service, so three processes keep two cores busy.
+test:
+	@$(MAKE) --no-print-directory --jobs=4 browser lint $(KERNELS)
+	$(BIN)/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder $(ARGS)
+
+# Fills Numba's cache, so that the tests' processes do not each compile the same kernels.
+$(KERNELS): %-kernels: $(TOOLS)
+	$(BIN)/python -c 'from tallytree_workers.tasks.$*_task import warm_up; warm_up("cpu")'
 
 # The web page's tests drive Chromium. Without it they are skipped, or fail where CI=true.
 browser:
@@ -43,12 +55,15 @@ format: $(TOOLS)
 $(BIN)/pip:
 	$(or $(PYTHON),$(error Python 3.11 or later was not found; name it with PYTHON=)) -m venv .venv
 
-$(PACKAGE): $(BUILD_INPUTS) | $(BIN)/pip
+$(BIN)/uv: | $(BIN)/pip
+	$(pip_INSTALL) uv
+
+$(PACKAGE): $(BUILD_INPUTS) | $(BIN)/$(INSTALLER)
 	@$(RM) .venv/installed-*
-	$(PIP_INSTALL) .
+	$($(INSTALLER)_INSTALL) --editable .
 	@touch $@
 
-$(TOOLS): $(BUILD_INPUTS) | $(BIN)/pip
+$(TOOLS): $(BUILD_INPUTS) | $(BIN)/$(INSTALLER)
 	@$(RM) .venv/installed-*
-	$(PIP_INSTALL) '.[dev]'
+	$($(INSTALLER)_INSTALL) --editable '.[dev]'
 	@touch $@ $(PACKAGE)

@@ -18,6 +18,12 @@ def pytest_addoption(parser):
     parser.addoption("--require-cuda", action="store_true", help="fail, rather than skip, without a GPU")
 
 
+def pytest_collection_modifyitems(items):
+    """The files that start processes are the slowest. They go first, and quick ones fill the last gaps."""
+    slow = [Path(__file__).parent / name for name in ("workers", "web", "cli", "api", "client", "jobs")]
+    items.sort(key=lambda item: slow.index(item.path.parent) if item.path.parent in slow else len(slow))
+
+
 @pytest.fixture(scope="session")
 def gpu(request):
     """Marks a test that needs CUDA."""
