@@ -8,12 +8,14 @@ import re
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from pathlib import Path
 
 from pybind11.setup_helpers import Pybind11Extension, build_ext
 from setuptools import Extension, setup
 
 NATIVE = Path("native")
+BINDINGS = NATIVE / "bindings.cpp"
 KERNELS = sorted(NATIVE.rglob("*.cu"))
 HEADERS = sorted([*NATIVE.rglob("*.h"), *NATIVE.rglob("*.cuh")])
 # The build machine may have no GPU, so the targets are named. Newer GPUs compile the last one's PTX.
@@ -44,10 +46,22 @@ def toolkit_libraries(nvcc: str) -> list[str]:
 
 class BuildWithNvcc(build_ext):
     def build_extension(self, extension: Extension) -> None:
+        """The bindings take as long as the slowest kernel, so they are compiled beside the kernels."""
+        to_link = copy(extension)
+        to_link.sources = []
+        to_link.library_dirs = [*extension.library_dirs, *toolkit_libraries(NVCC)]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            extension.extra_objects = list(pool.map(self.compile_kernel, KERNELS))
-        extension.library_dirs += toolkit_libraries(NVCC)
-        super().build_extension(extension)
+            bindings = pool.submit(self.compile_bindings, extension)
+            to_link.extra_objects = [*pool.map(self.compile_kernel, KERNELS), *bindings.result()]
+        super().build_extension(to_link)
+
+    def compile_bindings(self, extension: Extension) -> list[str]:
+        return self.compiler.compile(
+            extension.sources,
+            output_dir=self.build_temp,
+            include_dirs=extension.include_dirs,
+            extra_postargs=extension.extra_compile_args,
+        )
 
     def compile_kernel(self, source: Path) -> str:
         target = Path(self.build_temp, "-".join(ARCHITECTURES), source).with_suffix(".o")
@@ -63,8 +77,8 @@ class BuildWithNvcc(build_ext):
 
 EXTENSION = Pybind11Extension(
     "tallytree.kernels._native",
-    [str(NATIVE / "bindings.cpp")],
-    depends=[str(path) for path in [*KERNELS, *HEADERS]],
+    [str(BINDINGS)],
+    depends=[str(path) for path in [BINDINGS, *KERNELS, *HEADERS]],
     include_dirs=[str(NATIVE)],
     libraries=["cudart_static", "dl", "rt", "pthread"],
     extra_link_args=["-Wl,--exclude-libs,ALL"],
