@@ -3,6 +3,10 @@
 import json
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tallytree.io.reading import Reading
 
 # Enough to recognise a value by, and short enough that a stray megabyte stays out of a message.
 _LONGEST_QUOTE = 80
@@ -13,7 +17,10 @@ class InputError(ValueError):
     """Input that cannot be used: what is wrong, where, and what to do.
 
     Where an option would settle an ambiguity, `option` names it and `choices` lists its values.
+    `reading` is what had been made of a file by the time that it was refused.
     """
+
+    reading: "Reading | None" = None
 
     def __init__(
         self, cause: str, line: int | None = None, option: str | None = None, choices: Sequence[str] = ()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, field_validator
 
 from tallytree.errors import InputError, quoted
 
@@ -49,13 +49,27 @@ class Options(BaseModel):
 
 
 class FileOptions(Options):
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # a column may be given by its position
+
     format: str | None = Field(None, description="The file's format, where its content alone is ambiguous.")
     filename: str | None = Field(None, description="The file's name. Its suffix hints at the format.")
     encoding: str | None = Field(None, description="The text encoding, such as cp1252. Detected by default.")
+    strict: bool = Field(False, description="Refuse a file that cannot be read without an assumption.")
     header: bool | None = Field(
         None,
         description="Whether a table's first row names its columns.",
         json_schema_extra=value_labels(true="Names the columns", false="Holds data"),
+    )
+    header_line: int | None = Field(
+        None,
+        ge=1,
+        description="The line, or a sheet's row, that names the columns. Those above are left out.",
+    )
+    skip_lines: list[PositiveInt | Literal["none"]] = Field(
+        [], description="Lines, or a sheet's rows, to pass over, counting from 1; none passes over no row."
+    )
+    comment: Literal["#", "%", "#%", "none"] | None = Field(
+        None, description="What starts a comment line in a table. Detected by default."
     )
     delimiter: Literal["comma", "semicolon", "tab", "pipe", "space"] | None = Field(
         None,
@@ -68,6 +82,13 @@ class FileOptions(Options):
         description="The decimal mark of a table's numbers, where 1,234 could be read either way.",
         json_schema_extra=value_labels(point="Point, as in 1.5", comma="Comma, as in 1,5"),
     )
+
+    @field_validator(
+        "skip_lines", "columns", "marks", "no_mark", "coordinates", mode="before", check_fields=False
+    )
+    @classmethod
+    def _one_item_is_a_list(cls, given: object) -> object:
+        return [given] if isinstance(given, str | int) else given
 
 
 class BackendOptions(Options):

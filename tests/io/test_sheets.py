@@ -147,10 +147,7 @@ def test_a_parquet_column_of_bytes_or_lists_matters_only_if_it_is_used(values):
 
 
 @pytest.mark.parametrize("read", [tt.read_graph, tt.read_ballots])
-def test_web_pages_and_feather_files_are_told_what_they_are(read):
-    pyarrow.feather.write_feather(pa.table({"a": [1], "b": [2]}), feather := io.BytesIO())
-    with pytest.raises(tt.InputError, match=r"Feather.*save it as Parquet"):
-        read(io.BytesIO(feather.getvalue()))
+def test_a_web_page_is_told_what_it_is(read):
     for page in (b"\n<!DOCTYPE html>\n<p>Ash > Elm", b'<table border="1">\n<tr><td>1</td></tr></table>'):
         with pytest.raises(tt.InputError, match=r"HTML.*as CSV"):
             read(io.BytesIO(page))

@@ -63,18 +63,6 @@ def rewindable(given: Any, pack: Packer) -> Iterator[IO[bytes]]:
 
 
 def _write_frame(frame: object, file: IO[bytes]) -> None:
-    import pyarrow as pa
-    from pyarrow.parquet import write_table
+    from tallytree.io.frames import feather_of
 
-    from tallytree.io.frames import arrow_table
-
-    table = arrow_table(frame)
-    try:
-        for at, field in enumerate(table.schema):
-            # Polars' categories, which Arrow can neither write nor decode as they are.
-            if pa.types.is_dictionary(field.type) and pa.types.is_string_view(field.type.value_type):
-                plain = pa.dictionary(field.type.index_type, pa.large_string())
-                table = table.set_column(at, field.name, table.column(at).cast(plain))
-        write_table(table, file)
-    except pa.ArrowException as failure:
-        raise InputError(f"this {type(frame).__name__} cannot be sent: {failure}") from None
+    file.write(feather_of(frame))

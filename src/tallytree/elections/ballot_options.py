@@ -6,7 +6,16 @@ from pydantic import Field
 
 from tallytree.options import FileOptions, value_labels
 
-Layout = Literal["rank_per_candidate", "candidate_per_rank", "row_per_mark", "ranking_per_cell", "pairwise"]
+Layout = Literal[
+    "rank_per_candidate",
+    "candidate_per_rank",
+    "row_per_mark",
+    "ranking_per_cell",
+    "row_per_candidate",
+    "row_per_place",
+    "battles",
+    "pairwise",
+]
 
 
 class BallotOptions(FileOptions):
@@ -18,6 +27,9 @@ class BallotOptions(FileOptions):
             candidate_per_rank="A column for each choice",
             row_per_mark="A row for each voter and candidate",
             ranking_per_cell="A whole ranking in each cell",
+            row_per_candidate="A row for each candidate, a column for each judge",
+            row_per_place="A row for each place, a column for each judge",
+            battles="A row for each comparison of two",
             pairwise="Head-to-head counts",
         ),
     )
@@ -28,6 +40,27 @@ class BallotOptions(FileOptions):
             lowest="Ranks: the lowest is best", highest="Scores: the highest is best"
         ),
     )
-    columns: list[str] = Field([], description="The table's columns that hold the ballot.")
-    count: str | None = Field(None, description="The column that says how many voters cast each ballot.")
+    marks: list[str] = Field([], description="The words that a table's cells mark with, best first.")
+    no_mark: list[str] = Field([], description="More cell texts that mean no mark.")
+    columns: list[str] = Field(
+        [], description="The table's columns that hold the ballot. Places are listed best first."
+    )
+    label: str | None = Field(
+        None, description="The column that names each row's candidate or place, where a column is a ballot."
+    )
+    separator: Literal[">", ";", "|", ",", "space"] | None = Field(
+        None, description="What separates the names in a cell that holds a whole ranking."
+    )
+    count: str | None = Field(
+        None, description="The column that says how many voters cast each ballot, or none."
+    )
+    voter: str | None = Field(
+        None, description="The column that identifies a voter, or none. Its values never reach a result."
+    )
+    repeats: Literal["all", "first", "last"] | None = Field(
+        None, description="Which ballots count, of a voter who has several."
+    )
     question: str | None = Field(None, description="The question to count, where a form has several.")
+    question_column: str | None = Field(
+        None, description="The column that says which question each row answers, or none."
+    )

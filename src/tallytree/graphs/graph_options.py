@@ -8,7 +8,7 @@ from tallytree.options import FileOptions, value_labels
 
 
 class GraphOptions(FileOptions):
-    layout: Literal["edges", "distances", "adjacency", "points"] | None = Field(
+    layout: Literal["edges", "distances", "adjacency", "points", "neighbours"] | None = Field(
         None,
         description="What a table holds. In a matrix of distances 0 is an edge, and in adjacency it is none.",
         json_schema_extra=value_labels(
@@ -16,6 +16,7 @@ class GraphOptions(FileOptions):
             distances="A matrix of distances",
             adjacency="A matrix in which 0 is no edge",
             points="A row for each point",
+            neighbours="A row for each vertex, with its neighbours",
         ),
     )
     source: str | None = Field(None, description="The column that holds one end of each edge.")
@@ -31,7 +32,7 @@ class GraphOptions(FileOptions):
         description="The distance between points. By default haversine for places, else euclidean.",
         json_schema_extra=value_labels(euclidean="Straight line", haversine="Kilometres on the globe"),
     )
-    label: str | None = Field(None, description="The column that names the points.")
+    label: str | None = Field(None, description="The column that names the points; none numbers them.")
     coordinates: list[str] = Field(
         [], description="The columns that hold the points' coordinates; for haversine, latitude first."
     )

@@ -6,29 +6,26 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.edge_rows import IN_MEMORY, EdgeRows
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import Graph
-from tallytree.graphs.graph_options import GraphOptions
+from tallytree.io.frames import arrow_table
 from tallytree.io.reading import Reading
 
 _DIRECTED = "the graph is directed, and was read as undirected"
 
 
 def from_table(table: Any, options: Mapping[str, object]) -> Graph:
-    from tallytree.graphs.formats.table.in_memory import graph_of_table
+    from tallytree.graphs.formats import read_graph
 
-    given = GraphOptions.parse({name: str(value) for name, value in options.items() if value is not None})
-    try:
-        if type(table).__module__.startswith("pandas") and hasattr(table, "columns"):
-            table = pa.table([_column(column) for _, column in table.items()], list(map(str, table.columns)))
-        table = pa.table(table)
-    except (TypeError, ValueError, OverflowError, pa.ArrowException) as failure:
-        raise InputError(f"this {type(table).__name__} cannot be used as a table: {failure}") from None
-    graph = graph_of_table(table, given)
+    given = {name: str(value) for name, value in options.items() if value is not None}
+    # Edge i is row i, so no row is passed over.
+    graph = read_graph(
+        arrow_table(table, index=False), format="table", layout="edges", skip_lines="none", **given
+    )
+    assert isinstance(graph, Graph)
     assert graph.reading is not None
     return graph.as_read(graph.reading.model_copy(update={"format": IN_MEMORY}), ())
 
@@ -106,14 +103,6 @@ def to_networkx(rows: EdgeRows) -> Any:
     ends = zip(graph.sources.tolist(), graph.targets.tolist(), rows.attributes().to_pylist(), strict=True)
     tree.add_edges_from((nodes[source], nodes[target], values) for source, target, values in ends)
     return tree
-
-
-def _column(series: Any) -> pa.Array:
-    """A column that mixes numbers and text becomes text."""
-    try:
-        return pa.array(series)
-    except (pa.ArrowException, OverflowError):
-        return pa.array(series.map(str, na_action="ignore"))
 
 
 def _values(edges: list[Any], key: str | None, default: object, expected: str) -> list[Any]:

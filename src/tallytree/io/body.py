@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,8 +11,13 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from tallytree.errors import InputError, listed, quoted
+from tallytree.io.delimited import SPACES
+from tallytree.io.numbers import is_number
 from tallytree.io.reading import Findings
 from tallytree.io.table import Batch, Result, Row, Shortcut, Table, unread_column
+from tallytree.options import FileOptions
+
+_LINES_OFFERED = 12
 
 
 @dataclass(frozen=True)
@@ -33,9 +38,30 @@ class Body:
         """The header's width or, without one, that of the longest row at the top."""
         return len(self.header.cells) if self.header else max((len(row.cells) for row in self.top), default=0)
 
+    @property
+    def headings(self) -> list[str]:
+        return self.header.cells if self.header else []
+
+    def heading(self, column: int) -> str:
+        return self.header.cell(column) if self.header else ""
+
     def name(self, column: int) -> str:
         """A column's header or, without one, its position from 1."""
-        return (self.header.cell(column) if self.header else "") or str(column + 1)
+        return self.heading(column) or str(column + 1)
+
+    def key(self, column: int) -> str:
+        """What an option calls a column: its header, unless that is blank, shared or the word none."""
+        heading, position = self.heading(column), str(column + 1)
+        if heading and self._columns[heading] == [column] and folded(heading) != "none":
+            return heading
+        return f"#{position}" if f"\0{position}" in self._columns else position
+
+    def keys(self, columns: Iterable[int] | None = None) -> list[str]:
+        return list(map(self.key, range(self.width) if columns is None else columns))
+
+    def only(self, columns: Iterable[int | None]) -> "Body":
+        """The same rows, in which other columns may be empty."""
+        return replace(self, table=self.table.only(columns))
 
     @property
     def names(self) -> list[str]:
@@ -48,16 +74,24 @@ class Body:
     def find(self, name: str, option: str) -> int:
         """The column that an option names, by its header or by its position from 1."""
         found = self._columns.get(name) or self._columns.get(f"\0{folded(name)}") or []
-        if not found and name.isdecimal() and len(name) < 10 and 0 < int(name) <= self.width:
-            found = [int(name) - 1]
+        if (
+            not found
+            and (position := re.fullmatch("#?([0-9]{1,9})", name))
+            and 0 < int(position[1]) <= self.width
+        ):
+            found = [int(position[1]) - 1]
         if len(found) > 1:
             cause = f"several columns are named {quoted(name)}; set {option} to a position, counting from 1"
-            raise InputError(cause, option=option)
+            raise InputError(cause, option=option, choices=self.keys(found))
         if not found:
             cause = f"there is no column {quoted(name)}; set {option} to one of: {listed(self.names)}"
-            raise InputError(cause, option=option, choices=self.names)
+            raise InputError(cause, option=option, choices=self.keys())
         self.refuse_unread(found)
         return found[0]
+
+    def find_optional(self, name: str | None, option: str) -> int | None:
+        """The same, where `none` means no column."""
+        return None if not name or folded(name) == "none" else self.find(name, option)
 
     def refuse_unread(self, used: Iterable[int | None]) -> None:
         for column in used:
@@ -91,6 +125,8 @@ class Body:
                     f"this row has {len(row.cells)} cells, and the table has {self.width} columns; "
                     "name every column, and put quotes around a cell that holds the separator",
                     row.line,
+                    "skip_lines",
+                    [str(row.line)],
                 )
             return [work(batch)] if len(batch) else [], batch.commented_rows
 
@@ -103,29 +139,32 @@ class Body:
             commented += count
             yield from results
         if findings:
-            titles = self.table.top[: max(self.start - self.header_rows, 0)]
-            findings.repairs["rows above the table left out"] = len(titles)
-            if any(len(row.filled) >= self.width for row in titles):
-                findings.warnings.append(
-                    f"the table was read from line {above + 1}; full rows above were left out"
-                )
+            findings.repairs["rows above the table left out"] = max(self.start - self.header_rows, 0)
             if commented > 0:
-                findings.warnings.append(
-                    f"{commented:,} of the comment lines look like rows; "
-                    "if they are, put quotes around their first cells"
-                )
+                marks = findings.plan.get("comment")
+                text = f"{commented:,} of the comment lines look like rows. If they are, set comment to none."
+                findings.assume("comment", marks, [marks, "none"], text)
 
     def line(self, row: int) -> int:
         """The line of the file on which a row starts."""
+        return self.lines([row])[0]
+
+    def lines(self, rows: Sequence[int]) -> list[int]:
+        """The same for several rows, in ascending order."""
+        found: list[int] = []
+        first = 0
         for lines in self.map(lambda batch: batch.lines, ragged=True):
-            if row < len(lines):
-                return int(lines[row])
-            row -= len(lines)
-        raise IndexError(row)
+            found += [int(lines[row - first]) for row in rows[len(found) :] if row < first + len(lines)]
+            if len(found) == len(rows):
+                break
+            first += len(lines)
+        return found
 
     def rows(self, positions: ArrayLike) -> pa.Table:
         """The rows at these ascending positions, with all their columns, read from the file again."""
         wanted, first = np.asarray(positions, np.int64), 0
+        if (typed := self.table.typed_rows(wanted)) is not None:
+            return typed
         columns: list[list[pa.Array]] = [[] for _ in range(self.width)]
         for batch in self.map(lambda batch: batch, ragged=True):
             low, high = np.searchsorted(wanted, [first, first + len(batch)])
@@ -134,6 +173,38 @@ class Body:
             first += len(batch)
         names = self.header.cells if self.header else self.names
         return pa.table([pa.chunked_array(chunks, pa.string()) for chunks in columns], names=names)
+
+
+def body_of(table: Table, plan: FileOptions) -> Body:
+    """The rows that the plan takes for data, and the header that it names."""
+    table = table.without(plan.skip_lines)
+    if table.headed:
+        return Body(table, table.top[0], 1)
+    if not plan.header:
+        return Body(table, None, 0)
+    start = sum(row.line <= (plan.header_line or 0) for row in table.top)
+    header = table.top[start - 1] if start else table.commented_header
+    if not header or header.line != plan.header_line:
+        lines = [str(row.line) for row in table.top[:_LINES_OFFERED]]
+        cause = (
+            f"no row at the top of the table starts on line {plan.header_line}; "
+            "set header_line to one that does"
+        )
+        raise InputError(cause, option="header_line", choices=lines)
+    if table.delimiter in (SPACES, "\t") and _lacks_its_corner(header, table.top[start:]):
+        header = Row(header.line, ["", *header.cells])
+    return Body(table, header, start)
+
+
+def _lacks_its_corner(header: Row, below: list[Row]) -> bool:
+    """R's write.table puts no header above the row names that it adds."""
+    names = [row.cells[0] for row in below]
+    if {len(row.cells) for row in below} != {len(header.cells) + 1} or not 1 < len(set(names)) == len(names):
+        return False
+    numbered = all(map(str.isdecimal, names)) and names == sorted(names, key=lambda name: (len(name), name))
+    named = not any(map(is_number, names)) and all(is_number(row.cells[1]) for row in below)
+    # Two names above three columns may only lack that of the last.
+    return (numbered or named) and (len(header.cells) > 2 or any("." in row.cells[1] for row in below))
 
 
 def folded(text: str) -> str:

@@ -21,41 +21,33 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from tallytree.errors import InputError
-from tallytree.io.delimiter import SPACES, delimiter_of
 from tallytree.io.source import Source
 from tallytree.io.table import Batch, Result, Row, Shortcut, Table
 from tallytree.limits import MIB, check_limit
 from tallytree.progress import advance
 
+SPACES = " "
 # Titles and comments make the first piece irregular, so it is small. The others fit a core's cache.
 _FIRST_PIECE_BYTES = 1 << 16
 _PIECE_BYTES = MIB
 _MOST_THREADS = 8
 _SHORTCUT_BYTES = 16 * MIB  # a shortcut may load a kernel, which less text does not repay
 _LINE_END = re.compile(rb"\n|\Z")
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _CODE_FENCE = "`"
 # A row whose first cell is a spreadsheet's error is no comment.
 _ERROR_CELL = r"#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)"
 
 
 class DelimitedText(Table):
-    """`comment_marks` start a comment line. `words` says that spaces may separate names, not only numbers."""
-
     delimiter: str
 
-    def __init__(self, source: Source, delimiter: str | None, comment_marks: str, words: bool) -> None:
-        self._source = source
+    def __init__(self, source: Source, delimiter: str, comment_marks: str) -> None:
+        self._source, self.delimiter = source, delimiter
         self._marks = (comment_marks + _CODE_FENCE).encode()
-        # "#," starts a header whose first column is named "#".
-        self._comment = rf" *(?:[{comment_marks}](?:[^,;]|$)|```)"
-        self._stated = _SEPARATOR_LINE.match(source.head)
-        self._is_comment = re.compile(f"(?!{_ERROR_CELL}){self._comment}").match
-        lines = islice(io.StringIO(source.head), bool(self._stated), None)
-        rows = (line.rstrip("\n") for line in lines if not self._is_comment(line))
-        self.delimiter = delimiter or (self._stated[1] if self._stated else delimiter_of(rows, words))
-        if not self.delimiter.isascii() or self.delimiter.isalnum() or self.delimiter in '"\r\0':
-            raise InputError("this separator cannot be used; set delimiter", 1, option="delimiter")
+        self._comment = _comment_pattern(comment_marks)
+        self._is_comment = comment_test(comment_marks)
+        self._stated = SEPARATOR_LINE.match(source.head)
 
     @cached_property
     def _comments(self) -> list[tuple[int, str]]:
@@ -77,7 +69,7 @@ class DelimitedText(Table):
             return None
         return batch.row(0) if len(batch) else None
 
-    def batches(self) -> Iterator[Batch]:
+    def _batches(self) -> Iterator[Batch]:
         return (self._parsed(*piece) for piece in self._pieces())
 
     def map(
@@ -87,8 +79,9 @@ class DelimitedText(Table):
         large = len(self._source.utf8) >= _SHORTCUT_BYTES
 
         def result_of(piece: bytes, line: int, num_lines: int) -> Result:
-            result = shortcut(piece, num_lines) if shortcut and large and line > below else None
-            return work(self._parsed(piece, line, num_lines)) if result is None else result
+            plain = large and line > below and not any(0 <= at - line < num_lines for at in self.skipped)
+            result = shortcut(piece, num_lines) if shortcut and plain else None
+            return work(self._kept(self._parsed(piece, line, num_lines))) if result is None else result
 
         threads = min(pa.cpu_count(), _MOST_THREADS)
         running: deque[Future[Result]] = deque()
@@ -210,6 +203,16 @@ class DelimitedText(Table):
         """Count the comments that may be rows whose first cell starts with the comment mark."""
         rows = (line.strip().split(self.delimiter) for line in comments if re.match(r".\w", line))
         return replace(batch, commented_rows=sum(len(row) == batch.width > 1 for row in rows))
+
+
+def comment_test(marks: str) -> Callable[[str], object]:
+    """Tells whether a line is a comment."""
+    return re.compile(f"(?!{_ERROR_CELL}){_comment_pattern(marks)}").match
+
+
+def _comment_pattern(marks: str) -> str:
+    # "#," starts a header whose first column is named "#".
+    return rf" *(?:[{marks}](?:[^,;]|$)|```)" if marks else " *```"
 
 
 def _end_of_line(text: memoryview, start: int) -> int:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from itertools import islice
 
 from tallytree.errors import InputError
+from tallytree.io.delimited import SPACES
 
-SPACES = " "
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": SPACES}
 
 # Where several are on every line the first wins: commas also occur in names and in numbers.

@@ -18,7 +18,7 @@ def arrow_table(frame: Any, index: bool = True) -> pa.Table:
     """With `index`, pandas' labels of the rows come first, unless they only number them."""
     try:
         if not (type(frame).__module__.startswith("pandas") and hasattr(frame, "columns")):
-            return pa.table(frame)
+            return without_views(pa.table(frame))
         labels = frame.index
         named = index and (any(labels.names) or labels.dtype.kind not in "iu")
         columns = [(name or "", labels.get_level_values(at)) for at, name in enumerate(labels.names) if named]
@@ -29,6 +29,17 @@ def arrow_table(frame: Any, index: bool = True) -> pa.Table:
             f"this {type(frame).__name__} cannot be read; give a path, a binary file, or a pandas, Polars or "
             "Arrow table"
         ) from None
+
+
+def without_views(table: pa.Table) -> pa.Table:
+    """Polars keeps text as views, which Arrow can neither take rows from nor decode as categories."""
+
+    def plain(kind: pa.DataType) -> pa.DataType:
+        if pa.types.is_dictionary(kind):
+            return pa.dictionary(kind.index_type, plain(kind.value_type))
+        return pa.large_string() if pa.types.is_string_view(kind) else kind
+
+    return table.cast(pa.schema([field.with_type(plain(field.type)) for field in table.schema]))
 
 
 def _column(series: Any) -> pa.Array:

@@ -1,41 +1,105 @@
-"""The table that a file holds."""
+"""The table that a file holds. For text, this settles the plan's delimiter and comment mark."""
 
+import csv
 import re
+from collections import Counter
+from itertools import islice
 
 from tallytree.errors import InputError
-from tallytree.io.delimited import DelimitedText
-from tallytree.io.delimiter import DELIMITERS
-from tallytree.io.sheets import Parquet, Sheet
-from tallytree.io.source import Source
+from tallytree.io.delimited import SEPARATOR_LINE, SPACES, DelimitedText, comment_test
+from tallytree.io.delimiter import DELIMITERS, delimiter_of
+from tallytree.io.numbers import is_number
+from tallytree.io.records import FEATHER_MAGIC, PARQUET_MAGIC, Feather, Parquet
+from tallytree.io.sheets import XLS_MAGIC, Sheet
+from tallytree.io.source import ZIP_MAGIC, Source
 from tallytree.io.table import Table
 from tallytree.options import FileOptions
 
-_ZIP_MAGIC = b"PK\x03\x04"
-_PARQUET_MAGIC = b"PAR1\x15"
-_OTHER_MAGIC = (b"\xd0\xcf\x11\xe0", b"%PDF-")  # xls, and workbooks with a password
+TABLE_MAGIC = (ZIP_MAGIC, XLS_MAGIC, PARQUET_MAGIC, *FEATHER_MAGIC)
+TABLE_ALIASES = ("csv", "tsv", "xlsx", "xls", "ods", "parquet", "feather")
 # Signs of binary data, and of UTF-16 without a byte order mark.
 _NOT_TEXT = re.compile("\x03|\0[^\0]\0[^\0]\0")
-TABLE_MAGIC = (_ZIP_MAGIC, _PARQUET_MAGIC, *_OTHER_MAGIC)
-TABLE_ALIASES = ("csv", "tsv", "xlsx", "ods", "parquet")
+_SAMPLE_LINES = 1000
 
 
 def open_table(source: Source, options: FileOptions, comment_marks: str, words: bool) -> Table:
-    """In text, `comment_marks` start a comment line, and with `words` spaces may separate names."""
-    if options.sheet is not None and not source.starts_with(_ZIP_MAGIC):
-        source.findings.warnings.append("the option sheet had no effect, since the file is no workbook")
-    if options.delimiter and source.starts_with(*TABLE_MAGIC):
-        source.findings.warnings.append("the option delimiter had no effect, since the file is not text")
-    if source.starts_with(_ZIP_MAGIC):
-        source.findings.notes.append("The table is a sheet of a workbook.")
-        return Sheet(source.data, options.sheet)
-    if source.starts_with(_PARQUET_MAGIC):
-        source.findings.notes.append("The table is a Parquet file.")
-        return Parquet(source.data)
-    if source.starts_with(*_OTHER_MAGIC):
-        raise InputError("xls, PDF and files with a password cannot be read; save it as xlsx or CSV")
+    """In text, `comment_marks` may start a comment line, and with `words` spaces may separate names."""
+    findings, workbook = source.findings, source.starts_with(ZIP_MAGIC, XLS_MAGIC)
+    if options.sheet is not None and not workbook:
+        findings.warnings.append("the option sheet had no effect, since the file is no workbook")
+    if not source.starts_with(*TABLE_MAGIC):
+        return _text_table(source, options, comment_marks, words)
+    if options.delimiter:
+        findings.warnings.append("the option delimiter had no effect, since the file is not text")
+    table: Table
+    if workbook:
+        findings.notes.append("The table is a sheet of a workbook.")
+        table = Sheet(source.data, options.sheet)
+    elif source.starts_with(PARQUET_MAGIC):
+        findings.notes.append("The table is a Parquet file.")
+        table = Parquet(source.data)
+    else:
+        findings.notes.append(f"The table is a {'data frame' if source.is_frame else 'Feather file'}.")
+        table = Feather(source.data)
+    return table.without(options.skip_lines)
+
+
+def _text_table(source: Source, options: FileOptions, marks: str, words: bool) -> Table:
     if _NOT_TEXT.search(source.head):
-        raise InputError("the file is not a table; save it as CSV, or set encoding", option="encoding")
-    delimiter = DELIMITERS[options.delimiter] if options.delimiter else None
-    table = DelimitedText(source, delimiter, comment_marks, words)
-    source.findings.delimiter = table.delimiter
-    return table
+        cause = "the file is not a table; save it as CSV, or set encoding"
+        raise InputError(cause, option="encoding", choices=["utf-16-le", "utf-16-be"])
+    findings, stated = source.findings, SEPARATOR_LINE.match(source.head)
+    marks = (options.comment or marks).replace("none", "")
+    numbered = islice(enumerate(source.head.split("\n", _SAMPLE_LINES), 1), bool(stated), _SAMPLE_LINES)
+    first = options.header_line or 0
+    lines = {at: line for at, line in numbered if at >= first and at not in options.skip_lines}
+    is_comment = comment_test(marks)
+    marked = {at: line for at, line in lines.items() if is_comment(line) and "```" not in line}
+    plain = [line for line in lines.values() if not is_comment(line)]
+    if options.delimiter or stated:
+        delimiter = stated[1] if stated and not options.delimiter else DELIMITERS[str(options.delimiter)]
+    else:
+        delimiter = delimiter_of(plain if any(plain) else marked.values(), words)
+    if not delimiter.isascii() or delimiter.isalnum() or delimiter in '"\r\0':
+        raise InputError("this separator cannot be used; set delimiter", 1, "delimiter", list(DELIMITERS))
+    findings.delimiter = delimiter
+    findings.plan["delimiter"] = next((name for name, sign in DELIMITERS.items() if sign == delimiter), None)
+    findings.plan["comment"], skipped = marks or "none", options.skip_lines
+    if marked and not options.comment and (width := _width_of_marked_rows(marked, plain, delimiter)):
+        text = "Lines that start with a comment mark have the shape of the data, and were read as data."
+        findings.assume(
+            "comment", "none", ["none", marks], f"{text} If they are not, set comment to {marks}."
+        )
+        comments = [at for at, line in marked.items() if len(_cells(line, delimiter)) != width]
+        marks, skipped = "", [*skipped, *comments]
+        findings.plan["skip_lines"] = skipped
+    return DelimitedText(source, delimiter, marks).without(skipped)
+
+
+def _width_of_marked_rows(marked: dict[int, str], plain: list[str], delimiter: str) -> int:
+    """The table's width if a line with a comment mark has the shape of its rows, and else 0."""
+    rows = [_cells(line, delimiter) for line in plain if line.strip(" ,;\t")]
+    suspects = [_cells(line, delimiter) for line in marked.values()]
+    [(width, _)] = Counter(map(len, rows[1:] or rows or suspects)).most_common(1)
+    data = [row for row in rows[len(rows) > 1 :] if len(row) == width]
+    numeric = [at for at in range(width) if 2 * sum(is_number(row[at]) for row in data) > len(data)]
+    names = {cell for row in data for cell in row if cell}
+
+    def is_row(cells: list[str]) -> bool:
+        if (
+            len(cells) != width
+            or len(cells[0]) < 2
+            or any(cells[at] and not is_number(cells[at]) for at in numeric)
+        ):
+            return False
+        alike = (cell in names or cell[:1] == cells[0][0] or is_number(cell) for cell in cells[1:])
+        return any(cells[at] for at in numeric) or any(alike)
+
+    return width if any(map(is_row, suspects)) else 0
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    if delimiter == SPACES:
+        return line.split()
+    cut = line[: csv.field_size_limit()].replace("\r", "")
+    return [cell.strip() for cell in next(csv.reader([cut], delimiter=delimiter, skipinitialspace=True), [])]

@@ -15,9 +15,10 @@ from tallytree.options import FileOptions
 Content = TypeVar("Content")
 Given = TypeVar("Given", bound=FileOptions)
 
+_FIRST_LINE_OF_A_FRAME = 2  # below the names of its columns
 # How files start that no format reads, and what to tell their owners.
 _FOREIGN = {
-    rb"ARROW1\0\0|FEA1\0": "this is a Feather (Arrow) file, which is not read; save it as Parquet or CSV",
+    rb"%PDF-": "this is a PDF file, which is not read; save its table as CSV or xlsx",
     rb"(?is)(\xef\xbb\xbf)?\s*+(<\?xml[^>]*>\s*+|<!--.*?-->\s*+)*+<(!doctype html|html|table)[\s>]": (
         "this is a web page (HTML), which is not read; save its table as CSV or xlsx or, if it only shows "
         "the file, download the file itself"
@@ -65,6 +66,21 @@ class Registry(Generic[Content, Given]):
         return [self._formats[name] for name in sorted(self._formats)]
 
     def read(self, source: Source, options: Given) -> Content:
+        """The file's content. `source.findings` says how it was read, and so does a refusal."""
+        try:
+            content = self._read(source, options)
+            for assumed in source.findings.assumptions[: options.strict]:
+                cause = f"strict allows no assumption, and this file needs one: {assumed.text}"
+                raise InputError(cause, option=assumed.option, choices=assumed.choices)
+        except InputError as refusal:
+            refusal.reading = source.findings.reading() if source.findings.format else None
+            if source.is_frame and refusal.line:
+                refusal.cause = f"row {max(refusal.line - _FIRST_LINE_OF_A_FRAME, 0)}: {refusal.cause}"
+                refusal.line = None
+            raise
+        return content
+
+    def _read(self, source: Source, options: Given) -> Content:
         for start, cause in _FOREIGN.items():
             if re.match(start, source.data[:1024]):
                 raise InputError(cause)

@@ -9,15 +9,16 @@ import os
 import re
 import stat
 import tempfile
+import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, Any
 
 import ftfy
 
-from tallytree.errors import InputError, quoted
+from tallytree.errors import InputError, listed, quoted
 from tallytree.io.reading import Findings
 from tallytree.limits import MIB, check_limit
 from tallytree.options import FileOptions
@@ -27,6 +28,10 @@ File = str | os.PathLike[str] | IO[bytes]
 HEAD_BYTES = MIB
 _RELEASED_BYTES = 4 * MIB  # more than a reader takes between two releases
 _GZIP_MAGIC = b"\x1f\x8b"
+ZIP_MAGIC = b"PK\x03\x04"
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
+_WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
+_CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1259), 932, 936, 949, 950)]
 _NOT_ASCII = bytes(range(128, 256))
 _BARE_CARRIAGE_RETURN = re.compile(rb"\r[^\n]")
 
@@ -34,19 +39,25 @@ _BARE_CARRIAGE_RETURN = re.compile(rb"\r[^\n]")
 class Source:
     """The content is mapped, not loaded, so a large file costs no memory of its own."""
 
-    def __init__(self, file: File, options: FileOptions) -> None:
-        self.findings = Findings()
+    def __init__(self, file: File | Any, options: FileOptions) -> None:
+        """`file` may also be a data frame, which stands for a Feather file that holds it."""
+        given = options.model_dump(exclude_defaults=True, exclude={"strict"})
+        self.findings = Findings(given=frozenset(given), plan=given)
         self._encoding = options.encoding
         name = options.filename or (os.fspath(file) if isinstance(file, str | os.PathLike) else "")
-        self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
-        self.data = self.packed = _mapped(file)
-        if self.data[:2] == _GZIP_MAGIC:
+        self.is_frame = not (isinstance(file, str | os.PathLike) or callable(getattr(file, "read", None)))
+        self.data = self.packed = _frame_bytes(file) if self.is_frame else _mapped(file)
+        if self.starts_with(ZIP_MAGIC) and (member := _only_member(self.data)):
+            name, self.data = member
+        if self.starts_with(_GZIP_MAGIC):
             self.data = _unpacked(self.data)
+        self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
 
     @cached_property
     def utf8(self) -> memoryview:
         """The text as valid UTF-8, without a byte order mark. Lines end in LF or CRLF."""
         encoding = self.findings.encoding = self._encoding or self._guess_encoding()
+        self.findings.plan["encoding"] = encoding
         if encoding == "utf-8" and not _BARE_CARRIAGE_RETURN.search(self.data[:HEAD_BYTES]):
             for _ in self._decoded(encoding):
                 pass
@@ -93,7 +104,12 @@ class Source:
             encoding = ftfy.guess_bytes(head)[1]
         except UnicodeError:
             raise InputError("the file is damaged or is not text; set encoding", option="encoding") from None
-        return encoding.removeprefix("sloppy-").removesuffix("-variants")
+        encoding = encoding.removeprefix("sloppy-").removesuffix("-variants")
+        if not encoding.startswith("utf-"):
+            others = [page for page in _CODE_PAGES if page != codecs.lookup(encoding).name]
+            text = f"The text is not UTF-8, and was read as {encoding}. If names look wrong, set encoding."
+            self.findings.assume("encoding", encoding, [encoding, *others], text)
+        return encoding
 
     def _decoded(self, encoding: str) -> Iterator[str]:
         try:
@@ -111,6 +127,7 @@ class Source:
                     f"the text is not valid {encoding}; set encoding to the one that it was saved in",
                     line=1 + sum(piece.count(b"\n") for piece in before),
                     option="encoding",
+                    choices=["utf-8", *_CODE_PAGES],
                 ) from None
 
 
@@ -146,6 +163,38 @@ def _mapped(file: File) -> memoryview:
             return _map(opened)
     except OSError as failure:
         raise InputError(f"cannot read {quoted(file)}: {failure.strerror}") from None
+
+
+def _frame_bytes(frame: object) -> memoryview:
+    from tallytree.io.frames import feather_of
+
+    return feather_of(frame)
+
+
+def _only_member(data: memoryview) -> tuple[str, memoryview] | None:
+    """The name and the content of the one file in a zip archive, or None where the archive is a workbook."""
+    import pyarrow as pa
+
+    try:
+        with zipfile.ZipFile(pa.BufferReader(data)) as archive:
+            if not _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+                return None
+            # macOS adds hidden files of its own.
+            files = [
+                e
+                for e in archive.infolist()
+                if not e.is_dir() and not re.search(r"(^|/)\.[^/]*$", e.filename)
+            ]
+            if len(files) != 1:
+                names = listed(entry.filename for entry in files) or "none"
+                raise InputError(f"a zip archive must hold one file, and this holds {names}; unzip it")
+            check_limit("max_unpacked_bytes", files[0].file_size, "bytes")
+            with archive.open(files[0]) as packed:
+                return files[0].filename, _spooled(iter(partial(packed.read, MIB), b""), "max_unpacked_bytes")
+    except InputError:
+        raise
+    except ZIP_ERRORS:
+        raise InputError("the zip archive or workbook is damaged, is cut short or has a password") from None
 
 
 def _unpacked(data: memoryview) -> memoryview:

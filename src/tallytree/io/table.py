@@ -6,9 +6,10 @@ read again later to give a user's own rows back.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +23,7 @@ Result = TypeVar("Result")
 # From whole lines of text and their number to a result, or to None where they need parsing.
 Shortcut = Callable[[bytes, int], Result | None]
 
+CELLS_PER_BATCH = 1 << 18
 # The top of a table has at least the fewest rows, however wide they are, and at most the most.
 _FEWEST_TOP_ROWS = 12
 _MOST_TOP_ROWS = 1000
@@ -42,6 +44,10 @@ class Row(NamedTuple):
     @property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
+
+    def is_apart_from(self, above: "Row") -> bool:
+        """Whether a line stands between the two rows."""
+        return self.line > above.line + 1 + "".join(above.cells).count("\n")
 
 
 @dataclass(frozen=True)
@@ -111,10 +117,39 @@ class Batch:
 class Table(ABC):
     delimiter: str | None = None
     headed = False  # whether the first row is known to name the columns
+    skipped: frozenset[int] = frozenset()  # the lines on which the rows start that are passed over
 
     @abstractmethod
-    def batches(self) -> Iterator[Batch]:
+    def _batches(self) -> Iterator[Batch]:
         """All rows in order, without comments and empty lines."""
+
+    def batches(self) -> Iterator[Batch]:
+        return map(self._kept, self._batches())
+
+    def without(self, lines: Iterable[object]) -> Self:
+        """The table with these lines passed over, and no others."""
+        skipped = frozenset(line for line in lines if isinstance(line, int))
+        if skipped == self.skipped:
+            return self
+        table = copy(self)
+        table.skipped = skipped
+        vars(table).pop("top", None)
+        return table
+
+    def only(self, columns: Iterable[int | None]) -> Self:
+        """The table, in which other columns may be empty where that saves work."""
+        return self
+
+    def floats(self, column: int) -> NDArray[np.float64] | None:
+        """A column that is stored as floats and has no gap, which then need not go through text."""
+        return None
+
+    def typed_rows(self, positions: NDArray[np.int64]) -> pa.Table | None:
+        """The rows at these ascending positions below the header, where the columns have types."""
+        return None
+
+    def _kept(self, batch: Batch) -> Batch:
+        return batch.where(~np.isin(batch.lines, list(self.skipped))) if self.skipped else batch
 
     def map(
         self, work: Callable[[Batch], Result], shortcut: Shortcut[Result] | None = None

@@ -41,6 +41,12 @@ def unpacked_workbook(data: memoryview) -> io.BytesIO:
     return stored
 
 
+def checked_xls(data: memoryview) -> io.BytesIO:
+    """An xls file is not packed, and its grid is at most 65,536 × 256."""
+    check_limit("max_parsed_bytes", len(data), "bytes in a workbook")
+    return io.BytesIO(data)
+
+
 def _xlsx_bytes(xml: bytes, shared_lengths: list[int]) -> int:
     rows, letters = 0, set()
     for cell in _FILLED_CELL.finditer(xml):

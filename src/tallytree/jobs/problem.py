@@ -9,6 +9,7 @@ from redis import OutOfMemoryError, RedisError
 from redis import TimeoutError as StoreSilent
 
 from tallytree.errors import InputError
+from tallytree.io.reading import Reading
 
 
 class Problem(BaseModel):
@@ -21,6 +22,7 @@ class Problem(BaseModel):
     line: int | None = Field(default=None, description="The line of the file that is at fault.")
     option: str | None = Field(default=None, description="The option that is at fault, or would settle it.")
     choices: list[str] | None = Field(default=None, description="The values that this option can take.")
+    reading: Reading | None = Field(default=None, description="What had been made of a refused file.")
     job: str | None = Field(default=None, description="The job that failed. `from_job` runs it again.")
 
     @classmethod
@@ -32,7 +34,8 @@ class Problem(BaseModel):
     @classmethod
     def of_input(cls, error: InputError) -> Self:
         where = {"line": error.line, "option": error.option, "choices": list(error.choices) or None}
-        return cls.of(HTTPStatus.UNPROCESSABLE_ENTITY, str(error)).model_copy(update=where)
+        problem = cls.of(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
+        return problem.model_copy(update={**where, "reading": error.reading})
 
 
 class Refusal(Exception):

@@ -32,6 +32,25 @@ TWO_RANKINGS = "Chair,Clerk\nX;Y;,Ash;Elm;Oak;\nY;X;,Elm;Oak;Ash;\n"
         ("ID,Ballot\n" + CELLS, {}),
         ("ID,Trees\n1,\"['Ash', 'Elm', 'Oak']\"\n2,\"['Elm', 'Oak', 'Ash']\"\n", {}),
         ("User,Tree,Rank\n" + LONG, {}),
+        ("voter,candidate,value\n" + LONG, {}),
+        ("voter,candidate,rank\n" + LONG + "Total,,12\n", {}),
+        ("Wer,Baum,Platz\n" + LONG, {}),
+        ("Wer,Baum,Platz\n" + LONG, {"columns": ["Wer", "Baum", "Platz"]}),
+        (LONG, {}),
+        (
+            "voter,candidate,grade\n" + LONG.replace(",1", ",A").replace(",2", ",B").replace(",3", ",C"),
+            {"marks": ["A", "B", "C"]},
+        ),
+        ("ID,Trees\n1,Ash Elm Oak\n2,Elm Oak Ash\n", {}),
+        ("ID,Trees\n1,Ash Elm Oak\n2,Elm Oak Ash\n", {"layout": "ranking_per_cell", "separator": "space"}),
+        ("Tree,Judge A,Judge B\nAsh,1,3\nElm,2,1\nOak,3,2\n", {}),
+        ("No,Model,easy,hard,Average\n1,Ash,0.9,0.1,0.5\n2,Elm,0.5,0.9,0.7\n3,Oak,0.3,0.5,0.4\n", {}),
+        (
+            "Wald,x,y\nAsh,good,poor\nElm,fair,good\nOak,poor,fair\n",
+            {"layout": "row_per_candidate", "marks": ["good", "fair", "poor"]},
+        ),
+        ("Place,x,y\n3rd,Oak,Ash\n1st,Ash,Elm\n2nd,Elm,Oak\n", {}),
+        ("x,y\nAsh,Elm\nElm,Oak\nOak,Ash\n", {"layout": "row_per_place"}),
         ("dataset,model,accuracy\n" + SCORES, {"best": "highest"}),
         ("ID,Question\n" + CELLS, {}),
         ("Ranking\nAsh;Elm;Oak;\nElm;Oak;Ash;\n", {}),
@@ -48,8 +67,42 @@ def test_ways_to_save_one_election(text, options):
     assert "Secret" not in f"{ballots.reading} {ballots.warnings}"
 
 
-def test_three_named_columns_do_not_make_the_voter_a_first_choice():
-    assert "row_per_mark" in refusal("Wer,Baum,Platz\n" + LONG, columns=["Wer", "Baum", "Platz"])
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("left,right,winner\nAsh,Elm,left\nElm,Oak,tie\nAsh,Oak,right\n", {}),
+        (
+            "judge,model_a,model_b,winner\nSecret,Ash,Elm,A\nSecret,Elm,Oak,tie "
+            "(bothbad)\nSecret,Ash,Oak,model b\n",
+            {},
+        ),
+        ("Winner,Home,Away\nash,Ash,Elm\nDraw,Elm,Oak\nOak,Ash,Oak\n", {}),
+        (
+            "Weiß,Schwarz,Sieg\nAsh,Elm,Ash\nElm,Oak,=\nAsh,Oak,Oak\n",
+            {"layout": "battles", "marks": ["1", "=", "2"]},
+        ),
+        ("white,black,result\nAsh,Elm,1-0\nElm,Oak,½\nAsh,Oak,0-1\n", {"marks": ["1-0", "½", "0-1"]}),
+    ],
+)
+def test_ways_to_save_battles(text, options):
+    ballots = read(text, **options)
+    assert named(ballots) == [(1, [["Ash"], ["Elm"]]), (1, [["Elm", "Oak"]]), (1, [["Oak"], ["Ash"]])]
+    assert ballots.unranked == "ignored"
+    assert "Secret" not in str(ballots.reading)
+
+
+def test_battles_of_a_winner_and_a_loser_in_any_order():
+    assert named(read("date,loser,winner\n2026-01-01,Elm,Ash\n")) == [(1, [["Ash"], ["Elm"]])]
+
+
+def test_unknown_codes_for_the_winner_are_offered_as_marks():
+    assert '"1", "0"' in refusal("a,b,winner\nAsh,Elm,1\nElm,Oak,0\nOak,Ash,1\n")
+
+
+@pytest.mark.parametrize(("best", "winners"), [("highest", ["Elm"]), ("lowest", ["Ash"])])
+def test_a_gap_among_benchmarks_scores_is_a_missing_score(best, winners):
+    table = "model,a,b,c\nAsh,1,1,1\nElm,2,,\n"
+    assert tt.schulze(read(table, layout="row_per_candidate", best=best)).winners == winners
 
 
 def test_many_cells_of_semicolons_do_not_outvote_the_comma():
@@ -87,16 +140,12 @@ def test_ways_to_save_one_matrix(text):
 @pytest.mark.parametrize(
     ("text", "layout", "line", "option"),
     [
-        ("voter,candidate,value\n" + LONG, None, None, "best"),
         ("voter,candidate,rank\n" + SCORES, None, None, "best"),
         ("voter,candidate,score\n" + LONG + "Secret1,Ash,5\n", None, 2, None),
         ("voter,candidate,rank\n" + LONG + ",Ash,5\n", None, 8, None),
         ("voter,candidate,rank\n" + LONG + "Secret3,Ash,Secret\n", None, 8, None),
         ("judge,task,model,score\nSecret1,a,A,1\nSecret1,b,A,2\nSecret2,a,A,1\n", None, None, "columns"),
-        ("voter,candidate,rank\n" + LONG + "Total,,12\n", None, 8, None),
-        ("voter,rank\nSecret,1\nSecret,2\n", None, None, "layout"),
-        ("Wer,Baum,Platz\n" + LONG, None, None, "columns"),
-        (LONG, None, None, "columns"),
+        ("voter,rank\nSecret,1\nSecret,2\n", None, None, "columns"),
         (TWO_RANKINGS, None, None, "question"),
         ("ID,Trees\n" + CELLS + "3,Ash;Elm;Ash;\n", None, 4, None),
         (",A,B\nA,0,3\nC,2,0\n", "pairwise", 3, None),

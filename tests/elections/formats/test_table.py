@@ -137,12 +137,7 @@ def test_ballots(text, options, expected):
 @pytest.mark.parametrize(
     ("text", "sign"),
     [
-        ("A,B,Ward\nB,A,Ward\n", "column 3"),
-        ("A,B,C,Floor\n" + "1,2,3,2\n2,1,,1\n" * 2, 'without "Floor"'),
         ("StartDate,Status,Q1_1,Q1_2\nStart Date,Type,Q - A,Q - B\n,Survey Preview,2,1\n", "previews"),
-        ("A,B,Proxy\n1,2,\n2,1,\n", 'marks "Proxy"'),
-        ("A,B,C\n1,3,2\n2,3,3\n3,2,3\n", "2 of 3 ballots have no 1"),
-        ("A,B,C\n1,7,10\n9,1,4\n", "up to 10"),
         ("1: A > B\n2: B > A\n3: A > B\n4: B\n", "number the ballots"),
     ],
 )
@@ -184,46 +179,20 @@ def test_no_opinion_is_not_unranked():
         (TWO_LISTS, None, "question"),
         (GRID_AND_LIST, None, "question"),
         (TWO_CONTESTS, None, "question"),
-        ("Alter,A,B\n34,1,2\n51,2,1\n", None, "columns"),
-        ("Ward,A,B\n1,1,2\n2,2,1\n", None, "columns"),
-        ("A,B,C,Mood\n" + "1,2,3,2\n3,2,1,3\n" * 4, None, "columns"),
-        ("Price,Weight,Colour\n1,2,3\n2,3,1\n", None, "count"),
-        ("Secret1,A,B\nSecret2,B,A\n", None, "columns"),
-        ("A,B,C,n\n1,2,3,5\n2,1,3,2\n", None, "columns"),
-        ("A,B,C\n1,2,3\n2,1,3\n3,1,2\n4,1,2\n", None, "columns"),
-        ("A,B,C\nx,,\n,x,\n", None, "columns"),
-        ("A,B,C\nGood,Bad,Good\nBad,Good,Fair\n", None, "columns"),
-        ("3,A,B\n2,B,A\n", None, "columns"),
-        ("Wer,1st,2nd\nA,B,A\nB,A,B\n", None, "columns"),
-        ("A,B,Secret1\nB,,Secret2\n", None, "columns"),
-        ("A,B,Ward\nB,,Ward\n", None, "columns"),
-        ("Ward,A,B\nWard,B,A\n" * 5, None, "columns"),
+        ("A,B,C\nx,,\n,x,\n", None, "marks"),
+        ("A,B,C\nGood,Bad,Good\nBad,Good,Fair\n", None, "marks"),
         ("1st,count\nA,1.000\nB,12\n", 2, "decimal"),
-        ("Candidate,Secret 1,Secret 2\nA,1,2\nB,2,1\n", None, "layout"),
-        (",A,B\nA,0,3\nB,2,0\n", None, "layout"),
         ("ID,Trees\n1,A;B\n2,A;B;C\n", 2, "layout"),
-        ("A B\nB A\nA B\n", 2, "delimiter"),
         ("A,B\n", 1, "header"),
-        ("A, B\n\nB, A, B\n", 3, None),
+        ("A, B\n\nB, A, B\n", 3, "no_mark"),
         ("A,B\n1,2\n2,1\nSecret,1\n", 4, None),
         ("A,B\n1,2\n#N/A,1\n", 3, None),
-        ("A,B\n1,2\n1,2,3\n", 3, None),
-        ("Name,A,B\nSecret,1,2\nTotal,1,2\n", 3, None),
-        ("1st,2nd\nA,B\nB,A\n1st,2nd\n", 4, None),
-        ("1st,count\nA,1\nB,1.5\n", 3, None),
+        ("A,B\n1,2\n1,2,3\n", 3, "skip_lines"),
+        ("1st,count\nA,1\nB,1.5\n", 3, "count"),
         ("Timestamp,Vote [A],Vote [B]\n", None, None),
-        ("Q [A],Q [B]\n2. sija,1. sija\n1. sija,2. sija\n", None, "layout"),
-        ("Rate them [A],Rate them [B]\n1,2\n", None, "best"),
-        ("A,B,C,Stimmen\n" + "1,2,,2\n,1,,1\n2,3,1,5\n" * 3, None, "columns"),
         ("A,B,C,D\n" + "1,2,2,1\n2,1,2,1\n" * 2, None, "columns"),
-        ("A,B,Digital ID\n2,3,1\n1,3,2\n", None, "columns"),
-        ("Oak [red],Oak [white],Elm\n2,3,1\n1,3,2\n", None, "columns"),
-        ("Tree,Secret a,Secret b,Secret c\nA,1,1,2\nB,2,3,3\nC,3,2,1\n", None, "layout"),
-        ("First,Vote\n" + "".join(f"Secret{n},A\n" for n in range(4)), None, "columns"),
-        ("ID,Rank the trees\n1,\n", None, None),
+        ("ID,Rank the trees\n1,\n", None, "columns"),
         ("Wer,A,B\nSecret1,,\nSecret2,,\n", None, "columns"),
-        ("Name,A,B\nSecret,1,2\nTotal,1,2\nCounted twice\n", 3, None),
-        ("1st,2nd,Count\nA,B,2\nB,A,2\nA,,3\n,,7\n", 5, None),
         ("Secret1 - A > B\nSecret2 - B > A\nSecret3 - A > B\n", 1, None),
         ("A > B (Secret1)\nB > A (Secret2)\nA > B (Secret3)\n", 1, None),
         ("Secret1\tA > B\nB > A\n", 1, None),
@@ -235,7 +204,7 @@ def test_refusals_name_the_line_and_the_option_and_no_voter(text, line, option):
     with pytest.raises(tt.InputError) as refusal:
         read(text)
     assert (refusal.value.line, refusal.value.option) == (line, option)
-    assert "Secret" not in f"{refusal.value} {refusal.value.choices}"
+    assert "Secret" not in f"{refusal.value} {refusal.value.choices} {refusal.value.reading}"
 
 
 def test_the_reading_lists_columns_and_repairs():
@@ -281,23 +250,27 @@ def test_a_damaged_table_gives_ballots_or_a_refusal():
     ],
 )
 def test_a_column_that_stands_apart_from_the_rankings_is_pointed_out(text):
-    [warning] = read(text).warnings
-    assert 'without "Floor"' in warning
+    [assumed] = read(text, best="lowest").reading.assumptions
+    assert (assumed.option, assumed.other) == ("columns", ["A", "B", "C"])
 
 
 @pytest.mark.parametrize(
     "rows",
     ["1,2,2", "1,2,3 2,1,3", "1,2,2 2,1,2", "1,1,2 2,1,1 1,2,3", "1,1,3 1,2,2 3,2,1", "1,2, 1,,2 1,1,1"],
 )
-def test_ordinary_ties_give_no_warning(rows):
-    assert not read("A,B,C\n" + rows.replace(" ", "\n")).warnings
+def test_ordinary_ties_need_no_assumption(rows):
+    assert not read("A,B,C\n" + rows.replace(" ", "\n"), best="lowest", strict=True).warnings
 
 
 @pytest.mark.parametrize("header", ["A,B,C", "Q [A],Q [B],Q [C]"])
-@pytest.mark.parametrize("middle", ["2", "Neutral"])
-def test_ranks_from_most_to_least_preferred_are_named_as_the_cause(header, middle):
-    with pytest.raises(tt.InputError, match='line 2: the ranks are words, such as "Most preferred"'):
-        read(f"{header}\nMost preferred,{middle},Least preferred\n{middle},Least preferred,Most preferred\n")
+def test_ranks_from_most_to_least_preferred_need_marks_only_for_unknown_words(header):
+    text = f"{header}\nMost preferred,2,Least preferred\n2,Least preferred,Most preferred\n"
+    assert orders(read(text)) == ["A>B>C", "C>A>B"]
+    with pytest.raises(tt.InputError) as refusal:
+        read(text := text.replace("2", "Neutral"))
+    marks = ["Most preferred", "Neutral", "Least preferred"]
+    assert (refusal.value.option, sorted(refusal.value.choices)) == ("marks", sorted(marks))
+    assert orders(read(text, marks=marks)) == ["A>B>C", "C>A>B"]
 
 
 @pytest.mark.parametrize(

@@ -98,10 +98,15 @@ def test_a_declared_encoding_holds():
 
 @pytest.mark.parametrize(
     ("text", "warning"),
-    [(YED, '"label"'), (GML.replace("value 2", ""), "weigh 1"), (GML.replace("target 2", "target 3"), '"3"')],
+    [(GML.replace("value 2", ""), "weigh 1"), (GML.replace("target 2", "target 3"), '"3"')],
 )
 def test_doubts_get_a_warning(text, warning):
     assert warning in read(text).warnings[0]
+
+
+def test_numbers_that_are_not_taken_as_weights_are_offered():
+    [assumed] = read(YED).reading.assumptions
+    assert (assumed.option, assumed.value, assumed.choices) == ("weight", "none", ["label", "none"])
 
 
 @pytest.mark.parametrize(

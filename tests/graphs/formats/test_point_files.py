@@ -44,7 +44,9 @@ def test_places_need_no_option(text):
         ("point_id,x,y\n8,1.5,2\n5,3,4\n", POINTS, ["8", "5"]),
         ("width,height,class\n1.5,2,0\n3,4,1\n", POINTS, range(2)),
         ("a,b,c,d\n2,9,1.5,7\n4,9,3,8\n", {"coordinates": ["c", "a"], "label": "d"}, ["7", "8"]),
-        ("name,x,y\nash,1.5,2\nash,3,4\n", POINTS, range(2)),
+        ("name,x,y\nash,1.5,2\nash,3,4\n", POINTS, ["ash", "ash (2)"]),
+        ("id,name,x,y\n7,ash,1.5,2\n8,,3,4\n", POINTS, ["ash", "unnamed"]),
+        ("name,x,y\nash,1.5,2\nelm,3,4\nTotal,4.5,6\n", {"label": "none"}, range(2)),
     ],
 )
 def test_columns(text, options, names):
@@ -69,7 +71,7 @@ def test_points_read_back_equal(dimensions):
 
 def test_a_column_that_counts_the_rows_is_no_coordinate():
     points = read("1 5 6\n2 7 9\n3 1 1\n", **POINTS)
-    assert (points.coordinates.shape, len(points.warnings)) == ((3, 2), 1)
+    assert (points.coordinates.shape, points.reading.assumptions[0].other) == ((3, 2), ["1", "2", "3"])
 
 
 @pytest.mark.parametrize(
@@ -78,11 +80,9 @@ def test_a_column_that_counts_the_rows_is_no_coordinate():
         (PLACES.replace("48.3", "200"), {}, "line 3.*latitude 200"),
         (PLACES.replace("48.3", ""), {}, 'line 3.*"Latitude" is empty'),
         (PLACES.replace("14.3", "east"), {}, 'line 3.*"east"'),
-        (PLACES.replace("Linz", "Graz"), {"label": "town"}, "line 3.*twice"),
-        (PLACES + "3,29.7,Total,80,500\n", {}, "line 4.*sums up"),
         (PLACES, {"coordinates": ["height"]}, '"height".*"people"'),
         ("a,b\n1,2\n0,0\n", {"metric": "cosine"}, "line 3.*zeros"),
-        ("x,y\n1,2\n", {"metric": "haversine"}, "set coordinates"),
+        ("a,b,c\n1,2,3\n", {"metric": "haversine"}, "set coordinates"),
         ("id,x,y\n1,5,6\n2,7,9\n", {}, "layout to points or edges"),
         ("0.5,1.5\n2.5,3.5\n", {}, "layout to points or edges"),
         ("EdgeArray\n0 1\n", {"metric": "cosine"}, "metric does not apply"),

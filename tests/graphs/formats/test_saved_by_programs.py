@@ -24,6 +24,8 @@ def rows(form):
         ("site\tneighbour\tkm", "{n}\t{}\t{}\t{}", {}),
         (",0,1,2", "{n},{},{},{}", {}),
         ("0,1,2", "{},{},{}", {"header": True}),
+        ("Link,Site,Neighbour,Cost", "{n},{},{},{}", {}),
+        ("# no header", "{n},{},{},{}", {}),
         ("col0,col1,col2", "{},{},{}", {}),
         ("Pipe,Upstream,Downstream,Length", "P{n},{},{},{}", {}),
         ("year,exporter,importer,value", "2020,{},{},{}", {}),
@@ -39,8 +41,6 @@ def test_the_ends_are_found_among_other_columns(header, form, options):
     ("text", "message"),
     [
         ("0,1,2\n" + rows("{},{},{}"), "set header"),
-        ("Link,Site,Neighbour,Cost\n" + rows("{n},{},{},{}"), "set source and target"),
-        (rows("{n},{},{},{}"), "set source and target"),
         ("from_land,from_port,to_land,to_port,km\n" + rows("AT,{},DE,{},{}"), "set source and target"),
         ("site neighbour\n1 2 5\n2 3 4\n", "this row has 3 cells"),
         ("from,to,km\n1,2,1,5\n2,3,2,5\n", "this row has 4 cells"),
@@ -48,7 +48,6 @@ def test_the_ends_are_found_among_other_columns(header, form, options):
         ("site,neighbour,km,lat,lon\nx,y,1,47.1,15.1\ny,z,2,47.2,15.2\n", "points or edges"),
         ("0 1 2 3 4\n1 2 3 4\n2 4\n3 4 5\n4\n5\n", "lists of neighbours"),
         ("x,y\n0,0\n3,4\n", "points or edges"),
-        ("source,target\n#ai,#ml\n", "put quotes"),
         ("a,b,9007199254740993\nb,c,inf\n", "line 1: .* too large to be exact"),
         ("a,b,1.5\nb,c,9007199254740993\n", "line 2: .* too large to be exact"),
         ("a,b,inf\nb,c,1e999\n", "line 2: .* does not fit float64"),
@@ -63,7 +62,7 @@ def test_a_table_that_would_be_misread_is_refused(text, message):
 
 def test_a_path_from_0_is_no_header():
     assert edges(read("0,1,2\n1,2,3\n2,3,1.5\n3,4,1\n"))[0] == ("0", "1", 2)
-    assert "quotes" not in refusal("from,to\n")
+    assert "comment" not in refusal("from,to\n")
 
 
 @pytest.mark.parametrize("respelt", ["100000.0", "1e+05"])

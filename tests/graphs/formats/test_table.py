@@ -9,8 +9,6 @@ import pyarrow.parquet
 import pytest
 
 import tallytree as tt
-from tallytree.graphs.formats.table import graph_of_table
-from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io import delimited
 
 
@@ -46,6 +44,11 @@ CLEAN = "source,target,weight\nGraz,Köln,2.5\nKöln,Wels,1200\n"
         "road,city1,city2,km\nA,Graz,Köln,2.5\nB,Köln,Wels,1200\n",
         "# Roads\n#node1\tnode2\tscore\nGraz\tKöln\t2.5\nKöln\tWels\t1.2e3\n",
         "% sym positive\n% 2 3 3\nGraz Köln  2.5 1700000000\nKöln Wels 1200 1700000001\n",
+        CLEAN.replace("Köln,Wels", "source,target,weight\nKöln,Wels"),
+        CLEAN.replace("weight\n", "weight\n,,km\n"),
+        CLEAN + "Total,,1202.5\n\nMeasured in May\n",
+        "Roads\nGraz,Köln,2.5\nKöln,Wels,1200\n",
+        "Graz,Köln,2.5\nKöln,Graz,2.5,Wels,1200\nWels,Köln,1200\n",
         "Graz,Köln,2.5\n\n# a comment\nKöln,Wels,+1200",
     ],
 )
@@ -85,18 +88,16 @@ def test_weights(text, options, weights):
     [
         ("a,b,1\n\n# note\nb,c,NaN\n", 4, None),
         ("a,b,1\nb,c,0x10\n", 2, None),
-        ("a,b,1\nb,c\n", 2, None),
+        ("a,b,1\nb,c\n", 2, "skip_lines"),
         (f"a,b,1\nb,c,{2**63}\n", 2, None),
-        ("from,to,km\na,b,2,5\n", 2, None),
+        ("from,to,km\na,b,2,5\n", 2, "skip_lines"),
         ("from,to,km\na,b,2 km\n", 2, None),
-        ("from,to\nash,elm\nfrom,to\n", 3, None),
         ("a;b;1,234\nb;c;5\n", 1, "decimal"),
         ("a;b;5\nb;c;1.234\n", 2, "decimal"),
         ("a;b;1,5\nb;c;2,5\nc;d;3.5\n", 3, "decimal"),
         ("from,to,km,price\na,b,1,2\n", None, "weight"),
         ("a b {'weight': 3}\nb c {'weight': 4}\n", None, "weight"),
         ("road,town,other,km\nA,a,b,1\n", None, "source"),
-        ("name,x,y\nGraz,47.1,15.4\n", None, "source"),
         ("target,weight\na,1\n", None, "source"),
         ("Person,Friend\nAnn,Bo\nBo,Cy\n", 1, "header"),
         ("source,target\n", None, None),
@@ -133,12 +134,12 @@ def test_an_arrow_table_is_read_as_a_file_is():
     table = pa.table(
         {"tags": [[1], []], "km": [1.0, 2.0], "to": [7, 8], "from": [9, 7], "old": [True, False]}
     )
-    graph = graph_of_table(table, GraphOptions(required="old"))
+    graph = tt.read_graph(table, required="old")
     assert (edges(graph), graph.weights.dtype) == ([("9", "7", 1), ("7", "8", 2)], np.float64)
     assert graph.required.tolist() == [True, False]
     assert graph.rows([1]) == table.slice(1)
     with pytest.raises(tt.InputError, match=r"^row 1: the weight"):
-        graph_of_table(table.set_column(1, "km", pa.array([1.0, np.nan])), GraphOptions())
+        tt.read_graph(table.set_column(1, "km", pa.array([1.0, np.nan])))
 
 
 def test_many_names_are_numbered_as_they_first_appear():

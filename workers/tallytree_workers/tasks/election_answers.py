@@ -79,4 +79,4 @@ def _tally(job: FinishedJob, report: ElectionReport, *, with_ballots: bool = Fal
 
 def _election(job: FinishedJob) -> Ballots | Pairwise:
     with job.upload() as upload:
-        return read_election(upload, ElectionOptions.parse(job.spec.options), {})
+        return read_election(upload, ElectionOptions.parse(job.planned_options()), {})

@@ -1,8 +1,10 @@
 """A job as the engine sees it: one that a task is doing, or a finished one that a question is about."""
 
 import errno
+import json
+import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -13,6 +15,7 @@ from pydantic import BaseModel
 
 from tallytree.elections.report import ElectionReport
 from tallytree.graphs.report import TreeReport
+from tallytree.io.source import ZIP_ERRORS
 from tallytree.jobs.context import Context
 from tallytree.jobs.files import UPLOAD
 from tallytree.jobs.matrices import keep_matrix, read_matrix
@@ -79,6 +82,11 @@ class FinishedJob(Job):
     def report(self, model: type[Report]) -> Report:
         return model.model_validate_json(self.result)
 
+    def planned_options(self) -> dict[str, object]:
+        """The job's options with the plan that its file was read by, if it was stored with one."""
+        reading = json.loads(self.result).get("reading") or {}
+        return {**self.spec.options, **reading.get("plan", {})}
+
     def rows(self, name: str) -> pa.Table:
         found = read_rows(self.context.jobs, self.spec.id, name, 0, 2**62)
         if found is None:
@@ -93,7 +101,9 @@ class FinishedJob(Job):
 
 
 def _unpacked_bytes(path: Path) -> int:
-    """The size that a gzip file states in its last four bytes, or else the file's own."""
+    """The size that a zip archive lists or a gzip file states in its last four bytes, or else its own."""
+    with suppress(*ZIP_ERRORS), zipfile.ZipFile(path) as archive:
+        return sum(entry.file_size for entry in archive.infolist())
     with path.open("rb") as file:
         is_gzip, size = file.read(2) == b"\x1f\x8b", file.seek(0, 2)
         file.seek(max(size - 4, 0))

@@ -66,7 +66,7 @@ def bottleneck_path(job: FinishedJob, asked: PathPage) -> BottleneckReport:
 def unique(job: FinishedJob, _: Options) -> Uniqueness:
     if (known := job.report(TreeReport).uniqueness) is not None:
         return known
-    options = TreeOptions.parse(job.spec.options)
+    options = TreeOptions.parse(job.planned_options())
     with _input(job) as graph:
         job.expect(estimated_seconds(graph, options))
         rules = TreeOptions.parse({"maximum": options.maximum})

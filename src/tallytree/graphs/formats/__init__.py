@@ -1,5 +1,7 @@
 """Graph files. Each format has a module here, which registers it."""
 
+from typing import Any
+
 from tallytree.errors import InputError
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
@@ -10,14 +12,18 @@ from tallytree.io.source import File, Source
 REGISTRY: Registry[Graph | Points, GraphOptions] = Registry(__name__)
 
 
-def read_graph(file: File, **options: object) -> Graph | Points:
-    """Read a graph, or points, from a path or a binary file. The keywords are those of `GraphOptions`."""
+def read_graph(file: File | Any, **options: object) -> Graph | Points:
+    """Read a graph, or points, from a path, a binary file, or a pandas, Polars or Arrow table.
+
+    The keywords are those of `GraphOptions`.
+    """
     given = GraphOptions.parse(options)
     source = Source(file, given)
     graph = REGISTRY.read(source, given)
     reading = source.findings.reading()
     unused = {
-        "required": given.required and (isinstance(graph, Points) or graph.required is None),
+        "required": given.required not in (None, "", "none")
+        and (isinstance(graph, Points) or graph.required is None),
         "layout": given.layout not in (None, "edges", reading.layout),
         **{
             name: getattr(given, name) and isinstance(graph, Graph)

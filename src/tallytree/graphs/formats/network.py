@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.formats.table.cells import checked_name, marks_in, numbers_in
-from tallytree.graphs.formats.table.columns import holds_numbers, possible_weights, unclear_weight
+from tallytree.graphs.formats.table.sniff.weights import holds_numbers, weight_among
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import folded
@@ -100,15 +100,8 @@ class Network:
         names = [name for name, values in columns.items() if values or self.defaults.get(name)]
         samples = [list(islice(columns[name].values(), _SAMPLE)) or [self.defaults[name]] for name in names]
         numeric = [at for at, sample in enumerate(samples) if holds_numbers(sample)]
-        possible = [names[at] for at in possible_weights(dict(enumerate(names)), numeric)]
-        if len(possible) > 1:
-            raise unclear_weight(possible)
-        if not possible and (
-            others := [names[at] for at in numeric if folded(names[at]) not in ("id", "key", "index")]
-        ):
-            cause = "no attribute was read as the weights, so every edge weighs 1"
-            findings.warnings.append(f"{cause}; weight can name {listed(others)}")
-        return possible[0] if possible else None
+        weight = weight_among(dict(enumerate(names)), numeric, names.__getitem__, findings)
+        return None if weight is None else names[weight]
 
     def _weights(self, name: str, options: GraphOptions, findings: Findings) -> NDArray[Any]:
         values = self._attributes[name]

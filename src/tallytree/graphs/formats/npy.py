@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from tallytree.errors import InputError
 from tallytree.graphs.formats.square import Square
+from tallytree.graphs.formats.table.sniff.points import doubt_degrees
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
@@ -15,6 +16,7 @@ from tallytree.io.source import Source
 from tallytree.limits import check_memory
 
 _BYTES_PER_VALUE = 16
+_SAMPLE_POINTS = 1000
 
 
 def read_npy(source: Source, options: GraphOptions) -> Graph | Points:
@@ -43,7 +45,9 @@ def read_npy(source: Source, options: GraphOptions) -> Graph | Points:
             cause = f"the array can be read in more than one way; set layout to {' or '.join(choices)}"
             raise InputError(cause, option="layout", choices=choices)
     points = Points(np.array(array, np.float64, order="C"), options.metric or "euclidean")
-    findings.layout = "points"
+    findings.format = findings.layout = findings.plan["layout"] = "points"
+    findings.plan["metric"] = points.metric
+    doubt_degrees(points.coordinates[:_SAMPLE_POINTS], findings)
     findings.notes.append(f"The rows were read as points, with the {points.metric} metric.")
     return points
 

@@ -92,7 +92,9 @@ def _attribute(relations: list[str], options: GraphOptions, findings: Findings) 
         return "weight" if options.weight.lower() == "weight" else "relation"
     if "-1" in relations and set(relations) <= {"1", "+1", "-1"}:
         text = "1 and -1 were taken as signs, so every edge weighs 1."
-        findings.notes.append(f"{text} If they are weights, set weight to relation.")
+        findings.assume(
+            "weight", "none", ["none", "relation"], f"{text} If they are weights, set weight to relation."
+        )
         return "relation"
     if 2 * numbers > len(relations):
         return "weight"

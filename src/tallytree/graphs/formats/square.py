@@ -32,7 +32,7 @@ class Square:
         for option in ("source", "target", "weight"):
             if getattr(options, option):
                 raise InputError(f"a matrix has no columns to choose, so leave {option} unset", option=option)
-        layout = findings.layout = options.layout or "distances"
+        layout = findings.layout = findings.plan["layout"] = options.layout or "distances"
         for row in np.flatnonzero(self.values.diagonal())[: not options.layout]:
             cause = (
                 f"the distance from {quoted(self.names[row])} to itself is not 0; to leave it out, {_LAYOUTS}"
@@ -63,6 +63,12 @@ class Square:
         zeros = np.count_nonzero(weights == 0)
         if not options.layout and (2 * zeros > len(weights) or (zeros and np.isin(weights, (0, 1)).all())):
             raise self._refusal(f"a 0 in this matrix may be a distance or no edge; {_LAYOUTS}")
+        if zeros and layout == "distances":
+            text = (
+                f"{zeros:,} of the pairs have a 0, which was read as an edge. "
+                "If it means none, set layout to adjacency."
+            )
+            findings.assume("layout", layout, ["distances", "adjacency"], text)
         return self._edges(kept, weights)
 
     def _edges(self, kept: NDArray[np.bool_], weights: NDArray[Any]) -> Graph:

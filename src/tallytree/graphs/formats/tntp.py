@@ -5,7 +5,7 @@
 
 import re
 
-from tallytree.errors import InputError, listed
+from tallytree.errors import InputError, quoted
 from tallytree.graphs.declared_size import DeclaredSize, declared_count
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network
@@ -68,9 +68,10 @@ def read(source: Source, options: GraphOptions) -> Graph:
     if lengths and not options.weight:
         options = options.model_copy(update={"weight": lengths[0]})
         if len(names) > 3:
-            findings.notes.append(
-                f"The weight is {lengths[0]}. Set weight for another of {listed(names[2:])}."
+            text = (
+                f"{quoted(lengths[0])} was taken as the weight. For another of the links' fields, set weight."
             )
+            findings.assume("weight", lengths[0], [*names[2:], "none"], text)
     return network.graph(options, findings)
 
 

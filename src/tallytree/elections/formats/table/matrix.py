@@ -1,40 +1,39 @@
 """A pairwise matrix from a square table. A cell counts the voters who prefer its row to its column."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table.cells import Cells
-from tallytree.elections.formats.table.ranks import counts_in
+from tallytree.elections.formats.table.plan import Columns
+from tallytree.elections.formats.table.voters import counts_in
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.spelling import declared_positions, tidy
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.body import Body, folded
-from tallytree.io.numbers import is_number
-from tallytree.io.reading import Findings
-from tallytree.io.table import Row, Table
+from tallytree.io.plan import note_roles
+from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
+from tallytree.io.table import Row
 from tallytree.limits import check_limit
 
 _MOST_LABEL_COLUMNS = 4
 
 
-def read_matrix(table: Table, options: BallotOptions, findings: Findings) -> Pairwise:
+def read_matrix(body: Body, plan: BallotOptions, findings: Findings) -> Pairwise:
     """The header names the columns. The rows have labels, in any order, or lie in the header's order."""
-    if len(table.top) < 2:
-        raise InputError("a pairwise matrix needs a header of names, and a row for each of them")
-    width = max(len(row.filled) for row in table.top)
-    at = next((at for at, row in enumerate(table.top[:-1]) if len(row.filled) >= max(width - 1, 2)), 0)
-    header = table.top[at]
-    check_limit("max_candidates", len(header.filled) - 1, "candidates", header.line)
-    if options.header is False or (
-        len(header.cells) == width and all(map(is_number, header.cells)) and not options.header
-    ):
+    if not body.header or not body.top:
+        cause = "the first row must name the candidates, and a row for each must follow"
         raise InputError(
-            "the first row must name the candidates; if it does, set header to true", header.line, "header"
+            f"{cause}; if it does, set header to true", body.table.top[0].line, "header", ["true"]
         )
-    if max(len(row.cells) for row in table.top) == len(header.filled) + 1 == len(header.cells) + 1:
+    header = body.header
+    check_limit("max_candidates", len(header.filled) - 1, "candidates", header.line)
+    if max(len(row.cells) for row in body.top) == len(header.filled) + 1 == len(header.cells) + 1:
         header = Row(header.line, ["", *header.cells])  # R leaves the corner out
-    cells = Cells(Body(table, header, at + 1), [], findings)
+    body = replace(body, header=header)
+    cells = Cells(body, plan, Columns(list(range(body.width)), None, None, None, None), findings)
     size, end = cells.num_rows, len(header.cells)
     _refuse_extra_columns(cells, header)
     if len(header.filled) not in (size, size + 1) or not all(header.cells[-size:]):
@@ -51,18 +50,26 @@ def read_matrix(table: Table, options: BallotOptions, findings: Findings) -> Pai
     cells.codes[np.array(columns)[rows], np.arange(size)] = spare
     matrix = np.zeros((size, size), np.int64)
     if size > 1:
-        matrix[rows] = counts_in(cells, columns, options)[cells.codes[columns]].T
+        matrix[rows] = counts_in(cells, columns, plan)[cells.codes[columns]].T
     np.fill_diagonal(matrix, 0)
-    findings.layout, findings.columns_used = "pairwise", names
+    note_roles(body, dict.fromkeys(columns, "candidate"), {}, findings)
+    findings.layout, findings.columns_used, findings.columns_left_out = "pairwise", names, []
+    findings.example_columns = body.keys(columns[:MOST_CELLS_SHOWN])
+    findings.examples = [_example(matrix, names, row) for row in range(min(size - 1, NUM_EXAMPLES))]
     findings.notes.append("A cell counts the voters who prefer its row to its column.")
     return Pairwise(matrix, names)
+
+
+def _example(matrix: NDArray[np.int64], names: list[str], row: int) -> Example:
+    meaning = f"{matrix[row, row + 1]:,} voters prefer {names[row]} to {names[row + 1]}"
+    return Example(cells=list(map(str, matrix[row, :MOST_CELLS_SHOWN])), meaning=meaning)
 
 
 def _refuse_extra_columns(cells: Cells, header: Row) -> None:
     """Where a column's labels name the candidates, refuse other columns. A row index may stand in front."""
     size, end = cells.num_rows, len(header.cells)
     for column in range(min(end - size, _MOST_LABEL_COLUMNS) if size > 1 else 0):
-        labels = set(map(folded, cells.texts.take(cells.codes[column]).to_pylist()))
+        labels = set(map(folded, cells.texts.written.take(cells.codes[column]).to_pylist()))
         others = [at for at in range(end) if at != column and folded(header.cells[at]) not in labels]
         extra = [at for at in others if at > column or (header.cells[at] and len(header.filled) > size + 1)]
         if len(others) == end - size - 1 and extra:
@@ -77,11 +84,11 @@ def _rows(cells: Cells, column: int, names: list[str], findings: Findings) -> ND
     """Each row's candidate."""
     position_of = declared_positions(names, findings)
     rows: dict[int, int] = {}
-    for row, label in enumerate(cells.texts.take(cells.codes[column]).to_pylist()):
+    for row, label in enumerate(cells.texts.written.take(cells.codes[column]).to_pylist()):
         try:
             if rows.setdefault(position_of(label), row) != row:
                 raise InputError(f"{quoted(label)} has two rows")
         except InputError as refusal:
-            refusal.line = cells.line(row)
+            refusal.line = int(cells.lines[row])
             raise
     return np.array(list(rows))

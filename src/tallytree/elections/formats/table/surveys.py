@@ -15,17 +15,17 @@ _LONGEST_QUESTION = 120  # characters; more is instructions
 
 
 def survey_header(rows: list[Row]) -> tuple[Row, int] | None:
-    """The header and the number of rows that it takes, where the table is a survey tool's export."""
-    for at, row in enumerate(rows[1:12], 1):
-        if row.cells[0].startswith('{"ImportId"') or row.cells[0].startswith("{'ImportId'"):
-            return _qualtrics(rows[max(at - 2, 0)], rows[at - 1], row), at + 1
+    """The header and the number of rows that it takes, where these rows start with a survey tool's."""
+    for at, row in enumerate(rows[1:3], 1):
+        if row.cells[0].startswith(('{"ImportId"', "{'ImportId'")):
+            return _qualtrics(rows[0], rows[at - 1], row), at + 1
     if len(rows) < 2:
         return None
     first, second = rows[:2]
     if words_of(first.cells[0]) == "respondent id" and not second.cells[0]:
         return _surveymonkey(first, second), 2
     labelled = sum(
-        " - " in second.cell(column) for column, tag in enumerate(first.cells) if _TAG.fullmatch(tag)
+        " - " in cell and bool(_TAG.fullmatch(first.cell(column))) for column, cell in enumerate(second.cells)
     )
     if (first.cells[0] in _FIRST_TAGS and not re.search(r"[\d_]", second.cells[0])) or (
         labelled > 1 and not any(" - " in cell for row in rows[2:] for cell in row.cells)
@@ -37,7 +37,8 @@ def survey_header(rows: list[Row]) -> tuple[Row, int] | None:
 def warn_of_previews(body: Body, findings: Findings) -> None:
     """Qualtrics exports the author's trial runs along with the responses."""
     if body.header_rows > 1 and (row := next((r for r in body.top if "Survey Preview" in r.cells), None)):
-        findings.warnings.append(f"previews of the survey were counted, as on line {row.line}; remove them")
+        cause = f"previews of the survey were counted, as on line {row.line}"
+        findings.warnings.append(f"{cause}; remove them, or set skip_lines")
 
 
 def _qualtrics(tags: Row, texts: Row, ids: Row) -> Row:

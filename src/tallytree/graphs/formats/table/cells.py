@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 import numpy as np
@@ -36,8 +36,13 @@ def table_in(source: Source, options: GraphOptions) -> Table:
 
 def no_edges(source: Source, table: Table) -> InputError:
     if table.delimiter and re.search(r"(?m)^[#%]\w", source.head):
-        return InputError("there are no edges: # and % start a comment, so put quotes around such a name")
+        cause = "there are no edges: # and % start a comment; if these lines are edges, set comment to none"
+        return InputError(cause, option="comment", choices=["none"])
     return InputError("there are no edges")
+
+
+def faulty_row(cause: str, line: int) -> InputError:
+    return InputError(f"{cause}, or pass over the row with skip_lines", line, "skip_lines", [str(line)])
 
 
 def has_decimal_points(options: GraphOptions, delimiter: str | None) -> bool:
@@ -93,11 +98,6 @@ def marks_in(cells: pa.ChunkedArray, line_of: LineOf) -> NDArray[np.bool_]:
         cause = f"{quoted(cells[row].as_py())} does not say whether the edge is required"
         raise InputError(f"{cause}; write yes or no, true or false, 1 or 0, x or nothing", line_of(row))
     return yes
-
-
-def note_columns(body: Body, used: Sequence[int | None], findings: Findings) -> None:
-    findings.columns_used = [body.name(column) for column in used if column is not None]
-    findings.columns_left_out = [body.name(column) for column in sorted(set(range(body.width)) - set(used))]
 
 
 def checked_name(text: str | None, what: str, line: int | None) -> str:

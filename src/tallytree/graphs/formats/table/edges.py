@@ -1,27 +1,28 @@
 """The edges in a table's rows, once its columns are chosen."""
 
 import re
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError
 from tallytree.graphs.formats.table.cells import (
     cells_of,
+    faulty_row,
     has_decimal_points,
     marks_in,
     may_be_rounded,
     numbers_in,
 )
-from tallytree.graphs.formats.table.columns import Columns
-from tallytree.graphs.formats.table.own_rows import text_rows
-from tallytree.graphs.formats.table.vertices import Ends, Vertices, ends_of, joined
-from tallytree.graphs.graph import Graph, Rows
+from tallytree.graphs.formats.table.vertices import Ends, Vertices, ends_of, joined, respelt_numbers
+from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.body import Body
+from tallytree.io.body import Body, folded
+from tallytree.io.lookalike_names import lookalike_warnings
 from tallytree.io.numbers import may_be_grouped, plain_numbers
 from tallytree.io.reading import Findings
 from tallytree.io.table import Batch
@@ -29,13 +30,44 @@ from tallytree.io.table import Batch
 _Edges = tuple[Ends, NDArray[Any] | None]
 
 _MANY_EDGES = 1_000_000
+_DIRECTED = re.compile(r"% *asym\b|# *Directed graph", re.IGNORECASE)
 _BIPARTITE = re.compile(r"% *bip\b")
 
 
-def edges_of(
-    body: Body, columns: Columns, options: GraphOptions, findings: Findings, rows: Rows | None = None
-) -> Graph:
-    points = has_decimal_points(options, body.table.delimiter)
+class Columns(NamedTuple):
+    source: int
+    target: int
+    weight: int | None
+    required: int | None
+
+    @classmethod
+    def of(cls, body: Body, plan: GraphOptions) -> Self:
+        ends = body.find(str(plan.source), "source"), body.find(str(plan.target), "target")
+        columns = cls(
+            *ends, body.find_optional(plan.weight, "weight"), body.find_optional(plan.required, "required")
+        )
+        used = [column for column in columns if column is not None]
+        if len(set(used)) < len(used):
+            cause = "source, target, weight and required must be different columns"
+            raise InputError(cause, option="source", choices=body.keys())
+        return columns
+
+
+def read_edges(whole: Body, plan: GraphOptions, findings: Findings) -> Graph:
+    graph = edges_of(whole, plan, findings)
+    if not isinstance(graph.names, range) and graph.names.type == pa.large_string():
+        findings.warnings += lookalike_warnings(graph.names) + respelt_numbers(graph.names)
+    if any(map(_DIRECTED.match, whole.table.comments)) or "directed" in map(folded, whole.top[0].cells[2:]):
+        findings.notes.append("The edges are directed, and were read as undirected.")
+    return graph
+
+
+def edges_of(whole: Body, plan: GraphOptions, findings: Findings) -> Graph:
+    columns = Columns.of(whole, plan)
+    floats = None if columns.weight is None else whole.table.floats(columns.weight)
+    columns = columns if floats is None else columns._replace(weight=None)
+    body = whole.only(columns)
+    points = has_decimal_points(plan, body.table.delimiter)
     bipartite = any(map(_BIPARTITE.match, body.table.comments))
     if bipartite:
         findings.notes.append("The graph is bipartite, so its names start with left or right.")
@@ -71,14 +103,22 @@ def edges_of(
     if sum(map(len, runs)) == count:
         weights = joined(runs, np.result_type(*{run.dtype for run in runs}))
     if columns.weight is not None and (weights is None or _need_their_text(weights, body, columns.weight)):
-        weights = numbers_in(cells_of(body, columns.weight), "the weight", options, findings, body.line)
+        weights = numbers_in(cells_of(body, columns.weight), "the weight", plan, findings, body.line)
     marks = None if columns.required is None else marks_in(cells_of(body, columns.required), body.line)
     ends, names = vertices.numbered(findings)
     _refuse_repeated_header(body, columns, ends, names)
     _return_memory(count)
+    weights = weights if floats is None else floats
     return Graph(
-        ends[:count], ends[count:], weights, names=names, required=marks, rows=rows or text_rows(body)
+        ends[:count], ends[count:], weights, names=names, required=marks, rows=partial(_own_rows, whole)
     )
+
+
+def _own_rows(body: Body, edges: ArrayLike) -> pa.Table:
+    """They are read from the file again, so none is kept."""
+    ascending, order = np.unique(np.asarray(edges, np.int64), return_inverse=True)
+    rows = body.rows(ascending)
+    return rows if np.array_equal(ascending, edges) else rows.take(order)
 
 
 def _need_their_text(weights: NDArray[Any], body: Body, column: int) -> bool:
@@ -101,7 +141,7 @@ def _refuse_empty_cells(batch: Batch, columns: Columns) -> None:
     ]
     if faults:
         row, role = min(faults)
-        raise InputError(f"the {role} is empty; fill it in or remove the row", int(batch.lines[row]))
+        raise faulty_row(f"the {role} is empty; fill it in", int(batch.lines[row]))
 
 
 def _refuse_repeated_header(
@@ -112,4 +152,4 @@ def _refuse_repeated_header(
         sources, targets = np.split(ends, 2)
         if min(source, target) >= 0 and len(body.name(columns.source)) > 1:
             for row in np.flatnonzero((sources == source) & (targets == target))[:1]:
-                raise InputError("the header is repeated here; remove this row", body.line(int(row)))
+                raise faulty_row("the header is repeated here; remove it", body.line(int(row)))

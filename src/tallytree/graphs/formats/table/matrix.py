@@ -8,28 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.square import Square
-from tallytree.graphs.formats.table.cells import checked_name, numbers_in, table_in
+from tallytree.graphs.formats.table.cells import checked_name, numbers_in
 from tallytree.graphs.formats.table.grid import Grid, blanks_in, grid_of
-from tallytree.graphs.formats.table.phylip import phylip_grid
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
+from tallytree.io.body import Body
 from tallytree.io.reading import Findings
-from tallytree.io.registry import Format, Match
-from tallytree.io.source import Source
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
-    grid = phylip_grid(source) or grid_of(table_in(source, options), options)
-    if grid is None:
-        raise InputError("a matrix must be square, and this table is not", option="layout")
-    return matrix_edges(square_of(grid, options, source.findings), options, source.findings)
-
-
-def matrix_edges(square: Square, options: GraphOptions, findings: Findings) -> Graph:
-    findings.format = "matrix"
-    return square.graph(options, findings)
+def read_matrix(body: Body, plan: GraphOptions, findings: Findings) -> Graph:
+    if not (grid := grid_of(body)):
+        raise InputError(
+            "a matrix must be square, and this table is not", option="layout", choices=["edges", "points"]
+        )
+    return square_of(grid, plan, findings).graph(plan, findings)
 
 
 def square_of(grid: Grid, options: GraphOptions, findings: Findings) -> Square:
@@ -143,6 +136,3 @@ def _check_order(across: list[str], down: list[str]) -> None:
             raise InputError(
                 f"the rows and columns have different labels, and {quoted(label)} is out of place"
             )
-
-
-REGISTRY.register(Format("matrix", lambda *_: Match.NO, read, aliases=("phylip", "distances")))

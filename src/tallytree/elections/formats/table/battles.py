@@ -1,0 +1,87 @@
+"""Ballots from a row for each comparison. Each is a voter who compares those two and no others."""
+
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.ballots import Ballots
+from tallytree.elections.formats.table.cells import Cells
+from tallytree.elections.formats.table.places import names_in
+from tallytree.elections.formats.table.plan import Columns
+from tallytree.elections.formats.table.texts import Kind
+from tallytree.elections.formats.table.words import TIE
+from tallytree.errors import InputError, listed, quoted
+from tallytree.io.body import words_of
+from tallytree.io.reading import Findings
+from tallytree.kernels.schulze.marks import Marks
+
+_MOST_WORDS_OFFERED = 20
+
+
+class Won(IntEnum):
+    FIRST = 0
+    TIE = 1
+    SECOND = 2
+    NO_MARK = 3
+    UNKNOWN = 4
+
+
+def read_battles(
+    cells: Cells, columns: Columns, counts: NDArray[np.int64], plan: BallotOptions, findings: Findings
+) -> Ballots:
+    """`columns` are the two sides and who won, or the winner and the loser."""
+    if len(columns.ballot) not in (2, 3):
+        cause = "set columns to the two sides and who won, or to the winner and the loser"
+        raise InputError(cause, option="columns", choices=cells.body.keys())
+    sides = columns.ballot[:2]
+    won = (
+        outcomes(cells, columns.ballot, plan) if len(columns.ballot) == 3 else np.zeros(len(counts), np.int8)
+    )
+    if (won == Won.UNKNOWN).any():
+        raise _no_outcome(cells, columns.ballot[2], won)
+    candidates, pairs = names_in(cells, sides, np.ascontiguousarray(cells.codes[sides].T), findings)
+    compared = (won != Won.NO_MARK) & (pairs >= 0).all(axis=1) & (pairs[:, 0] != pairs[:, 1])
+    pairs = np.where((won == Won.SECOND)[:, None], pairs[:, ::-1], pairs)[compared]
+    places = np.zeros(pairs.shape, np.int32)
+    places[:, 1] = won[compared] != Won.TIE
+    offsets = np.concatenate(([0], 2 * np.cumsum(compared)))
+    return Ballots(candidates, Marks(offsets, pairs.ravel(), places.ravel(), counts), unranked="ignored")
+
+
+def outcomes(cells: Cells, columns: list[int], plan: BallotOptions) -> NDArray[np.int8]:
+    """Who won each row: by name, by a side's header, or by `marks`, which run from the first side's win."""
+    texts, (first, second, winner) = cells.texts, cells.codes[columns]
+    by_text = np.where(texts.kinds <= Kind.FILLER, Won.NO_MARK, Won.UNKNOWN)
+    by_text[texts.matching(TIE)] = Won.TIE
+    spaced = pc.utf8_trim_whitespace(
+        pc.replace_substring_regex(texts.plain, r"[\s_-]*([0-9]+)|[\s_-]+", r" \1")
+    )
+    left, right = (words_of(cells.body.heading(column)).split() for column in columns[:2])
+    for side, own, other in ((Won.FIRST, left, right), (Won.SECOND, right, left)):
+        names = [" ".join(own), " ".join(word for word in own if word not in other)]
+        by_text[np.asarray(pc.is_in(spaced, pa.array(filter(None, names), spaced.type)))] = side
+    if plan.marks:
+        middle = (len(plan.marks) + 1) / 2
+        by_text[texts.is_mark] = Won.TIE + np.sign(texts.sizes[texts.is_mark] - middle)
+    same = pc.dictionary_encode(texts.plain).indices.to_numpy()
+    named = [(same[winner] == same[side]) & (winner > 0) for side in (first, second)]
+    return np.select(named, [Won.FIRST, Won.SECOND], by_text[winner]).astype(np.int8)
+
+
+def _no_outcome(cells: Cells, column: int, won: NDArray[np.int8]) -> InputError:
+    unknown = won == Won.UNKNOWN
+    words = cells.texts.written.take(
+        np.unique(cells.codes[column, unknown])[:_MOST_WORDS_OFFERED]
+    ).to_pylist()
+    return InputError(
+        f"the cell under {quoted(cells.body.name(column))} names neither side nor a tie; correct it, or set "
+        "marks to what means a win for the first side, a tie if any, and a win for the second: "
+        f"{listed(words)}",
+        int(cells.lines[unknown.argmax()]),
+        "marks",
+        words,
+    )

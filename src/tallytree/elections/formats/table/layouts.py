@@ -1,0 +1,90 @@
+"""The layouts of a ballot table. To add one, write its reader, a row here, and a rule in `sniff/`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.ballots import Ballots
+from tallytree.elections.formats.table.battles import read_battles
+from tallytree.elections.formats.table.cells import Cells
+from tallytree.elections.formats.table.long_rows import read_long_rows
+from tallytree.elections.formats.table.places import read_place_columns, read_place_rows
+from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
+from tallytree.elections.formats.table.ranking_cells import read_ranking_cells
+from tallytree.elections.formats.table.ranks import read_rank_columns, read_rank_rows
+from tallytree.io.body import Body
+from tallytree.io.plan import note_roles
+from tallytree.io.reading import Findings
+
+_FOR_TABLES = {"header", "header_line", "skip_lines", "comment", "delimiter", "sheet", "decimal", "layout"}
+_FOR_BALLOTS = {"columns", "no_mark", "question", "question_column"}
+
+
+@dataclass(frozen=True)
+class Layout:
+    read: Callable[[Cells, Columns, NDArray[np.int64], BallotOptions, Findings], Ballots]
+    row: str  # what a row is
+    roles: tuple[str, ...]  # of the columns in `columns`; the last holds for all that follow
+    options: tuple[str, ...]  # those that it takes beside the usual ones
+    label: str = ""  # the role of the column in `label`
+
+
+_WHO, _NUMBERS = ("count", "voter", "repeats"), ("best", "marks")
+LAYOUTS = {
+    "rank_per_candidate": Layout(
+        read_rank_columns, "a ballot, with a column for each candidate", ("candidate",), (*_NUMBERS, *_WHO)
+    ),
+    "candidate_per_rank": Layout(
+        read_place_columns, "a ballot, with a column for each place", ("place",), _WHO
+    ),
+    "ranking_per_cell": Layout(
+        read_ranking_cells, "a ballot that stands in one cell", ("ranking",), ("separator", *_WHO)
+    ),
+    "row_per_mark": Layout(
+        read_long_rows,
+        "one voter's mark for one candidate",
+        ("voter", "candidate", "mark"),
+        (*_NUMBERS, "count", "voter"),
+    ),
+    "row_per_candidate": Layout(
+        read_rank_rows,
+        "a candidate, with a column for each judge",
+        ("ballot",),
+        (*_NUMBERS, "label"),
+        "candidate",
+    ),
+    "row_per_place": Layout(
+        read_place_rows, "a place, with a column for each judge", ("ballot",), ("label",), "place"
+    ),
+    "battles": Layout(
+        read_battles, "a comparison of two", ("one side", "other side", "winner"), ("marks", *_WHO)
+    ),
+}
+
+
+def options_of(layout: str) -> set[str]:
+    return {*_FOR_TABLES, *_FOR_BALLOTS, *LAYOUTS[layout].options} if layout in LAYOUTS else _FOR_TABLES
+
+
+def note_columns(body: Body, plan: BallotOptions, findings: Findings) -> None:
+    """Say which role the plan gives to each column. The plan of a refused file may lack its layout."""
+    layout, findings.layout = LAYOUTS.get(plan.layout or "", LAYOUTS["rank_per_candidate"]), plan.layout
+    note_roles(body, {}, {}, findings)
+    columns = Columns.of(body, plan)
+    names = ("winner", "loser") if plan.layout == "battles" and len(columns.ballot) == 2 else layout.roles
+    used = {column: names[min(at, len(names) - 1)] for at, column in enumerate(columns.ballot)}
+    others = {"count": ("count", columns.counts), "voter": ("voter", columns.voter)}
+    if plan.layout in BY_COLUMN:
+        others = {layout.label: ("label", columns.label)}
+    others["question"] = ("question_column", columns.question)
+    roles = dict.fromkeys(names, "columns")
+    for role, (option, column) in others.items():
+        roles.setdefault(role, option)
+        used |= {} if column is None else {column: role}
+    note_roles(body, used, roles, findings)
+    aside = {columns.voter, columns.question}  # they choose the rows, and are no part of a ballot
+    findings.columns_used = [body.name(column) for column in used if column not in aside]
+    findings.columns_left_out = [body.name(c) for c in range(body.width) if c not in used or c in aside]

@@ -1,0 +1,49 @@
+"""The rows and columns that a ballot table's plan names."""
+
+from typing import NamedTuple, Self
+
+from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.formats.table.surveys import survey_header
+from tallytree.errors import InputError
+from tallytree.io.body import Body, body_of
+from tallytree.io.table import Table
+
+# The layouts in which each column is one voter's ballot.
+BY_COLUMN = ("row_per_candidate", "row_per_place")
+
+
+class Columns(NamedTuple):
+    ballot: list[int]
+    label: int | None
+    counts: int | None
+    voter: int | None
+    question: int | None
+
+    @classmethod
+    def of(cls, body: Body, plan: BallotOptions) -> Self:
+        label = body.find_optional(plan.label, "label") if plan.layout in (*BY_COLUMN, None) else None
+        ballot = [column for name in plan.columns if (column := body.find(name, "columns")) != label]
+        count = None if plan.layout in BY_COLUMN else body.find_optional(plan.count, "count")
+        voter = (
+            None if plan.layout in (*BY_COLUMN, "row_per_mark") else body.find_optional(plan.voter, "voter")
+        )
+        question = body.find_optional(plan.question_column, "question_column")
+        named = [*ballot, *(column for column in (count, voter, question) if column is not None)]
+        if plan.layout and len(set(named)) < len(named):
+            cause = "columns, count, voter and question_column name one column twice"
+            raise InputError(cause, option="columns", choices=body.keys())
+        return cls(ballot, label, count, voter, question)
+
+    def widened(self, body: Body, width: int) -> Self:
+        """Without a header, rows further down may be longer than any at the top. Their ballots go on."""
+        goes_on = not body.header and len(self.ballot) > 1 and self.ballot[-1] == body.width - 1
+        return self._replace(ballot=[*self.ballot, *range(body.width, width)]) if goes_on else self
+
+
+def ballot_body(table: Table, plan: BallotOptions) -> Body:
+    """As `body_of`, and with a survey tool's header of several rows joined into one."""
+    body = body_of(table, plan)
+    if body.header and body.start and (survey := survey_header(body.table.top[body.start - 1 :])):
+        header, size = survey
+        return Body(body.table, header, body.start - 1 + size, header_rows=size)
+    return body

@@ -1,0 +1,131 @@
+"""The rules of the layouts in which a row holds one comparison or one mark."""
+
+from itertools import combinations, product
+
+import numpy as np
+
+from tallytree.elections.formats.table import words
+from tallytree.elections.formats.table.battles import Won, outcomes
+from tallytree.elections.formats.table.sniff.places import named_places
+from tallytree.elections.formats.table.sniff.sample import (
+    FEWEST_TO_JUDGE,
+    BallotDraft,
+    Sample,
+    are_rankings,
+    assume_layout,
+)
+from tallytree.errors import quoted
+
+_MOST_COMPARED = 12  # columns
+_IN_ORDER = "the voter's, the candidate's and the rank's or score's, in that order"
+
+
+def battles(sample: Sample, _: list[int], draft: BallotDraft) -> list[int] | None:
+    """Two columns share their names, and a third says on nearly every row which of the two won."""
+    stated, columns = draft.was_given("layout"), sample.ends(sample.open)
+    winners, losers = sample.saying(columns, words.WINNER), sample.saying(columns, words.LOSER)
+    if stated and (sample.given.ballot or (len(columns) == 2 and not losers)):
+        return columns
+    if winners and losers:
+        return [(sample.with_texts(side) or side)[0] for side in (winners, losers)]
+    sides = [column for column in columns if column not in winners]
+    sides = (texts if len(texts := sample.with_texts(sides)) > 1 or not winners else sides)[:_MOST_COMPARED]
+    if not stated and (
+        len(named_places(sample, columns)) > 1
+        or (not winners and (len(sample.sharing(sides)) > 3 or sample.num_rows < FEWEST_TO_JUDGE))
+    ):
+        return None
+    pairs = [pair for pair in combinations(sides, 2) if sample.share(pair[0], pair) or stated or winners]
+    for pair, winner in product(pairs, winners or columns[:_MOST_COMPARED]):
+        if winner not in pair and np.mean(np.equal(*sample.names[list(pair)])) < 0.1:
+            won = outcomes(sample.cells, [*pair, winner], draft.plan)
+            if np.mean(won == Won.UNKNOWN) < 0.1 and np.isin(won, (Won.FIRST, Won.SECOND)).mean() > 0.3:
+                if not winners:
+                    assume_layout(draft, "battles", "candidate_per_rank")
+                return [*pair, winner]
+    # The reader asks what the winners' codes mean.
+    coded = [column for column in winners or sides[2:] * stated if sample.distinct(column) <= 4]
+    return next(
+        (
+            [*pair, c]
+            for pair, c in product(pairs, coded)
+            if sample.share(pair[0], pair) and not sample.share(c, pair)
+        ),
+        None,
+    )
+
+
+def row_per_mark(sample: Sample, _: list[int], draft: BallotDraft) -> list[int] | None:
+    """Voters have several rows, on which they name different candidates. Two known headers are evidence."""
+    plan, stated, columns = draft.plan, draft.was_given("layout"), sample.ends(sample.open)
+    if stated and plan.columns:
+        if len(columns) != 3:
+            raise sample.which_columns("row_per_mark takes three columns", _IN_ORDER)
+        return columns
+    small = [c for c in sample.with_ranks(columns) if np.nanmax(sample.numbers[c]) <= len(columns)]
+    if not stated and len(small) > 2 and are_rankings(sample.numbers[small]) > 0.9:
+        return None  # candidates may be called Model and Score
+    voter = sample.body.find_optional(plan.voter, "voter")
+    voters = sample.saying(columns, words.VOTER, words.TASK) if voter is None else [voter]
+    candidates = sample.saying(columns, words.CANDIDATE) or sample.saying(columns, words.CHOICE)
+    candidates = sample.with_texts(candidates) or candidates
+    others = [
+        column
+        for column in columns
+        if column not in (*voters, *candidates, *sample.saying(columns, words.COUNT))
+    ]
+    numeric = [
+        column for column in sample.with_ranks(others) if not sample.saying([column], words.IDENTIFIER)
+    ]
+    marks = sample.saying(others if plan.marks else numeric, words.RANK) * (plan.best != "highest")
+    marks = marks or sample.saying(others if plan.marks else numeric, words.RANK, words.SCORE, "value")
+    known = sum(map(bool, (voters, candidates, marks)))
+    marks = marks or (others[-1:] if stated and len(columns) == 3 else numeric)
+    others = [c for c in (others if known > 1 or stated else sample.with_texts(others)) if c not in marks]
+    pairs = [
+        pair
+        for pair in product(voters or others[:_MOST_COMPARED], candidates or others[:_MOST_COMPARED])
+        if pair[0] != pair[1]
+    ]
+    fitting = [pair for pair in pairs if _lists(sample, *pair, loosely=known == 3)] if marks else []
+    if stated and not (fitting := fitting or pairs[:1] * bool(marks and len(columns) == 3)):
+        raise sample.which_columns("the header does not tell the columns apart", _IN_ORDER)
+    if not fitting or (
+        not stated and ((known < 2 and len(pairs) > 2) or (marks == numeric and len(marks) > 1 and known < 3))
+    ):
+        return None
+    ballot, keys = [*fitting[0], marks[0]], sample.body.keys
+    if (
+        len(marks) > 1
+        or len(candidates) > 1
+        or _num_groups(sample, voters or ballot[:1]) != _num_groups(sample, ballot[:1])
+    ):
+        draft.settle(layout="row_per_mark")
+        raise sample.which_columns(
+            "a row seems to hold one mark, and several columns could play one part", _IN_ORDER
+        )
+    if known < 2:
+        assume_layout(draft, "row_per_mark", "candidate_per_rank")
+    if len(fitting) > 1 and not voters:
+        text = "{} was taken as the voter, and {} as the candidate. If that is wrong, set columns."
+        draft.assume(
+            "columns",
+            keys(ballot),
+            keys(),
+            text.format(*map(quoted, keys(ballot))),
+            keys([*fitting[1], marks[0]]),
+        )
+    return ballot
+
+
+def _num_groups(sample: Sample, columns: list[int]) -> int:
+    return int(np.unique(sample.codes[columns], axis=1).shape[1])
+
+
+def _lists(sample: Sample, voter: int, candidate: int, loosely: bool) -> bool:
+    rows, voters = sample.num_rows, sample.distinct(voter)
+    if loosely:
+        return voters < rows or rows == 1 or not sample.cells.is_whole
+    pairs = _num_groups(sample, [voter, candidate])
+    apart = not (sample.with_texts([candidate]) and sample.share(voter, [candidate]))
+    return apart and 1.5 * voters <= rows and sample.distinct(candidate) < pairs and pairs >= 0.9 * rows

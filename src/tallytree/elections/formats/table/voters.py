@@ -1,0 +1,59 @@
+"""Who cast each row of a ballot table: how many voters, and whether they have voted before."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.counts import MOST_VOTERS
+from tallytree.elections.formats.table.cells import Cells
+from tallytree.elections.formats.table.plan import Columns
+from tallytree.elections.formats.table.texts import Kind
+from tallytree.errors import InputError, quoted
+from tallytree.io.plan import unclear
+from tallytree.io.reading import Findings
+
+
+def counts_of(cells: Cells, columns: Columns, plan: BallotOptions) -> NDArray[np.int64]:
+    if columns.counts is None:
+        return np.ones(cells.num_rows, np.int64)
+    counts: NDArray[np.int64] = counts_in(cells, [columns.counts], plan)[cells.codes[columns.counts]]
+    return counts
+
+
+def counts_in(cells: Cells, columns: list[int], plan: BallotOptions) -> NDArray[np.int64]:
+    """The number of voters that each text in these columns stands for."""
+    texts, used = cells.texts.as_numbers(), cells.uses(columns) > 0
+    numeric = used & (texts.kinds == Kind.NUMBER)
+    numbers = cells.numbers(columns, numeric, plan, texts)
+    if (grouped := numeric & texts.matching(r"^[1-9]\d{0,2}\.\d{3}$")).any() and not plan.decimal:
+        cause = "this count may have a decimal mark or a thousands separator"
+        raise unclear(cause, "decimal", ["point", "comma"], cells.first(columns, grouped)[0])
+    faulty = used.copy()
+    faulty[numeric] = (numbers < 0) | (numbers % 1 != 0) | (numbers >= MOST_VOTERS)
+    if faulty.any():
+        line, column = cells.first(columns, faulty)
+        cause = (
+            f"the cell under {quoted(cells.body.name(column))} must be a whole number of voters, from 0 up"
+        )
+        if plan.layout == "pairwise":
+            raise InputError(cause, line)
+        raise InputError(f"{cause}; if the column counts none, set count to none", line, "count", ["none"])
+    counts = np.zeros(len(used), np.int64)
+    counts[numeric] = numbers
+    return counts
+
+
+def only_ballots(voters: NDArray[np.int32], last: bool = False) -> NDArray[np.bool_]:
+    """The rows that hold a voter's first ballot, or the last. A row with no voter (0) is one of its own."""
+    rows = np.arange(len(voters))[:: 1 if last else -1]
+    row_of = np.zeros(int(voters.max()) + 1, np.int64)
+    row_of[voters[rows]] = rows
+    return np.asarray((row_of[voters] == np.arange(len(voters))) | (voters == 0))
+
+
+def drop_repeats(cells: Cells, plan: BallotOptions, findings: Findings) -> None:
+    if plan.repeats in ("first", "last") and cells.voters is not None:
+        kept = only_ballots(cells.voters, last=plan.repeats == "last")
+        which = "earlier" if plan.repeats == "last" else "later"
+        findings.repairs[f"{which} ballots of the same voter left out"] = int(np.count_nonzero(~kept))
+        cells.keep(kept)

@@ -1,0 +1,109 @@
+"""The layouts of a graph's table. To add one, write its reader, a row here, and a rule in `sniff/`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tallytree.graphs.formats.table.counted import counted_body, read_counted
+from tallytree.graphs.formats.table.edges import read_edges
+from tallytree.graphs.formats.table.matrix import read_matrix
+from tallytree.graphs.formats.table.neighbours import read_neighbours
+from tallytree.graphs.formats.table.points import read_points
+from tallytree.graphs.graph import Graph
+from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.points import Points
+from tallytree.io.body import Body, body_of
+from tallytree.io.plan import note_roles
+from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
+from tallytree.io.table import Row, Table
+
+_LONGEST_CELL = 200
+_MOST_NAMED = 6  # coordinates or neighbours, in an example's meaning
+
+Roles = dict[int, str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    read: Callable[[Body, GraphOptions, Findings], Graph | Points]
+    roles: dict[str, str]  # each with the option that gives it to a column
+    meaning: Callable[[Row, Roles, GraphOptions], str]
+
+
+def _cells(row: Row, used: Roles, role: str) -> list[str]:
+    return [row.cell(column) for column, own in used.items() if own == role]
+
+
+def _some(texts: list[str]) -> str:
+    return ", ".join(texts[:_MOST_NAMED]) + ", …" * (len(texts) > _MOST_NAMED)
+
+
+def _edge(row: Row, used: Roles, plan: GraphOptions) -> str:
+    source, target, weight = ("".join(_cells(row, used, role)) for role in ("source", "target", "weight"))
+    return f"{source} to {target} weighs {weight or 1}"
+
+
+def _point(row: Row, used: Roles, plan: GraphOptions) -> str:
+    name, place = "".join(_cells(row, used, "name")) or "A point", _cells(row, used, "coordinate")
+    return f"{name} is at " + (
+        "latitude {}, longitude {}".format(*place) if plan.metric == "haversine" else f"({_some(place)})"
+    )
+
+
+def _neighbours(row: Row, used: Roles, plan: GraphOptions) -> str:
+    vertex, *others = row.filled
+    if not plan.unweighted:
+        others = [f"{name} ({weight})" for name, weight in zip(others[::2], others[1::2], strict=False)]
+    return f"{vertex} is joined to {_some(others) or 'no other'}"
+
+
+def _distances(row: Row, used: Roles, plan: GraphOptions) -> str:
+    return f"One vertex's edges; a 0 is {'no edge' if plan.layout == 'adjacency' else 'an edge'}"
+
+
+_MATRIX = Layout(read_matrix, {}, _distances)
+_LAYOUTS = {
+    "edges": Layout(read_edges, {role: role for role in ("source", "target", "weight", "required")}, _edge),
+    "points": Layout(read_points, {"name": "label", "coordinate": "coordinates"}, _point),
+    "neighbours": Layout(read_neighbours, {}, _neighbours),
+    "distances": _MATRIX,
+    "adjacency": _MATRIX,
+}
+
+
+def _layout_of(plan: GraphOptions, format: str) -> Layout:
+    return _MATRIX if format == "matrix" else _LAYOUTS[plan.layout or "edges"]
+
+
+def graph_body(table: Table, plan: GraphOptions, format: str) -> Body:
+    return counted_body(table) if format == "counted" else body_of(table, plan)
+
+
+def read_by_plan(body: Body, plan: GraphOptions, findings: Findings) -> Graph | Points:
+    findings.layout = plan.layout
+    read = read_counted if findings.format == "counted" else _layout_of(plan, findings.format).read
+    return read(body, plan, findings)
+
+
+def note_table(body: Body, plan: GraphOptions, findings: Findings, read: bool) -> None:
+    """Say which role each column has, and show the first rows. In a refused file they have no meaning."""
+    layout, rows = _layout_of(plan, findings.format), body.top[:NUM_EXAMPLES]
+    shown = range(min(body.width, MOST_CELLS_SHOWN))
+    cells = [[row.cell(column)[:_LONGEST_CELL] for column in shown] for row in rows]
+    findings.layout, findings.example_columns = plan.layout, body.keys(shown)
+    findings.examples = [Example(cells=own, meaning="") for own in cells]
+    note_roles(body, {}, layout.roles, findings)
+    used: Roles = {}
+    for role, option in layout.roles.items():
+        names = getattr(plan, option)
+        found = (body.find_optional(name, option) for name in (names if isinstance(names, list) else [names]))
+        used |= {column: role for column in found if column is not None}
+    if not layout.roles:
+        used = dict.fromkeys(range(body.width), "neighbours" if plan.layout == "neighbours" else "matrix")
+    note_roles(body, used, layout.roles, findings)
+    if layout is _MATRIX:
+        findings.columns_used = []
+    if read:
+        meanings = (layout.meaning(row, used, plan)[: 2 * _LONGEST_CELL] for row in rows)
+        findings.examples = [
+            Example(cells=own, meaning=text) for own, text in zip(cells, meanings, strict=True)
+        ]

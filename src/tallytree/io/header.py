@@ -1,0 +1,144 @@
+"""Where a table starts: below a title, a header, or neither. Every kind of table is asked here."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
+
+from tallytree.io.body import folded
+from tallytree.io.delimited import SPACES
+from tallytree.io.numbers import is_number
+from tallytree.io.plan import Draft, unclear
+from tallytree.io.table import Row, Table
+
+MOST_TITLE_ROWS = 12
+_SAMPLE_ROWS = 100
+_MISSING = {"nan", "na", "n/a", "null", "none", "-"}
+
+# Takes a row and the rows below it. True is a header, False is data, and None is no answer.
+Judge = Callable[[Row, list[Row]], bool | None]
+
+
+@dataclass(frozen=True)
+class Signs:
+    """What one kind of table adds to the signs that hold for all."""
+
+    evident: Judge
+    likelier: Judge  # for a first row of words that are on no other; no answer refuses the file
+    is_value: Callable[[str], bool] = is_number
+
+
+def find_header(table: Table, draft: Draft[Any], signs: Signs) -> None:
+    """Settle `header`, `header_line`, and the titles of a table that has no header."""
+    plan, rows = draft.plan, table.top
+    if table.headed:
+        return
+    if plan.header_line or plan.header is False:
+        draft.settle(header=bool(plan.header_line))
+        return
+    top = _Top(rows, signs)
+    above_data = takewhile(lambda at: top.verdict(at) is not False, range(min(len(rows), MOST_TITLE_ROWS)))
+    if headers := [at for at in above_data if top.verdict(at)]:
+        # A title is narrower than the header, or stands above an empty line. Units stand right below it.
+        at = max(
+            headers, key=lambda at: (len(rows[at].filled), at > 0 and rows[at].is_apart_from(rows[at - 1]))
+        )
+        draft.settle(header=True, header_line=rows[at].line)
+        if rivals := [row.line for row in rows[:at] if len(row.filled) >= len(rows[at].filled) > 1]:
+            text = (
+                f"Line {rows[at].line} was taken as the header, and the rows above were left out. "
+                "For another, set header_line."
+            )
+            draft.assume("header_line", rows[at].line, [*rivals, rows[at].line], text)
+        return
+    first = 0
+    if any(len(row.cells) > 1 for row in rows):
+        first = next(at for at, row in enumerate(rows) if len(row.cells) > 1 or top.verdict(at) is False)
+    row, comment = rows[first], table.commented_header
+    if plan.header:
+        draft.settle(header_line=row.line)
+    elif comment and len(comment.cells) == len(row.cells) > 1 and _heads(comment, table, signs):
+        draft.settle(header=True, header_line=comment.line)
+    elif top.verdict(first) is False or any(map(is_number, row.cells)):
+        draft.settle(header=False)
+        if top.may_head_its_own_words(first):
+            _assume(row, False, draft)
+    else:
+        _assume(row, signs.likelier(row, rows[first + 1 :]), draft)
+    if first and not draft.plan.header and not draft.was_given("skip_lines"):
+        titles = [title.line for title in rows[:first]]
+        text = (
+            f"What stands above line {row.line} was left out as a title. "
+            "If it is data, set skip_lines to none."
+        )
+        draft.assume(
+            "skip_lines", [*plan.skip_lines, *titles], [*titles, "none"], text, plan.skip_lines or ["none"]
+        )
+
+
+def _heads(comment: Row, table: Table, signs: Signs) -> bool:
+    """Between spaces any comment splits into cells, so only known words make it a header."""
+    if table.delimiter == SPACES:
+        return bool(signs.evident(comment, table.top))
+    return bool(_Top([comment, *table.top], signs).verdict(0))
+
+
+def _assume(row: Row, header: bool | None, draft: Draft[Any]) -> None:
+    if header is None:
+        cause = "this row may be a header or data, as its words are on no other"
+        raise unclear(cause, "header", ["true", "false"], row.line)
+    taken, other = (
+        ("the header", "data, set header to false") if header else ("data", "a header, set header to true")
+    )
+    text = f"The first row was read as {taken}, although its words alone do not say so. If it is {other}."
+    draft.assume("header", header, ["true", "false"], text)
+    draft.settle(header_line=row.line if header else None)
+
+
+class _Top:
+    def __init__(self, rows: list[Row], signs: Signs) -> None:
+        self._rows, self._signs = rows, signs
+        texts = {cell for row in rows for cell in row.filled}
+        self._values = set(filter(signs.is_value, texts))
+        names = {text: folded(text) for text in texts if not is_number(text)}
+        self._names = {text: name for text, name in names.items() if name not in _MISSING}
+        self._uses = Counter(name for row in rows for name in set(map(self._names.get, row.cells)))
+        self._verdicts: dict[int, bool | None] = {}
+
+    def verdict(self, at: int) -> bool | None:
+        if at not in self._verdicts:
+            verdict = self._signs.evident(self._rows[at], self._rows[at + 1 :])
+            self._verdicts[at] = self._by_structure(at) if verdict is None else verdict
+        return self._verdicts[at]
+
+    def may_head_its_own_words(self, at: int) -> bool:
+        """Whether a row of words has one that no other has, in a long table in which all others recur."""
+        cells, lone = self._rows[at].cells, [name for name, uses in self._uses.items() if uses == 1]
+        own = set(map(self._names.get, cells))
+        return (
+            len(self._rows) > MOST_TITLE_ROWS
+            and bool(lone)
+            and own >= set(lone)
+            and not any(map(is_number, cells))
+        )
+
+    def _by_structure(self, at: int) -> bool | None:
+        """A header has words where the rows below have numbers, and data shares its words with other rows."""
+        row, below = self._rows[at], self._rows[at + 1 : at + 1 + _SAMPLE_ROWS]
+        copies = sum(other.cells == row.cells for other in self._rows)
+        uses = {c: self._uses[self._names[cell]] for c, cell in enumerate(row.cells) if cell in self._names}
+        words = [column for column in uses if row.cells[column] not in self._values]
+        width = max((len(other.cells) for other in below), default=0)
+        shares = [self._share_of_values(below, column) for column in range(max(width, len(row.cells)))]
+        above_values = sum(shares[column] >= (0.9 if uses[column] > copies else 0.5) for column in words)
+        recurs = any(count > copies for count in uses.values())
+        values = sum(cell in self._values for cell in row.cells)
+        enough = above_values > values and 2 * above_values >= sum(s >= 0.5 for s in shares[: len(row.cells)])
+        if enough and (above_values > 1 or not recurs) and (len(row.cells) > 1 or width == 1):
+            return True
+        return False if recurs or (uses and copies > 1) or 2 * values > len(row.filled) > 1 else None
+
+    def _share_of_values(self, rows: list[Row], column: int) -> float:
+        cells = [cell for row in rows if (cell := row.cell(column)) in self._names or cell in self._values]
+        return sum(cell in self._values for cell in cells) / max(len(cells), 1)
