@@ -124,4 +124,4 @@ def _rows_are_candidates(
 def _likeness(numbers: NDArray[np.float64]) -> float:
     """How like rankings these ballots are: 2 if all are strict, and 1 if all have a few ties."""
     few_ties = 2 * np.count_nonzero(np.nan_to_num(repeats_in(numbers))) < np.isfinite(numbers).sum()
-    return are_rankings(numbers, ties=False) + few_ties * are_rankings(numbers)
+    return float(are_rankings(numbers, ties=False) + few_ties * are_rankings(numbers))
