@@ -13,9 +13,9 @@ CABLES = EXAMPLES / "cables.csv"
 
 def test_the_table_lists_the_tree(tallytree):
     out, err = tallytree("mst", CABLES)
-    assert (out.splitlines()[0], err) == ("Minimum spanning tree: 4 edges, total weight 545", "")
+    assert out.startswith('Minimum spanning tree: 4 edges, total weight 545 (the sum of "metres")\n')
     assert ["6", "gate", "orchard", "95"] in [line.split() for line in out.splitlines()]
-    assert '"metres"' in out
+    assert not err
 
 
 def test_a_maximum_forest_from_standard_input(tallytree):

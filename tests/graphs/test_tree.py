@@ -1,5 +1,6 @@
 """A tree's total, its table and its report."""
 
+import io
 import json
 from fractions import Fraction
 
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tallytree import Graph, spanning_tree
+from tallytree import Graph, read_graph, spanning_tree
 from tests.graphs.shapes import FLOAT64, INT64
 
 
@@ -55,3 +56,21 @@ def test_the_report_counts_all_edges_and_lists_the_first():
     assert (report.num_edges, report.num_tree_edges, report.num_components) == (1501, 1500, 2)
     assert [edge.index for edge in report.edges] == list(range(1, 1001))
     assert "infinite" in report.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "column", "unit"),
+    [
+        ("from,to,km,toll\na,b,1,2\n", {"weight": 4}, "toll", None),
+        ("from,to,km\na,b,1\n", {"weight": "none"}, None, None),
+        ("a,b,1\nb,c,2\n", {}, None, None),
+        ("name,lat,lon\nOslo,59.9,10.7\nRome,41.9,12.5\n", {}, None, "km"),
+        ("name,x,y\nmill,500,10\nbarn,700,12\n", {}, None, None),
+        ('{"edges": [{"cost": 2, "source": "a", "target": "b"}]}', {}, "cost", None),
+        ('{"edges": [{"u": "a", "v": "b"}]}', {"source": "u", "target": "v"}, None, None),
+        ("graph [ node [ id 0 ] node [ id 1 ] edge [ source 0 target 1 miles 3 ] ]", {}, "miles", None),
+    ],
+)
+def test_the_report_says_what_the_total_sums(text, options, column, unit):
+    report = spanning_tree(read_graph(io.BytesIO(text.encode()), **options)).report()
+    assert (report.weight_column, report.weight_unit) == (column, unit)

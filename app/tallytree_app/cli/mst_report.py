@@ -28,10 +28,7 @@ def print_tree(report: AnsweredReport, saved: list[Path]) -> None:
     shape = "forest" if report.num_components > 1 else "tree"
     if report.completion and report.completion.num_required_edges:
         shape += " that keeps the required edges"
-    headline = (
-        f"{kind} spanning {shape}: {counted(report.num_tree_edges, 'edge')}, "
-        f"total weight {report.total_weight}"
-    )
+    headline = f"{kind} spanning {shape}: {counted(report.num_tree_edges, 'edge')}, {_total(report)}"
     if report.clusters and not report.bottleneck:
         labels = sorted(report.clusters.labels[:_ROWS_SHOWN], key=lambda label: label.cluster)
         table = table_of({"Cluster": "right", "Vertex": "left"}, [(at.cluster, at.vertex) for at in labels])
@@ -53,6 +50,12 @@ def print_tree(report: AnsweredReport, saved: list[Path]) -> None:
     facts += [*_answers(report), *(("Saved", str(path)) for path in saved)]
     facts += [("Graph", ", ".join(size)), ("Algorithm", report.algorithm)]
     print_report(report, headline, table, facts)
+
+
+def _total(report: TreeReport) -> str:
+    unit = f" {report.weight_unit}" if report.weight_unit else ""
+    column = f" (the sum of {quoted(report.weight_column)})" if report.weight_column else ""
+    return f"total weight {report.total_weight}{unit}{column}"
 
 
 def _answers(report: AnsweredReport) -> Iterator[tuple[str, str]]:

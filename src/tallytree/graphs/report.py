@@ -52,6 +52,10 @@ class TreeReport(BaseModel):
     num_components: int
     num_tree_edges: int
     total_weight: int | float
+    weight_column: str | None = Field(
+        None, description="The column or attribute that the total sums, where the file names one."
+    )
+    weight_unit: Literal["km"] | None = Field(None, description="km for places on the globe.")
     edges: list[Edge] = Field(description=f"The tree's first {EDGES_IN_REPORT:,} edges, by index.")
     completion: Completion | None = Field(None, description="Where the graph marks required edges.")
     uniqueness: Uniqueness | None = Field(None, description="For a small graph; ask for it of a large one.")

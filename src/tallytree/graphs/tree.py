@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +24,7 @@ from tallytree.graphs.options import TreeOptions, TreeRules
 from tallytree.graphs.points import Points
 from tallytree.graphs.questions import POINTS_HAVE_NO_UNIQUENESS, CutOptions
 from tallytree.graphs.report import EDGES_IN_REPORT, Completion, TreeReport, Uniqueness
+from tallytree.io.reading import Reading
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.sums import exact_sum
 
@@ -65,6 +66,15 @@ class SpanningTree:
         if isinstance(self.graph, Graph):
             return _total(self.graph.weights[self.edge_indices])
         return _total(self.forest.graph.weights)
+
+    @property
+    def weight_column(self) -> str | None:
+        """The column or attribute that the total sums, where the file names one."""
+        return _weight_column(self.graph.reading) if self.graph.reading else None
+
+    @property
+    def weight_unit(self) -> Literal["km"] | None:
+        return "km" if isinstance(self.graph, Points) and self.graph.metric == "haversine" else None
 
     @cached_property
     def completion(self) -> Completion | None:
@@ -175,6 +185,8 @@ class SpanningTree:
             num_components=self.num_components,
             num_tree_edges=len(self.edge_indices),
             total_weight=self.total_weight,
+            weight_column=self.weight_column,
+            weight_unit=self.weight_unit,
             edges=edges_of(self.edge_table(stop=EDGES_IN_REPORT)),
             completion=self.completion,
             uniqueness=checked,
@@ -202,6 +214,14 @@ class SpanningTree:
 
 def _cut_options(num_clusters: int | None, threshold: float | None) -> CutOptions:
     return CutOptions.parse({"num_clusters": num_clusters, "threshold": threshold})
+
+
+def _weight_column(reading: Reading) -> str | None:
+    if reading.columns:
+        return next((column.header for column in reading.columns if column.role == "weight"), None) or None
+    # A format that is no table uses no attributes but these and the weight.
+    others = {str(reading.plan.get(option, option)).casefold() for option in ("source", "target", "required")}
+    return next((name for name in reading.columns_used if name.casefold() not in others), None)
 
 
 def _total(weights: NDArray[Any]) -> int | float:
