@@ -54,7 +54,11 @@ class FileOptions(Options):
     format: str | None = Field(None, description="The file's format, where its content alone is ambiguous.")
     filename: str | None = Field(None, description="The file's name. Its suffix hints at the format.")
     encoding: str | None = Field(None, description="The text encoding, such as cp1252. Detected by default.")
-    strict: bool = Field(False, description="Refuse a file that cannot be read without an assumption.")
+    strict: bool = Field(
+        False,
+        title="Refuse the file rather than assume anything",
+        description="Refuse a file that cannot be read without an assumption.",
+    )
     header: bool | None = Field(
         None,
         description="Whether a table's first row names its columns.",
@@ -63,13 +67,19 @@ class FileOptions(Options):
     header_line: int | None = Field(
         None,
         ge=1,
+        title="Line of the header",
         description="The line, or a sheet's row, that names the columns. Those above are left out.",
     )
     skip_lines: list[PositiveInt | Literal["none"]] = Field(
-        [], description="Lines, or a sheet's rows, to pass over, counting from 1; none passes over no row."
+        [],
+        title="Lines to leave out",
+        description="Lines, or a sheet's rows, to pass over, counting from 1; none passes over no row.",
     )
     comment: Literal["#", "%", "#%", "none"] | None = Field(
-        None, description="What starts a comment line in a table. Detected by default."
+        None,
+        title="Comment lines start with",
+        description="What starts a comment line in a table. Detected by default.",
+        json_schema_extra=value_labels(none="Nothing: all are data", **{"#%": "# or %"}),
     )
     delimiter: Literal["comma", "semicolon", "tab", "pipe", "space"] | None = Field(
         None,

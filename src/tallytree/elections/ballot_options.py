@@ -40,27 +40,45 @@ class BallotOptions(FileOptions):
             lowest="Ranks: the lowest is best", highest="Scores: the highest is best"
         ),
     )
-    marks: list[str] = Field([], description="The words that a table's cells mark with, best first.")
-    no_mark: list[str] = Field([], description="More cell texts that mean no mark.")
+    marks: list[str] = Field(
+        [], title="Words that are marks", description="The words that a table's cells mark with, best first."
+    )
+    no_mark: list[str] = Field(
+        [], title="Words that mean no mark", description="More cell texts that mean no mark."
+    )
     columns: list[str] = Field(
         [], description="The table's columns that hold the ballot. Places are listed best first."
     )
     label: str | None = Field(
-        None, description="The column that names each row's candidate or place, where a column is a ballot."
+        None,
+        title="Column that names the rows",
+        description="The column that names each row's candidate or place, where a column is a ballot.",
     )
     separator: Literal[">", ";", "|", ",", "space"] | None = Field(
-        None, description="What separates the names in a cell that holds a whole ranking."
+        None,
+        title="Names in a cell are split at",
+        description="What separates the names in a cell that holds a whole ranking.",
+        json_schema_extra=value_labels(**{";": "Semicolon", "|": "Bar", ",": "Comma"}),
     )
     count: str | None = Field(
         None, description="The column that says how many voters cast each ballot, or none."
     )
     voter: str | None = Field(
-        None, description="The column that identifies a voter, or none. Its values never reach a result."
+        None,
+        title="Column that identifies the voter",
+        description="The column that identifies a voter, or none. Its values never reach a result.",
     )
     repeats: Literal["all", "first", "last"] | None = Field(
-        None, description="Which ballots count, of a voter who has several."
+        None,
+        title="Of a voter’s several ballots",
+        description="Which ballots count, of a voter who has several.",
+        json_schema_extra=value_labels(
+            all="Count all", first="Count only the first", last="Count only the last"
+        ),
     )
     question: str | None = Field(None, description="The question to count, where a form has several.")
     question_column: str | None = Field(
-        None, description="The column that says which question each row answers, or none."
+        None,
+        title="Column that names the question",
+        description="The column that says which question each row answers, or none.",
     )
