@@ -70,10 +70,13 @@ def asides_by_shape(body: Body, last_rows: list[Row]) -> dict[int, str]:
         if row.cells == body.header.cells and not row.cells[-1].isdecimal()
     }
     first, *below = [row for row in body.top if row.line not in found] or [body.header]
-    numeric = [c for c in range(len(first.cells)) if _mostly_numbers([row.cell(c) for row in below])]
-    words = {cell for column in numeric if re.search(r"[^\W\d]|%", cell := first.cells[column])}
+    numeric = [c for c in range(body.width) if _mostly_numbers([row.cell(c) for row in below])]
+    words = {cell for column in numeric if re.search(r"[^\W\d]|%", cell := first.cell(column))}
     elsewhere = {cell for row in below for cell in row.filled}
-    if words and not any(map(is_number, first.cells)) and elsewhere.isdisjoint(first.filled):
+    labels = [c for c in range(body.width) if c not in numeric and all(row.cell(c) for row in below)]
+    unlabelled = numeric and labels and not any(map(first.cell, labels))
+    own_words = words and elsewhere.isdisjoint(first.filled)
+    if (own_words or unlabelled) and not any(map(is_number, first.cells)):
         found[first.line] = UNITS
     return found | dict.fromkeys((row.line for row in _notes(last_rows, body.top)), NOTES)
 
@@ -98,10 +101,8 @@ def _notes(rows: list[Row], top: list[Row]) -> list[Row]:
     at = len(rows)
     while at > 1 and is_note(rows[at - 1]):
         at -= 1
-    if (
-        at > 1 and is_apart(at - 1) and not is_labelled_total(rows[at - 1])
-    ):  # the data has empty rows of its own
-        return []
+    if at > 1 and is_apart(at - 1) and not is_labelled_total(rows[at - 1]):
+        return []  # the data has empty rows of its own
     starts = (
         start for start in range(at, len(rows)) if is_apart(start) or is_labelled_total(rows[start - 1])
     )

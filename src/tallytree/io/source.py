@@ -31,6 +31,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
 _WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
+_FOLDER_OR_HIDDEN = re.compile(r"/$|(^|/)\.[^/]*$")  # macOS adds hidden files to an archive
 _CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1259), 932, 936, 949, 950)]
 _NOT_ASCII = bytes(range(128, 256))
 _BARE_CARRIAGE_RETURN = re.compile(rb"\r[^\n]")
@@ -179,12 +180,7 @@ def _only_member(data: memoryview) -> tuple[str, memoryview] | None:
         with zipfile.ZipFile(pa.BufferReader(data)) as archive:
             if not _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
                 return None
-            # macOS adds hidden files of its own.
-            files = [
-                e
-                for e in archive.infolist()
-                if not e.is_dir() and not re.search(r"(^|/)\.[^/]*$", e.filename)
-            ]
+            files = [entry for entry in archive.infolist() if not _FOLDER_OR_HIDDEN.search(entry.filename)]
             if len(files) != 1:
                 names = listed(entry.filename for entry in files) or "none"
                 raise InputError(f"a zip archive must hold one file, and this holds {names}; unzip it")

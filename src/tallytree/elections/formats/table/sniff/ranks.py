@@ -126,8 +126,7 @@ def _is_candidate(sample: Sample, column: int, rest: list[int], draft: BallotDra
     serial = outer and sample.numbers_the_rows(column)
     if serial and (sample.num_rows > 2 * size or (suspect and not header)):
         return False, True
-    largest = np.fmax.reduce(np.abs(others), axis=1)
-    usual = np.nanquantile(largest, 0.5, method="lower") if np.isfinite(largest).any() else 0
+    usual = _usual_largest(others)
     if np.mean(marked > max(size, 10 * usual + 10 if scores or usual > size else 2 * usual)) > 0.5:
         return False, suspect or not scores
     continues = np.count_nonzero((own <= size) & ~(others == own).any(axis=0)) >= 0.8 * len(marked)
@@ -137,6 +136,14 @@ def _is_candidate(sample: Sample, column: int, rest: list[int], draft: BallotDra
     if scores or continues or not (outer or whole) or not _stands_apart(own, others):
         return True, True
     return not whole, False
+
+
+def _usual_largest(numbers: Numbers) -> float:
+    """The median of the columns' largest numbers. Of two it is the larger, since both must be candidates."""
+    largest = np.fmax.reduce(np.abs(numbers), axis=1)
+    largest = np.sort(largest[np.isfinite(largest)])
+    middle = 1 if len(largest) == 2 else (len(largest) - 1) // 2
+    return float(largest[middle]) if len(largest) else 0
 
 
 def _fills_gaps(own: Numbers, others: Numbers) -> bool:
