@@ -69,7 +69,8 @@ class Registry(Generic[Content, Given]):
         """The file's content. `source.findings` says how it was read, and so does a refusal."""
         try:
             content = self._read(source, options)
-            for assumed in source.findings.assumptions[: options.strict]:
+            if options.strict and source.findings.assumptions:
+                assumed = source.findings.assumptions[0]
                 cause = f"strict allows no assumption, and this file needs one: {assumed.text}"
                 raise InputError(cause, option=assumed.option, choices=assumed.choices)
         except InputError as refusal:

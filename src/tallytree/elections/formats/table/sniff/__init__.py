@@ -6,7 +6,8 @@ from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.plan import Columns, ballot_body
 from tallytree.elections.formats.table.sniff.header import header_signs
 from tallytree.elections.formats.table.sniff.layout import settle_layout
-from tallytree.elections.formats.table.sniff.marks import settle_late_zeros, settle_marks
+from tallytree.elections.formats.table.sniff.marks import settle_marks
+from tallytree.elections.formats.table.sniff.no_marks import settle_late_zeros
 from tallytree.elections.formats.table.sniff.rows import settle_question_column, settle_rows
 from tallytree.elections.formats.table.sniff.sample import BallotDraft, Sample
 from tallytree.elections.formats.table.sniff.voters import settle_count, settle_repeats, settle_voter

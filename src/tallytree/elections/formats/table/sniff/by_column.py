@@ -3,13 +3,13 @@
 import re
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tallytree.elections.formats.table import words
 from tallytree.elections.formats.table.sniff.places import named_places
 from tallytree.elections.formats.table.sniff.sample import (
     WIDEST_FORM,
     BallotDraft,
+    Numbers,
     Sample,
     are_rankings,
     assume_layout,
@@ -77,7 +77,7 @@ def row_per_candidate(sample: Sample, _: list[int], draft: BallotDraft) -> list[
         label = labels[0] if labels else 0
     judges = [column for column in sample.open if column != label]
     if not (stated and (sample.given.ballot or draft.plan.marks)):
-        judges = sample.with_ranks(judges) or judges * stated
+        judges = sample.with_ranks(judges) or (judges if stated else [])
     if label is None:
         return None
     # A sheet of results often has a running number, a total or the final place too.
@@ -104,14 +104,11 @@ def _rows_are_candidates(
     if (of_voters and not named) or len(judges) < 2 or sample.num_rows < 2:
         return False
     numbers = sample.numbers[judges]
-    small = numbers[
-        np.fmax.reduce(numbers, axis=1) <= len(judges)
-    ]  # a column about the voter spoils no ranking
+    # A column about the voter must not spoil the rankings.
+    small = numbers[np.fmax.reduce(numbers, axis=1) <= len(judges)]
     across, down = _likeness(small if 2 * len(small) > len(judges) else numbers), _likeness(numbers.T)
-    numbered = (
-        sum(bool(_NUMBERED_VOTER.fullmatch(words_of(sample.body.heading(c)))) for c in sample.ends(judges))
-        > 1
-    )
+    headers = [words_of(sample.body.heading(column)) for column in sample.ends(judges)]
+    numbered = len(list(filter(_NUMBERED_VOTER.fullmatch, headers))) > 1
     if numbered or (named and across <= max(down, 1)) or (down > across + 0.5 and sample.num_rows > 2):
         if not (numbered and named):
             assume_layout(draft, "row_per_candidate", "rank_per_candidate")
@@ -121,7 +118,7 @@ def _rows_are_candidates(
     return False
 
 
-def _likeness(numbers: NDArray[np.float64]) -> float:
+def _likeness(numbers: Numbers) -> float:
     """How like rankings these ballots are: 2 if all are strict, and 1 if all have a few ties."""
     few_ties = 2 * np.count_nonzero(np.nan_to_num(repeats_in(numbers))) < np.isfinite(numbers).sum()
     return float(are_rankings(numbers, ties=False) + few_ties * are_rankings(numbers))

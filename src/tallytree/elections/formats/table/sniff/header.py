@@ -40,9 +40,8 @@ def _is_header(row: Row, below: list[Row], plan: BallotOptions) -> bool | None:
         return None
     if plan.layout == "pairwise":
         return not any(map(is_number, cells)) or None
-    if below and all(
-        map(_is_rank, cells)
-    ):  # "1, 2, 3" above names, or "1st, 2nd, 3rd" above names or numbers
+    if below and all(map(_is_rank, cells)):
+        # "1, 2, 3" above names, or "1st, 2nd, 3rd" above names or numbers
         under = [cell for above, cell in zip(row.cells, below[0].cells, strict=False) if above and cell]
         alike = (_is_rank(cell) and (is_number(cells[0]) or not is_number(cell)) for cell in under)
         return True if len(cells) > 1 and under and not any(alike) else None

@@ -44,15 +44,11 @@ def battles(sample: Sample, _: list[int], draft: BallotDraft) -> list[int] | Non
                     assume_layout(draft, "battles", "candidate_per_rank")
                 return [*pair, winner]
     # The reader asks what the winners' codes mean.
-    coded = [column for column in winners or sides[2:] * stated if sample.distinct(column) <= 4]
-    return next(
-        (
-            [*pair, c]
-            for pair, c in product(pairs, coded)
-            if sample.share(pair[0], pair) and not sample.share(c, pair)
-        ),
-        None,
-    )
+    thirds = winners or (sides[2:] if stated else [])
+    for pair, winner in product(pairs, thirds):
+        if sample.distinct(winner) <= 4 and sample.share(pair[0], pair) and not sample.share(winner, pair):
+            return [*pair, winner]
+    return None
 
 
 def row_per_mark(sample: Sample, _: list[int], draft: BallotDraft) -> list[int] | None:
@@ -77,8 +73,9 @@ def row_per_mark(sample: Sample, _: list[int], draft: BallotDraft) -> list[int] 
     numeric = [
         column for column in sample.with_ranks(others) if not sample.saying([column], words.IDENTIFIER)
     ]
-    marks = sample.saying(others if plan.marks else numeric, words.RANK) * (plan.best != "highest")
-    marks = marks or sample.saying(others if plan.marks else numeric, words.RANK, words.SCORE, "value")
+    marking = others if plan.marks else numeric
+    marks = [] if plan.best == "highest" else sample.saying(marking, words.RANK)
+    marks = marks or sample.saying(marking, words.RANK, words.SCORE, "value")
     known = sum(map(bool, (voters, candidates, marks)))
     marks = marks or (others[-1:] if stated and len(columns) == 3 else numeric)
     others = [c for c in (others if known > 1 or stated else sample.with_texts(others)) if c not in marks]
@@ -88,11 +85,12 @@ def row_per_mark(sample: Sample, _: list[int], draft: BallotDraft) -> list[int] 
         if pair[0] != pair[1]
     ]
     fitting = [pair for pair in pairs if _lists(sample, *pair, loosely=known == 3)] if marks else []
-    if stated and not (fitting := fitting or pairs[:1] * bool(marks and len(columns) == 3)):
-        raise sample.which_columns("the header does not tell the columns apart", _IN_ORDER)
-    if not fitting or (
-        not stated and ((known < 2 and len(pairs) > 2) or (marks == numeric and len(marks) > 1 and known < 3))
-    ):
+    if stated and not fitting:
+        if not (pairs and marks and len(columns) == 3):
+            raise sample.which_columns("the header does not tell the columns apart", _IN_ORDER)
+        fitting = pairs[:1]
+    vague = (known < 2 and len(pairs) > 2) or (known < 3 and marks == numeric and len(marks) > 1)
+    if not fitting or (vague and not stated):
         return None
     ballot, keys = [*fitting[0], marks[0]], sample.body.keys
     if (
@@ -107,14 +105,10 @@ def row_per_mark(sample: Sample, _: list[int], draft: BallotDraft) -> list[int] 
     if known < 2:
         assume_layout(draft, "row_per_mark", "candidate_per_rank")
     if len(fitting) > 1 and not voters:
-        text = "{} was taken as the voter, and {} as the candidate. If that is wrong, set columns."
-        draft.assume(
-            "columns",
-            keys(ballot),
-            keys(),
-            text.format(*map(quoted, keys(ballot))),
-            keys([*fitting[1], marks[0]]),
-        )
+        voter_key, candidate_key = map(quoted, keys(fitting[0]))
+        text = f"{voter_key} was taken as the voter, and {candidate_key} as the candidate."
+        other = keys([*fitting[1], marks[0]])
+        draft.assume("columns", keys(ballot), keys(), f"{text} If that is wrong, set columns.", other)
     return ballot
 
 

@@ -34,32 +34,32 @@ def candidate_per_rank(sample: Sample, columns: list[int], draft: BallotDraft) -
         return sample.leave_out([*in_order, *beside], beside, [], "a place", draft)
     if not body.header and len(named) > 1:
         return _without_header(sample, named, draft)
-    return (
-        _in_order(sample, shared, draft)
-        if len(shared := sample.sharing(named)) > 1
-        else _one_choice(sample, named, draft)
-    )
+    shared = sample.sharing(named)
+    return _in_order(sample, shared, draft) if len(shared) > 1 else _one_choice(sample, named, draft)
 
 
 def named_places(sample: Sample, columns: list[int]) -> dict[int, int]:
     """The place of each column whose header names one, where these differ and start with the first."""
     if len(columns) > WIDEST_FORM and not words.place_of(_own_header(sample, columns[WIDEST_FORM // 2])):
         columns = sample.ends(columns)
-    places: dict[int, int] = {}
-    for column in columns:
-        header = _own_header(sample, column)
-        if found := words.place_of(header):
-            # Above numbers "First Man" is a candidate, and above distinct names "First" is the voter's.
-            plain = words.OF_VOTING.search(words_of(header)) or (
-                not found[1] and found[0] <= len(columns) and header.lower() != "winner"
-            )
-            voters = (
-                len(columns) > 1
-                and sample.names_voters(column, columns)
-                and not sample.share(column, columns)
-            )
-            places |= {column: found[0]} if (not voters if sample.with_texts([column]) else plain) else {}
+    found = {column: _place_of(sample, column, columns) for column in columns}
+    places = {column: place for column, place in found.items() if place is not None}
     return places if min(places.values(), default=0) == 1 and len(set(places.values())) == len(places) else {}
+
+
+def _place_of(sample: Sample, column: int, columns: list[int]) -> int | None:
+    """Above numbers "First Man" is a candidate, and above distinct names "First" is the voter's."""
+    header = _own_header(sample, column)
+    if not (found := words.place_of(header)):
+        return None
+    place, other_words = found
+    if sample.with_texts([column]):
+        apart = (
+            len(columns) > 1 and sample.names_voters(column, columns) and not sample.share(column, columns)
+        )
+        return None if apart else place
+    bare = not other_words and place <= len(columns) and header.lower() != "winner"
+    return place if bare or words.OF_VOTING.search(words_of(header)) else None
 
 
 def header_numbers(sample: Sample, columns: list[int]) -> dict[int, int]:

@@ -12,13 +12,8 @@ from tallytree.elections.formats.table.sniff.sample import BallotDraft, Sample, 
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.io.body import folded, words_of
 
-_BETWEEN = {
-    ">": "[>=]",
-    ";": ";",
-    "|": r"\|",
-    ",": ",",
-    "space": " ",
-}  # the earlier, the less likely in a name
+# The earlier, the less likely in a name.
+_BETWEEN = {">": "[>=]", ";": ";", "|": r"\|", ",": ",", "space": " "}
 _SAMPLE_CELLS = 200
 _SAMPLE_NAMES = 12  # of a cell, to compare its order with other cells'
 _MOST_DISTINCT = 0.7  # of the names in a column of rankings, where each recurs

@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tallytree.elections.formats.table import words
 from tallytree.elections.formats.table.sniff.places import header_numbers, named_places
@@ -11,6 +10,7 @@ from tallytree.elections.formats.table.sniff.sample import (
     FEWEST_TO_JUDGE,
     WIDEST_FORM,
     BallotDraft,
+    Numbers,
     Sample,
     are_rankings,
     assume_layout,
@@ -19,8 +19,6 @@ from tallytree.elections.formats.table.sniff.sample import (
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.errors import InputError, quoted
 from tallytree.io.body import words_of
-
-Numbers = NDArray[np.float64]
 
 _NO_CANDIDATE = (words.VOTER, words.IDENTIFIER, words.TRAIT, words.COUNT, words.AMOUNT)
 _MOST_WORDS_AMONG_RANKS = 3
@@ -44,21 +42,22 @@ def rank_per_candidate(sample: Sample, columns: list[int], draft: BallotDraft) -
         ]
         return sample.leave_out(sorted([*columns, *missing]), [], missing, "a candidate", draft)
     ranked, texts = sample.with_ranks(columns), sample.with_texts(columns)
-    worded = (
-        sample.sharing(texts)
-        if len(ranked) < 2 and len(texts) > 1
-        else [c for c in texts if _has_slips(sample, c)]
-    )
+    if len(ranked) < 2 and len(texts) > 1:
+        worded = sample.sharing(texts)
+    else:
+        worded = [column for column in texts if _has_slips(sample, column)]
     empty = [c for c in columns if not sample.names[c].any() and not body.heading(c).endswith("?")]
     ballot, kept = sorted({*ranked, *worded, *empty}), empty.copy()
     others: list[int] = []
     for column in sample.ends(ranked) if len(ranked) + len(worded) > 1 else ():
         rest = [c for c in ballot if c != column and c not in others]
-        verdict = _is_candidate(sample, column, rest, draft) if len(rest) > len(empty) else (True, True)
-        if verdict == (False, True):
+        if len(rest) <= len(empty):
+            continue
+        is_candidate, evident = _is_candidate(sample, column, rest, draft)
+        if not evident:
+            (kept if is_candidate else others).append(column)
+        elif not is_candidate:
             ballot.remove(column)
-        elif not verdict[1]:
-            (kept if verdict[0] else others).append(column)
     if body.width > 1 and (len(ballot) < 2 or (len(ranked) == 1 and sample.saying(ranked, words.IDENTIFIER))):
         raise sample.which_columns("no two columns hold ranks")
     _refuse_two_questions(sample, [column for column in ballot if column not in others])
@@ -78,11 +77,8 @@ def _cells_are_marks(sample: Sample, columns: list[int], draft: BallotDraft) -> 
             return False
         repeated = np.count_nonzero(np.unique(repeats_in(sample.names[shared])))
         numbered = (sample.kinds[shared] != Kind.TEXT).all() and sample.distinct(*shared) <= len(columns)
-        if (
-            marks := repeated > 1
-            or numbered
-            or sample.distinct(*shared) < len(shared) + bool(in_grid or repeated)
-        ):
+        too_few = sample.distinct(*shared) < len(shared) + bool(in_grid or repeated)
+        if marks := repeated > 1 or numbered or too_few:
             assume_layout(draft, "rank_per_candidate", "candidate_per_rank")
         return bool(marks)
     if body.header and len(places) < 2:
@@ -120,7 +116,8 @@ def _is_candidate(sample: Sample, column: int, rest: list[int], draft: BallotDra
     """The likelier answer, and whether it is evident."""
     own, others, size = sample.numbers[column], sample.numbers[rest], len(rest) + 1
     header, scores = sample.body.heading(column), draft.plan.best == "highest"
-    suspect = bool(sample.saying([column], *_NO_CANDIDATE, *[words.WEIGHT] * (not draft.plan.count)))
+    patterns = _NO_CANDIDATE if draft.plan.count else (*_NO_CANDIDATE, words.WEIGHT)
+    suspect = bool(sample.saying([column], *patterns))
     suspect |= header.endswith("?") or (bool(sample.body.header) and not header)
     outer, marked = not rest[0] < column < rest[-1], own[~np.isnan(own)]
     serial = outer and sample.numbers_the_rows(column)
@@ -167,9 +164,9 @@ def _stands_apart(own: Numbers, others: Numbers) -> bool:
 
 def _refuse_two_questions(sample: Sample, ballot: list[int]) -> None:
     numbers = sample.numbers[ballot]
-    for cut in (
-        range(2, len(ballot) - 1) if sample.num_rows >= FEWEST_TO_JUDGE and len(ballot) <= WIDEST_FORM else ()
-    ):
+    if sample.num_rows < FEWEST_TO_JUDGE or len(ballot) > WIDEST_FORM:
+        return
+    for cut in range(2, len(ballot) - 1):
         halves = numbers[:cut], numbers[cut:]
         both = np.logical_and(*((half == 1).any(axis=0) for half in halves)).mean() > 0.5
         if both and all(are_rankings(half, ties=False) >= 0.95 for half in halves):

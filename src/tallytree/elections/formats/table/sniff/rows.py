@@ -21,11 +21,8 @@ def settle_question_column(body: Body, draft: BallotDraft) -> None:
     if plan.question_column or questions_in(headers):
         return
     for column, header in headers.items():
-        if not words.says(header, words.QUESTION, words.PERHAPS_QUESTION) or header in (
-            plan.count,
-            plan.voter,
-            *plan.columns,
-        ):
+        has_a_role = header in (plan.count, plan.voter, *plan.columns)
+        if has_a_role or not words.says(header, words.QUESTION, words.PERHAPS_QUESTION):
             continue
         cells = body.sample(column)
         if all((is_number(cell) and header.isalpha()) or ";" in cell or ">" in cell for cell in cells):

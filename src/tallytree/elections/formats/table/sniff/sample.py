@@ -19,6 +19,7 @@ from tallytree.io.body import Body
 from tallytree.io.plan import Draft
 
 BallotDraft = Draft[BallotOptions]
+Numbers = NDArray[np.float64]
 
 WIDEST_FORM = 60  # a wider table comes from a program, which puts other columns only at its ends
 FEWEST_TO_JUDGE = 4  # rows; with fewer, any column may differ from row to row
@@ -31,20 +32,16 @@ class Sample:
     def __init__(self, body: Body, plan: BallotOptions) -> None:
         self.body, self.given = body, Columns.of(body, plan)
         self.cells = Cells(body, plan, self.given._replace(voter=None), sample=True)
-        texts, self.codes, self.num_rows = (
-            self.cells.texts,
-            self.cells.codes[: body.width],
-            self.cells.num_rows,
-        )
+        texts = self.cells.texts
+        self.codes, self.num_rows = self.cells.codes[: body.width], self.cells.num_rows
         self.kinds, sizes = texts.kinds[self.codes], texts.sizes[self.codes]
         self.is_worded = self.kinds == Kind.WORDED_RANK
         self.num_ranks = (self.is_worded | (self.kinds == Kind.NUMBER)).sum(axis=1)
         self.num_texts = (self.kinds >= Kind.NUMBERED).sum(axis=1)
         self.numbers = np.where(self.is_worded, np.minimum(sizes, body.width), sizes)
         # Codes without regard to case, and 0 where there is no mark.
-        self.names = pc.dictionary_encode(texts.plain).indices.to_numpy()[self.codes] * (
-            self.kinds > Kind.FILLER
-        )
+        caseless = pc.dictionary_encode(texts.plain).indices.to_numpy()
+        self.names = np.where(self.kinds > Kind.FILLER, caseless[self.codes], 0)
 
     @cached_property
     def open(self) -> list[int]:
@@ -56,9 +53,8 @@ class Sample:
     @cached_property
     def free(self) -> list[int]:
         """The open columns, less those that evidently tell who voted or when."""
-        return self.given.ballot or sorted(
-            {*self.open} - {*filter(self._tells_of_the_voter, self.ends(self.open))}
-        )
+        of_the_voter = set(filter(self._tells_of_the_voter, self.ends(self.open)))
+        return self.given.ballot or [column for column in self.open if column not in of_the_voter]
 
     def ends(self, columns: Iterable[int]) -> list[int]:
         """All of a form's columns, and of a wider table those near its ends."""
@@ -70,11 +66,9 @@ class Sample:
     def holds(self, column: int, pattern: str) -> bool:
         """Whether a column holds texts, of which nearly all match."""
         texts = self.cells.texts.plain.take(self.codes[column][self.kinds[column] == Kind.TEXT][:100])
-        return bool(
-            self.with_texts([column])
-            and len(texts)
-            and np.mean(pc.match_substring_regex(texts, pattern)) >= 0.8
-        )
+        if not (self.with_texts([column]) and len(texts)):
+            return False
+        return bool(np.mean(pc.match_substring_regex(texts, pattern)) >= 0.8)
 
     def with_ranks(self, columns: Iterable[int]) -> list[int]:
         return [column for column in columns if self.num_ranks[column] >= max(self.num_texts[column], 1)]

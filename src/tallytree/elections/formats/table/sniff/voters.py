@@ -28,17 +28,12 @@ def settle_count(sample: Sample, ballot: list[int], draft: BallotDraft) -> None:
     in_form, likely = bool(words.grid_of(body.heading(ballot[0]))), counts.copy()
     if not draft.was_given("columns"):
         likely += sample.saying(possible, "(.* )?weights?" if in_form else words.WEIGHT)
-        likely += sample.saying(possible, words.TALLY, "") * (
-            len(possible) == 1 and layout != "rank_per_candidate"
-        )
-    could_be_candidate = layout == "rank_per_candidate" and any(
-        np.nanmax(sample.numbers[c]) <= len(ballot) + 1 for c in counts
-    )
-    if (
-        not possible
-        or (sample.cells.is_whole and (sample.numbers[possible] == 1).all())
-        or (counts and not could_be_candidate)
-    ):
+        if len(possible) == 1 and layout != "rank_per_candidate":
+            likely += sample.saying(possible, words.TALLY, "")
+    small = any(np.nanmax(sample.numbers[column]) <= len(ballot) + 1 for column in counts)
+    could_be_candidate = small and layout == "rank_per_candidate"
+    all_ones = sample.cells.is_whole and (sample.numbers[possible] == 1).all()
+    if not possible or all_ones or (counts and not could_be_candidate):
         draft.settle(count=body.key(likely[0]) if likely else "none")
     elif likely:
         text = f"The column {quoted(body.name(likely[0]))} was taken to count the voters of each row."
