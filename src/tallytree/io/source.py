@@ -42,7 +42,7 @@ class Source:
 
     def __init__(self, file: File | Any, options: FileOptions) -> None:
         """`file` may also be a data frame, which stands for a Feather file that holds it."""
-        given = options.model_dump(exclude_defaults=True, exclude={"strict"})
+        given = options.model_dump(exclude_defaults=True, exclude={"strict", "filename"})
         self.findings = Findings(given=frozenset(given), plan=given)
         self._encoding = options.encoding
         name = options.filename or (os.fspath(file) if isinstance(file, str | os.PathLike) else "")
