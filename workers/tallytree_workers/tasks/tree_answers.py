@@ -83,6 +83,6 @@ def _forest(job: FinishedJob, seconds_per_vertex: float) -> Forest:
 def _input(job: FinishedJob) -> Iterator[Graph]:
     job.expect(job.report(TreeReport).timings["read"])
     with job.upload() as upload:
-        graph = read_tree_input(upload, TreeOptions.parse(job.spec.options), {})
+        graph = read_tree_input(upload, TreeOptions.parse(job.planned_options()), {})
         assert isinstance(graph, Graph)
         yield graph
