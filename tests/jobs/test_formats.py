@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import tallytree as tt
 from tallytree.jobs.record import FORMAT_VERSION, JobSpec
 from tests.jobs.write_data_folder import BALLOTS, SETTINGS, SIGNED, post
 from tests.workers.running import PATIENT, problem, serving, until
@@ -30,6 +31,10 @@ def test_a_data_folder_of_each_format_opens(service):
     assert jobs["failed.txt"]["error"]["line"] == 1
     assert jobs["queued.txt"]["result"]["winners"] == ["Elm"]
 
+    with tt.Client(str(http.base_url), SIGNED["Authorization"].split()[1]) as client:
+        assert client.elections.get(election["id"]).wait().reading.assumptions == []
+        assert client.spanning_trees.get(tree["id"]).wait().total_weight == 3.5
+    assert "Winner: Ash" in http.get(election["links"]["report.html"]).text
     assert "Cedar" in http.get(election["links"]["ranking.csv"]).text
     assert "well" in http.get(tree["links"]["tree.csv"]).text
     assert post(service, "/v1/elections", "done.txt", BALLOTS).json()["id"] == election["id"]

@@ -9,6 +9,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from tallytree.errors import InputError
+from tallytree.io.reading import Reading
 
 Report = TypeVar("Report", bound=BaseModel)
 
@@ -44,13 +45,16 @@ class Problem(BaseModel):
     line: int | None = None
     option: str | None = None
     choices: list[str] | None = None
+    reading: Reading | None = None
     job: str | None = None
 
     def error(self) -> Exception:
         if self.status not in (413, 422):
             return ServiceError(f"{self.detail} (HTTP {self.status})", self.status)
         cause = self.detail.removeprefix(f"line {self.line}: ")
-        return InputError(cause, self.line, self.option, self.choices or ())
+        refusal = InputError(cause, self.line, self.option, self.choices or ())
+        refusal.reading = self.reading
+        return refusal
 
 
 class State(Pending):
