@@ -13,6 +13,8 @@ import pytest
 
 import tallytree as tt
 from tallytree.elections.exports import DOWNLOADS
+from tallytree.elections.options import ElectionOptions
+from tallytree.elections.run import run_election
 from tests.elections import definition
 
 NAMES = ["<script>alert(1)</script>", "=1+1", '$x$ "q" \'', "שלום", "a > b, [c] # d", "\\ {{ 7*7 }}"]
@@ -162,3 +164,16 @@ def test_the_report_has_the_sha256_of_the_file_as_it_was_read(tmp_path, pack):
         file.unlink()
         tt.schulze(election, exclude=["1"]).save(tmp_path / "report.html")
         assert hashlib.sha256(content).hexdigest() in (tmp_path / "report.html").read_text()
+
+
+def test_the_report_lists_assumptions_above_the_winner_and_no_example(saved):
+    table = b"Oak,Elm,<b>Shares</b>\n2,1,300\n1,2,50\n2,1,7\n"
+    result = run_election(io.BytesIO(table), ElectionOptions.parse({"count": 3, "no_mark": ["x", "y"]}))
+    [assumed], [example, _] = result.reading.assumptions, result.reading.examples
+    text = Page(saved(result, "report.html")).text
+    assert text.index(assumed.text) < text.rindex("Winner: Elm") < text.index("3 ballots carrying 357 votes")
+    assert "x and y" in text and example.meaning not in text
+    assert assumed.text in str(result)
+    settled = tt.schulze(tt.read_ballots(io.BytesIO(table), columns=[1, 2], count="none", best="lowest"))
+    text = Page(saved(settled, "report.html")).text
+    assert "3 voters" in text and "Assumed" not in text + str(settled)

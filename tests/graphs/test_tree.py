@@ -74,3 +74,9 @@ def test_the_report_counts_all_edges_and_lists_the_first():
 def test_the_report_says_what_the_total_sums(text, options, column, unit):
     report = spanning_tree(read_graph(io.BytesIO(text.encode()), **options)).report()
     assert (report.weight_column, report.weight_unit) == (column, unit)
+
+
+def test_a_printed_tree_mentions_its_assumptions():
+    table = b"from,to,length_km,weight_limit\nmill,barn,4,40\n"
+    assert '"length_km" was taken as the weight' in str(spanning_tree(read_graph(io.BytesIO(table))))
+    assert "Assumed" not in str(spanning_tree(read_graph(io.BytesIO(table), weight="length_km")))

@@ -48,6 +48,9 @@ class _Decision(BaseModel):
     ranking: list[list[str]] = Field(description="Tiers, best first. Candidates in one tier are tied.")
     num_candidates: int
     num_voters: int | None = Field(description="Includes blank ballots. A pairwise matrix does not say.")
+    num_ballots: int | None = Field(
+        None, description="Where a table's column weighs the ballots, how many carry the `num_voters` votes."
+    )
     elected: list[str] | None = Field(description="Those who are sure of a seat. Null without `seats`.")
     undecided: list[str] | None = Field(description="Those who are tied for the seats that are left.")
     ties_broken: list[list[str]] = Field(description="Each tie that the draw broke, in the order drawn.")

@@ -16,7 +16,7 @@ from tallytree.elections.options import ElectionOptions
 from tallytree.elections.outcome import Outcome, tiers_of_names
 from tallytree.elections.report import Alternative, Analysis, Dropped, ElectionReport, Why
 from tallytree.elections.tally import KEPT_CANDIDATES, Tally
-from tallytree.io.reading import Reading
+from tallytree.io.reading import Reading, assumed_in
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
 
@@ -119,6 +119,13 @@ class ElectionResult:
         return election.num_voters if isinstance(election, Ballots) else None
 
     @property
+    def num_ballots(self) -> int | None:
+        """Where a table's column weighs the ballots, how many carry the `num_voters` votes."""
+        election = self._tally.election
+        count = str(self.reading.plan.get("count", "none")) if self.reading else "none"
+        return len(election) if isinstance(election, Ballots) and count.lower() != "none" else None
+
+    @property
     def reading(self) -> Reading | None:
         return self._tally.election.reading
 
@@ -173,7 +180,8 @@ class ElectionResult:
             write(file)
 
     def __repr__(self) -> str:
-        return f"<ElectionResult: {' = '.join(self.ranking[0][:5])} first of {self.num_candidates:,}>"
+        first = " = ".join(self.ranking[0][:5])
+        return f"<ElectionResult: {first} first of {self.num_candidates:,}{assumed_in(self.reading)}>"
 
     @property
     def _tries_other_rules(self) -> bool:

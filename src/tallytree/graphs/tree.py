@@ -24,7 +24,7 @@ from tallytree.graphs.options import TreeOptions, TreeRules
 from tallytree.graphs.points import Points
 from tallytree.graphs.questions import POINTS_HAVE_NO_UNIQUENESS, CutOptions
 from tallytree.graphs.report import EDGES_IN_REPORT, Completion, TreeReport, Uniqueness
-from tallytree.io.reading import Reading
+from tallytree.io.reading import Reading, assumed_in
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.sums import exact_sum
 
@@ -51,6 +51,10 @@ class SpanningTree:
         return self.graph.num_vertices - len(self.edge_indices)
 
     @property
+    def reading(self) -> Reading | None:
+        return self.graph.reading
+
+    @property
     def warnings(self) -> list[str]:
         if not (self.completion and self.completion.num_spare_edges):
             return list(self.graph.warnings)
@@ -70,7 +74,7 @@ class SpanningTree:
     @property
     def weight_column(self) -> str | None:
         """The column or attribute that the total sums, where the file names one."""
-        return _weight_column(self.graph.reading) if self.graph.reading else None
+        return _weight_column(self.reading) if self.reading else None
 
     @property
     def weight_unit(self) -> Literal["km"] | None:
@@ -192,7 +196,7 @@ class SpanningTree:
             uniqueness=checked,
             algorithm=self.algorithm,
             options=self.options,
-            reading=graph.reading,
+            reading=self.reading,
             warnings=self.warnings,
             backend=self.backend,
             backend_reason=self.backend_reason,
@@ -209,7 +213,8 @@ class SpanningTree:
         return cut(self.forest, _cut_options(num_clusters, threshold))
 
     def __repr__(self) -> str:
-        return f"<SpanningTree: {len(self.edge_indices):,} edges, {self.num_components:,} components>"
+        size = f"{len(self.edge_indices):,} edges, {self.num_components:,} components"
+        return f"<SpanningTree: {size}{assumed_in(self.reading)}>"
 
 
 def _cut_options(num_clusters: int | None, threshold: float | None) -> CutOptions:

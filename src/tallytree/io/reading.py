@@ -71,6 +71,11 @@ class Reading(_Frozen):
     examples: list[Example] = Field([], description="A few rows. Of an election, the commonest ballots.")
 
 
+def assumed_in(reading: Reading | None) -> str:
+    """What a result adds to its `repr`, so that whoever prints it sees what it rests on."""
+    return "".join(f"\n Assumed: {assumed.text}" for assumed in reading.assumptions) if reading else ""
+
+
 @dataclass
 class Findings:
     """What is learnt on the way through a file."""
