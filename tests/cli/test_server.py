@@ -18,6 +18,7 @@ from tests.workers import running
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CASES = Path(__file__).parents[1] / "cases"
+READINGS = Path(__file__).parents[1] / "readings"
 LUNCH, CABLES = EXAMPLES / "lunch.txt", EXAMPLES / "cables.csv"
 KEY = "a-key-for-tests"
 BUILT = b"from,to,km,built\na,b,1,yes\nb,c,2,no\n"
@@ -50,6 +51,7 @@ def without_place_and_time(out):
         ("rank", LUNCH, "--seats 2 --exclude Tacos --report r.html -o ranking.csv -o b.blt"),
         ("rank", LUNCH, "--json --strength margin -o pairwise.npy --report r.html"),
         ("rank", LUNCH, "--why Soup Curry"),
+        ("rank", READINGS / "elections" / "subtotal_counts.csv", "--no-mark= --report r.html"),
         ("mst", CABLES, "--threshold 150 --clusters c.csv --dendrogram d.csv -o t.csv -o t -o t.png"),
         ("mst", CABLES, "--json --maximum --num-clusters 2 --bottleneck mill gate --uniqueness"),
     ],
@@ -70,6 +72,7 @@ def test_output_and_files_are_the_local_ones(tallytree, remote, tmp_path, comman
     [
         ["rank", CASES / "elections" / "lunch.txt"],
         ["rank", "missing.txt"],
+        ["mst", READINGS / "graphs" / "subtotal_rows.csv", "--strict"],
         ["mst", CASES / "graphs" / "no_such_weight.csv", "--weight", "cost"],
         ["mst", CABLES, "--num-clusters", 9, "-o", "tree.csv"],
     ],

@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import sys
+from collections.abc import Sequence
 from typing import Annotated, NoReturn
 
 import typer
@@ -12,6 +13,7 @@ from pydantic import ValidationError
 import tallytree
 from tallytree.errors import BackendError, InputError, quoted
 from tallytree_app.cli.bench import bench
+from tallytree_app.cli.choices import remedies
 from tallytree_app.cli.doctor import doctor
 from tallytree_app.cli.flags import Command, flag_of
 from tallytree_app.cli.mst import mst
@@ -60,7 +62,8 @@ def main() -> None:
     try:
         app(prog_name="tallytree")
     except InputError as refusal:
-        _exit(f"{refusal}{f' (see {flag_of(refusal.option)})' if refusal.option else ''}", _BAD_INPUT)
+        see = f" (see {flag_of(refusal.option)})" if refusal.option else ""
+        _exit(f"{refusal}{see}", _BAD_INPUT, remedies(refusal))
     except ValidationError as invalid:  # options raise InputError, so this is a setting
         first = invalid.errors()[0]
         name = "".join(f"TALLYTREE_{part}".upper() for part in first["loc"][:1]) or invalid.title
@@ -73,6 +76,9 @@ def main() -> None:
         _exit(str(failure), _FAILED)
 
 
-def _exit(message: str, status: int) -> NoReturn:
+def _exit(message: str, status: int, flags: Sequence[str] = ()) -> NoReturn:
     typer.echo(f"error: {plain(message)}", err=True)
+    if flags:
+        typer.echo("Run it again with one of:" if len(flags) > 1 else "Run it again with:", err=True)
+        typer.echo("\n".join(f"  {plain(each)}" for each in flags), err=True)
     sys.exit(status)

@@ -1,6 +1,7 @@
 """The arguments that commands share, and a flag for each field of an options model."""
 
 import inspect
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -80,7 +81,8 @@ def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     choices = [str(choice) for part in parts if get_origin(part) is Literal for choice in get_args(part)]
     kind: Any = str
     flag, words = flag_of(name), [field.description or ""]
-    metavar = "|".join(choices) or ("NUMBER" if int in parts or float in parts else "TEXT")
+    numbers = ["NUMBER"] if int in parts or float in parts else []
+    metavar = "|".join([*numbers, *map(shlex.quote, choices)]) or "TEXT"
     if field.annotation in (bool, bool | None):
         kind = bool
         if field.default is not False:

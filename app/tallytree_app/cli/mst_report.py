@@ -9,7 +9,8 @@ from rich.console import JustifyMethod
 from tallytree.errors import quoted
 from tallytree.graphs.questions import BottleneckReport, CutReport
 from tallytree.graphs.report import Edge, TreeReport
-from tallytree_app.cli.terminal import counted, print_report, table_of
+from tallytree_app.cli.account import print_report
+from tallytree_app.cli.terminal import counted, table_of
 
 _ROWS_SHOWN = 50
 _SIZES_SHOWN = 12

@@ -12,11 +12,12 @@ from tallytree.elections.exports import DOWNLOADS, download_for
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.report import ElectionReport, Why
 from tallytree.errors import listed, quoted
+from tallytree_app.cli.account import print_assumptions, print_report
 from tallytree_app.cli.flags import FileArgument, JsonFlag, KeyFlag, ServerFlag, input_of, with_option_flags
 from tallytree_app.cli.local import LocalElection
 from tallytree_app.cli.outputs import check_outputs
 from tallytree_app.cli.remote import RemoteElection, cancelling, connected
-from tallytree_app.cli.terminal import counted, plain, print_json, print_report, showing_progress, table_of
+from tallytree_app.cli.terminal import counted, plain, print_json, showing_progress, table_of
 
 _ROWS_SHOWN = 2000
 _WINNERS_NAMED = 20
@@ -68,12 +69,14 @@ def rank(
             client = job.enter_context(connected(server, key, show))
             election = RemoteElection(client, input_of(file), options, saves.values())
             job.enter_context(cancelling(election.job))
-        answer = election.why(*why) if why else election.report()
+        result = election.report()
+        answer = election.why(*why) if why else result
         for path, download in saves.items():
             election.save(download.name, path)
     if as_json:
         print_json(answer)
     elif isinstance(answer, Why):
+        print_assumptions(result.reading)
         print("\n".join(map(plain, _why_lines(answer))), flush=True)
     else:
         _print_ranking(answer, list(saves))
@@ -104,6 +107,8 @@ def _headline(report: ElectionReport) -> str:
 def _rules(report: ElectionReport) -> Iterator[tuple[str, str]]:
     options = report.options
     voters = "" if report.num_voters is None else ", " + counted(report.num_voters, "voter")
+    if report.num_ballots is not None and report.num_voters is not None:
+        voters = f", {counted(report.num_ballots, 'ballot')} carrying {counted(report.num_voters, 'vote')}"
     yield "Election", counted(report.num_candidates, "candidate") + voters
     named = {"method", "strength", "unranked", "seats", "tie_break", "seed", "quorum"}
     applied = options.model_dump(include=named, exclude_defaults=True)

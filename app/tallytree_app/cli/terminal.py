@@ -1,4 +1,4 @@
-"""Prints results and progress. Whatever a user wrote is shown as plain text."""
+"""Prints JSON, tables and progress. Whatever a user wrote is shown as plain text."""
 
 import re
 import sys
@@ -12,18 +12,12 @@ from rich.markup import escape
 from rich.table import Column, Table
 from rich.text import Text
 
-from tallytree.elections.report import ElectionReport
-from tallytree.errors import listed, quoted
-from tallytree.graphs.report import TreeReport
-from tallytree.io.reading import Reading
 from tallytree.progress import Listener, listening
 
 # Characters that move the cursor, command the terminal or reorder a line. JSON escapes those below 0x20.
 _ABOVE_SPACE = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069"
 _CONTROLS = re.compile(rf"[\x00-\x1f{_ABOVE_SPACE}]")
 _CONTROLS_IN_JSON = re.compile(f"[{_ABOVE_SPACE}]")
-# A pipe has no width, and whoever reads from it wants each row on one line.
-_PIPE_WIDTH = 10_000
 
 
 def plain(text: object) -> str:
@@ -48,43 +42,6 @@ def table_of(columns: Mapping[str, JustifyMethod], rows: Iterable[Iterable[objec
     for row in rows:
         table.add_row(*(Text(plain(cell)) for cell in row))
     return table
-
-
-def print_report(
-    report: ElectionReport | TreeReport, headline: str, table: Table, facts: list[tuple[str, str]]
-) -> None:
-    """The answer, its table, and then how it came about."""
-    took = ", ".join(f"{stage} {seconds:.3f} s" for stage, seconds in report.timings.items())
-    facts = [
-        *facts,
-        *(_account(report.reading) if report.reading else []),
-        ("Ran on", f"{report.backend} ({report.backend_reason})"),
-        ("Took", took),
-    ]
-    grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
-    for label, fact in facts:
-        grid.add_row(label, Text(plain(fact)))
-    for warning in report.warnings:
-        grid.add_row("Warning", Text(plain(warning)), style="yellow")
-    console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH)
-    with console.capture() as captured:
-        console.print(Text(plain(headline), style="bold"))
-        console.print(table if table.row_count else "")
-        console.print(grid)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
-
-
-def _account(reading: Reading) -> Iterator[tuple[str, str]]:
-    delimiter = reading.delimiter and f"split at {quoted(reading.delimiter)}"
-    yield "Read as", ", ".join(filter(None, [reading.format, reading.layout, reading.encoding, delimiter]))
-    if reading.columns_used:
-        yield "Columns", listed(reading.columns_used)
-    if reading.columns_left_out:
-        yield "Left out", listed(reading.columns_left_out)
-    for repair in reading.repairs:
-        yield "Repaired", f"{repair.what} ({repair.count:,})"
-    for note in reading.notes:
-        yield "Note", note
 
 
 @contextmanager
