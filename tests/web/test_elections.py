@@ -8,9 +8,8 @@ import re
 import signal
 from contextlib import suppress
 
+from tests.web.visit import PHONE
 from tests.workers.running import LARGE_ELECTION, until
-
-PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 
 # Ash beats Birch 6 to 3, Birch beats Cedar 7 to 2, and Cedar beats Ash 5 to 4.
 CYCLE = {("Ash", "Birch", "Cedar"): 4, ("Birch", "Cedar", "Ash"): 3, ("Cedar", "Ash", "Birch"): 2}
@@ -75,11 +74,10 @@ def test_the_keyboard_alone_reaches_a_why(visit, expect):
 def test_an_ambiguous_file_offers_its_choice_and_a_recount_keeps_it(visit, expect, service):
     tab = visit()
     tab.upload("two.csv", google_form(Avenue=1, Park=-1))
-    expect(tab.page.get_by_role("radio")).to_have_count(2)
+    expect(tab.page.locator(".answers button")).to_have_text(["Avenue", "Park"])
     refused = tab.job_path
     tab.page.reload()
-    tab.page.get_by_role("radio", name="Park").check()
-    tab.press("Continue")
+    tab.press("Park")
     expect(tab.headline).to_have_text("Winner: Cedar")
     assert service.http.get(refused).status_code == 404
 
@@ -208,8 +206,7 @@ def test_one_candidate_and_a_pairwise_matrix_have_results(visit, expect):
     expect(tab.headline).to_have_text("Winner: Ash")
     tab.page.go_back()
     tab.paste(",Ash,Birch,Cedar\nAsh,0,6,4\nBirch,3,0,7\nCedar,5,2,0\n")
-    tab.page.get_by_role("radio", name="Head-to-head counts").check()
-    tab.press("Continue")
+    tab.press("Head-to-head counts")
     tab.field("Seats").fill("2")
     tab.press("Recount")
     expect(tab.headline).to_have_text("Elected: Ash and Birch")

@@ -26,7 +26,7 @@ def test_a_table_gives_totals_pictures_clusters_a_bottleneck_and_its_rows(visit,
     tab = visit()
     tab.page.get_by_role("link", name="Graphs").click()
     tab.upload("cables.csv", CABLES)
-    expect(tab.headline).to_have_text(f"Total weight: {nx.minimum_spanning_tree(graph).size('weight'):,.0f}")
+    expect(tab.headline).to_have_text(f"Total metres: {nx.minimum_spanning_tree(graph).size('weight'):,.0f}")
     assert drawn(tab, expect, "The tree", "tree.svg")
 
     expect(tab.field("Threshold")).to_have_value("180")
@@ -52,7 +52,7 @@ def test_a_table_gives_totals_pictures_clusters_a_bottleneck_and_its_rows(visit,
     tab.page.get_by_label("Maximum tree").check()
     tab.press("Find it again")
     heaviest = nx.maximum_spanning_tree(graph)
-    expect(tab.headline).to_have_text(f"Total weight: {heaviest.size('weight'):,.0f}")
+    expect(tab.headline).to_have_text(f"Total metres: {heaviest.size('weight'):,.0f}")
     header, *rows = csv.reader(io.StringIO(tab.download("The tree’s rows: CSV")[1]))
     assert header == ["from", "to", "metres"]
     assert {frozenset(row[:2]) for row in rows} == set(map(frozenset, heaviest.edges))
@@ -63,12 +63,9 @@ def test_a_table_gives_totals_pictures_clusters_a_bottleneck_and_its_rows(visit,
 def test_ambiguous_columns_are_picked_one_after_another(visit, expect):
     tab = visit("/#spanning-trees")
     tab.paste("owner,here,there,metres,pounds\nparish,mill,barn,5,70\nestate,barn,well,6,80\n")
-    for column in ("here", "there", "pounds"):
-        question = tab.page.locator(".refusal").element_handle()
-        tab.page.get_by_role("radio", name=column, exact=True).check()
-        tab.press("Continue")
-        question.wait_for_element_state("hidden")
-    expect(tab.headline).to_have_text("Total weight: 150")
+    for answer in ("“here” is one end", "“there” is the other end", "“pounds” is the weight"):
+        tab.press(answer)
+    expect(tab.headline).to_have_text("Total pounds: 150")
 
 
 def test_weights_stay_exact_past_floats(visit, expect):

@@ -32,6 +32,7 @@ def test_every_example_has_a_result_without_warnings(visit, expect, route):
         example.click()
         expect(tab.headline).to_be_visible()
         expect(tab.page.locator(".heading")).to_contain_text("No warnings")
+        expect(tab.page.locator(".assumed")).to_have_count(0)
         tab.page.go_back()
 
 
@@ -61,13 +62,16 @@ def test_columns_and_vertices_names_stay_text(visit, expect):
     csv.writer(table).writerows([["from", "to", "<i>", "<b>"], *rows])
     tab = visit("/#spanning-trees")
     tab.upload("names.csv", table.getvalue())
-    tab.page.get_by_role("radio", name="<b>").check()
-    tab.press("Continue")
+    tab.press("“<b>” is the weight")
+    expect(tab.headline).to_have_text("Total <b>: 6")
+    tab.page.get_by_text("Columns and example rows").click()
+    expect(tab.page.locator(".sheet th")).to_have_text(["from", "to", "<i>", "<b>"])
+    expect(tab.page.locator(".meaning").first).to_have_text(f"{NAMES[0]} to {NAMES[1]} weighs 0")
     tab.field("From").fill(NAMES[0])
     tab.field("To").fill(NAMES[-1])
     tab.press("Find the route")
     expect(tab.page.locator(".path strong")).to_have_text(NAMES)
-    expect(tab.page.locator("tbody td:first-child")).to_have_text(NAMES[:-1])
+    expect(tab.page.locator(".scroll tbody td:first-child")).to_have_text(NAMES[:-1])
     expect(tab.page.locator("main :is(script, b, i, img:not(.frame img))")).to_have_count(0)
 
 

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+
 
 class Visit:
     def __init__(self, context, origin):
@@ -37,6 +39,11 @@ class Visit:
 
     def field(self, label):
         return self.page.get_by_label(label, exact=True).locator("visible=true")
+
+    def give_roles(self, roles):
+        for column, role in roles.items():
+            self.field(f"Role of {column}").select_option(role)
+        self.press("Read it this way")
 
     def download(self, name):
         with self.page.expect_download() as saving:

@@ -2,8 +2,7 @@
 
 import { electionParts, outcomeOf } from "./election.js";
 import { electionLayout, treeLayout } from "./options.js";
-import { treeParts } from "./tree.js";
-import { number } from "./words.js";
+import { totalOf, treeParts } from "./tree.js";
 
 const ELECTIONS = {
   route: "elections",
@@ -66,7 +65,7 @@ const TREES = {
   ],
   layout: treeLayout,
   parts: treeParts,
-  headline: (result) => `The tree’s total weight is ${number(result.total_weight)}.`,
+  headline: totalOf,
 };
 
 export const KINDS = [ELECTIONS, TREES];

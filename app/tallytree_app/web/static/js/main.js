@@ -1,6 +1,7 @@
 // Decides what the page shows. The address is `#KIND` for the start, and `#KIND/ID` for a job.
 
 import { Problem } from "./api.js";
+import { withoutStale } from "./changes.js";
 import { announce, answerOf, byId, element, fill, goTo } from "./elements.js";
 import { startView } from "./start.js";
 import { deleteJob, endOf, startJob } from "./jobs.js";
@@ -11,7 +12,7 @@ import { hideProgress, showProgress } from "./progress.js";
 import { refusalView } from "./refusal.js";
 import { resultView } from "./result.js";
 
-let view = { calls: new AbortController() }; // what is shown: its kind, its job's id if any, and its calls
+let view = { calls: new AbortController() }; // what is shown: its kind, its job's id and history state, and its calls
 let work = { calls: new AbortController() }; // what is awaited, and the id of the job that Cancel deletes
 let refused = null; // the failed job whose refusal is shown
 
@@ -19,7 +20,7 @@ const addressOf = ({ kind, id }) => (id ? `#${kind.route}/${id}` : `#${kind.rout
 
 function show(kind, id, title, build) {
   view.calls.abort();
-  view = { kind, id, calls: new AbortController() };
+  view = { kind, id, state: id && history.state, calls: new AbortController() };
   document.title = `${title} · tallytree`;
   for (const link of document.querySelectorAll(".masthead nav a")) {
     link.ariaCurrent = link.hash === addressOf({ kind }) ? "page" : null;
@@ -33,8 +34,10 @@ function showStart(kind) {
   show(kind, null, kind.title, () => startView(kind, (file, options) => run(kind, { file }, options)));
 }
 
-function showResult(kind, job) {
-  const rerun = (options) => run(kind, { job: job.id }, options);
+function showResult(kind, job, showColumns) {
+  // A result's own options also hold what the service filled in, which another reading may fill in differently.
+  const given = history.state?.options ?? job.result.options;
+  const rerun = (options) => run(kind, { job: job.id }, withoutStale(given, options));
   const remove = async () => {
     if (!(await answerOf(byId("delete-dialog")))) return;
     await deleteJob(kind, job.id);
@@ -44,7 +47,7 @@ function showResult(kind, job) {
     announce("The result was deleted.");
   };
   show(kind, job.id, job.result.options.filename ?? kind.title, (signal) =>
-    resultView(kind, job, { rerun, remove, signal }),
+    resultView(kind, job, { given, showColumns, rerun, remove, signal }),
   );
   byId("view").querySelector("h1").focus({ preventScroll: true });
   announce(kind.headline(job.result));
@@ -53,7 +56,7 @@ function showResult(kind, job) {
 /** A refusal goes above what is shown, which stays as it is. */
 function showRefusal(kind, problem, options) {
   refused = problem.job;
-  const retry = (chosen) => run(kind, { job: problem.job }, chosen);
+  const retry = (chosen) => run(kind, { job: problem.job }, withoutStale(options, chosen));
   const dismiss = () => {
     if (problem.job) attempt(kind, {}, () => deleteJob(kind, problem.job));
     returnToView();
@@ -69,7 +72,7 @@ function clearRefusal() {
 
 function returnToView() {
   if (!view.kind) return open(); // the service did not answer the page's first call
-  history.replaceState(null, "", addressOf(view));
+  history.replaceState(view.state, "", addressOf(view));
   clearRefusal();
   byId("view").querySelector("h1").focus();
 }
@@ -89,15 +92,17 @@ async function attempt(kind, options, steps) {
   }
 }
 
-function finish(kind, job) {
+function finish(kind, job, showColumns = false) {
   if (job.status !== "done")
     throw new Problem(
       job.error ? { ...job.error, job: job.id } : { status: 404, detail: "the job was deleted" },
     );
-  showResult(kind, job);
+  showResult(kind, job, showColumns);
 }
 
 function run(kind, source, options) {
+  // Whoever is looking at the columns sees what the change made of them.
+  const showColumns = Boolean(source.job && byId("view").querySelector(".columns[open]"));
   return attempt(kind, options, async (signal, mine) => {
     const { id } = await startJob(kind, source, options, signal).catch((problem) => {
       // A short job may fail before its POST is answered. An option that is refused makes no job.
@@ -120,7 +125,7 @@ function run(kind, source, options) {
     }
     const job = await endOf(kind, id, signal, remember);
     remember();
-    finish(kind, job);
+    finish(kind, job, showColumns);
   });
 }
 

@@ -40,6 +40,12 @@ function fieldOf({ name, schema }, placed = { hint: schema.description }) {
   };
 }
 
+/** One option's field, or undefined if the service has no such option. */
+export const optionField = (kind, option) =>
+  optionGroups(kind)
+    .flatMap((group) => group.fields)
+    .find((field) => field.name === option);
+
 /**
  * The groups of fields for a kind of job, before it has run or for its `result`.
  * An option that options.js does not place goes in the last group if it is about reading the file, else in the first.

@@ -4,7 +4,8 @@ import { button, element, field, fill, suggest } from "./elements.js";
 import { name, visible } from "./words.js";
 
 /** A value that is the option's default is not sent, since the service takes a given option as final. */
-const isSet = (value, spec) => !["", String(spec?.default ?? "")].includes(String(value ?? ""));
+const isSet = (value, spec) =>
+  Array.isArray(value) ? value.length > 0 : !["", String(spec?.default ?? "")].includes(String(value ?? ""));
 
 export function nameSelect(names, first) {
   const options = names.map((value) => element("option", { value }, visible(value)));
@@ -47,10 +48,10 @@ const CONTROLS = {
       spec.ratio && element("input.ratio", { type: "text", value: spec.ratio, ariaLabel: "Ratio" });
     const chips = element("ul.chips");
     // What is chosen counts even if Add was not pressed.
-    const read = () =>
-      [
-        ...new Set([...values, control.value && (ratio ? `${control.value}=${ratio.value}` : control.value)]),
-      ].filter(Boolean);
+    const read = () => {
+      const entered = ratio ? `${control.value}=${ratio.value}` : control.value;
+      return control.value ? [...new Set([...values, entered])] : values;
+    };
     const draw = () =>
       fill(
         chips,
@@ -60,8 +61,9 @@ const CONTROLS = {
             draw();
             control.focus();
           });
-          remove.ariaLabel = `Remove ${value}`;
-          return element("li", name(value), remove);
+          const shown = value || "(empty)"; // as no_mark, it says that every other text counts
+          remove.ariaLabel = `Remove ${shown}`;
+          return element("li", name(shown), remove);
         }),
       );
     const add = button("button", "Add", () => {

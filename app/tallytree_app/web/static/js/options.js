@@ -1,16 +1,22 @@
 // Where each option goes in the forms, and its words there. An option that is not named here is offered too.
 // A group with a title is folded away until it is used. `when` hides a field, and leaves it out, while it has no use.
 
-const columnsOf = (result) =>
-  result?.reading ? [...result.reading.columns_used, ...result.reading.columns_left_out] : [];
+function columnsOf(result) {
+  const { columns = [], columns_used: used = [], columns_left_out: leftOut = [] } = result?.reading ?? {};
+  return columns.length > 0 ? columns.map((column) => column.name) : [...used, ...leftOut];
+}
 
 const FILE_FIELDS = {
   header: { label: "The first row" },
+  header_line: { hint: "Lines above it are left out." },
+  skip_lines: { hint: "By number, from 1. Write none to keep all." },
+  comment: {},
   delimiter: { label: "Cells are split at" },
   decimal: { label: "Decimal mark" },
   sheet: { label: "Sheet" },
   encoding: { label: "Text encoding", hint: "Such as cp1252." },
   format: { label: "File format" },
+  strict: {},
 };
 
 /** Without a result, names are typed. */
@@ -64,16 +70,27 @@ export function electionLayout(result) {
       },
     },
     {
-      title: "Reading the file",
+      title: "Columns and voters",
       fields: {
-        layout: { label: "The table has" },
-        best: { label: "The numbers are" },
         question: { label: "Question", hint: "Where a form has several." },
-        columns: { label: "Columns of the ballot", suggestions },
-        count: { label: "Column of voter counts", suggestions },
-        ...FILE_FIELDS,
+        question_column: { suggestions },
+        columns: { label: "Columns of the ballot", suggestions, hint: "Places go best first." },
+        label: { suggestions, hint: "Where each column is a judge’s ballot." },
+        count: { label: "Column of voter counts", suggestions, hint: "With none, each row is one voter." },
+        voter: { suggestions, hint: "Its cells never reach the result." },
+        repeats: {},
       },
     },
+    {
+      title: "Marks",
+      fields: {
+        best: { label: "The numbers are" },
+        marks: { hint: "Add them best first." },
+        no_mark: { hint: "Such as “Don’t know”." },
+        separator: {},
+      },
+    },
+    { title: "Reading the file", fields: { layout: { label: "The table has" }, ...FILE_FIELDS } },
   ];
 }
 

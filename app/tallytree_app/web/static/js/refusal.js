@@ -1,69 +1,77 @@
-// Why a file or an option was refused, with the choice that would settle it.
+// Why a file or an option was refused, with the choices that would settle it and the file as far as it was read.
 
+import { answerButton, otherValues } from "./answers.js";
 import { button, element, fill, form } from "./elements.js";
-import { optionGroups } from "./option-fields.js";
+import { optionField, optionGroups } from "./option-fields.js";
 import { optionForm } from "./option-form.js";
+import { readingParts } from "./reading.js";
 import { name, sentence } from "./words.js";
+
+// A refusal names only the next items of these lists, so the earlier ones stay.
+const GROWING = ["skip_lines", "no_mark"];
 
 export function refusalView(kind, problem, given, { retry, dismiss }) {
   const close = button("button", "Dismiss", dismiss);
-  const detail = element("p", sentence(problem.detail));
-  if (!problem.job)
-    return panel(problem.status === 404 ? "This result is not here" : "That did not work", detail, close);
-
-  const groups = optionGroups(kind);
-  const spec = groups.flatMap((group) => group.fields).find((each) => each.name === problem.option);
-  const choice = problem.choices && choiceOf(problem, spec);
-  const rest = groups.map((group) => ({
-    ...group,
-    fields: group.fields.filter((each) => !choice || each !== spec),
-  }));
-  const others = optionForm(rest, given);
-  const submit = () => retry({ ...others.read(), ...choice?.read() });
+  if (!problem.job) {
+    return panel(problem.status === 404 ? "This result is not here" : "That did not work", problem, close);
+  }
+  const others = optionForm(optionGroups(kind), given);
+  const reread = (change) => retry({ ...others.read(), ...change });
+  const choices = problem.choices?.length > 0 && choicesOf(kind, problem, given, reread);
+  const reading = problem.reading && {
+    ...problem.reading,
+    assumptions: problem.reading.assumptions?.filter(({ option }) => !choices || option !== problem.option),
+  };
   return panel(
-    choice ? "A choice is needed" : "That did not work",
-    detail,
+    choices ? "A choice is needed" : "That did not work",
+    problem,
+    choices,
+    readingParts(kind, reading, reread, true),
     form(
       "form",
-      submit,
-      choice?.node,
-      element("details.before", element("summary", choice ? "Other options" : "Options"), others.node),
-      element("div.row", element("button.primary", choice ? "Continue" : "Try again"), close),
+      () => reread({}),
+      element("details.before", element("summary", choices ? "Other options" : "Options"), others.node),
+      element("div.row", element(choices ? "button" : "button.primary", "Try again"), close),
     ),
   );
 }
 
-const panel = (title, ...children) =>
-  element("section.card.refusal", { role: "alert" }, element("h2", title), children);
+function panel(title, { detail }, ...children) {
+  const said = element("div", { role: "alert" }, element("h2", title), element("p", sentence(detail)));
+  return element("section.card.refusal", said, children);
+}
 
-/** One of the choices or, for an option that is a list, several in the order ticked. */
-function choiceOf({ option, choices }, spec) {
-  const several = spec?.type === "list";
+function choicesOf(kind, { option, choices, reading }, given, reread) {
+  const { type, label = option } = optionField(kind, option) ?? {};
+  const buttons = (values) => {
+    const answers = values.map((value) => answerButton(kind, option, value, reading, reread));
+    return element("fieldset", element("legend", label), element("div.row.answers", answers));
+  };
+  if (type !== "list") return buttons(choices);
+  const assumed = given.strict && reading?.assumptions?.find((each) => each.option === option);
+  if (assumed) return buttons([assumed.value, ...otherValues(assumed, reading)]);
+
+  const grows = GROWING.includes(option);
+  const earlier = grows ? (reading?.plan?.[option] ?? given[option] ?? []).map(String) : [];
+  const withEarlier = (items) => [...earlier.filter((item) => item && item !== "none"), ...items];
+  if (choices.length === 1) return buttons([withEarlier(choices)]);
+  return ticks(grows ? label : `${label}, in order`, choices, (items) => reread({ [option]: withEarlier(items) }));
+}
+
+/** Several of the choices, in the order ticked. */
+function ticks(legend, choices, send) {
   let chosen = [];
+  const go = element("button.primary", { disabled: true }, "Continue");
   const places = choices.map(() => element("span.quiet"));
   const labels = choices.map((value, at) => {
-    const input = element("input", { type: several ? "checkbox" : "radio", name: "choice" });
+    const input = element("input", { type: "checkbox" });
     input.onchange = () => {
-      chosen = !several
-        ? [value]
-        : input.checked
-          ? [...chosen, value]
-          : chosen.filter((other) => other !== value);
-      if (several)
-        places.forEach((place, each) =>
-          fill(place, chosen.includes(choices[each]) && `(${chosen.indexOf(choices[each]) + 1})`),
-        );
+      chosen = input.checked ? [...chosen, value] : chosen.filter((other) => other !== value);
+      choices.forEach((each, place) => fill(places[place], chosen.includes(each) && `(${chosen.indexOf(each) + 1})`));
+      go.disabled = !chosen.length;
     };
-    return element(
-      "label.check",
-      input,
-      Object.hasOwn(spec?.choices ?? {}, value) ? spec.choices[value] : name(value),
-      places[at],
-    );
+    return element("label.check", input, name(value), places[at]);
   });
-  const legend = element("legend", spec?.label ?? option, several && ", in order");
-  return {
-    node: element("fieldset", legend, element("div.choices", labels)),
-    read: () => (chosen.length ? { [option]: chosen } : {}),
-  };
+  const boxes = element("fieldset", element("legend", legend), element("div.choices", labels), element("div.row", go));
+  return form("form", () => send(chosen), boxes);
 }

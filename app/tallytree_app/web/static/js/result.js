@@ -6,10 +6,15 @@ import { faultLine, reporting } from "./faults.js";
 import { currentKey } from "./key.js";
 import { optionGroups } from "./option-fields.js";
 import { optionForm } from "./option-form.js";
+import { readingParts } from "./reading.js";
 import { counted, name } from "./words.js";
 
-export function resultView(kind, job, { rerun, remove, signal }) {
+/** `given` are the user's options. With `showColumns`, the columns are unfolded even if nothing was assumed. */
+export function resultView(kind, job, { given, showColumns, rerun, remove, signal }) {
   const { result } = job;
+  const reread = (change) => rerun({ ...given, ...change });
+  const assumed = result.reading?.assumptions?.length > 0;
+  const reading = readingParts(kind, result.reading, reread, assumed || showColumns);
   const { body, places, showReading, chosen = () => ({}) } = kind.parts(job, signal);
   const options = optionForm(optionGroups(kind, result), result.options);
   const change = card(
@@ -42,7 +47,7 @@ export function resultView(kind, job, { rerun, remove, signal }) {
         Object.entries(jumps).map(([title, jump]) => button("button.small", title, jump)),
       ),
     ),
-    element("div.body", body),
+    element("div.body", reading.length > 0 && element("section.card.reading", reading), body),
     element("aside", Object.values(aside)),
   );
 }
@@ -52,6 +57,7 @@ function readingLine({ reading, warnings }) {
   const facts = [
     reading?.columns_used.length && `${counted(reading.columns_used.length, "column")} used`,
     reading?.columns_left_out.length && `${reading.columns_left_out.length} left out`,
+    reading?.assumptions?.length && counted(reading.assumptions.length, "assumption"),
     repairs ? counted(repairs, "repair") : "No repairs",
     warnings.length ? counted(warnings.length, "warning") : "No warnings",
   ];

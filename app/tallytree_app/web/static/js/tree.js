@@ -4,10 +4,15 @@ import { bottleneckCard } from "./bottleneck.js";
 import { clusterControls } from "./clusters.js";
 import { card, element, goTo } from "./elements.js";
 import { picture } from "./picture.js";
-import { counted, name, names, number, sentence } from "./words.js";
+import { counted, name, names, number, prose, sentence } from "./words.js";
 
 // Pictures take a worker's time, so they wait until the slider rests.
 const REST_MILLISECONDS = 250;
+
+/** The total, under the name of the column that it sums. */
+export function totalOf({ total_weight: total, weight_column: column, weight_unit: unit }) {
+  return unit ? `Total distance: ${number(total)} ${unit}` : `Total ${column ?? "weight"}: ${number(total)}`;
+}
 
 export function treeParts(job, signal) {
   const { result, links } = job;
@@ -55,7 +60,7 @@ function totalsCard(result) {
       "p.kicker",
       `${result.options.maximum ? "Maximum" : "Minimum"} spanning ${result.num_components > 1 ? "forest" : "tree"}`,
     ),
-    element("h2", `Total weight: ${number(result.total_weight)}`),
+    element("h2", prose(totalOf(result))),
     element(
       "dl",
       total("Vertices", result.num_vertices),

@@ -1,0 +1,88 @@
+// A table's headers and example rows, with each column's role above it.
+
+import { element, fill, form } from "./elements.js";
+import { faultLine } from "./faults.js";
+import { LEFT_OUT, Roles, roleInWords } from "./roles.js";
+import { name, prose, visible } from "./words.js";
+
+const titleOf = (column) => column.header || `Column ${column.name.replace("#", "")}`;
+
+export function columnsForm(reading, reread) {
+  const { columns, examples, example_columns: shown } = reading;
+  const roles = new Roles(reading);
+  const fault = faultLine();
+  const apply = element("div.row", { hidden: true }, element("button.primary", "Read it this way"));
+  const controls = columns.map((column) =>
+    roleControl(column, roles, () => {
+      for (const control of controls) control.update();
+      apply.hidden = !roles.changed;
+      fill(fault);
+    }),
+  );
+  const submit = () => {
+    if (roles.missing) fill(fault, `Give the role “${roleInWords(roles.missing)}” to a column.`);
+    else reread(roles.options());
+  };
+
+  const head = [
+    element("tr.roles", controls.map((control) => control.node)),
+    headerRow(columns.map(titleOf)),
+  ];
+  // Where a column is a ballot, an example runs down the file, and so has a table of its own.
+  const byColumn = "ballot" in reading.roles;
+  const places = columns.map((column) => shown.indexOf(column.name));
+  const tables = [
+    table("The file’s columns", head, byColumn ? [] : examples, (cells) => places.map((at) => cells[at])),
+    byColumn &&
+      examples.length > 0 && [
+        element("p.quiet", "Each column of the file is a ballot. Some of them, turned on their side:"),
+        table("Example ballots", headerRow(shown), examples, (cells) => cells),
+      ],
+  ];
+  const numColumns = reading.columns_used.length + reading.columns_left_out.length;
+  const hatched = !byColumn && examples.length > 0 && places.includes(-1);
+  const notes = [
+    numColumns > columns.length && `These are the first ${columns.length} columns. `,
+    hatched && "Hatched cells are not shown. ",
+    hatched && "voter" in reading.roles && "Those outside the ballot could trace it to its voter.",
+  ].filter(Boolean);
+  return form("form", submit, tables, notes.length > 0 && element("small", notes), apply, fault);
+}
+
+/** A choice of role or, in a layout that has none to give, its word. */
+function roleControl(column, roles, onChange) {
+  if (!roles.all.length) return { node: element("td.quiet", roleInWords(column.role)) };
+  const options = [...roles.all, LEFT_OUT].map((role) => element("option", { value: role }));
+  const select = element("select", { ariaLabel: `Role of ${visible(titleOf(column))}` }, options);
+  const update = () => {
+    const [role, position] = [roles.of(column.name), roles.position(column.name)];
+    for (const option of options) {
+      option.text = roleInWords(option.value) + (position && option.value === role ? ` ${position}` : "");
+    }
+    select.value = role;
+    select.classList.toggle("used", role !== LEFT_OUT);
+  };
+  select.onchange = () => {
+    roles.give(column.name, select.value);
+    onChange();
+  };
+  update();
+  return { node: element("td", select), update };
+}
+
+function headerRow(titles) {
+  return element("tr", titles.map((title) => element("th", { scope: "col" }, name(title))));
+}
+
+/** `arrange` puts an example's cells under the table's columns. Those that the service withheld are undefined. */
+function table(title, head, examples, arrange) {
+  const cell = (text) =>
+    text === undefined ? element("td.withheld", element("span.unseen", "not shown")) : element("td", name(text));
+  const bodies = examples.map(({ cells, meaning }) => {
+    const row = arrange(cells).map(cell);
+    const said = meaning && element("td", { colSpan: row.length }, element("span", prose(meaning)));
+    return element("tbody", element("tr", row), said && element("tr.meaning", said));
+  });
+  const region = { tabIndex: 0, role: "region", ariaLabel: title };
+  return element("div.sheet", region, element("table", element("thead", head), bodies));
+}

@@ -1,0 +1,93 @@
+// The roles of a table's columns while the user changes them, and the options that they come to.
+
+export const LEFT_OUT = "left out";
+
+const WORDS = { source: "One end", target: "Other end", required: "Already built", count: "Count of voters" };
+const NEVER_NONE = ["source", "target"];
+// The order of their columns decides the result.
+const ORDERED = ["place", "coordinate"];
+// The roles and the columns' names hold only under these parts of the plan. Its other parts may follow
+// from the old roles (best, marks, metric), so they are found anew, and still shown where they are assumed.
+const FRAME = ["layout", "header", "header_line"];
+
+export const roleInWords = (role) => WORDS[role] ?? role.replace(/^./, (first) => first.toUpperCase());
+
+export class Roles {
+  #reading;
+  #now;
+
+  constructor(reading) {
+    this.#reading = reading;
+    this.#now = new Map(reading.columns.map((column) => [column.name, column.role]));
+    this.all = Object.keys(reading.roles);
+  }
+
+  of(column) {
+    return this.#now.get(column);
+  }
+
+  /** Its position from 1 among the columns of its role, where that matters. */
+  position(column) {
+    const role = this.of(column);
+    return ORDERED.includes(role) ? this.#holders(role).indexOf(column) + 1 : 0;
+  }
+
+  /** A role that only one column can have is taken from the column that had it. */
+  give(column, role) {
+    if (role !== LEFT_OUT && !this.#takesSeveral(role)) {
+      for (const holder of this.#holders(role)) this.#now.set(holder, LEFT_OUT);
+    }
+    this.#now.set(column, role);
+  }
+
+  get changed() {
+    return this.#reading.columns.some((column) => column.role !== this.of(column.name));
+  }
+
+  /** A role that has lost its column, and without which the file cannot be read. */
+  get missing() {
+    const { roles, plan } = this.#reading;
+    const needed = (option) => option in plan && (isList(option) || NEVER_NONE.includes(option));
+    return this.all.find((role) => needed(roles[role]) && !this.#holders(role).length);
+  }
+
+  options() {
+    const { roles, plan, assumptions } = this.#reading;
+    const options = Object.fromEntries(FRAME.filter((part) => part in plan).map((part) => [part, plan[part]]));
+    for (const option of new Set(Object.values(roles))) {
+      const columns = this.#sharing(option).flatMap((role) => this.#holders(role));
+      // That no column has a role is no answer while the sniffer has not come to it, or still asks about it.
+      const asked = assumptions.some((each) => each.option === option && each.value === "none");
+      if (columns.length > 0) options[option] = isList(option) ? columns : columns[0];
+      else if (option in plan && !asked) options[option] = "none";
+    }
+    return options;
+  }
+
+  #sharing(option) {
+    return this.all.filter((role) => this.#reading.roles[role] === option);
+  }
+
+  #takesSeveral(role) {
+    const { roles, columns } = this.#reading;
+    const hadSeveral = columns.filter((column) => column.role === role).length > 1;
+    return isList(roles[role]) && (this.#sharing(roles[role]).length === 1 || hadSeveral);
+  }
+
+  /** The columns that have a role: in the file's order, unless the plan has another. */
+  #holders(role) {
+    const option = this.#reading.roles[role];
+    const planned = [this.#reading.plan[option] ?? []].flat();
+    const inFile = [...this.#now.keys()].filter((column) => this.of(column) === role);
+    const kept = planned.filter((column) => inFile.includes(column));
+    const added = inFile.filter((column) => !kept.includes(column));
+    const inOrder = String(kept) === String(inFile.filter((column) => kept.includes(column)));
+    // The columns of a wide table that are past those shown keep their role.
+    const isWide = this.#reading.columns_used.length + this.#reading.columns_left_out.length > this.#now.size;
+    const keepsUnseen = isWide && role === this.#sharing(option).at(-1) && (isList(option) || !inFile.length);
+    const unseen = keepsUnseen ? planned.filter((column) => column !== "none" && !this.#now.has(column)) : [];
+    return [...(inOrder ? inFile : [...kept, ...added]), ...unseen];
+  }
+}
+
+const isList = (option) => ["columns", "coordinates"].includes(option);
