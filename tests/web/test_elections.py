@@ -206,7 +206,7 @@ def test_one_candidate_and_a_pairwise_matrix_have_results(visit, expect):
     expect(tab.headline).to_have_text("Winner: Ash")
     tab.page.go_back()
     tab.paste(",Ash,Birch,Cedar\nAsh,0,6,4\nBirch,3,0,7\nCedar,5,2,0\n")
-    tab.press("Head-to-head counts")
+    expect(tab.page.locator(".assumed button")).to_have_text("A column for each candidate")
     tab.field("Seats").fill("2")
     tab.press("Recount")
     expect(tab.headline).to_have_text("Elected: Ash and Birch")

@@ -31,7 +31,8 @@ const oneColumn = (does, otherwise) => (column) => (column === "none" ? otherwis
 
 function columnList(columns, before = []) {
   const [added, removed] = [without(columns, before), without(before, columns)];
-  if (added.length > 0 && !removed.length) return ["Also use ", names(added, MOST_NAMED)];
+  if (added.length > 0 && !removed.length)
+    return [before.length ? "Also use " : "Use ", names(added, MOST_NAMED)];
   if (removed.length > 0 && !added.length) return ["Leave out ", names(removed, MOST_NAMED)];
   return ["Use the order ", names(columns, MOST_NAMED)];
 }
@@ -49,7 +50,8 @@ const WORDS = {
   coordinates: columnList,
   header: (value) => (value === "true" ? "The first row names the columns" : "The first row holds data"),
   header_line: (line) => `Line ${line} names the columns`,
-  comment: (mark) => (mark === "none" ? "No line is a comment" : `Lines that start with ${mark} are comments`),
+  comment: (mark) =>
+    mark === "none" ? "No line is a comment" : `Lines that start with ${mark} are comments`,
   encoding: (code) => (Object.hasOwn(SCRIPTS, code) ? `${SCRIPTS[code]} (${code})` : name(code)),
   skip_lines(numbers, before = []) {
     const [added, removed] = [without(numbers, [...before, "none"]), without(before, [...numbers, "none"])];

@@ -1,10 +1,20 @@
 // The options of a job that reads the same file again.
 
-const COLUMNS = ["columns", "count", "voter", "label", "source", "target", "weight", "required", "coordinates"];
+const COLUMNS = [
+  "columns",
+  "count",
+  "voter",
+  "label",
+  "source",
+  "target",
+  "weight",
+  "required",
+  "coordinates",
+];
 
 /** For each option, those that were chosen under its value, and mean nothing under another. */
 const DEPENDENTS = {
-  layout: [...COLUMNS, "metric", "separator"],
+  layout: [...COLUMNS, "format", "metric", "separator"],
   header: [...COLUMNS, "header_line"],
   header_line: COLUMNS,
   sheet: [...COLUMNS, "layout", "header", "header_line", "skip_lines"],

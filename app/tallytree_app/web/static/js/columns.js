@@ -25,7 +25,10 @@ export function columnsForm(reading, reread) {
   };
 
   const head = [
-    element("tr.roles", controls.map((control) => control.node)),
+    element(
+      "tr.roles",
+      controls.map((control) => control.node),
+    ),
     headerRow(columns.map(titleOf)),
   ];
   // Where a column is a ballot, an example runs down the file, and so has a table of its own.
@@ -44,7 +47,7 @@ export function columnsForm(reading, reread) {
   const notes = [
     numColumns > columns.length && `These are the first ${columns.length} columns. `,
     hatched && "Hatched cells are not shown. ",
-    hatched && "voter" in reading.roles && "Those outside the ballot could trace it to its voter.",
+    hatched && "voter" in reading.roles && "Any that may be about the voter stay secret.",
   ].filter(Boolean);
   return form("form", submit, tables, notes.length > 0 && element("small", notes), apply, fault);
 }
@@ -71,17 +74,22 @@ function roleControl(column, roles, onChange) {
 }
 
 function headerRow(titles) {
-  return element("tr", titles.map((title) => element("th", { scope: "col" }, name(title))));
+  return element(
+    "tr",
+    titles.map((title) => element("th", { scope: "col" }, name(title))),
+  );
 }
 
 /** `arrange` puts an example's cells under the table's columns. Those that the service withheld are undefined. */
 function table(title, head, examples, arrange) {
   const cell = (text) =>
-    text === undefined ? element("td.withheld", element("span.unseen", "not shown")) : element("td", name(text));
+    text === undefined
+      ? element("td.withheld", element("span.unseen", "not shown"))
+      : element("td", name(text));
   const bodies = examples.map(({ cells, meaning }) => {
     const row = arrange(cells).map(cell);
-    const said = meaning && element("td", { colSpan: row.length }, element("span", prose(meaning)));
-    return element("tbody", element("tr", row), said && element("tr.meaning", said));
+    const said = element("td", { colSpan: row.length }, element("span", { title: meaning }, prose(meaning)));
+    return element("tbody", element("tr", row), meaning && element("tr.meaning", said));
   });
   const region = { tabIndex: 0, role: "region", ariaLabel: title };
   return element("div.sheet", region, element("table", element("thead", head), bodies));

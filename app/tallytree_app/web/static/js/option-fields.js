@@ -36,7 +36,8 @@ function fieldOf({ name, schema }, placed = { hint: schema.description }) {
     default: schema.default,
     ...controlOf(schema),
     ...placed,
-    when: (values) => (!methods || !values.method || methods.includes(values.method)) && (placed.when?.(values) ?? true),
+    when: (values) =>
+      (!methods || !values.method || methods.includes(values.method)) && (placed.when?.(values) ?? true),
   };
 }
 

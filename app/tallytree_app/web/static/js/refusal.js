@@ -55,7 +55,9 @@ function choicesOf(kind, { option, choices, reading }, given, reread) {
   const earlier = grows ? (reading?.plan?.[option] ?? given[option] ?? []).map(String) : [];
   const withEarlier = (items) => [...earlier.filter((item) => item && item !== "none"), ...items];
   if (choices.length === 1) return buttons([withEarlier(choices)]);
-  return ticks(grows ? label : `${label}, in order`, choices, (items) => reread({ [option]: withEarlier(items) }));
+  return ticks(grows ? label : `${label}, in order`, choices, (items) =>
+    reread({ [option]: withEarlier(items) }),
+  );
 }
 
 /** Several of the choices, in the order ticked. */
@@ -67,11 +69,18 @@ function ticks(legend, choices, send) {
     const input = element("input", { type: "checkbox" });
     input.onchange = () => {
       chosen = input.checked ? [...chosen, value] : chosen.filter((other) => other !== value);
-      choices.forEach((each, place) => fill(places[place], chosen.includes(each) && `(${chosen.indexOf(each) + 1})`));
+      choices.forEach((each, place) =>
+        fill(places[place], chosen.includes(each) && `(${chosen.indexOf(each) + 1})`),
+      );
       go.disabled = !chosen.length;
     };
     return element("label.check", input, name(value), places[at]);
   });
-  const boxes = element("fieldset", element("legend", legend), element("div.choices", labels), element("div.row", go));
+  const boxes = element(
+    "fieldset",
+    element("legend", legend),
+    element("div.choices", labels),
+    element("div.row", go),
+  );
   return form("form", () => send(chosen), boxes);
 }

@@ -8,7 +8,7 @@ const NEVER_NONE = ["source", "target"];
 const ORDERED = ["place", "coordinate"];
 // The roles and the columns' names hold only under these parts of the plan. Its other parts may follow
 // from the old roles (best, marks, metric), so they are found anew, and still shown where they are assumed.
-const FRAME = ["layout", "header", "header_line"];
+const FRAME = ["format", "layout", "header", "header_line"];
 
 export const roleInWords = (role) => WORDS[role] ?? role.replace(/^./, (first) => first.toUpperCase());
 
@@ -53,10 +53,12 @@ export class Roles {
 
   options() {
     const { roles, plan, assumptions } = this.#reading;
-    const options = Object.fromEntries(FRAME.filter((part) => part in plan).map((part) => [part, plan[part]]));
+    const options = Object.fromEntries(
+      FRAME.filter((part) => part in plan).map((part) => [part, plan[part]]),
+    );
     for (const option of new Set(Object.values(roles))) {
       const columns = this.#sharing(option).flatMap((role) => this.#holders(role));
-      // That no column has a role is no answer while the sniffer has not come to it, or still asks about it.
+      // That no column has a role is no answer where the plan has not come to it, or only assumes it.
       const asked = assumptions.some((each) => each.option === option && each.value === "none");
       if (columns.length > 0) options[option] = isList(option) ? columns : columns[0];
       else if (option in plan && !asked) options[option] = "none";
