@@ -132,6 +132,7 @@ def test_edges_are_read_again_by_the_stored_plan_or_else_sniffed(client, service
         ("Who,1st,2nd\nsecret1,Oak,Elm\nsecret1,Elm,Oak\n", {"voter": "Who"}),
         ("Who,1st,2nd\nsecret1,Oak,Oak\nsecret2,Elm,Oak\n", {"voter": "Who"}),
         ("Who,Oak,Elm\nsecret1,1,2\nsecret2,2,1\n", {"voter": "Who"}),
+        ("Entry,Judge 1,Judge 2\nsecret1,1,2\nsecret2,2,1\n", {"voter": "Entry"}),
         ("Who,Oak,Elm\nsecret1,1,2\nsecret2,2,1\n", {"voter": "Who", "columns": ["Who", "Oak"]}),
         ("Who,ranking\nsecret1,Oak > Elm\nsecret2,Elm > > Oak > Elm\n", {"voter": "Who"}),
         ("voter,candidate,rank\nsecret1,Oak,1\nsecret1,Elm,2\nsecret2,Elm,1\n", {}),

@@ -54,14 +54,16 @@ class BallotOptions(FileOptions):
         title="Column that names the rows",
         description="The column that names each row's candidate or place, where a column is a ballot.",
     )
-    separator: Literal[">", ";", "|", ",", "space"] | None = Field(
+    separator: Literal[">", ";", "|", ",", "/", "space", "none"] | None = Field(
         None,
         title="Names in a cell are split at",
-        description="What separates the names in a cell that holds a whole ranking.",
+        description="What separates the names in a cell that holds a whole ranking; none for letters.",
         json_schema_extra=value_labels(**{";": "Semicolon", "|": "Bar", ",": "Comma"}),
     )
     count: str | None = Field(
-        None, description="The column that says how many voters cast each ballot, or none."
+        None,
+        description="The column that says how many voters cast each ballot, or none. "
+        "Where a column is a ballot, the line that says so, as in: line 1.",
     )
     voter: str | None = Field(
         None,

@@ -21,7 +21,7 @@ HAS_TOTAL = rf"\b(?:{_TOTAL})\b"
 _PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _MOST_TOTALS = 1000
 _MOST_LINES_NAMED = 5
-_ROUNDING_OF_A_MEAN = 0.051
+ROUNDING_OF_A_MEAN = 0.051
 
 
 def rough_numbers(rows: list[Row], columns: list[int]) -> NDArray[np.float64]:
@@ -46,7 +46,7 @@ def summing_rows(numbers: NDArray[np.float64], suspects: NDArray[np.bool_]) -> l
 
     def covers(own: NDArray[np.float64], sections: slice) -> bool:
         total, count = sums[:, sections].sum(axis=1), counts[:, sections].sum(axis=1)
-        mean = np.abs(own - total / np.maximum(count, 1)) < _ROUNDING_OF_A_MEAN
+        mean = np.abs(own - total / np.maximum(count, 1)) < ROUNDING_OF_A_MEAN
         summed = (np.isclose(own, total, 1e-6) | np.isnan(own)).all()
         return bool(summed or ((mean | np.isnan(own)).all() and (own % 1 > 0).any()))
 

@@ -120,3 +120,61 @@ def test_a_frame_goes_through_the_same_plan_as_a_file(frame):
     saved = tt.read_ballots(io.BytesIO(pl.DataFrame(columns).write_csv().encode()))
     assert named(ballots) == named(saved) == [(10, ASH_FIRST[1]), (20, ELM_FIRST[1]), (30, [["Elm"]])]
     assert ballots.reading.assumptions == saved.reading.assumptions
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Number of voters,14,2\n1st,Ash,Elm\n2nd,Elm,Ash\n",
+        ",14,2\n1st,Ash,Elm\n2nd,Elm,Ash\n",
+        "Place,Group A,Group B\n1st,Ash,Elm\n2nd,Elm,Ash\nVoters,14,2\n",
+        "Number of voters,14,2\nAsh,1,2\nElm,2,1\n",
+    ],
+)
+def test_a_preference_schedule_counts_the_voters_of_each_column(text):
+    ballots = read(text)
+    assert named(ballots) == [(14, ASH_FIRST[1]), (2, ELM_FIRST[1])]
+    assert named(read(text, **ballots.reading.plan, strict=True)) == named(ballots)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Voter,Ranking\nv,Ash -> Elm\nw,Elm -> Ash\n",
+        'Voter,Ranking\nv,"Ash\nElm"\nw,"Elm\nAsh"\n',
+        'Voter,Ranking\nv,"1: Ash\n2: Elm"\nw,"1: Elm\n2: Ash"\n',
+        'Voter,Ranking\nv,"1. Ash, 2. Elm"\nw,"1. Elm, 2. Ash"\n',
+        "Voter,Ranking\nv,Ash / Elm\nw,Elm / Ash\n",
+        "Rank from 1 (worst) to 2 (best) [Ash],Rank from 1 (worst) to 2 (best) [Elm]\n2,1\n1,2\n",
+        "Rank from 1 (worst) to 2 (best) [1],Rank from 1 (worst) to 2 (best) [2]\nElm,Ash\nAsh,Elm\n",
+        "Voter,2 Punkte,1 Punkt\nv,Ash,Elm\nw,Elm,Ash\n",
+        "Model,MMLU,MATH\nAsh,80.6%,20.1 ± 0.3\nElm,71.9%,33.0 ± 0.5\n",
+        "Home,Away,Home goals,Away goals\n" + "Ash,Elm,2,1\nAsh,Elm,0,3\nElm,Ash,0,1\nElm,Ash,4,0\n",
+        "model_a,model_b,winner_model_a,winner_model_b\n" + "Ash,Elm,1,0\nElm,Ash,1,0\n" * 2,
+    ],
+)
+def test_other_ways_to_write_an_order(text):
+    assert named(read(text))[:2] == [ASH_FIRST, ELM_FIRST]
+
+
+def test_capitals_in_several_orders_are_rankings():
+    assert named(read("Order,Count\nBA,14\nAB,20\n")) == [(14, [["B"], ["A"]]), (20, [["A"], ["B"]])]
+
+
+def test_a_column_that_sums_up_the_judges_is_no_judge():
+    rows = "".join(
+        f"{name},{a},{b},{c},{a + b + c}\n" for name, a, b, c in zip("WXYZ", *[(7, 9, 5, 6)] * 3, strict=True)
+    )
+    ballots = read("Film,Ute,Jan,Kai,Gesamt\n" + rows, layout="row_per_candidate", best="highest")
+    assert assumed(ballots)["columns"].value == ["Ute", "Jan", "Kai"]
+
+
+def test_columns_that_change_far_down_a_long_table():
+    text = "Ash,Elm,Proxies,Anything to add\n" + "10,20,1,\n" * 15_000 + "20,10,50,Thanks all\n"
+    assert "Anything to add" not in read(text).candidates
+    places = "1st,2nd,3rd,Proxies\n" + "Ash,Elm,Oak,1\n" * 15_000 + "Ash,keine,keine,50\n" * 9
+    assert assumed(read(places)).keys() == {"count", "no_mark"}
+
+
+def test_a_form_that_calls_everyone_anonymous_has_no_repeats():
+    assert not read("Email,1st,2nd\nanonymous,Ash,Elm\nanonymous,Elm,Ash\n").reading.assumptions

@@ -30,6 +30,7 @@ _HOW = "write a ballot as 3: A > B = C, and put a name in double quotes if it is
 
 # A quoted name is swapped for its number between two NULs while its line is taken apart.
 _QUOTED = re.compile(r'(?:^|(?<=[>=,;:\t])) *+(?:"((?:[^"]|"")*+)"|“([^“”]*+)”)(?=\s*+(?:[>=,;*#\t]|$))')
+_CELL_OF_LINES = re.compile(r'(?<=[,;\t])"[^"\n,;\t][^"\n]*+\n[^"]*+"')
 _COMMENT = re.compile(r"(?:^#|\s#(?!\d))(.*)")
 _PREFIX = re.compile(r"([-+]?\d[\d.,]*+)\s*+:")
 _SUFFIX = re.compile(r"\*\s*+([-+]?\d[\d.,]*+)$")
@@ -53,7 +54,8 @@ class _Line(NamedTuple):
 def recognise(source: Source, options: BallotOptions) -> Match:
     if looks_like_json(source.head):
         return Match.NO
-    texts = (_COMMENT.sub("", _QUOTED.sub("q", _unwrapped(text))) for text in source.head_lines())
+    written = (line[0].strip() for line in re.finditer(".+", _CELL_OF_LINES.sub("q", source.head)))
+    texts = (_COMMENT.sub("", _QUOTED.sub("q", _unwrapped(text))) for text in written)
     lines = [text for text in islice(filter(None, texts), _SAMPLE_LINES) if text.strip(",;\t ")]
     typed = [text for text in lines if _is_typed(text)]
     plain = [text for text in lines if not _is_typed(text)]

@@ -12,10 +12,11 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.places import names_in
 from tallytree.elections.formats.table.plan import Columns
+from tallytree.elections.formats.table.ranks import levels_of
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.elections.formats.table.words import TIE
 from tallytree.errors import InputError, listed, quoted
-from tallytree.io.body import words_of
+from tallytree.io.body import Body, words_of
 from tallytree.io.reading import Findings
 from tallytree.kernels.schulze.marks import Marks
 
@@ -33,14 +34,16 @@ class Won(IntEnum):
 def read_battles(
     cells: Cells, columns: Columns, counts: NDArray[np.int64], plan: BallotOptions, findings: Findings
 ) -> Ballots:
-    """`columns` are the two sides and who won, or the winner and the loser."""
-    if len(columns.ballot) not in (2, 3):
-        cause = "set columns to the two sides and who won, or to the winner and the loser"
+    """`columns` are the winner and the loser; or the two sides, and then who won or each side's score."""
+    if len(columns.ballot) not in (2, 3, 4):
+        cause = "set columns to the winner and the loser, or to both sides and who won or each one's score"
         raise InputError(cause, option="columns", choices=cells.body.keys())
-    sides = columns.ballot[:2]
-    won = (
-        outcomes(cells, columns.ballot, plan) if len(columns.ballot) == 3 else np.zeros(len(counts), np.int8)
-    )
+    sides, results = columns.ballot[:2], columns.ballot[2:]
+    if len(results) == 2:
+        first, second = levels_of(cells, results, plan, findings)[cells.codes[results]]
+        won = np.nan_to_num(Won.TIE + np.sign(first - second), nan=Won.NO_MARK).astype(np.int8)
+    else:
+        won = outcomes(cells, columns.ballot, plan) if results else np.zeros(len(counts), np.int8)
     if (won == Won.UNKNOWN).any():
         raise _no_outcome(cells, columns.ballot[2], won)
     candidates, pairs = names_in(cells, sides, np.ascontiguousarray(cells.codes[sides].T), findings)
@@ -60,9 +63,8 @@ def outcomes(cells: Cells, columns: list[int], plan: BallotOptions) -> NDArray[n
     spaced = pc.utf8_trim_whitespace(
         pc.replace_substring_regex(texts.plain, r"[\s_-]*([0-9]+)|[\s_-]+", r" \1")
     )
-    left, right = (words_of(cells.body.heading(column)).split() for column in columns[:2])
-    for side, own, other in ((Won.FIRST, left, right), (Won.SECOND, right, left)):
-        names = [" ".join(own), " ".join(word for word in own if word not in other)]
+    for side, column, other in ((Won.FIRST, *columns[:2]), (Won.SECOND, *columns[1::-1])):
+        names = [words_of(cells.body.heading(column)), own_words(cells.body, column, other)]
         by_text[np.asarray(pc.is_in(spaced, pa.array(filter(None, names), spaced.type)))] = side
     if plan.marks:
         middle = (len(plan.marks) + 1) / 2
@@ -70,6 +72,12 @@ def outcomes(cells: Cells, columns: list[int], plan: BallotOptions) -> NDArray[n
     same = pc.dictionary_encode(texts.plain).indices.to_numpy()
     named = [(same[winner] == same[side]) & (winner > 0) for side in (first, second)]
     return np.select(named, [Won.FIRST, Won.SECOND], by_text[winner]).astype(np.int8)
+
+
+def own_words(body: Body, side: int, other: int) -> str:
+    """The words that tell a side's header from the other's: "a" of `model_a` and `model_b`."""
+    theirs = words_of(body.heading(other)).split()
+    return " ".join(word for word in words_of(body.heading(side)).split() if word not in theirs)
 
 
 def _no_outcome(cells: Cells, column: int, won: NDArray[np.int8]) -> InputError:

@@ -84,7 +84,7 @@ class Cells:
         kept = body if sample else body.only([*wanted, columns.voter, columns.question])
         for part in kept.map(encoded, findings, ragged=not body.header):
             questions |= dict.fromkeys(part.questions[: _MOST_QUESTIONS - len(questions)])
-            if sample and self.num_rows >= self._rows_of_a_sample:
+            if sample and self.num_rows >= self.rows_of_a_sample:
                 self.is_whole = False
                 break
             parts += [part] if len(part.lines) else []
@@ -117,16 +117,16 @@ class Cells:
             self.codes[read, row : row + size] = codes[: len(read)]
             recoded, row = recoded[len(part.cells.dictionary) :], row + size
         if sample and self.is_larger_than_a_sample:
-            self.keep(np.arange(self.num_rows) < self._rows_of_a_sample)
+            self.keep(np.arange(self.num_rows) < self.rows_of_a_sample)
             self.is_whole, self.last_rows = False, []
 
     @property
-    def _rows_of_a_sample(self) -> int:
+    def rows_of_a_sample(self) -> int:
         return max(_SAMPLE_CELLS // max(self.body.width, 1), _LAST_ROWS)
 
     @property
     def is_larger_than_a_sample(self) -> bool:
-        return self.num_rows > self._rows_of_a_sample
+        return self.num_rows > self.rows_of_a_sample
 
     def keep(self, rows: NDArray[np.bool_]) -> None:
         """Drop the other rows."""

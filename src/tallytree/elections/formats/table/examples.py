@@ -81,7 +81,7 @@ def _in_doubt(body: Body, findings: Findings) -> set[int]:
     for assumed in findings.assumptions:
         if assumed.option == "columns" and isinstance(assumed.value, list):
             keys |= set(assumed.value) - set(assumed.other or assumed.value)
-        elif assumed.option == "count":
+        elif assumed.option == "count" and findings.layout not in BY_COLUMN:
             keys |= set(assumed.choices) - {"none"}
     return {body.find(str(key), "columns") for key in keys}
 

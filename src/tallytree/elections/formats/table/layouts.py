@@ -32,6 +32,10 @@ class Layout:
     label: str = ""  # the role of the column in `label`
 
 
+_BATTLE_ROLES = {
+    2: ("winner", "loser"),
+    4: ("one side", "other side", "one side's score", "other side's score"),
+}
 _WHO, _NUMBERS = ("count", "voter", "repeats"), ("best", "marks")
 LAYOUTS = {
     "rank_per_candidate": Layout(
@@ -53,14 +57,14 @@ LAYOUTS = {
         read_rank_rows,
         "a candidate, with a column for each judge",
         ("ballot",),
-        (*_NUMBERS, "label"),
+        (*_NUMBERS, "label", "count"),
         "candidate",
     ),
     "row_per_place": Layout(
-        read_place_rows, "a place, with a column for each judge", ("ballot",), ("label",), "place"
+        read_place_rows, "a place, with a column for each judge", ("ballot",), ("label", "count"), "place"
     ),
     "battles": Layout(
-        read_battles, "a comparison of two", ("one side", "other side", "winner"), ("marks", *_WHO)
+        read_battles, "a comparison of two", ("one side", "other side", "winner"), (*_NUMBERS, *_WHO)
     ),
 }
 
@@ -74,7 +78,7 @@ def note_columns(body: Body, plan: BallotOptions, findings: Findings) -> None:
     layout, findings.layout = LAYOUTS.get(plan.layout or "", LAYOUTS["rank_per_candidate"]), plan.layout
     note_roles(body, {}, {}, findings)
     columns = Columns.of(body, plan)
-    names = ("winner", "loser") if plan.layout == "battles" and len(columns.ballot) == 2 else layout.roles
+    names = _BATTLE_ROLES.get(len(columns.ballot), layout.roles) if plan.layout == "battles" else layout.roles
     used = {column: names[min(at, len(names) - 1)] for at, column in enumerate(columns.ballot)}
     others = {"count": ("count", columns.counts), "voter": ("voter", columns.voter)}
     if plan.layout in BY_COLUMN:

@@ -51,7 +51,7 @@ def read_place_rows(
             )
         codes = codes[:, np.argsort(places)]
     candidates, choices = names_in(cells, columns.ballot, codes, findings)
-    return _ballots(candidates, choices, np.ones(len(codes), np.int64), _repeats(choices), findings)
+    return _ballots(candidates, choices, counts, _repeats(choices), findings)
 
 
 def names_in(

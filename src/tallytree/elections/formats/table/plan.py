@@ -1,5 +1,6 @@
 """The rows and columns that a ballot table's plan names."""
 
+import re
 from typing import NamedTuple, Self
 
 from tallytree.elections.ballot_options import BallotOptions
@@ -21,9 +22,14 @@ class Columns(NamedTuple):
 
     @classmethod
     def of(cls, body: Body, plan: BallotOptions) -> Self:
+        if plan.layout in BY_COLUMN and body.find_optional(plan.voter, "voter") is not None:
+            cause = f"under {plan.layout} a voter is a column, and no row; set voter to none"
+            raise InputError(cause, option="voter", choices=["none"])
         label = body.find_optional(plan.label, "label") if plan.layout in (*BY_COLUMN, None) else None
         ballot = [column for name in plan.columns if (column := body.find(name, "columns")) != label]
-        count = None if plan.layout in BY_COLUMN else body.find_optional(plan.count, "count")
+        count = (
+            None if plan.layout in BY_COLUMN or count_line(plan) else body.find_optional(plan.count, "count")
+        )
         voter = (
             None if plan.layout in (*BY_COLUMN, "row_per_mark") else body.find_optional(plan.voter, "voter")
         )
@@ -40,8 +46,16 @@ class Columns(NamedTuple):
         return self._replace(ballot=[*self.ballot, *range(body.width, width)]) if goes_on else self
 
 
+def count_line(plan: BallotOptions) -> int | None:
+    """Where each column is a ballot, the line that says how many voters cast it."""
+    found = plan.layout in (*BY_COLUMN, None) and re.fullmatch(r"line (\d{1,9})", plan.count or "")
+    return int(found[1]) if found else None
+
+
 def ballot_body(table: Table, plan: BallotOptions) -> Body:
     """As `body_of`, and with a survey tool's header of several rows joined into one."""
+    if (line := count_line(plan)) and line != plan.header_line:
+        plan = plan.model_copy(update={"skip_lines": [*plan.skip_lines, line]})
     body = body_of(table, plan)
     if body.header and body.start and (survey := survey_header(body.table.top[body.start - 1 :])):
         header, size = survey

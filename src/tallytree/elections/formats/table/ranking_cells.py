@@ -18,6 +18,12 @@ from tallytree.io.reading import Findings
 from tallytree.kernels.schulze.marks import Marks
 from tallytree.limits import check_limit
 
+_ARROW = "(?:-+|=)>|[→≻]"
+# How each kind of list is known, and what stands between its names.
+_WRITTEN_LISTS = [
+    (r"(?s)^1[.:)] .*[,;\s]2[.:)] ", r"(?:^|[,;\s]+)\d+[.:)] "),
+    (r"^[^;>|]*\n[^;>|]*$", r"\r?\n"),
+]
 _ITEM = r"""(?:"[^"\\;]+"|'[^'\\;]+'|\d+)"""
 _LIST = rf"^\[\s*(?:{_ITEM}\s*,?\s*)*\]$"
 
@@ -31,11 +37,9 @@ def read_ranking_cells(
     uses, separator = cells.uses(columns.ballot), plan.separator or ";"
     blank = cells.texts.kinds <= Kind.NO_OPINION
     cells.count_no_marks(uses, blank, findings)
-    rankings = unlisted(pc.if_else(blank | (uses == 0), "", cells.texts.written))
-    if (
-        separator == ","
-        and (lists := np.asarray(pc.match_substring_regex(rankings, r"^[\[{].*[\]}]$"))).any()
-    ):
+    rankings = plain_rankings(pc.if_else(blank | (uses == 0), "", cells.texts.written))
+    unknown = r"^[\[{].*[\]}]$| < " if separator == "," else " < "
+    if (lists := np.asarray(pc.match_substring_regex(rankings, unknown))).any():
         line, _ = cells.first(columns.ballot, lists)
         raise InputError("this list cannot be read; write it as Ash > Birch = Cedar", line)
 
@@ -68,8 +72,13 @@ def read_ranking_cells(
     return Ballots(candidates, Marks(offsets, chosen, places, counts))
 
 
-def unlisted(texts: pa.Array) -> pa.Array:
-    """With each program's list, `["Ash", "Birch"]`, put as `Ash;Birch;`."""
+def plain_rankings(texts: pa.Array) -> pa.Array:
+    """With arrows put as `>`, and lists as `Ash;Birch;`: numbered ones, a name to a line, and programs'."""
+    texts = pc.replace_substring_regex(texts, _ARROW, ">")
+    for whole, between in _WRITTEN_LISTS:
+        if pc.any(lists := pc.match_substring_regex(texts, whole)).as_py():
+            items = pc.utf8_ltrim(pc.replace_substring_regex(texts, f"{between}|$", ";"), ";")
+            texts = pc.if_else(lists, items, texts)
     if not pc.any(lists := pc.match_substring_regex(texts, _LIST)).as_py():
         return texts
     items = pc.replace_substring_regex(
@@ -82,9 +91,12 @@ def split_rankings(
     rankings: pa.Array, separator: str
 ) -> tuple[pa.Array, NDArray[np.int64], NDArray[np.int64]]:
     """All the names as written, and for each the number of its tier and of its ranking."""
-    tiers = (
-        pc.utf8_split_whitespace(rankings) if separator == "space" else pc.split_pattern(rankings, separator)
-    )
+    if separator == "none":
+        rankings, separator = pc.replace_substring_regex(rankings, ".", r"\0;"), ";"
+    if separator == "space":
+        tiers = pc.utf8_split_whitespace(rankings)
+    else:
+        tiers = pc.split_pattern(rankings, separator)
     names, numbers = tiers.flatten(), np.arange(len(tiers.flatten()))
     if separator == ">":
         tied = pc.split_pattern(names, "=")

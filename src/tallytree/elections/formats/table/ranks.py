@@ -46,8 +46,7 @@ def read_rank_rows(
         cause = f"the name under {quoted(cells.body.name(columns.label))} is empty, or is on an earlier row"
         raise InputError(f"{cause}; correct it, or set skip_lines", line, "skip_lines", [str(line)])
     names = list(map(tidy, cells.texts.written.take(labels).to_pylist()))
-    codes, ones = cells.codes[columns.ballot].T, np.ones(len(columns.ballot), np.int64)
-    ballots = _ballots(cells, columns.ballot, codes, names, ones, plan, findings)
+    ballots = _ballots(cells, columns.ballot, cells.codes[columns.ballot].T, names, counts, plan, findings)
     # A gap among scores is a score that is missing, and no low one.
     return replace(ballots, unranked="ignored") if plan.best == "highest" else ballots
 

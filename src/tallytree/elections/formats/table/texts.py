@@ -50,7 +50,7 @@ class Texts:
 
     @cached_property
     def kinds(self) -> NDArray[np.int8]:
-        plan, number = self._plan, self.matching(NUMBER)
+        plan, number = self._plan, np.asarray(pc.match_substring_regex(self._bare, NUMBER))
         given = _plain(pa.array([text.strip() for text in plan.no_mark], self.written.type))
         no_mark = np.asarray(pc.is_in(self.plain, given)) | (
             number & np.isin(_sizes(self.plain), _sizes(given))
@@ -82,12 +82,16 @@ class Texts:
             str(words.rank_in(text) if place is None else place + 1)
             for text, place in zip(self.plain.filter(worded).to_pylist(), places, strict=True)
         ]
-        return pc.replace_with_mask(self.plain, worded, pa.array(numbers, self.plain.type))
+        return pc.replace_with_mask(self._bare, worded, pa.array(numbers, self.plain.type))
 
     @cached_property
     def sizes(self) -> NDArray[np.float64]:
         """Roughly the number in each number or worded rank, else NaN: enough to tell ranks from others."""
         return np.where(self.kinds >= Kind.NUMBER, _sizes(self.numerals), np.nan)
+
+    @cached_property
+    def _bare(self) -> pa.Array:
+        return pc.replace_substring_regex(self.plain, words.AFTER_A_SCORE, r"\1")
 
     @cached_property
     def _places_in_marks(self) -> pa.Array:

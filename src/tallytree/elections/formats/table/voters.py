@@ -4,20 +4,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
-from tallytree.elections.counts import MOST_VOTERS
+from tallytree.elections.builder import whole_number
+from tallytree.elections.counts import MOST_VOTERS, checked_counts
 from tallytree.elections.formats.table.cells import Cells
-from tallytree.elections.formats.table.plan import Columns
+from tallytree.elections.formats.table.plan import BY_COLUMN, Columns, count_line
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.errors import InputError, quoted
+from tallytree.io.body import Body, folded
 from tallytree.io.plan import unclear
 from tallytree.io.reading import Findings
+from tallytree.io.table import Row
 
 
 def counts_of(cells: Cells, columns: Columns, plan: BallotOptions) -> NDArray[np.int64]:
+    if plan.layout in BY_COLUMN:
+        return _counts_of_columns(cells.body, columns.ballot, plan)
     if columns.counts is None:
         return np.ones(cells.num_rows, np.int64)
     counts: NDArray[np.int64] = counts_in(cells, [columns.counts], plan)[cells.codes[columns.counts]]
     return counts
+
+
+def _counts_of_columns(body: Body, columns: list[int], plan: BallotOptions) -> NDArray[np.int64]:
+    if (line := count_line(plan)) is None:
+        if plan.count and folded(plan.count) != "none":
+            cause = 'each column is a ballot, so count names the line that counts them, as in "line 1"'
+            raise InputError(cause, option="count", choices=["none"])
+        return np.ones(len(columns), np.int64)
+    row = next((row for row in body.table.without([]).top if row.line == line), Row(line, []))
+    counts = [whole_number(row.cell(column), "a count", line) for column in columns]
+    return checked_counts(counts, "the counts")[0].astype(np.int64)
 
 
 def counts_in(cells: Cells, columns: list[int], plan: BallotOptions) -> NDArray[np.int64]:

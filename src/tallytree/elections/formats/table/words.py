@@ -21,9 +21,8 @@ LAST = 1_000_000  # the last place, however many there are
 NO_OPINION = "no opinion"
 NO_MARK = r"^(?:[-–—]?|n/a|\(blank\)|[$<(\[]?(?:under ?vote|over ?vote|skipped)[>)\]]?)$"
 FILLER = (
-    "^(?:na|nan|null|none|blank|abstain|unranked|not ranked|no "
-    "(?:preference|vote|selection|choice|ranking|answer)"
-    "|under|over|spoiled|spoilt|invalid|informal)$"
+    r"^\(?(?:na|nan|null|none|blank|abstain|unranked|not ranked|under|over|spoiled|spoilt|invalid|informal"
+    r"|no (?:\w+ )?(?:preference|vote|selection|choice|ranking|answer)(?: given| made)?)\)?$"
 )
 WORDED_RANK = (
     rf"^(?:(?:{_PLACE}|no\.?) ?#?|#)?[0-9]{{1,6}}(?:st|nd|rd|th)?(?: (?:{_PLACE}))?"
@@ -35,6 +34,8 @@ SPELLED_RANK = (
     rf"(?: (?:{_PLACE}))?(?: ?\([^0-9]*\))?$"
 )
 NUMBERED = r"^(?:[^0-9@]{0,12}[ #第])?[0-9]{1,3}[^0-9@]*$"
+# What may follow a score: a percent sign, and its uncertainty.
+AFTER_A_SCORE = r"([0-9]) ?%?(?: ?(?:±|\+/?-) ?[0-9.,]+ ?%?)?$"
 TIE = r"^(?:tie|tied|draw|drawn|equal|both|neither)(?:$|[^a-z])"
 ADDRESS = r"^\S+@\S+\.\w+$"
 TIME = r"^\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ t]+\d\d?[:.]\d\d"
@@ -62,6 +63,7 @@ COUNT = (
 WEIGHT = r"((vote|ballot|voter) )?weights?|freq(uency)?|quantity|qty|anzahl"
 TALLY = "n|num|number|tally|total"
 AMOUNT = rf"{TALLY}|number of .*|how many|sum|average|mean|(total )?score|shares"
+SUMMARY = "overall|median|avg"
 CANDIDATE = r"(candidate|option|alternative|item|model|nominee|proposal|entry)s?( name| id)?"
 CHOICE = r"(choice|system|method|algorithm|team|project|title|player|film)( name| id)?"
 TASK = r"(ballot|response|benchmark|task|dataset|query|cvr)( ?(id|name|no|number))?"
@@ -69,8 +71,8 @@ RANK = r"(.* )?(rank|ranking|position|place|preference)|order|priority"
 SCORE = r"(.* )?(score|rating|points|stars)"
 QUESTION = r"(contest|question|election)( id| name| title)?|(race|office|poll)( id| name| title)"
 PERHAPS_QUESTION = "race|office|poll"
-WINNER = r"(winner|winning|won)( name| id| model| team| player)?|result|outcome|preferred"
-LOSER = r"(loser|losing|lost)( name| id| model| team| player)?"
+WINNER = r"(winner|winning|won|chosen)( name| id| model| team| player)?|result|outcome|preferred"
+LOSER = r"(loser|losing|lost|rejected)( name| id| model| team| player)?"
 
 # Patterns that a header or a cell holds somewhere.
 OF_RANKS = re.compile(r"\b(rank|order|prefer|priorit)")
@@ -125,7 +127,7 @@ def best_in_cell(cell: str) -> str | None:
 def best_in_header(header: str) -> str | None:
     """The same, where a question says it as in "5 = best"."""
     return _end_named(
-        re.search(rf"\b([0-9]{{1,3}}) ?(?:= ?|(?:is|being|for|as|means) ){_END}", header.lower())
+        re.search(rf"\b([0-9]{{1,3}}) ?(?:= ?|\(|(?:is|being|for|as|means) ){_END}", header.lower())
     )
 
 

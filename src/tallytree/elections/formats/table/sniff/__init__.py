@@ -7,10 +7,15 @@ from tallytree.elections.formats.table.plan import Columns, ballot_body
 from tallytree.elections.formats.table.sniff.header import header_signs
 from tallytree.elections.formats.table.sniff.layout import settle_layout
 from tallytree.elections.formats.table.sniff.marks import settle_marks
-from tallytree.elections.formats.table.sniff.no_marks import settle_late_zeros
+from tallytree.elections.formats.table.sniff.no_marks import settle_late_fillers, settle_late_zeros
 from tallytree.elections.formats.table.sniff.rows import settle_question_column, settle_rows
 from tallytree.elections.formats.table.sniff.sample import BallotDraft, Sample
-from tallytree.elections.formats.table.sniff.voters import settle_count, settle_repeats, settle_voter
+from tallytree.elections.formats.table.sniff.voters import (
+    settle_count,
+    settle_count_line,
+    settle_repeats,
+    settle_voter,
+)
 from tallytree.elections.formats.table.surveys import warn_of_previews
 from tallytree.elections.formats.table.texts import Texts
 from tallytree.errors import listed
@@ -33,6 +38,8 @@ def sniff(table: Table, draft: BallotDraft) -> None:
     sample = Sample(body, draft.plan)
     if settle_rows(sample.cells, draft):
         sample = Sample(ballot_body(table, draft.plan), draft.plan)
+    if settle_count_line(sample, draft):
+        sample = Sample(ballot_body(table, draft.plan), draft.plan)
     warn_of_previews(sample.body, draft.findings)
     if table.unread and not given.columns:
         unread = listed(map(body.name, table.unread))
@@ -49,6 +56,9 @@ def review(cells: Cells, columns: Columns, draft: BallotDraft) -> None:
     if cells.is_larger_than_a_sample:
         if settle_rows(cells, draft):
             cells.keep(~np.isin(cells.lines, [line for line in draft.plan.skip_lines if line != "none"]))
-        if settle_late_zeros(cells, columns, draft):
+        no_mark = draft.plan.no_mark
+        settle_late_zeros(cells, columns, draft)
+        settle_late_fillers(cells, columns, draft)
+        if draft.plan.no_mark != no_mark:
             cells.texts = Texts(cells.texts.written, draft.plan)
     settle_repeats(cells, draft)

@@ -7,6 +7,7 @@ import numpy as np
 from tallytree.elections.formats.table import words
 from tallytree.elections.formats.table.sniff.places import named_places
 from tallytree.elections.formats.table.sniff.sample import (
+    FEWEST_TO_JUDGE,
     WIDEST_FORM,
     BallotDraft,
     Numbers,
@@ -15,7 +16,7 @@ from tallytree.elections.formats.table.sniff.sample import (
     assume_layout,
     repeats_in,
 )
-from tallytree.io.asides import has_total
+from tallytree.io.asides import ROUNDING_OF_A_MEAN, has_total
 from tallytree.io.body import folded, words_of
 
 _NUMBERED_VOTER = re.compile(rf"({words.VOTER}) (\d+|\w)")
@@ -24,7 +25,7 @@ _NUMBERED_VOTER = re.compile(rf"({words.VOTER}) (\d+|\w)")
 def pairwise(sample: Sample, columns: list[int], draft: BallotDraft) -> list[int] | None:
     """A square whose rows repeat the header's names, or whose diagonal is empty."""
     body, size, square = sample.body, sample.num_rows, sample.numbers[sample.with_ranks(columns)]
-    if not body.header or sample.given.ballot or not 1 < size <= body.width <= size + 1:
+    if not body.header or sample.given.ballot or not 1 < size <= body.width <= size + 2:
         return None
     labelled = {folded(row.cells[0]) for row in body.top} <= set(map(folded, body.header.cells))
     hollow = (
@@ -49,7 +50,7 @@ def row_per_place(sample: Sample, _: list[int], draft: BallotDraft) -> list[int]
         if (c != first or not labelled) and (sample.given.ballot or sample.codes[c].any())
     ]
     judges = sample.sharing(columns)
-    if not draft.was_given("layout"):
+    if not draft.plan.layout:
         if (
             len(sample.with_texts(judges)) < 2
             or repeats_in(sample.names[judges].T).any()
@@ -67,13 +68,16 @@ def row_per_place(sample: Sample, _: list[int], draft: BallotDraft) -> list[int]
 
 def row_per_candidate(sample: Sample, _: list[int], draft: BallotDraft) -> list[int] | None:
     """A column of distinct labels, beside numbers that are rankings downwards rather than across."""
-    body, stated, label = sample.body, draft.was_given("layout"), sample.given.label
+    body, stated, label = sample.body, bool(draft.plan.layout), sample.given.label
     distinct = [
         c for c in sample.ends(range(body.width)) if len(np.unique(sample.codes[c])) == sample.num_rows
     ]
     named = sample.saying(distinct, words.CANDIDATE, words.CHOICE)
     labels = [c for c in (*named, *distinct) if sample.num_texts[c] and not sample.holds(c, r"^\PL*$")]
-    if label is None and (labels or stated or 0 in named):
+    # Competitors' numbers are far above any rank.
+    numbered = 0 in distinct and sample.numbers[0].min() > 2 * max(sample.num_rows, body.width)
+    numbered = numbered and body.width > 2 and are_rankings(sample.numbers[1:].T, ties=False) == 1
+    if label is None and (labels or stated or 0 in named or numbered):
         label = labels[0] if labels else 0
     judges = [column for column in sample.open if column != label]
     if not (stated and (sample.given.ballot or draft.plan.marks)):
@@ -84,16 +88,36 @@ def row_per_candidate(sample: Sample, _: list[int], draft: BallotDraft) -> list[
     others = [
         c
         for c in sample.ends(judges)
-        if has_total(body.heading(c)) or (c < label and sample.numbers_the_rows(c))
+        if has_total(body.heading(c))
+        or (c < label and sample.numbers_the_rows(c))
+        or _sums_up(sample, c, judges)
     ]
-    others = sorted({*others, *sample.saying(judges, words.IDENTIFIER, words.RANK, words.TRAIT)})
+    others = sorted(
+        {*others, *sample.saying(judges, words.IDENTIFIER, words.RANK, words.TRAIT, words.SUMMARY)}
+    )
     others = [] if others == judges else others
     if stated or _rows_are_candidates(
         sample, label, label in named, [c for c in judges if c not in others], draft
     ):
         draft.settle(label=body.key(label))
-        return sample.leave_out(judges, others, [], "a judge's marks", draft)
+        largest = np.fmax.reduce(sample.numbers[judges], axis=1)
+        far_off = [c for c, own in zip(judges, largest, strict=True) if own > 2 * np.median(largest)]
+        return sample.leave_out(
+            judges, others, [c for c in far_off if c not in others], "a judge's marks", draft
+        )
     return None
+
+
+def _sums_up(sample: Sample, column: int, judges: list[int]) -> bool:
+    """Whether the first or the last column holds the others' sum, mean or median, perhaps rounded."""
+    if column not in (judges[0], judges[-1]) or len(judges) < 4 or sample.num_rows < FEWEST_TO_JUDGE:
+        return False
+    own, others = sample.numbers[column], sample.numbers[[c for c in judges if c != column]]
+    if (others == own).all(axis=1).any():  # judges may simply agree
+        return False
+    summaries = others.sum(axis=0), others.mean(axis=0), np.median(others, axis=0)
+    is_ranking = are_rankings(own[:, None], ties=False)
+    return not is_ranking and any(np.allclose(own, each, atol=ROUNDING_OF_A_MEAN) for each in summaries)
 
 
 def _rows_are_candidates(

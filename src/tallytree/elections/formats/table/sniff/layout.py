@@ -7,11 +7,12 @@ its layout. Where that layout was given, it does its best.
 from collections.abc import Callable
 
 from tallytree.elections.ballot_options import Layout
+from tallytree.elections.formats.table.plan import BY_COLUMN, count_line
 from tallytree.elections.formats.table.sniff.by_column import pairwise, row_per_candidate, row_per_place
 from tallytree.elections.formats.table.sniff.long_rows import battles, row_per_mark
 from tallytree.elections.formats.table.sniff.places import candidate_per_rank, named_places
 from tallytree.elections.formats.table.sniff.questions import chosen_question, questions_in
-from tallytree.elections.formats.table.sniff.ranking_cells import ranking_per_cell, separator_of
+from tallytree.elections.formats.table.sniff.ranking_cells import FAINT, ranking_per_cell, separator_of
 from tallytree.elections.formats.table.sniff.ranks import rank_per_candidate
 from tallytree.elections.formats.table.sniff.sample import BallotDraft, Sample
 
@@ -36,8 +37,13 @@ _RULES: dict[Layout, Rule] = {
 def settle_layout(sample: Sample, draft: BallotDraft) -> list[int]:
     """Settles `layout` and `columns`, and gives those."""
     question = _question(sample, draft)
+    if count_line(draft.plan):
+        names = len(sample.with_texts(sample.open[1:])) > 1
+        draft.settle(layout="row_per_place" if names else "row_per_candidate")
     for layout, rule in (_OF_A_QUESTION if question else _RULES).items():
-        asked = layout == draft.plan.layout or not draft.was_given("layout")
+        # Where a column names or counts the voters, each row is a voter's.
+        by_row = sample.given.voter is not None or sample.given.counts is not None
+        asked = draft.plan.layout == layout or not (draft.plan.layout or (by_row and layout in BY_COLUMN))
         if asked and (ballot := rule(sample, question or sample.free, draft)):
             draft.settle(layout=layout, columns=sample.body.keys(ballot))
             return sample.given.ballot or ballot
@@ -56,6 +62,6 @@ def _question(sample: Sample, draft: BallotDraft) -> list[int] | None:
             places if len(places) > 1 else (), *questions.values()
         )
         questions |= {
-            sample.body.key(c): [c] for c in sorted(loose) if separator_of(sample, c) not in (None, "space")
+            sample.body.key(c): [c] for c in sorted(loose) if separator_of(sample, c) not in (None, *FAINT)
         }
     return chosen_question(questions, plan.question if sample.given.question is None else None, headers)

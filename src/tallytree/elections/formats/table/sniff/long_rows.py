@@ -5,7 +5,7 @@ from itertools import combinations, product
 import numpy as np
 
 from tallytree.elections.formats.table import words
-from tallytree.elections.formats.table.battles import Won, outcomes
+from tallytree.elections.formats.table.battles import Won, outcomes, own_words
 from tallytree.elections.formats.table.sniff.places import named_places
 from tallytree.elections.formats.table.sniff.sample import (
     FEWEST_TO_JUDGE,
@@ -15,6 +15,7 @@ from tallytree.elections.formats.table.sniff.sample import (
     assume_layout,
 )
 from tallytree.errors import quoted
+from tallytree.io.body import words_of
 
 _MOST_COMPARED = 12  # columns
 _IN_ORDER = "the voter's, the candidate's and the rank's or score's, in that order"
@@ -25,6 +26,7 @@ def battles(sample: Sample, _: list[int], draft: BallotDraft) -> list[int] | Non
     stated, columns = draft.was_given("layout"), sample.ends(sample.open)
     winners, losers = sample.saying(columns, words.WINNER), sample.saying(columns, words.LOSER)
     if stated and (sample.given.ballot or (len(columns) == 2 and not losers)):
+        draft.settle(best="highest" if len(columns) == 4 else None)
         return columns
     if winners and losers:
         return [(sample.with_texts(side) or side)[0] for side in (winners, losers)]
@@ -39,16 +41,33 @@ def battles(sample: Sample, _: list[int], draft: BallotDraft) -> list[int] | Non
     for pair, winner in product(pairs, winners or columns[:_MOST_COMPARED]):
         if winner not in pair and np.mean(np.equal(*sample.names[list(pair)])) < 0.1:
             won = outcomes(sample.cells, [*pair, winner], draft.plan)
-            if np.mean(won == Won.UNKNOWN) < 0.1 and np.isin(won, (Won.FIRST, Won.SECOND)).mean() > 0.3:
+            unknown = sample.codes[winner][won == Won.UNKNOWN]  # such as a tie in another language
+            both_win = Won.FIRST in won and Won.SECOND in won
+            few_unknown = len(unknown) < 0.1 * len(won) or (both_win and len(np.unique(unknown)) == 1)
+            if few_unknown and np.isin(won, (Won.FIRST, Won.SECOND)).mean() > 0.3:
                 if not winners:
                     assume_layout(draft, "battles", "candidate_per_rank")
                 return [*pair, winner]
+    for pair in pairs:
+        if scores := _scores_of(sample, pair, columns):
+            assume_layout(draft, "battles", "rank_per_candidate")
+            draft.settle(best="highest")
+            return [*pair, *scores]
     # The reader asks what the winners' codes mean.
     thirds = winners or (sides[2:] if stated else [])
     for pair, winner in product(pairs, thirds):
         if sample.distinct(winner) <= 4 and sample.share(pair[0], pair) and not sample.share(winner, pair):
             return [*pair, winner]
     return None
+
+
+def _scores_of(sample: Sample, sides: tuple[int, int], columns: list[int]) -> list[int]:
+    """Each side's column of numbers, whose header repeats its own words: `Home goals`, `winner_model_a`."""
+    found = []
+    for side, other in (sides, sides[::-1]):
+        own = f" {own_words(sample.body, side, other)} "
+        found += [c for c in sample.with_ranks(columns) if own in f" {words_of(sample.body.heading(c))} "]
+    return found if len({*found} - {*sides}) == len(found) == 2 else []
 
 
 def row_per_mark(sample: Sample, _: list[int], draft: BallotDraft) -> list[int] | None:

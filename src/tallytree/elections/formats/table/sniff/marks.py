@@ -1,5 +1,6 @@
 """Which marks are best. Arrays of marks are cells × ballots."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,7 @@ def _best_in_words(cells: list[str], headers: list[str]) -> tuple[str | None, bo
         return "lowest", True
     ranks = all(words.OF_RANKS.search(words_of(text)) or words.says(text, words.RANK) for text in asked)
     scores = all(words.OF_SCORES.search(words_of(text)) for text in asked)
-    unknown_scale = cells or any("=" in text for text in asked)
+    unknown_scale = cells or any(re.search(r"=|\d \(", text) for text in asked)
     if ranks == scores or (ranks and unknown_scale):
         return None, False
     return "highest" if scores else "lowest", False

@@ -22,11 +22,14 @@ def _assume_no_mark(draft: BallotDraft, cell: str, is_none: bool, text: str) -> 
     draft.assume("no_mark", value, [cell, ""], text, other)
 
 
-def settle_fillers(texts: Texts, codes: NDArray[Any], draft: BallotDraft) -> None:
+def settle_fillers(
+    texts: Texts, codes: NDArray[Any], draft: BallotDraft, among: NDArray[np.bool_] | None = None
+) -> None:
     """What fills several places of a ballot after its names, where others leave none blank, is no name."""
     codes = np.where(texts.kinds[codes] > Kind.NO_OPINION, codes, 0)
     repeats, usual = repeats_in(codes), (texts.kinds == Kind.FILLER) | (texts.sizes == 0)
-    for code in np.setdiff1d(np.union1d(repeats, codes[usual[codes]]), [0])[:WIDEST_FORM]:
+    suspects = np.setdiff1d(np.union1d(repeats, codes[usual[codes]]), [0])
+    for code in (suspects if among is None else suspects[among[suspects]])[:WIDEST_FORM]:
         own, name = codes == code, texts[code]
         ballots, repeated = own.any(axis=0).sum(), (repeats == code).any(axis=0).sum()
         followed = (np.maximum.accumulate(own) & (codes > 0) & ~own).any(axis=0).sum()
@@ -67,7 +70,7 @@ def without_a_negative_code(numbers: Numbers, draft: BallotDraft) -> Numbers:
         draft.settle(no_mark=[*draft.plan.no_mark, code])
     elif largest > 1 and 0 not in ranks and (draft.plan.best or largest <= len(ranks)):
         _assume_no_mark(
-            draft, code, True, f"{code} was read as no mark. If it is a score, set best to highest."
+            draft, code, True, f"{code} was read as no mark. If it is a mark, set no_mark to the empty text."
         )
     return ranks if code in draft.plan.no_mark else numbers
 
@@ -94,13 +97,24 @@ def _assume_unranked(number: str, draft: BallotDraft) -> None:
     draft.findings.warnings.append(warning)
 
 
-def settle_late_zeros(cells: Cells, columns: Columns, draft: BallotDraft) -> bool:
-    """Ranks below 1 that the sample did not hold are no marks either. Says whether there were any."""
+def settle_late_zeros(cells: Cells, columns: Columns, draft: BallotDraft) -> None:
+    """Ranks below 1 that the sample did not hold are no marks either."""
     plan, sizes = draft.plan, cells.texts.sizes
     if plan.best != "lowest" or plan.marks or plan.no_mark or not (sizes <= 0).any():
-        return False
+        return
     marks = columns.ballot[2:] if plan.layout == "row_per_mark" else columns.ballot
     late = np.unique(sizes[(sizes <= 0) & (cells.uses(marks) > 0)])
     for number in late if len(late) < 3 else ():
         _assume_unranked(f"{number:g}", draft)
-    return bool(draft.plan.no_mark)
+
+
+def settle_late_fillers(cells: Cells, columns: Columns, draft: BallotDraft) -> None:
+    """Looks at a sample of the ballots with a name that the first sample did not hold."""
+    if draft.plan.layout != "candidate_per_rank":
+        return
+    late = cells.uses(columns.ballot) > 0
+    late[cells.codes[columns.ballot, : cells.rows_of_a_sample]] = False
+    if late.any():
+        codes = cells.codes[columns.ballot]
+        rows = np.flatnonzero(late[codes].any(axis=0))[: cells.rows_of_a_sample]
+        settle_fillers(cells.texts, codes[:, rows], draft, among=late)

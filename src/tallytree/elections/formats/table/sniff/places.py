@@ -30,6 +30,8 @@ def candidate_per_rank(sample: Sample, columns: list[int], draft: BallotDraft) -
         for column in sample.ends(named)
         if column not in places and sample.share(column, in_order) >= 0.5
     ]
+    if len(places) > 1 and _may_be_points(sample, in_order):
+        return _in_order(sample, sorted(places), draft)
     if len(places) > 1 or (places and not beside):
         return sample.leave_out([*in_order, *beside], beside, [], "a place", draft)
     if not body.header and len(named) > 1:
@@ -75,6 +77,13 @@ def _own_header(sample: Sample, column: int) -> str:
     return grid[1] if grid else header
 
 
+def _may_be_points(sample: Sample, in_order: list[int]) -> bool:
+    """Whether the headers are bare numbers that count down, or whose question calls the highest best."""
+    bare = all(_own_header(sample, column).isdecimal() for column in in_order)
+    said = words.best_in_header(sample.body.heading(in_order[0]))
+    return bare and (said == "highest" or in_order == sorted(in_order, reverse=True))
+
+
 def _one_choice(sample: Sample, columns: list[int], draft: BallotDraft) -> list[int]:
     ballot = [
         column for column in columns if len(sample.free) == 1 or not sample.names_voters(column, columns)
@@ -99,10 +108,18 @@ def _in_order(sample: Sample, ballot: list[int], draft: BallotDraft) -> list[int
         stems = {re.sub(r"\d+", "", body.heading(column)) for column in ballot}  # a late place may be empty
         alike = [column for column in sample.free if re.sub(r"\d+", "", body.heading(column)) in stems]
         numbers = header_numbers(sample, alike) or header_numbers(sample, ballot)
-        points = bool(words.OF_SCORES.search(words_of(body.heading(ballot[0]))))
-        ballot = sorted(numbers, key=numbers.__getitem__, reverse=points)
+        first, ballot = ballot[0], sorted(numbers, key=numbers.__getitem__)
+        header = body.heading(first)
+        points = words.OF_SCORES.search(words_of(header)) or words.best_in_header(header) == "highest"
+        # Amounts such as "3 Punkte" count down from the left, where people write the best.
+        if points or (
+            re.match(r"\d+( |$)", _own_header(sample, first)) and ballot == sorted(ballot, reverse=True)
+        ):
+            ballot.reverse()
     elif sample.distinct(*ballot) <= len(ballot):  # the words may be ranks, and the headers the candidates
         assume_layout(draft, "candidate_per_rank", "rank_per_candidate")
+    elif len(ballot) == 2:
+        assume_layout(draft, "candidate_per_rank", "battles")
     keys = body.keys(ballot)
     text = f"The places were taken in the order {listed(keys)}, best first. If that is wrong, set columns."
     draft.assume("columns", keys, body.keys(), text, keys[::-1])

@@ -6,14 +6,15 @@ from itertools import combinations
 import numpy as np
 
 from tallytree.elections.formats.table import words
-from tallytree.elections.formats.table.ranking_cells import unlisted
+from tallytree.elections.formats.table.ranking_cells import plain_rankings
 from tallytree.elections.formats.table.sniff.places import named_places
 from tallytree.elections.formats.table.sniff.sample import BallotDraft, Sample, assume_layout
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.io.body import folded, words_of
 
 # The earlier, the less likely in a name.
-_BETWEEN = {">": "[>=]", ";": ";", "|": r"\|", ",": ",", "space": " "}
+_BETWEEN = {">": "[>=]", ";": ";", "|": r"\|", ",": ",", "/": "/", "space": " ", "none": ""}
+FAINT = {"/", "space", "none"}  # these are as likely within one name
 _SAMPLE_CELLS = 200
 _SAMPLE_NAMES = 12  # of a cell, to compare its order with other cells'
 _MOST_DISTINCT = 0.7  # of the names in a column of rankings, where each recurs
@@ -30,13 +31,13 @@ def ranking_per_cell(sample: Sample, columns: list[int], draft: BallotDraft) -> 
         if np.nanmin(sample.numbers[column], initial=2) == 1
     ]
     rivals = len(ranks) > 1 or len(named_places(sample, sample.free)) > 1
-    if not found or (not stated and rivals and (len(columns) > 1 or set(found.values()) == {"space"})):
+    if not found or (not stated and rivals and (len(columns) > 1 or FAINT.issuperset(found.values()))):
         return None
     if len(found) > 1 or (rivals and not (stated or draft.plan.question)):
         raise sample.which_columns("a column holds whole rankings, and another may hold the ballot too")
     [(column, separator)] = found.items()
     ragged = len({len(names) for names in _lists(_cells(sample, column), separator)}) > 1
-    if separator == "space" or (ragged and separator != ">" and not _asks_for_an_order(sample, column)):
+    if separator in FAINT or (ragged and separator != ">" and not _asks_for_an_order(sample, column)):
         assume_layout(draft, "ranking_per_cell", "candidate_per_rank")
     draft.settle(separator=separator)
     return [column]
@@ -64,15 +65,18 @@ def _asks_for_an_order(sample: Sample, column: int) -> bool:
 
 def _cells(sample: Sample, column: int) -> list[str]:
     codes = sample.codes[column][sample.kinds[column] > Kind.FILLER][:_SAMPLE_CELLS]
-    return list(unlisted(sample.cells.texts.written.take(codes)).to_pylist())
+    return list(plain_rankings(sample.cells.texts.written.take(codes)).to_pylist())
 
 
 def _sign_in(cells: list[str]) -> str | None:
     if cells and all(text.endswith(";") for text in cells):
         return ";"
-    return next(
-        (s for s in _BETWEEN if 4 * sum(s.replace("space", " ") in text for text in cells) > len(cells)), None
-    )
+    for separator, sign in {**{sign: sign for sign in ">;|,/"}, "space": " "}.items():
+        if 4 * sum(sign in text for text in cells) > len(cells):
+            return separator
+    # The same capitals in several orders, as textbooks write ballots.
+    letters = {text for text in cells if text.isupper() and len(set(text)) == len(text)}
+    return "none" if letters == set(cells) and len(set(map(frozenset, letters))) < len(letters) else None
 
 
 def _lists(cells: list[str], separator: str) -> list[list[str]]:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from tallytree.elections.formats.table import words
+from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.sniff.places import header_numbers, named_places
 from tallytree.elections.formats.table.sniff.sample import (
     FEWEST_TO_JUDGE,
@@ -47,6 +48,7 @@ def rank_per_candidate(sample: Sample, columns: list[int], draft: BallotDraft) -
     else:
         worded = [column for column in texts if _has_slips(sample, column)]
     empty = [c for c in columns if not sample.names[c].any() and not body.heading(c).endswith("?")]
+    empty = _without_late_text(sample, empty, draft)
     ballot, kept = sorted({*ranked, *worded, *empty}), empty.copy()
     others: list[int] = []
     for column in sample.ends(ranked) if len(ranked) + len(worded) > 1 else ():
@@ -73,7 +75,7 @@ def _cells_are_marks(sample: Sample, columns: list[int], draft: BallotDraft) -> 
     if len(ranked) < 2 and texts:
         # Words are marks where ballots repeat several, have too few to go round, or have a number in each.
         shared, in_grid = sample.sharing(texts), bool(words.grid_of(body.heading(texts[0])))
-        if places or not body.header or len(shared) < 2 or header_numbers(sample, shared):
+        if places or not body.header or len(shared) < 2 or 1 in header_numbers(sample, shared).values():
             return False
         repeated = np.count_nonzero(np.unique(repeats_in(sample.names[shared])))
         numbered = (sample.kinds[shared] != Kind.TEXT).all() and sample.distinct(*shared) <= len(columns)
@@ -102,6 +104,15 @@ def _cells_are_marks(sample: Sample, columns: list[int], draft: BallotDraft) -> 
         option="layout",
         choices=["rank_per_candidate", "candidate_per_rank"],
     )
+
+
+def _without_late_text(sample: Sample, empty: list[int], draft: BallotDraft) -> list[int]:
+    """Of columns that are empty at the top of a form, those that hold no comments further down."""
+    if sample.cells.is_whole or not empty or sample.body.width > WIDEST_FORM:
+        return empty
+    cells = Cells(sample.body, draft.plan, sample.given._replace(ballot=empty, voter=None))
+    is_text = (cells.texts.kinds > Kind.FILLER) & ~cells.texts.is_mark
+    return [c for c in empty if cells.uses([c]) @ is_text <= cells.uses([c]) @ cells.texts.is_mark]
 
 
 def _has_slips(sample: Sample, column: int) -> bool:

@@ -27,7 +27,9 @@ def settle_question_column(body: Body, draft: BallotDraft) -> None:
         cells = body.sample(column)
         if all((is_number(cell) and header.isalpha()) or ";" in cell or ">" in cell for cell in cells):
             continue  # these are ranks or rankings
-        if words.says(header, words.QUESTION) or plan.question or len(set(cells)) == 1:
+        # Battles are judged on prompts, which are no contests of their own.
+        battles = any(words.says(other, words.WINNER) for other in headers.values())
+        if plan.question or len(set(cells)) == 1 or (words.says(header, words.QUESTION) and not battles):
             draft.settle(question_column=body.key(column))
         else:
             text = (

@@ -7,6 +7,7 @@ from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.plan import BY_COLUMN
 from tallytree.elections.formats.table.sniff.questions import questions_in
 from tallytree.elections.formats.table.sniff.sample import BallotDraft, Sample
+from tallytree.elections.formats.table.texts import Kind
 from tallytree.elections.formats.table.voters import only_ballots
 from tallytree.errors import listed, quoted
 from tallytree.io.plan import unclear
@@ -14,7 +15,7 @@ from tallytree.io.plan import unclear
 
 def settle_count(sample: Sample, ballot: list[int], draft: BallotDraft) -> None:
     body, layout = sample.body, draft.plan.layout
-    if draft.plan.count or layout in BY_COLUMN:
+    if layout in BY_COLUMN or draft.plan.count:
         return
     others = {
         c: body.heading(c) for c in sample.ends(range(body.width)) if c not in (*ballot, *sample.given[1:])
@@ -46,6 +47,25 @@ def settle_count(sample: Sample, ballot: list[int], draft: BallotDraft) -> None:
         draft.assume("count", "none", choices, text)
 
 
+def settle_count_line(sample: Sample, draft: BallotDraft) -> bool:
+    """A preference schedule has a column for each ballot, and one row that counts their voters."""
+    body, plan = sample.body, draft.plan
+    if plan.count or plan.layout not in (None, *BY_COLUMN) or not body.header:
+        return False
+    names = len(sample.with_texts(range(1, body.width))) > 1
+    for row in [body.header, *body.top] if names else [body.header]:
+        label, *numbers = row.cells
+        if len(numbers) < 2 or not all(map(str.isdecimal, numbers)) or (sample.kinds[0] == Kind.NUMBER).any():
+            continue
+        line, serial = f"line {row.line}", (np.diff(list(map(float, numbers))) == 1).all()
+        if words.says(label, words.COUNT, words.WEIGHT):
+            draft.settle(count=line)
+        elif row is body.header and names and sample.is_worded[0].all() and not serial:
+            text = "The header's numbers were taken to count the voters of each column."
+            draft.assume("count", line, [line, "none"], f"{text} If they do not, set count to none.")
+    return bool(draft.plan.count)
+
+
 def _could_count(sample: Sample, column: int) -> bool:
     numbers = sample.numbers[column]
     if sample.saying([column], words.COUNT, words.WEIGHT, words.AMOUNT):
@@ -53,8 +73,11 @@ def _could_count(sample: Sample, column: int) -> bool:
     if sample.saying([column], words.VOTER, words.IDENTIFIER, words.TRAIT) or sample.is_worded[column].any():
         return False
     serial = sample.numbers_the_rows(column) and (sample.num_rows > 2 or bool(sample.body.header))
-    varies = np.nanmin(numbers, initial=np.inf) < np.nanmax(numbers, initial=0) or not sample.body.header
-    return bool(varies and not serial and not (numbers < 0).any() and np.mean(numbers >= 0) > 0.5)
+    varies = np.nanmin(numbers, initial=np.inf) < np.nanmax(numbers, initial=0) or np.isnan(numbers).any()
+    may_vary_later = not sample.cells.is_whole and (numbers == 1).all()
+    return bool(
+        (varies or may_vary_later or not sample.body.header) and not serial and not (numbers < 0).any()
+    )
 
 
 def settle_voter(sample: Sample, ballot: list[int], draft: BallotDraft) -> None:
@@ -64,6 +87,7 @@ def settle_voter(sample: Sample, ballot: list[int], draft: BallotDraft) -> None:
     taken = {*ballot, sample.given.question, body.find_optional(plan.count, "count")}
     others = [c for c in sample.ends(range(body.width)) if c not in taken and sample.names[c].any()]
     found = [column for column in others if sample.holds(column, words.ADDRESS)]
+    others = [column for column in others if sample.distinct(column) > 1]  # not "anonymous" on every row
     found += sample.saying(others, words.VOTER) + sample.saying(others, "name|(your|full) .*name|user ?name")
     if not found and plan.repeats in ("first", "last"):
         raise unclear("repeats needs to know who cast each ballot", "voter", body.keys(others))
