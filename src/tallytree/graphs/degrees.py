@@ -3,17 +3,17 @@
 import re
 
 from tallytree.errors import InputError, listed
+from tallytree.io.body import words_of
 
-_WORD = re.compile(r"[A-ZÄ]?[a-zä]+|[A-ZÄ]+(?![a-z])")
-_LATITUDE = re.compile(r"lat(itud\w*)?|breite(ngrad)?")
-_LONGITUDE = re.compile(r"lng|lon(g(itud\w*)?)?|länge(ngrad)?")
+LATITUDE = "lat|latitud(e|ine)?|breite(ngrad)?"
+LONGITUDE = "lon|lng|long|longitud(e|ine)?|länge(ngrad)?"
 
 
 def longitude_first(labels: list[str], warnings: list[str]) -> bool:
     """One label that says what it holds is enough. Without any, the latitude is first."""
     latitudes, longitudes = (
-        [any(axis.fullmatch(word.lower()) for word in _WORD.findall(label)) for label in labels]
-        for axis in (_LATITUDE, _LONGITUDE)
+        [bool(re.search(rf"\b({axis})\b", words_of(label))) for label in labels]
+        for axis in (LATITUDE, LONGITUDE)
     )
     first, second = (north - east for north, east in zip(latitudes, longitudes, strict=True))
     if first == second != 0:

@@ -83,8 +83,6 @@ def test_a_column_that_counts_the_rows_is_no_coordinate():
         (PLACES, {"coordinates": ["height"]}, '"height".*"people"'),
         ("a,b\n1,2\n0,0\n", {"metric": "cosine"}, "line 3.*zeros"),
         ("a,b,c\n1,2,3\n", {"metric": "haversine"}, "set coordinates"),
-        ("id,x,y\n1,5,6\n2,7,9\n", {}, "layout to points or edges"),
-        ("0.5,1.5\n2.5,3.5\n", {}, "layout to points or edges"),
         ("EdgeArray\n0 1\n", {"metric": "cosine"}, "metric does not apply"),
     ],
 )

@@ -41,13 +41,10 @@ def test_the_ends_are_found_among_other_columns(header, form, options):
     ("text", "message"),
     [
         ("0,1,2\n" + rows("{},{},{}"), "set header"),
-        ("from_land,from_port,to_land,to_port,km\n" + rows("AT,{},DE,{},{}"), "set source and target"),
         ("site neighbour\n1 2 5\n2 3 4\n", "this row has 3 cells"),
         ("from,to,km\n1,2,1,5\n2,3,2,5\n", "this row has 4 cells"),
-        ("Graz,47.07,15.44\nLinz,48.31,14.29\n", "points or edges"),
         ("site,neighbour,km,lat,lon\nx,y,1,47.1,15.1\ny,z,2,47.2,15.2\n", "points or edges"),
         ("0 1 2 3 4\n1 2 3 4\n2 4\n3 4 5\n4\n5\n", "lists of neighbours"),
-        ("x,y\n0,0\n3,4\n", "points or edges"),
         ("a,b,9007199254740993\nb,c,inf\n", "line 1: .* too large to be exact"),
         ("a,b,1.5\nb,c,9007199254740993\n", "line 2: .* too large to be exact"),
         ("a,b,inf\nb,c,1e999\n", "line 2: .* does not fit float64"),

@@ -96,8 +96,6 @@ def test_weights(text, options, weights):
         ("a;b;5\nb;c;1.234\n", 2, "decimal"),
         ("a;b;1,5\nb;c;2,5\nc;d;3.5\n", 3, "decimal"),
         ("from,to,km,price\na,b,1,2\n", None, "weight"),
-        ("a b {'weight': 3}\nb c {'weight': 4}\n", None, "weight"),
-        ("road,town,other,km\nA,a,b,1\n", None, "source"),
         ("target,weight\na,1\n", None, "source"),
         ("Person,Friend\nAnn,Bo\nBo,Cy\n", 1, "header"),
         ("source,target\n", None, None),

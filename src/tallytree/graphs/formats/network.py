@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.formats.table.cells import checked_name, marks_in, numbers_in
-from tallytree.graphs.formats.table.sniff.weights import holds_numbers, weight_among
+from tallytree.graphs.formats.table.sniff.columns import Column
+from tallytree.graphs.formats.table.sniff.weights import weight_among
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import folded
@@ -99,9 +100,9 @@ class Network:
             return None if unweighted else _named(columns, options.weight, "weight")
         names = [name for name, values in columns.items() if values or self.defaults.get(name)]
         samples = [list(islice(columns[name].values(), _SAMPLE)) or [self.defaults[name]] for name in names]
-        numeric = [at for at, sample in enumerate(samples) if holds_numbers(sample)]
-        weight = weight_among(dict(enumerate(names)), numeric, names.__getitem__, findings)
-        return None if weight is None else names[weight]
+        attributes = [Column(at, name, name, samples[at]) for at, name in enumerate(names)]
+        weight = weight_among(attributes, findings)
+        return weight.key if weight else None
 
     def _weights(self, name: str, options: GraphOptions, findings: Findings) -> NDArray[Any]:
         values = self._attributes[name]

@@ -9,8 +9,9 @@ from tallytree.errors import InputError
 from tallytree.graphs.formats import REGISTRY, metis
 from tallytree.graphs.formats.table.cells import table_in
 from tallytree.graphs.formats.table.layouts import graph_body, note_table, read_by_plan
-from tallytree.graphs.formats.table.sniff import review, sniff
+from tallytree.graphs.formats.table.sniff import sniff
 from tallytree.graphs.formats.table.sniff.bare_numbers import proven_reading
+from tallytree.graphs.formats.table.sniff.rows import review
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points

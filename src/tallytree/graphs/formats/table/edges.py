@@ -18,11 +18,10 @@ from tallytree.graphs.formats.table.cells import (
     may_be_rounded,
     numbers_in,
 )
-from tallytree.graphs.formats.table.vertices import Ends, Vertices, ends_of, joined, respelt_numbers
+from tallytree.graphs.formats.table.vertices import Ends, Vertices, ends_of, joined, spelling_warnings
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import Body, folded
-from tallytree.io.lookalike_names import lookalike_warnings
 from tallytree.io.numbers import may_be_grouped, plain_numbers
 from tallytree.io.reading import Findings
 from tallytree.io.table import Batch
@@ -55,8 +54,7 @@ class Columns(NamedTuple):
 
 def read_edges(whole: Body, plan: GraphOptions, findings: Findings) -> Graph:
     graph = edges_of(whole, plan, findings)
-    if not isinstance(graph.names, range) and graph.names.type == pa.large_string():
-        findings.warnings += lookalike_warnings(graph.names) + respelt_numbers(graph.names)
+    findings.warnings += spelling_warnings(graph.names)
     if any(map(_DIRECTED.match, whole.table.comments)) or "directed" in map(folded, whole.top[0].cells[2:]):
         findings.notes.append("The edges are directed, and were read as undirected.")
     return graph

@@ -89,9 +89,10 @@ def mostly_words(cells: list[str]) -> bool:
 
 
 def margin_of(top: list[Row]) -> int:
-    """The empty columns to the left of the labels, in a spreadsheet."""
+    """The columns to the left of the labels: a spreadsheet's empty ones, or one that numbers the rows."""
     rows = [row for row in top if len(row.filled) > 1]
     margin = min((row.cells.index(row.filled[0]) for row in rows), default=0)
+    margin += counts_up([row.cell(margin) for row in rows[1:]])
     return margin if mostly_words([row.cell(margin) for row in rows]) else 0
 
 

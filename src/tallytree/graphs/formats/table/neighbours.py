@@ -1,15 +1,16 @@
 """A vertex and then its neighbours on each row, with or without a weight after each.
 
-An edge that both its ends list alike counts once, where it first appears.
+A colon may follow the vertex. An edge that both its ends list alike counts once, where it first appears.
 """
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
 from tallytree.graphs.formats.table.cells import faulty_row, numbers_in
-from tallytree.graphs.formats.table.vertices import Vertices, ends_of
+from tallytree.graphs.formats.table.vertices import Vertices, ends_of, spelling_warnings
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import Body
@@ -38,12 +39,14 @@ def read_neighbours(body: Body, plan: GraphOptions, findings: Findings) -> Graph
         rows, places = named.T.nonzero()
         cells, edges = np.maximum(step * (places - 1) + 1, 0) * len(batch) + rows, places > 0
         weights = batch.cells.take(cells[edges] + len(batch)) if step == 2 else batch.cells[:0]
-        return batch.cells.take(rows), batch.cells.take(cells), weights, batch.lines[rows[edges]], edges
+        own, others = (pc.utf8_rtrim(batch.cells.take(at), ":") for at in (rows, cells))
+        return own, others, weights, batch.lines[rows[edges]], edges
 
     vertices, parts = Vertices(), list(body.map(listed_in, findings, ragged=True))
     for part in parts:
         vertices.add(ends_of(part[0], part[1]))
     ends, names = vertices.numbered(findings)
+    findings.warnings += spelling_warnings(names)
     sources, targets = ends.reshape(2, -1)[:, np.concatenate([part[4] for part in parts])]
     weights = np.ones(len(sources), np.int64)
     if step == 2:

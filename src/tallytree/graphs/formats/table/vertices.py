@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import listed
+from tallytree.io.lookalike_names import lookalike_warnings
 from tallytree.io.numbers import plain_ids
 from tallytree.io.reading import Findings
 from tallytree.io.table import characters_of, offsets_of
@@ -79,7 +80,14 @@ def ends_of(sources: pa.StringArray, targets: pa.StringArray) -> Ends:
     return names.take(_in_turn(*np.arange(len(names), dtype=np.int32).reshape(2, -1)))
 
 
-def respelt_numbers(names: pa.Array) -> list[str]:
+def spelling_warnings(names: range | pa.Array) -> list[str]:
+    """About names that may be one vertex, written in two ways."""
+    if isinstance(names, range) or names.type != pa.large_string():
+        return []
+    return lookalike_warnings(names) + _respelt_numbers(names)
+
+
+def _respelt_numbers(names: pa.Array) -> list[str]:
     """A warning where an id occurs as 2 and as 2.0, as pandas writes it, or as 1e+05, as R does."""
     floats = names.filter(pc.match_substring_regex(names, r"^(\d{1,15}\.0+|\d(\.\d+)?e\+0\d)$"))
     whole = floats.cast(pa.float64()).cast(pa.int64(), safe=False).cast(names.type)

@@ -12,6 +12,7 @@ from tallytree.graphs.formats.table.counted import counted_body, read_counted
 from tallytree.graphs.formats.table.matrix import square_of
 from tallytree.graphs.formats.table.phylip import phylip_grid
 from tallytree.graphs.formats.table.sniff import words
+from tallytree.graphs.formats.table.sniff.columns import is_whole
 from tallytree.graphs.formats.table.sniff.edges import settle_edges
 from tallytree.graphs.formats.table.sniff.header import matrix_signs
 from tallytree.graphs.graph import Graph
@@ -26,15 +27,18 @@ from tallytree.io.table import Row, Table
 from tallytree.io.xml_elements import root_tag
 
 _DOT = re.compile(r"(?:\s*+(?://|#)[^\n]*+)*+\s*+(?:strict\s++)?(?:di)?graph\b[^\n{,;]{0,200}\s*+\{")
+_RAGGED_LAYOUTS = ["neighbours", "edges", "distances"]
 _FEW_LINES = 1000  # in a longer file, one reading that fits is no coincidence
 
 
 def is_open(plan: GraphOptions) -> bool:
     """Whether no option says what the file holds. A format such as csv only says how its cells are stored."""
     columns = plan.source or plan.target or plan.required or (plan.weight and not plan.unweighted)
-    return (plan.format or "csv").lower() in TABLE_ALIASES and not (
-        columns or plan.layout or plan.asks_for_points
-    )
+    return not (_names_a_format(plan) or columns or plan.layout or plan.asks_for_points)
+
+
+def _names_a_format(plan: GraphOptions) -> bool:
+    return (plan.format or "csv").lower() not in TABLE_ALIASES
 
 
 def proven_reading(source: Source, draft: Draft[GraphOptions]) -> Graph | None:
@@ -42,23 +46,18 @@ def proven_reading(source: Source, draft: Draft[GraphOptions]) -> Graph | None:
     plan, findings = draft.plan, source.findings
     if source.starts_with(*TABLE_MAGIC):
         return None
-    if is_open(plan) and (
-        _DOT.match(source.head) or (root_tag(source.head) and re.search("</|/>", source.head))
-    ):
+    is_xml = root_tag(source.head) and re.search("</|/>", source.head)
+    if is_open(plan) and (is_xml or _DOT.match(source.head)):
         cause = "DOT and this kind of XML are not read; save the graph as GraphML or as a table of edges"
         raise InputError(cause, option="format")
     guessed = is_open(plan) and not plan.header
     if guessed and not plan.weight and (graph := metis.proven_metis(source)):
-        if (
-            max(graph.num_vertices, graph.num_edges) <= _FEW_LINES
-            and graph.num_edges <= 3 * graph.num_vertices
-        ):
+        if graph.num_vertices <= _FEW_LINES and graph.num_edges <= min(_FEW_LINES, 3 * graph.num_vertices):
             return None  # it may fit another reading too
         findings.format = "metis"
         return graph
-    if (guessed or findings.format == "matrix" or plan.layout in ("distances", "adjacency")) and (
-        cells := phylip_grid(source)
-    ):
+    asked = findings.format == "matrix" or plan.layout in ("distances", "adjacency")
+    if (guessed or asked) and (cells := phylip_grid(source)):
         findings.format = "matrix"
         return square_of(cells, plan, findings).graph(plan, findings)
     return None
@@ -67,34 +66,41 @@ def proven_reading(source: Source, draft: Draft[GraphOptions]) -> Graph | None:
 def format_of(source: Source, table: Table, draft: Draft[GraphOptions]) -> str:
     """Which of points, metis, counted, matrix and table the file is."""
     plan, rows = draft.plan, table.top
-    counts = not plan.header and not table.headed and _starts_with_counts(rows)
     if plan.asks_for_points or plan.layout in ("distances", "adjacency"):
         return "points" if plan.asks_for_points else "matrix"
-    if (plan.format or "csv").lower() not in TABLE_ALIASES:
+    if _names_a_format(plan):
         return draft.findings.format
+    headless = not (plan.header or table.headed)
+    counts = headless and _starts_with_counts(rows)
     if not is_open(plan):
         return "counted" if counts and plan.layout != "neighbours" else "table"
-    may_be_metis = bool(table.delimiter) and not (plan.header or plan.weight) and metis.has_header(source)
     cells = _grid(table, draft)
-    labelled = cells is not None and _labels_match(cells)
-    fits = ["metis"] if may_be_metis and metis.proven_metis(source) else []
-    if (counts and (fits or cells)) or (plan.header is None and not table.headed and _may_count_pairs(rows)):
-        fits += ["counted"] * _is_counted(table, draft)
-    fits += ["matrix"] * (cells is not None and (labelled or _is_distances(cells, draft)))
-    if fits and not labelled and {(len(row.cells), len(row.filled)) for row in rows} in ({(2, 2)}, {(3, 3)}):
-        fits.append("table")
+    if cells and _labels_match(cells) and not counts:
+        return "matrix"
+    may_be_metis = headless and table.delimiter and not plan.weight and metis.has_header(source)
+    may_be_counted = counts or (headless and plan.header is None and _may_count_pairs(rows))
+    is_metis = may_be_metis and metis.proven_metis(source)
+    proofs = {
+        "metis": is_metis,
+        # To prove it reads the whole file, which is needless where a long file has no other reading.
+        "counted": may_be_counted and (is_metis or cells or not counts) and _is_counted(table, draft),
+        "matrix": cells and _is_distances(cells, draft),
+        "table": {(len(row.cells), len(row.filled)) for row in rows} in ({(2, 2)}, {(3, 3)}),
+    }
+    fits = [format for format, proven in proofs.items() if proven]
     if len(fits) > 1:
         cause = f"the file can be read in more than one way; set format to one of: {', '.join(fits)}"
         raise InputError(cause, option="format", choices=fits)
+    if fits:
+        return fits[0]
     # Where nothing is proven, the likeliest reader says what is wrong.
-    fits += ["metis"] * (may_be_metis and _is_ragged(rows)) + ["matrix"] * (
-        cells is not None and _is_wide_square(cells)
-    )
-    if not (fits or counts) and _is_ragged(rows):
-        raise unclear(
-            "the rows differ in length, as lists of neighbours do", "layout", ["neighbours", "edges"]
-        )
-    return fits[0] if fits else "counted" if counts else "table"
+    if _is_ragged(rows) and may_be_metis:
+        return "metis"
+    if _is_ragged(rows) and not counts:
+        raise unclear("the rows differ in length, as lists of neighbours do", "layout", _RAGGED_LAYOUTS)
+    if cells and _is_wide_square(cells):
+        return "matrix"
+    return "counted" if counts else "table"
 
 
 def _is_counted(table: Table, draft: Draft[GraphOptions]) -> bool:
@@ -126,24 +132,17 @@ def _is_distances(cells: grid.Grid, draft: Draft[GraphOptions]) -> bool:
 
 def _starts_with_counts(rows: list[Row]) -> bool:
     """Whether the first line is whole numbers, and too few of them to be an edge like those below."""
-    first = rows[0].cells
-    return (
-        len(rows) > 1
-        and all(map(_is_whole, first))
-        and (len(first) == 1 or len(first) == 2 < len(rows[1].cells))
-    )
+    if len(rows) < 2 or not all(map(is_whole, rows[0].cells)):
+        return False
+    return len(rows[0].cells) == 1 or len(rows[0].cells) == 2 < len(rows[1].cells)
 
 
 def _may_count_pairs(rows: list[Row]) -> bool:
     """Whether the first of these pairs is large enough to count the others."""
     cells = [cell for row in rows for cell in row.cells]
-    if len(rows) < 2 or any(len(row.cells) != 2 for row in rows) or not all(map(_is_whole, cells)):
+    if len(rows) < 2 or any(len(row.cells) != 2 for row in rows) or not all(map(is_whole, cells)):
         return False
     return int(cells[1]) >= len(rows) - 1 and max(map(int, cells[2:])) <= int(cells[0])
-
-
-def _is_whole(cell: str) -> bool:
-    return cell.isascii() and cell.isdecimal() and len(cell) < 19
 
 
 def _is_ragged(rows: list[Row]) -> bool:

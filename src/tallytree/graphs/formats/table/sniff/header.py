@@ -1,6 +1,7 @@
 """The signs by which the header of a graph's table is known."""
 
 import re
+from functools import partial
 
 from tallytree.graphs.formats.table import grid
 from tallytree.graphs.formats.table.sniff import words
@@ -16,10 +17,7 @@ _FEW_ROWS = 200
 
 def header_signs(plan: GraphOptions) -> Signs:
     """Of edges, neighbours and points."""
-    return Signs(
-        lambda row, below: _is_header(row, below, plan),
-        lambda row, below: _is_likely_header(row, below, plan),
-    )
+    return Signs(partial(_is_header, plan=plan), partial(_is_likely_header, plan=plan))
 
 
 def _is_header(row: Row, below: list[Row], plan: GraphOptions) -> bool | None:
@@ -27,34 +25,24 @@ def _is_header(row: Row, below: list[Row], plan: GraphOptions) -> bool | None:
     if others and row.filled == list(map(str, range(len(row.filled)))):  # as pandas names the columns
         if not cells[0] or plan.header:
             return True
-        whole = (
-            any(other.cell(column).lstrip("-").isdecimal() for other in others)
-            for column in range(len(cells))
-        )
+        whole = [any(r.cell(at).lstrip("-").isdecimal() for r in others) for at in range(len(cells))]
         if (len(others) > 2 or plan.asks_for_points) and not all(whole):
             raise unclear("this row may be a header or data", "header", ["true", "false"], row.line)
     if len(row.filled) < 2:
         return None
-    if words.named_degrees(cells) and not any(map(is_number, cells)):
-        return True
-    given = {
-        folded(name)
-        for name in (plan.source, plan.target, plan.weight, plan.label, *plan.coordinates)
-        if name
-    } - {"none"}
+    names = [folded(cell) for cell in cells if not is_number(cell)]
+    options = plan.source, plan.target, plan.weight, plan.label, *plan.coordinates
+    given = {folded(name) for name in options if name} - {"none"}
     fresh = {cell for other in others for cell in other.cells[:2]}.isdisjoint(filter(None, cells[:2]))
-    if fresh and (
-        words.says(cells[0], "name|label|id") or any(folded(c) in given and not is_number(c) for c in cells)
-    ):
+    if fresh and (words.says(cells[0], "name|label|id") or given.intersection(names)):
         return True
-    if any(map(is_number, cells)):
+    # pandas calls a last column 0 if it has no name.
+    if any(map(is_number, cells[:-1] if fresh and cells[-1] == "0" else cells)):
         return None
-    weights = [
-        column for column, cell in enumerate(cells[:_FEW_ROWS]) if column > 1 and words.names_a_weight(cell)
-    ]
-    if {"source", "target"} <= set(map(folded, cells)) or any(
-        all(r.cell(c) != cells[c] for r in others) for c in weights
-    ):
+    if words.named_degrees(cells) or {"source", "target"} <= set(names):
+        return True
+    weights = [at for at in range(2, min(len(cells), _FEW_ROWS)) if words.says(cells[at], words.MEASURE)]
+    if any(cells[at] not in (other.cell(at) for other in others) for at in weights):
         return True
     ends = words.named_ends(cells) if fresh else []
     return True if ends and _shape(cells[ends[0][0]]) not in _shapes(others) else None
@@ -63,11 +51,8 @@ def _is_header(row: Row, below: list[Row], plan: GraphOptions) -> bool | None:
 def _is_likely_header(row: Row, below: list[Row], plan: GraphOptions) -> bool | None:
     """In a small graph whose other edges touch, a first row that is written unlike them may be either."""
     linked = len({name for other in below for name in other.cells[:2]}) < 2 * len(below) < 2 * _FEW_ROWS
-    return (
-        None
-        if linked and _shapes(below).isdisjoint(_shapes([row])) and plan.layout != "neighbours"
-        else False
-    )
+    unlike = _shapes(below).isdisjoint(_shapes([row]))
+    return None if linked and unlike and plan.layout != "neighbours" else False
 
 
 def _shape(name: str) -> str:

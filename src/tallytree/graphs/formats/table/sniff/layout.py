@@ -1,11 +1,11 @@
-"""Whether the rows of a table are points, lists of neighbours or edges."""
+"""Whether the rows of a table are edges, points or lists of neighbours."""
 
 import re
 
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.formats.table.sniff import words
-from tallytree.graphs.formats.table.sniff.edges import counts_rows, holds_fractions, share_names
-from tallytree.graphs.formats.table.sniff.weights import holds_numbers
+from tallytree.graphs.formats.table.sniff.columns import Column, columns_of
+from tallytree.graphs.formats.table.sniff.edges import Pair, could_hold_names, named_pairs, unnamed_pair
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import Body
 from tallytree.io.numbers import is_number
@@ -14,84 +14,87 @@ from tallytree.io.plan import Draft
 # WKT's POINT (x y), or two decimals such as "47.07, 15.44".
 _POINT = re.compile(r"(?i)(srid=\d+;)?point ?[zm]* ?\(.*\)|[(\[]?[-+]?\d+\.\d+[,; ]+[-+]?\d+\.\d+[)\]]?")
 _ROWS = {"edges": "an edge", "points": "a point", "neighbours": "a vertex and its neighbours"}
-_MOST_COMPARED = 60  # columns
 
 
-def _assume_layout(draft: Draft[GraphOptions], layout: str, other: str) -> None:
-    text = f"Each row was read as {_ROWS[layout]}. If it is {_ROWS[other]}, set layout to {other}."
-    draft.assume("layout", layout, [layout, other], text)
+def settle_layout(body: Body, draft: Draft[GraphOptions]) -> None:
+    layout, other = _layouts(body, columns_of(body))
+    draft.settle(layout=layout)
+    if other:
+        text = f"Each row was read as {_ROWS[layout]}. If it is {_ROWS[other]}, set layout to {other}."
+        draft.assume("layout", layout, [layout, other], text)
 
 
-def holds_points(body: Body, draft: Draft[GraphOptions]) -> bool:
-    headers, columns = body.headings[:_MOST_COMPARED], range(min(body.width, _MOST_COMPARED))
-    if words.named_ends(headers, sure=True):
-        return False
-    texts = [column for column in columns if body.sample(column) and not holds_numbers(body.sample(column))]
-    fractions = [column for column in columns if holds_fractions(body, column)]
-    ends, weighted = words.named_ends(headers), any(map(words.names_a_weight, headers))
-    if words.named_degrees(headers):
-        weighted |= any(words.says(header, words.OTHER_MEASURE) for header in headers)
-        if not ends and not (weighted and any(share_names(body, c, c + 1) for c in texts if c + 1 in texts)):
-            return True
-    elif not (ends or weighted) and (axes := words.named_axes(headers)) and axes[0] not in texts:
-        if len(texts) == 1 or (axes[0] in fractions and not texts):
-            _assume_layout(draft, "points", "edges")
-            return True
-    else:
-        # An edge's ends are written alike, and are no fractions.
-        dotted = {
-            all("." in cell for cell in body.sample(column)) for column in columns[:2] if column not in texts
-        }
-        unlike = {0, 1}.intersection(fractions) or (len(dotted) > 1 and not share_names(body, 0, 1))
-        if not (len(fractions) > len(columns) - 2 > 0 if headers else unlike):
-            return False
-    cause = "the rows may be points or edges; set layout to points or edges"
-    raise InputError(cause, option="layout", choices=["points", "edges"])
+def _layouts(body: Body, columns: list[Column]) -> tuple[str, str | None]:
+    """The likeliest layout, and another if that fits too."""
+    named = named_pairs(columns)
+    ends = named[0] if named else unnamed_pair(columns)
+    linked = bool(ends and ends[0].overlap(ends[1]))
+    weighted = any(column.says(words.MEASURE, "w") for column in columns)
+    measured = weighted or any(column.says(words.ANY_MEASURE) for column in columns)
+    degrees = words.named_degrees(body.headings)
+    axes = [columns[at] for at in words.named_axes(body.headings) if columns[at].numeric]
+    if named_pairs(columns, sure=True):
+        return "edges", "points" if degrees and not linked else None
+    if degrees and linked and (named or measured):
+        cause = "the rows may be points or edges; set layout to points or edges"
+        raise InputError(cause, option="layout", choices=["points", "edges"])
+    if degrees:
+        return "points", "edges" if named else None
+    if len(axes) > 1 and not (named or weighted or (linked and measured)):
+        return "points", "edges" if axes[0].says("x") and not axes[0].fractional else None
+    if _lists_neighbours(body, columns):
+        return "neighbours", "edges"
+    # Points have several columns of decimals, and no two columns that would do for an edge's ends.
+    padded = not body.header and columns[0].counts_rows  # such as 1 565.0 575.0
+    decimals = [c for c in columns if c.fractional or (padded and c.numeric and "." in c.cells[0])]
+    fit = ends is not None and all(could_hold_names(end, columns) for end in ends)
+    if len(decimals) > 1 and not (named or (fit and (linked or measured)) or (linked and weighted)):
+        return "points", "edges"
+    if not ends:
+        return "edges", None
+    _refuse_full_cells(ends)
+    labels = ends[0].distinct and len(body.top) > 1 and (not linked or (ends[0].counts_rows and not named))
+    bare = len(columns) == 2 and ends[0].numeric and not (named or body.table.comments)
+    return "edges", "points" if ends[1].numeric and (labels or bare or axes or ends[1].fractional) else None
 
 
-def holds_neighbours(body: Body, draft: Draft[GraphOptions]) -> bool:
+def _refuse_full_cells(ends: Pair) -> None:
+    """Beside a name may stand a whole point, or a whole list of neighbours. No reader splits a cell."""
+    names = {*ends[0].cells, *ends[1].cells}
+
+    def is_list(cell: str) -> bool:
+        return not is_number(cell) and len(names.intersection(re.split("[,;:|] ?| ", cell))) > 1
+
+    for what, holds in [("a whole point", _POINT.fullmatch), ("several names", is_list)]:
+        full = [end for end in ends if 2 * len(list(filter(holds, end.cells))) > len(end.cells)]
+        if len(full) == 1:  # edges may well run from point to point
+            raise InputError(
+                f"each cell of column {quoted(full[0].key)} holds {what}; split it into columns or, "
+                "if the rows are edges, set layout",
+                option="layout",
+                choices=["edges"],
+            )
+
+
+def _lists_neighbours(body: Body, columns: list[Column]) -> bool:
     """Whether the names of the first two columns go on past them."""
-    if words.named_ends(body.headings, sure=True) or holds_numbers(body.sample(0)):
-        return False
-    vertices, known = set(body.sample(0)), {cell for row in body.top for cell in row.cells[:2]}
+    if all(row.cells[0].endswith(":") for row in body.top):
+        return True
     later = [cell for row in body.top for cell in row.cells[2:] if cell and not is_number(cell)]
-    ragged = (
-        not body.header and len({len(row.cells) for row in body.top}) > 1 and len(vertices) == len(body.top)
-    )
-    second = body.sample(1)
-    listed = not (vertices.isdisjoint([*later, *second]) or vertices.union(later).isdisjoint(second))
-    if found := bool(later) and listed and (ragged or 2 * sum(cell in known for cell in later) >= len(later)):
-        _assume_layout(draft, "neighbours", "edges")
-    return found
+    vertices, second = set(columns[0].cells), set(body.sample(1))
+    linked = vertices & {*second, *later} and second & {*vertices, *later}
+    ragged = not body.header and len({len(row.cells) for row in body.top}) > 1 and columns[0].distinct
+    known = sum(cell in vertices or cell in second for cell in later)
+    return bool(later and linked) and columns[0].textual and (ragged or 2 * known >= len(later))
 
 
 def settle_neighbours(body: Body, draft: Draft[GraphOptions]) -> None:
+    """Whether a weight follows each neighbour."""
     rows = [row.cells for row in body.top if len(row.cells) > 1]
-    after, numbered = (
-        [cell for cells in rows for cell in cells[2::2] if cell],
-        holds_numbers([c[1] for c in rows]),
-    )
-    weighted = holds_numbers(after) and not (numbered and any(len(cells) % 2 == 0 for cells in rows))
-    draft.settle(layout="neighbours", weight=body.key(2) if weighted else "none")
-    if weighted and numbered and all(map(str.isdecimal, after)):
+    names = Column(1, "", None, [cells[1] for cells in rows])
+    after = Column(2, body.key(2), None, [cell for cells in rows for cell in cells[2::2] if cell])
+    weighted = after.numeric and (names.textual or all(len(cells) % 2 for cells in rows))
+    draft.settle(weight=after.key if weighted else "none")
+    if weighted and names.numeric and not after.fractional:
         text = "Every second number was read as a weight. If all are neighbours, set weight to none."
-        draft.assume("weight", body.key(2), [body.key(2), "none"], text)
-
-
-def doubt_edges(body: Body, ends: tuple[int, int], draft: Draft[GraphOptions]) -> None:
-    """Unnamed ends that are numbers may be a point's label and coordinates."""
-    whole = [
-        c for c in ends if 2 * sum(bool(_POINT.fullmatch(cell)) for cell in body.sample(c)) >= len(body.top)
-    ]
-    if len(whole) == 1:  # edges may well run from point to point
-        raise InputError(
-            f"each cell of column {quoted(body.name(whole[0]))} holds a whole point; give each coordinate a "
-            "column of its own, such as latitude and longitude, or, if the rows are edges, set layout",
-            option="layout",
-            choices=["edges"],
-        )
-    names = body.sample(ends[0])
-    labels = len(set(names)) == len(names) > 1 and (counts_rows(names) or not share_names(body, *ends))
-    bare = body.width == 2 and holds_numbers(names) and not body.table.comments
-    if (labels or bare) and holds_numbers(body.sample(ends[1])) and not words.named_ends(body.headings):
-        _assume_layout(draft, "edges", "points")
+        draft.assume("weight", after.key, [after.key, "none"], text)

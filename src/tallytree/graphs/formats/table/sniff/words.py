@@ -1,78 +1,74 @@
-"""The English words that a graph table's headers are known by. For others there are options."""
+"""The English words that a graph table's headers are known by. For others there are options.
+
+A pattern matches a whole header, as `words_of` gives it.
+"""
 
 import re
 
+from tallytree.graphs.degrees import LATITUDE, LONGITUDE
 from tallytree.io.body import words_of
 
-# Patterns that a whole header matches, as `words_of` gives it.
-WEIGHT = r"(edge )?weights?"
-MEASURE = r"(edge )?(weights?|w|wt|cost|distance|dist|length|len|value)( .*)?"
-OTHER_MEASURE = r"(.* )?(price|km|miles|time|duration|minutes|score|count|capacity|similarity)( .*)?"
-NO_WEIGHT = (
-    r"(.* )?(id|index|key|label|type|timestamps?|date|year)|start|end|lat|lon|lng|(lat|long)itude|#|no|nr|"
-    r"unnamed 0|"
+_MEASURES = "weights?|wt|cost|distance|dist|length|len|value"
+_UNIT = r"( (in )?\w{1,3})?"
+WEIGHT = "(edge )?weights?"
+MEASURE = f"(edge )?({_MEASURES})( .*)?"
+ANY_MEASURE = (
+    f"(.* )?({_MEASURES}|price|km|miles|time|duration|minutes|score|rating|count|capacity|similarity)( .*)?"
 )
-NAME = r"(.* )?(name|label|title)"
-ID = (
-    r"(.* )?(id|index|idx|key|code|no|nr)|id .*|#|unnamed 0|index level 0|[fgou]u?id|objectid|rownames?|"
-    r"node|point|"
-)
-CATEGORY = r"class|cluster|target|group|species|category|type"
+# The likeliest first: "weight_kg" and "length_km" measure the edge, and "weight_limit" something else.
+WEIGHTS = [WEIGHT, WEIGHT + _UNIT, f"(edge )?({_MEASURES}|w|km|miles|price){_UNIT}", MEASURE, ANY_MEASURE]
+ROW_NUMBER = "(edge )?(id|index|#|no|nr|unnamed 0|)"
+ATTRIBUTE = "(.* )?(type|timestamps?|date|year)|start|end|lat|lon|lng|(lat|long)itude"
+NAME = "(.* )?(name|label|title)"
+ID = "(.* )?(id|index|idx|key|code|no|nr)|id .*|#|unnamed 0|index level 0|([fgou]u?|osm|object)id|rownames?|"
+CATEGORY = "class|cluster|target|group|species|category|type"
 
 _NOUNS = re.compile(r"\b(node|vertex|id|name|label)\b|#")
-# The first three leave no doubt that the rows are edges.
-_ENDS = [
+_SURE_ENDS = [
     ("source", "target"),
     ("from", "to"),
-    ("(source|src|origin|orig|from)", "(target|tgt|trg|destination|dest|dst|sink|to)"),
+    ("source|src|origin|orig|from", "target|tgt|trg|destination|dest|dst|sink|to"),
+]
+_OTHER_ENDS = [
     *(("start", "end"), ("parent", "child"), ("tail", "head"), ("u", "v"), ("upstream", "downstream")),
     *(("i", "j"), ("0", "1"), ("1", "2"), ("a", "b")),
 ]
-_UNIT = "( (deg|degrees?|dd|decimal|wgs 84|n|e))*"
-_DEGREES = ["lat|latitud(e|ine)?|breite(ngrad)?", "lon|lng|long|longitud(e|ine)?|länge(ngrad)?"]
+_DEGREES = [f"({axis})( (deg|degrees?|dd|decimal|wgs 84|n|e))*" for axis in (LATITUDE, LONGITUDE)]
 _AXES = [
-    rf"((pos|position|coord) )?({axis})( (coord|coordinate|pos|m|km))?"
+    f"((pos|position|point|coord|utm) )?({axis})( ?coord| coordinate| pos| k?m)?"
     for axis in ("x|easting", "y|northing", "z")
 ]
 _WIDEST = 200  # a wider table is a matrix or holds embeddings
 
 
-def says(header: str, *patterns: str) -> bool:
-    return bool(re.fullmatch("|".join(patterns), words_of(header)))
-
-
-def names_a_weight(header: str) -> bool:
-    return len(header) > 1 and says(header, MEASURE)
+def says(header: str, pattern: str) -> bool:
+    return bool(re.fullmatch(pattern, words_of(header)))
 
 
 def named_ends(headers: list[str], sure: bool = False) -> list[tuple[int, int]]:
-    """The pairs of headers that differ only as "from" and "to" do, or as "1" and "2"."""
-    bare = [" ".join(_NOUNS.sub("", words_of(header)).split()) for header in headers[:_WIDEST]]
-    for whole in (True, False):  # "from" and "to" come before "source type" and "target type"
-        for pair in _ENDS[: 3 if sure else None]:
-            sources, targets = (_stems(bare, word) for word in pair)
-            stems = [s for s in sources if (not s if whole else not re.search("time|date|year|type", s))]
-            if pairs := [(sources[stem], targets[stem]) for stem in stems if stem in targets]:
-                return pairs
+    """The pairs of headers that differ only as "from" and "to" do or, unless `sure`, as "1" and "2"."""
+    names = [" ".join(_NOUNS.sub("", words_of(header)).split()) for header in headers[:_WIDEST]]
+    for stem in ("", "(?!.*(time|date|year|type)).+"):  # "from" and "to" come before "from bus" and "to bus"
+        for pair in _SURE_ENDS if sure else _SURE_ENDS + _OTHER_ENDS:
+            sources, targets = (_stems(names, word) for word in pair)
+            if both := [own for own in sources if own in targets and re.fullmatch(stem, own)]:
+                return [(sources[own], targets[own]) for own in both]
     return []
 
 
 def _stems(names: list[str], word: str) -> dict[str, int]:
     """The columns whose names have the word, by what is left of the name."""
-    found = ((column, re.subn(rf"\b{word}\b", "", name, count=1)) for column, name in enumerate(names))
     stems: dict[str, int] = {}
-    for column, (stem, has) in found:
-        if has:
+    for column, name in enumerate(names):
+        stem, found = re.subn(rf"\b({word})\b", "", name, count=1)
+        if found:
             stems.setdefault(stem.strip(), column)
     return stems
 
 
 def named_degrees(headers: list[str]) -> list[int]:
     """The latitude's and the longitude's, if there is one of each. "lat" comes before "stop lat"."""
-    plain, prefixed = (
-        _named(headers, [f"{start}({axis}){_UNIT}" for axis in _DEGREES]) for start in ("", "(.* )?")
-    )
-    return plain or prefixed
+    return _named(headers, _DEGREES) or _named(headers, [f"(.* )?{axis}" for axis in _DEGREES])
 
 
 def named_axes(headers: list[str]) -> list[int]:
@@ -82,10 +78,8 @@ def named_axes(headers: list[str]) -> list[int]:
 def _named(headers: list[str], patterns: list[str]) -> list[int]:
     columns: list[int] = []
     for pattern in patterns:
-        if (
-            len(found := [column for column, header in enumerate(headers[:_WIDEST]) if says(header, pattern)])
-            != 1
-        ):
+        found = [column for column, header in enumerate(headers[:_WIDEST]) if says(header, pattern)]
+        if len(found) != 1:
             break
         columns += found
     return columns if len(columns) > 1 else []
