@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tallytree.errors import InputError
-from tallytree.io import delimited
+from tallytree.io import pieces
 from tallytree.io.body import Body
 from tallytree.io.opening import open_table
 from tallytree.io.source import Source
@@ -37,8 +37,8 @@ def test_cells_and_lines_are_those_that_were_written(rows, ending, piece):
         expected += [(text.getvalue().count("\n") + 1, row)] if row else []
         csv.writer(text, lineterminator=ending).writerow(row)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "_FIRST_PIECE_BYTES", piece)
-        patch.setattr(delimited, "_PIECE_BYTES", piece)
+        patch.setattr(pieces, "_FIRST_PIECE_BYTES", piece)
+        patch.setattr(pieces, "_PIECE_BYTES", piece)
         assert rows_of(table_of(text.getvalue(), delimiter="comma")) == expected
 
 

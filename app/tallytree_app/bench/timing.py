@@ -11,10 +11,10 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from tallytree.cores import num_threads
 from tallytree.errors import BackendError
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend
-from tallytree.kernels.threads import num_threads
 
 Result = TypeVar("Result")
 

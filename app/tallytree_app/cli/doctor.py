@@ -37,7 +37,7 @@ def doctor(data_dir: DataDir = None, redis_url: RedisUrl = None) -> None:
 
 
 def _machine() -> Findings:
-    from tallytree.kernels.threads import num_threads
+    from tallytree.cores import num_threads
     from tallytree_workers.serve.gpus import find_gpus
 
     yield "tallytree", f"{tallytree.__version__} on Python {platform.python_version()}, {platform.platform()}"

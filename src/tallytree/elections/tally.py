@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tallytree.cores import num_threads
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.options import Strength, Unranked
 from tallytree.elections.pairwise import Pairwise
@@ -15,7 +16,6 @@ from tallytree.kernels.backend import Backend, run_on
 from tallytree.kernels.schulze import dispatch
 from tallytree.kernels.schulze.matrix import Matrix, to_array
 from tallytree.kernels.schulze.strengths import Links, links_of
-from tallytree.kernels.threads import num_threads
 from tallytree.limits import check_memory
 from tallytree.options import BackendChoice
 from tallytree.progress import advance, stage

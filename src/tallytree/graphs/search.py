@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from tallytree.cores import num_threads
 from tallytree.errors import BackendError, InputError, quoted
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import Algorithm, TreeRules
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend, Ran, run_on
-from tallytree.kernels.threads import num_threads
 from tallytree.limits import check_memory
 
 # What an edge costs on one core. More cores help less than in proportion, since memory is the limit.

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.delimited import SPACES
 from tallytree.io.numbers import is_number
+from tallytree.io.pieces import Piece
 from tallytree.io.reading import Findings
 from tallytree.io.table import Batch, Result, Row, Shortcut, Table, unread_column
 from tallytree.options import FileOptions
@@ -130,8 +131,8 @@ class Body:
                 )
             return [work(batch)] if len(batch) else [], batch.commented_rows
 
-        def quick(piece: bytes, num_lines: int) -> tuple[list[Result], int] | None:
-            result = shortcut(piece, num_lines) if shortcut else None
+        def quick(piece: Piece) -> tuple[list[Result], int] | None:
+            result = shortcut(piece) if shortcut else None
             return None if result is None else ([result], 0)
 
         commented = -bool(self.header and not self.start and self.table.comments[-1][1:2].isalnum())

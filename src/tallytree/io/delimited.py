@@ -10,7 +10,6 @@ import io
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -21,18 +20,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from tallytree.errors import InputError
+from tallytree.io.pieces import Piece, end_of_line, map_pieces, occurrences, pieces
 from tallytree.io.source import Source
 from tallytree.io.table import Batch, Result, Row, Shortcut, Table
-from tallytree.limits import MIB, check_limit
-from tallytree.progress import advance
+from tallytree.limits import MIB
 
 SPACES = " "
-# Titles and comments make the first piece irregular, so it is small. The others fit a core's cache.
-_FIRST_PIECE_BYTES = 1 << 16
-_PIECE_BYTES = MIB
-_MOST_THREADS = 8
 _SHORTCUT_BYTES = 16 * MIB  # a shortcut may load a kernel, which less text does not repay
-_LINE_END = re.compile(rb"\n|\Z")
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _CODE_FENCE = "`"
 # A row whose first cell is a spreadsheet's error is no comment.
@@ -47,7 +41,8 @@ class DelimitedText(Table):
         self._marks = (comment_marks + _CODE_FENCE).encode()
         self._comment = _comment_pattern(comment_marks)
         self._is_comment = comment_test(comment_marks)
-        self._stated = SEPARATOR_LINE.match(source.head)
+        stated = SEPARATOR_LINE.match(source.head)
+        self._start = (end_of_line(source.utf8, 0), 2) if stated else (0, 1)  # its position and its line
 
     @cached_property
     def _comments(self) -> list[tuple[int, str]]:
@@ -70,7 +65,7 @@ class DelimitedText(Table):
         return batch.row(0) if len(batch) else None
 
     def _batches(self) -> Iterator[Batch]:
-        return (self._parsed(*piece) for piece in self._pieces())
+        return (self._batch_of(piece) for piece in pieces(self._source, *self._start, quoted=True))
 
     def map(
         self, work: Callable[[Batch], Result], shortcut: Shortcut[Result] | None = None
@@ -78,44 +73,15 @@ class DelimitedText(Table):
         below = self.top[-1].line if self.top else 0
         large = len(self._source.utf8) >= _SHORTCUT_BYTES
 
-        def result_of(piece: bytes, line: int, num_lines: int) -> Result:
-            plain = large and line > below and not any(0 <= at - line < num_lines for at in self.skipped)
-            result = shortcut(piece, num_lines) if shortcut and plain else None
-            return work(self._kept(self._parsed(piece, line, num_lines))) if result is None else result
+        def result_of(piece: Piece) -> Result:
+            skips = any(0 <= line - piece.line < piece.num_lines for line in self.skipped)
+            result = shortcut(piece) if shortcut and large and piece.line > below and not skips else None
+            return work(self._kept(self._batch_of(piece))) if result is None else result
 
-        threads = min(pa.cpu_count(), _MOST_THREADS)
-        running: deque[Future[Result]] = deque()
-        done = 0
-        with ThreadPoolExecutor(threads) as pool:
-            for piece in self._pieces():
-                running.append(pool.submit(result_of, *piece))
-                if len(running) > 2 * threads:
-                    yield running.popleft().result()
-                    advance(min((done := done + len(piece[0])) / len(self._source.utf8), 1))
-            for future in running:
-                yield future.result()
+        return map_pieces(result_of, self._source, *self._start, quoted=True)
 
-    def _pieces(self) -> Iterator[tuple[bytes, int, int]]:
-        """Whole rows, with the number of their first line and their number of lines."""
-        text = self._source.utf8
-        start, line, size = 0, 1, _FIRST_PIECE_BYTES
-        if self._stated:
-            start, line = _end_of_line(text, 0), 2
-        while start < len(text):
-            stop = _end_of_line(text, start + size)
-            check_limit("max_parsed_bytes", stop - start - size, "bytes on one line")
-            piece = bytes(text[start:stop])
-            if _has_open_quote(piece) and (closing := bytes(text[stop : stop + MIB])).count(b'"'):
-                characters = np.frombuffer(closing, np.uint8)
-                ends = np.logical_xor.accumulate(characters == ord('"')) & (characters == ord("\n"))
-                if ends.any() or stop + MIB >= len(text):
-                    piece += closing[: ends.argmax() + 1] if ends.any() else closing
-            start, size = start + len(piece), _PIECE_BYTES
-            self._source.release(start)
-            piece += b"" if piece.endswith(b"\n") else b"\n"
-            num_lines = _occurrences(piece, "\n")
-            yield piece, line, num_lines
-            line += num_lines
+    def _batch_of(self, piece: Piece) -> Batch:
+        return self._parsed(bytes(piece.text), piece.line, piece.num_lines)
 
     def _parsed(self, piece: bytes, line: int, num_lines: int) -> Batch:
         batch = self._regular(piece, line, num_lines) or self._irregular(piece, line)
@@ -215,14 +181,5 @@ def _comment_pattern(marks: str) -> str:
     return rf" *(?:[{marks}](?:[^,;]|$)|```)" if marks else " *```"
 
 
-def _end_of_line(text: memoryview, start: int) -> int:
-    end = _LINE_END.search(text, start)
-    return end.end() if end else len(text)
-
-
-def _occurrences(piece: bytes, character: str) -> int:
-    return int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(character)))
-
-
 def _has_open_quote(piece: bytes) -> bool:
-    return b'"' in piece and _occurrences(piece, '"') % 2 == 1
+    return b'"' in piece and occurrences(piece, '"') % 2 == 1

@@ -26,7 +26,6 @@ from tallytree.options import FileOptions
 File = str | os.PathLike[str] | IO[bytes]
 
 HEAD_BYTES = MIB
-_RELEASED_BYTES = 4 * MIB  # more than a reader takes between two releases
 _GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
@@ -92,9 +91,9 @@ class Source:
     def starts_with(self, *magics: bytes) -> bool:
         return any(bytes(self.data[: len(magic)]) == magic for magic in magics)
 
-    def release(self, stop: int) -> None:
-        """Let the system take back the pages of text before `stop`. They are read again if needed."""
-        _release(self.utf8, stop)
+    def release(self, start: int, stop: int) -> None:
+        """Let the system take back these pages of the text. They are read again if needed."""
+        _release(self.utf8, start, stop)
 
     def _guess_encoding(self) -> str:
         head = bytes(self.data[:HEAD_BYTES])
@@ -119,7 +118,7 @@ class Source:
         except (LookupError, ValueError):
             raise InputError(f"there is no encoding {quoted(encoding)}", option="encoding") from None
         for start in range(0, len(self.data), MIB):
-            _release(self.data, start)
+            _release(self.data, start - MIB, start)
             try:
                 yield decoder.decode(self.data[start : start + MIB], start + MIB >= len(self.data))
             except UnicodeError as failure:
@@ -135,7 +134,7 @@ class Source:
 def sha256_of_mapped(data: memoryview) -> str:
     digest = hashlib.sha256()
     for start in range(0, len(data), MIB):
-        _release(data, start)
+        _release(data, start - MIB, start)
         digest.update(data[start : start + MIB])
     return digest.hexdigest()
 
@@ -144,8 +143,8 @@ def _pieces(data: memoryview) -> Iterator[bytes]:
     return (bytes(data[start : start + MIB]) for start in range(0, len(data), MIB))
 
 
-def _release(data: memoryview, stop: int) -> None:
-    start = max(stop - _RELEASED_BYTES, 0) // mmap.PAGESIZE * mmap.PAGESIZE
+def _release(data: memoryview, start: int, stop: int) -> None:
+    start = max(start, 0) // mmap.PAGESIZE * mmap.PAGESIZE
     if isinstance(data.obj, mmap.mmap) and stop >= MIB:
         data.obj.madvise(mmap.MADV_DONTNEED, start, stop - start)
 

@@ -17,11 +17,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
+from tallytree.io.pieces import Piece
 from tallytree.limits import check_memory
 
 Result = TypeVar("Result")
-# From whole lines of text and their number to a result, or to None where they need parsing.
-Shortcut = Callable[[bytes, int], Result | None]
+# From whole lines of text to a result, or to None where they need parsing.
+Shortcut = Callable[[Piece], Result | None]
 
 CELLS_PER_BATCH = 1 << 18
 # The top of a table has at least the fewest rows, however wide they are, and at most the most.

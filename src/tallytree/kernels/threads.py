@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Concatenate, ParamSpec, TypeVar
 
+from tallytree.cores import num_threads
+
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
@@ -18,12 +20,6 @@ _STEPS_PER_HANDOVER = 1 << 17
 # Long work has more ranges than threads, so that a slow range does not leave the others idle.
 _STEPS_PER_SPARE_RANGE = 1 << 21
 _MOST_RANGES_PER_THREAD = 4
-
-
-@cache
-def num_threads() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return int(os.environ.get("NUMBA_NUM_THREADS", usable))
 
 
 @cache

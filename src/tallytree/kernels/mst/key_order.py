@@ -10,7 +10,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.threads import in_parallel, num_threads
+from tallytree.cores import num_threads
+from tallytree.kernels.threads import in_parallel
 
 # A shorter piece sorts in less time than it takes to hand to a thread.
 _SHORTEST_PIECE = 1 << 16

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from tallytree.cores import num_threads
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.points.neighbours import Neighbours, Search
-from tallytree.kernels.threads import num_threads
 
 TreeEdges = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]
 

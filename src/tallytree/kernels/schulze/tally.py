@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tallytree.cores import num_threads
 from tallytree.kernels.jit import kernel
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 from tallytree.kernels.schulze.matrix import Advance
-from tallytree.kernels.threads import in_parallel, num_threads
+from tallytree.kernels.threads import in_parallel
 from tallytree.kernels.tiles import TILE_ROWS, empty_strips, fold_preferences
 
 # Two strips of this many ballots fit the first-level cache.

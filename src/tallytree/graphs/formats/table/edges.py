@@ -23,6 +23,7 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import Body, folded
 from tallytree.io.numbers import may_be_grouped, plain_numbers
+from tallytree.io.pieces import Piece
 from tallytree.io.reading import Findings
 from tallytree.io.table import Batch
 
@@ -81,7 +82,7 @@ def edges_of(whole: Body, plan: GraphOptions, findings: Findings) -> Graph:
             names_in(batch, columns.source, "left"), names_in(batch, columns.target, "right")
         ), weights
 
-    def plain_edges(piece: bytes, num_lines: int) -> _Edges | None:
+    def plain_edges(piece: Piece) -> _Edges | None:
         if (
             bipartite
             or not body.table.delimiter
@@ -90,7 +91,9 @@ def edges_of(whole: Body, plan: GraphOptions, findings: Findings) -> Graph:
             return None
         from tallytree.graphs.formats.table.plain_rows import plain_rows
 
-        return plain_rows(piece, num_lines, body.table.delimiter, columns.weight is not None, points)
+        return plain_rows(
+            bytes(piece.text), piece.num_lines, body.table.delimiter, columns.weight is not None, points
+        )
 
     vertices, runs = Vertices(), []
     for run_of_ends, run in body.map(edges_in, findings, shortcut=plain_edges):

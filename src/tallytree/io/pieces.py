@@ -1,0 +1,78 @@
+"""Text in pieces of whole lines, which threads parse side by side."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallytree.cores import in_order
+from tallytree.io.source import Source
+from tallytree.limits import MIB, check_limit
+from tallytree.progress import advance
+
+Result = TypeVar("Result")
+
+# Titles and comments make the first piece irregular, so it is small. The others fit a core's cache.
+_FIRST_PIECE_BYTES = 1 << 16
+_PIECE_BYTES = MIB
+_LINE_END = re.compile(rb"\n")
+
+
+class Piece(NamedTuple):
+    text: memoryview  # it ends in a newline, even where the file does not
+    line: int  # the number of its first line
+    num_lines: int
+    stop: int  # where it ends in the source's text
+
+    @property
+    def characters(self) -> NDArray[np.uint8]:
+        return np.frombuffer(self.text, np.uint8)
+
+
+def pieces(source: Source, start: int = 0, line: int = 1, quoted: bool = False) -> Iterator[Piece]:
+    """The text from `start`, where `line` begins. With `quoted`, no piece ends between two double quotes."""
+    text, size = source.utf8, _FIRST_PIECE_BYTES
+    while start < len(text):
+        stop = end_of_line(text, start + size)
+        check_limit("max_parsed_bytes", stop - start - size, "bytes on one line")
+        if quoted and occurrences(text[start:stop], '"') % 2:
+            stop += _up_to_closing_quote(text[stop : stop + MIB], is_last=stop + MIB >= len(text))
+        own = text[start:stop]
+        own = own if own[-1] == ord("\n") else memoryview(bytes(own) + b"\n")
+        num_lines = occurrences(own, "\n")
+        yield Piece(own, line, num_lines, stop)
+        start, line, size = stop, line + num_lines, _PIECE_BYTES
+
+
+def map_pieces(
+    work: Callable[[Piece], Result], source: Source, start: int = 0, line: int = 1, quoted: bool = False
+) -> Iterator[Result]:
+    """The result of `work` for each of those pieces, in order. It runs on all cores."""
+    done = start
+    for stop, result in in_order(
+        lambda piece: (piece.stop, work(piece)), pieces(source, start, line, quoted)
+    ):
+        source.release(done, done := stop)
+        advance(stop / len(source.utf8))
+        yield result
+
+
+def end_of_line(text: memoryview, start: int) -> int:
+    end = _LINE_END.search(text, start)
+    return end.end() if end else len(text)
+
+
+def occurrences(text: memoryview | bytes, character: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(character)))
+
+
+def _up_to_closing_quote(text: memoryview, is_last: bool) -> int:
+    """The length of the lines that close an open quote, or 0 where it seems to be a stray one."""
+    characters = np.frombuffer(text, np.uint8)
+    quotes = characters == ord('"')
+    ends = np.logical_xor.accumulate(quotes) & (characters == ord("\n"))
+    if ends.any():
+        return int(ends.argmax()) + 1
+    return len(text) if is_last and quotes.any() else 0
