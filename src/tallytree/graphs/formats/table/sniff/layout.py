@@ -65,8 +65,11 @@ def _refuse_full_cells(ends: Pair) -> None:
     def is_list(cell: str) -> bool:
         return not is_number(cell) and len(names.intersection(re.split("[,;:|] ?| ", cell))) > 1
 
-    for what, holds in [("a whole point", _POINT.fullmatch), ("several names", is_list)]:
-        full = [end for end in ends if 2 * len(list(filter(holds, end.cells))) > len(end.cells)]
+    def is_point(cell: str) -> bool:
+        return bool(_POINT.fullmatch(cell))
+
+    for what, holds in [("a whole point", is_point), ("several names", is_list)]:
+        full = [end for end in ends if 2 * sum(map(holds, end.cells)) > len(end.cells)]
         if len(full) == 1:  # edges may well run from point to point
             raise InputError(
                 f"each cell of column {quoted(full[0].key)} holds {what}; split it into columns or, "
