@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tallytree.kernels import cuda
+from tallytree.kernels.jit import always_compile
 from tallytree.limits import limits
 from tests.workers.running import serving
 
@@ -12,6 +13,8 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Small inputs must test the compiled kernels. tests/kernels/test_small_work.py tests what runs without them.
+always_compile()
 
 
 def pytest_addoption(parser):

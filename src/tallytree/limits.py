@@ -5,8 +5,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from pydantic import Field, PositiveInt
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BaseModel, Field, PositiveInt
 
 from tallytree.errors import LimitError
 
@@ -17,9 +16,7 @@ _LARGEST_INDEX = 2**31 - 1
 _CGROUP_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # versions 2 and 1
 
 
-class Limits(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="TALLYTREE_", frozen=True)
-
+class Limits(BaseModel, frozen=True):
     max_upload_bytes: PositiveInt = 8 * GIB
     max_unpacked_bytes: PositiveInt = 32 * GIB
     max_parsed_bytes: PositiveInt = 256 * MIB  # formats that become Python objects, such as JSON
@@ -34,7 +31,10 @@ class Limits(BaseSettings):
 @cache
 def limits() -> Limits:
     """The limits in force, read from the environment once."""
-    return Limits()
+    given = {name.lower(): value for name, value in os.environ.items()}
+    return Limits.model_validate(
+        {name: given[key] for name in Limits.model_fields if (key := f"tallytree_{name}") in given}
+    )
 
 
 def check_limit(name: str, amount: int, what: str, line: int | None = None) -> None:

@@ -18,7 +18,7 @@ def value_labels(**words: str) -> dict[str, Any]:
 
 
 class Options(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:

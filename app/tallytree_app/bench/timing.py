@@ -15,6 +15,7 @@ from tallytree.cores import num_threads
 from tallytree.errors import BackendError
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend
+from tallytree.kernels.jit import always_compile
 
 Result = TypeVar("Result")
 
@@ -61,6 +62,7 @@ class Repeats:
     ) -> Measurement:
         """`labels` are the work, the back end and the scope. `run` returns a result and its own seconds."""
         work, backend, scope = labels
+        always_compile()
         seconds = []
         for _ in range(self.warmup + self.repeat):
             result, took = run()

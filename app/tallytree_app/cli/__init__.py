@@ -5,6 +5,7 @@ import gc
 import io
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
@@ -12,31 +13,48 @@ from pydantic import ValidationError
 
 import tallytree
 from tallytree.errors import BackendError, InputError, quoted
-from tallytree_app.cli.bench import bench
-from tallytree_app.cli.choices import remedies
-from tallytree_app.cli.doctor import doctor
 from tallytree_app.cli.flags import Command, flag_of
-from tallytree_app.cli.mst import mst
-from tallytree_app.cli.rank import rank
-from tallytree_app.cli.serve import serve
 from tallytree_app.cli.terminal import plain
-from tallytree_app.cli.worker import worker
 
+# Each is defined in the module of its name.
+_COMMANDS = ("serve", "worker", "rank", "mst", "doctor", "bench")
 _FAILED = 1
 _BAD_INPUT = 2
 # Loading Numba makes many lasting objects. Searching them for garbage, then and at exit, slows a short run.
 _OBJECTS_PER_COLLECTION = 200_000
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-for command in (serve, worker, rank, mst, doctor):
-    app.command(cls=Command, short_help=command.__doc__)(command)
-app.add_typer(bench, name="bench")
+
+def _app_of(names: Sequence[str]) -> typer.Typer:
+    app = typer.Typer(
+        callback=_tallytree,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for name in names:
+        command = getattr(import_module(f"{__name__}.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(cls=Command, short_help=command.__doc__)(command)
+    return app
+
+
+def __getattr__(name: str) -> typer.Typer:
+    """`app` has all the commands. `main` loads only the one that is run."""
+    if name != "app":
+        raise AttributeError(name)
+    return _app_of(_COMMANDS)
+
+
+class _WithoutPandas:
+    """No command needs pandas. Where it is installed, Arrow loads it only to see that a list is no Series."""
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
 
 
 def _show_version(wanted: bool) -> None:
@@ -45,7 +63,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _tallytree(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
@@ -57,11 +74,14 @@ def _tallytree(
 def main() -> None:
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)
+    sys.meta_path.insert(0, _WithoutPandas())
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the terminal lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="tallytree")
+        _app_of([name for name in sys.argv[1:2] if name in _COMMANDS] or _COMMANDS)(prog_name="tallytree")
     except InputError as refusal:
+        from tallytree_app.cli.choices import remedies
+
         see = f" (see {flag_of(refusal.option)})" if refusal.option else ""
         _exit(f"{refusal}{see}", _BAD_INPUT, remedies(refusal))
     except ValidationError as invalid:  # options raise InputError, so this is a setting

@@ -15,6 +15,7 @@ from tallytree.elections.result import RECOUNTED_CANDIDATES, ElectionResult
 from tallytree.elections.tally import Tally
 from tallytree.errors import InputError
 from tallytree.kernels.backend import Backend
+from tallytree.kernels.jit import always_compile
 from tallytree.options import BackendChoice, BackendOptions
 
 # The count itself and the other rules, of which only one tallies again.
@@ -105,6 +106,7 @@ def warm_up(backend: Backend) -> None:
     from tallytree.kernels.schulze.head_to_head import head_to_head
     from tallytree.kernels.schulze.reach import top_sets
 
+    always_compile()
     ranks = np.random.default_rng(0).permuted(np.tile(np.arange(200.0), (5, 1)), axis=1)
     for table in (ranks, np.where(ranks < 3, ranks, np.nan)):
         for count in (1, 2**16):

@@ -10,7 +10,7 @@ from tallytree.elections.options import ElectionOptions, Strength, Unranked
 from tallytree.io.reading import Reading
 
 
-class Dropped(BaseModel):
+class Dropped(BaseModel, defer_build=True):
     """An option that failed against the default option."""
 
     candidate: str
@@ -20,7 +20,7 @@ class Dropped(BaseModel):
     reason: str
 
 
-class Alternative(BaseModel):
+class Alternative(BaseModel, defer_build=True):
     """The outcome with one rule changed."""
 
     strength: Strength
@@ -31,7 +31,7 @@ class Alternative(BaseModel):
     differs: bool = Field(description="Whether the winners or the seats are not those of the result.")
 
 
-class Analysis(BaseModel):
+class Analysis(BaseModel, defer_build=True):
     """What large elections give on request. Null stands for not computed, except in `condorcet_winner`."""
 
     condorcet_winner: str | None = Field(description="Who wins every head-to-head. Null where nobody does.")
@@ -40,7 +40,7 @@ class Analysis(BaseModel):
     alternatives: list[Alternative] | None = Field(description="Who would win under each other rule.")
 
 
-class _Decision(BaseModel):
+class _Decision(BaseModel, defer_build=True):
     winners: list[str] = Field(
         description="Those whom nobody beats; several names are a tie. "
         "Where a committee method fills seats, those elected or undecided."
@@ -83,7 +83,7 @@ class ElectionReport(Analysis, _Decision):
             place += len(tier)
 
 
-class Link(BaseModel):
+class Link(BaseModel, defer_build=True):
     """A head-to-head win."""
 
     winner: str
@@ -92,12 +92,12 @@ class Link(BaseModel):
     against: int
 
 
-class Path(BaseModel):
+class Path(BaseModel, defer_build=True):
     links: list[Link]
     weakest: Link = Field(description="The link that sets the path's strength.")
 
 
-class Why(BaseModel):
+class Why(BaseModel, defer_build=True):
     a: str
     b: str
     votes: int = Field(description="The voters who prefer a to b.")

@@ -70,12 +70,12 @@ class PathPage(Page):
     target: str = Field(description="The name of the vertex where it ends.")
 
 
-class Label(BaseModel):
+class Label(BaseModel, defer_build=True):
     vertex: str
     cluster: int
 
 
-class CutReport(BaseModel):
+class CutReport(BaseModel, defer_build=True):
     num_clusters: int
     num_vertices: int
     num_singletons: int = Field(description="How many clusters have one vertex.")
@@ -89,7 +89,7 @@ class CutReport(BaseModel):
     warnings: list[str]
 
 
-class BottleneckReport(BaseModel):
+class BottleneckReport(BaseModel, defer_build=True):
     source: str
     target: str
     connected: bool

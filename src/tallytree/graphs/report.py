@@ -10,7 +10,7 @@ from tallytree.io.reading import Reading
 EDGES_IN_REPORT = 1000
 
 
-class Edge(BaseModel):
+class Edge(BaseModel, defer_build=True):
     index: int = Field(description="The edge's position in the input, from 0.")
     source: str
     target: str
@@ -20,14 +20,14 @@ class Edge(BaseModel):
     )
 
 
-class Swap(BaseModel):
+class Swap(BaseModel, defer_build=True):
     """Two edges of equal weight, whose exchange gives another tree."""
 
     remove: Edge
     add: Edge
 
 
-class Uniqueness(BaseModel):
+class Uniqueness(BaseModel, defer_build=True):
     unique: bool = Field(description="False where another tree has the same total weight.")
     swap: Swap | None
 
@@ -35,7 +35,7 @@ class Uniqueness(BaseModel):
         return self.unique
 
 
-class Completion(BaseModel):
+class Completion(BaseModel, defer_build=True):
     """The edges that were required, and what it takes to complete them."""
 
     new_weight: int | float = Field(description="The weight of the tree's edges that were not required.")
@@ -46,7 +46,7 @@ class Completion(BaseModel):
     spare_edges: list[Edge] = Field(description=f"The first {EDGES_IN_REPORT:,} of those.")
 
 
-class TreeReport(BaseModel):
+class TreeReport(BaseModel, defer_build=True):
     num_vertices: int
     num_edges: int
     num_components: int

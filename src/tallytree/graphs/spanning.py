@@ -10,6 +10,7 @@ from tallytree.graphs.points import Points, points_tree
 from tallytree.graphs.search import search
 from tallytree.graphs.tree import SpanningTree
 from tallytree.kernels.backend import Backend
+from tallytree.kernels.jit import always_compile
 from tallytree.options import BackendChoice
 from tallytree.progress import stage
 
@@ -76,6 +77,7 @@ def warm_up(backend: Backend) -> None:
     from tallytree.graphs.formats.table import plain_rows, vertices
     from tallytree.kernels.mst.rooting import connected_groups, rooted
 
+    always_compile()
     # Dense enough to be filtered, with weights so close that the sort takes its second pass.
     edges = np.arange(20_000)
     graph = Graph(edges % 101, edges % 103, np.where(edges % 500 == 0, -1e300, 1 + edges % 7 * 2.0**-52))

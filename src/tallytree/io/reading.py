@@ -15,7 +15,7 @@ NUM_EXAMPLES = 3
 
 
 class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Repair(_Frozen):

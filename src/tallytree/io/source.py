@@ -16,8 +16,6 @@ from functools import cached_property, partial
 from pathlib import Path, PurePath
 from typing import IO, Any
 
-import ftfy
-
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.reading import Findings
 from tallytree.limits import MIB, check_limit
@@ -97,6 +95,10 @@ class Source:
 
     def _guess_encoding(self) -> str:
         head = bytes(self.data[:HEAD_BYTES])
+        if head.isascii():
+            return "utf-8"
+        import ftfy  # it takes a tenth of a second to load
+
         if len(self.data) > HEAD_BYTES:  # end on a whole character
             head = head.rstrip(_NOT_ASCII)
             head += b" " * (len(head) % 2)

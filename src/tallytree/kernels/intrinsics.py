@@ -1,12 +1,9 @@
-"""Two machine instructions that Numba has no name for. Only kernels can call them."""
+"""Machine instructions that Numba has no name for. Only kernels can call them."""
 
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from tallytree.kernels.jit import intrinsic
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -15,6 +12,8 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 
 def _prefetch(typing: Any, array: Any, index: Any) -> Any:
+    from tallytree.kernels.numba_internals import cgutils, ir, types
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         word = cgutils.int32_t
         shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
@@ -27,6 +26,8 @@ def _prefetch(typing: Any, array: Any, index: Any) -> Any:
 
 
 def _compare_and_swap(typing: Any, array: Any, index: Any, expected: Any, new: Any) -> Any:
+    from tallytree.kernels.numba_internals import types
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = _address(context, builder, signature, arguments)
         return builder.extract_value(builder.cmpxchg(address, *arguments[2:], "monotonic"), 0)
@@ -34,6 +35,19 @@ def _compare_and_swap(typing: Any, array: Any, index: Any, expected: Any, new: A
     return array.dtype(array, types.intp, array.dtype, array.dtype), generate
 
 
+def _trailing_zeros(typing: Any, word: Any) -> Any:
+    from tallytree.kernels.numba_internals import cgutils
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return word(word), generate
+
+
+# `trailing_zeros(word)` counts the zero bits below the lowest one.
+trailing_zeros: Callable[[Any], Any] = intrinsic(
+    _trailing_zeros, lambda word: (int(word) & -int(word)).bit_length() - 1
+)
 # `prefetch(array, index)` starts to load an item that is needed soon.
 prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
 # `compare_and_swap(array, index, expected, new)` stores `new` if the item is `expected`, in one

@@ -1,58 +1,123 @@
-"""Compiles kernels with Numba, and keeps the machine code between runs."""
+"""Compiles kernels with Numba, which is loaded only when some work is large enough to need it.
 
-import hashlib
-import os
-import re
+Loading Numba takes about half a second, and compiling a kernel for the first time several. So declaring a
+kernel loads nothing, and small work runs as Python or NumPy until a process has spent its allowance on it.
+"""
+
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
+from functools import update_wrapper
+from threading import RLock
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-_KERNELS = Path(__file__).parent
-_IMPORTED = re.compile(rb"^from tallytree\.kernels\.([\w.]+) import", re.MULTILINE)
+# A step is one turn of a short Python loop, about a microsecond. NumPy does this many cells in that time.
+CELLS_PER_STEP = 200
+
+_steps_left = 300_000.0
+_building = RLock()
 
 
-@cache
-def _digest(path: Path) -> str:
-    """Changes with the file, and with any kernel file that it imports names from."""
-    source = path.read_bytes()
-    imported = (_KERNELS / (name.decode().replace(".", "/") + ".py") for name in _IMPORTED.findall(source))
-    return hashlib.sha256(source + "".join(map(_digest, filter(Path.exists, imported))).encode()).hexdigest()
+def is_small(steps: float) -> bool:
+    """Whether to do this work without Numba. If so, it is taken from the allowance."""
+    global _steps_left
+    if steps >= _steps_left:
+        return False
+    _steps_left -= steps
+    return True
 
 
-def _cache_folder(function: Callable[..., object]) -> str:
-    """Numba notices a change to a kernel's own file only, so the folder is named after all that it uses."""
-    caches = os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser()
-    root = os.environ.get("NUMBA_CACHE_DIR") or Path(caches, "tallytree", "kernels")
-    return str(Path(root, _digest(Path(function.__code__.co_filename))[:16]))
-
-
-class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """Numba's own cache first loads its whole compiler, which costs every short command half a second."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+def always_compile() -> None:
+    """From here on small work is compiled too, as suits a process that lives long or is timed."""
+    global _steps_left
+    _steps_left = 0
 
 
 def kernel(function: Function) -> Function:
     """Compile on first call. The function runs without the GIL."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder(function)
-    try:
-        compiled._cache = _QuickCache(function)
-    finally:
-        numba.config.CACHE_DIR = theirs
-    return cast(Function, compiled)
+    return cast(Function, _Kernel(function))
+
+
+def kernel_unless_small(steps: Callable[..., float]) -> Callable[[Function], Function]:
+    """A kernel that runs as plain Python where `steps`, given the same arguments, says that it is small.
+
+    It must give the same result both ways: Numba widens narrow integers, and NumPy lets them overflow.
+    """
+    return lambda function: cast(Function, _Kernel(function, steps))
+
+
+def one_pass(*arguments: object) -> float:
+    """The steps of a kernel that goes through its arrays about once."""
+    return sum(array.size for array in arguments if isinstance(array, np.ndarray))
 
 
 def inline(function: Function) -> Function:
     """A step that kernels share, compiled into each caller."""
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+    return cast(Function, _Inlined(function))
+
+
+def intrinsic(typed: Callable[..., object], plain: Callable[..., object] | None = None) -> Any:
+    """As `numba.extending.intrinsic`. A kernel that runs as Python calls `plain` instead."""
+    return _Intrinsic(typed, plain)
+
+
+class _Intrinsic:
+    def __init__(self, typed: Callable[..., object], plain: Callable[..., object] | None) -> None:
+        self._typed, self._plain = typed, plain
+        self._compiled: Any = None
+
+    def compiled(self) -> Any:
+        import numba.extending
+
+        self._compiled = self._compiled or numba.extending.intrinsic(self._typed)
+        return self._compiled
+
+    def interpreted(self) -> Any:
+        return self._plain
+
+
+class _Kernel:
+    def __init__(self, function: Any, steps: Callable[..., float] | None = None) -> None:
+        update_wrapper(self, function)
+        self._function, self._steps = function, steps
+        self._compiled: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self._compiled is None:
+            if self._steps and is_small(self._steps(*arguments)):
+                return self.interpreted()(*arguments)
+            always_compile()  # Numba's price is paid
+            with _building:
+                self.compiled()
+        return self._compiled(*arguments)
+
+    def compiled(self) -> Any:
+        if self._compiled is None:
+            self._compiled = self._compile(self._calling("compiled"))
+        return self._compiled
+
+    def interpreted(self) -> Any:
+        return self._calling("interpreted")
+
+    def _compile(self, function: Any) -> Any:
+        from tallytree.kernels.numba_internals import cached, njit
+
+        return cached(njit(function, nogil=True))
+
+    def _calling(self, form: str) -> Any:
+        """A copy of the function that calls this form of each kernel."""
+        own, names = self._function, dict(self._function.__globals__)
+        for name in own.__code__.co_names:
+            if isinstance(called := names.get(name), _Kernel | _Intrinsic):
+                names[name] = getattr(called, form)()
+        return FunctionType(own.__code__, names, None, own.__defaults__, own.__closure__)
+
+
+class _Inlined(_Kernel):
+    def _compile(self, function: Any) -> Any:
+        from tallytree.kernels.numba_internals import njit
+
+        return njit(function, inline="always")

@@ -9,11 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from tallytree.kernels.jit import intrinsic
 
 STRIP_BYTES = 64
 # Eight of AVX2's sixteen registers hold the tile; the rest hold operands.
@@ -36,10 +34,14 @@ def _tile_folder(step: Step) -> Any:
     def typed(
         _: Any, cells: Any, row: Any, strip: Any, left: Any, right: Any, weights: Any, first: Any, last: Any
     ) -> Any:
+        from tallytree.kernels.numba_internals import types
+
         index = types.intp
         return types.void(cells, index, index, left, right, weights, index, index), generate
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        from tallytree.kernels.numba_internals import cgutils, ir
+
         _, row, strip, _, _, _, first, last = args
         cell = context.get_data_type(signature.args[0].dtype)
         lanes = STRIP_BYTES * 8 // signature.args[0].dtype.bitwidth
@@ -92,6 +94,8 @@ def _add_square(builder: Any, total: Any, own: Any, other: Any, _: Any) -> Any:
 
 
 def _add_difference(builder: Any, total: Any, own: Any, other: Any, _: Any) -> Any:
+    from tallytree.kernels.numba_internals import ir
+
     words = ir.VectorType(ir.IntType(64), total.type.count)
     unsigned = builder.and_(
         builder.bitcast(builder.fsub(own, other), words), words([2**63 - 1] * words.count)

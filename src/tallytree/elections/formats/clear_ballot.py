@@ -32,7 +32,7 @@ _MOST_TITLE_LINES = 10
 _KEYWORD = re.compile(r"Choice[_ ]\d++[_ ]\d++:", re.IGNORECASE)
 _RANKED = re.compile(rf"{_KEYWORD.pattern}(.*?):(\d{{1,9}}):[^:]*+:(.+):[^:]*+", re.IGNORECASE)
 _WRITE_IN = re.compile(r"write[ -]?in", re.IGNORECASE)
-_CELLS = pa.array(["", "0", "0.0", "1", "1.0"])
+_CELLS = ["", "0", "0.0", "1", "1.0"]
 _FIRST_TICK = 3  # in _CELLS
 
 
@@ -99,7 +99,7 @@ def _ticks(
     """The ticks on each card, their ovals with the best first, the overvotes, and the cards left out."""
     batch = batch.where(batch.lines > header.line)
     cells = pa.concat_arrays([batch.column(oval.column) for oval in ovals])
-    codes = np.asarray(pc.index_in(cells, _CELLS).fill_null(-1)).reshape(len(ovals), len(batch)).T
+    codes = np.asarray(pc.index_in(cells, pa.array(_CELLS)).fill_null(-1)).reshape(len(ovals), len(batch)).T
     for row, oval in np.argwhere(codes < 0)[:1].tolist():
         raise InputError(
             f"the cell under {quoted(header.cells[ovals[oval].column])} must be 0 or 1", int(batch.lines[row])

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.kernels.intrinsics import prefetch
-from tallytree.kernels.jit import inline, kernel
+from tallytree.kernels.jit import inline, kernel, kernel_unless_small, one_pass
 from tallytree.kernels.threads import in_parallel
 
 # Unsigned, which spares each look-up Numba's test for a negative index.
@@ -108,7 +108,7 @@ def root_of(parent: NDArray[Any], vertex: Any) -> Any:
     return above
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def _write_keys(
     start: int, stop: int, bits: NDArray[np.int64], floats: bool, maximum: bool, keys: NDArray[np.int64]
 ) -> None:

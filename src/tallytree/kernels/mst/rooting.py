@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.jit import kernel
+from tallytree.kernels.jit import kernel_unless_small, one_pass
 
 Numbers = NDArray[np.int32]
 
@@ -26,7 +26,7 @@ def rooted(sources: Numbers, targets: Numbers, count: int, pinned: int = -1) -> 
     return forest
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def path_to_root(parent: Numbers, vertex: int) -> Numbers:
     """The vertices from this one to its root."""
     path, length = np.empty(len(parent), np.int32), 1
@@ -38,7 +38,7 @@ def path_to_root(parent: Numbers, vertex: int) -> Numbers:
     return path[:length].copy()
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def connected_groups(order: Numbers, parent: Numbers, least: int) -> Numbers:
     """Cuts the forest into connected groups of `least` vertices or more, and gives each vertex its group's
     topmost one. Only the group of a root can be smaller."""
@@ -52,7 +52,7 @@ def connected_groups(order: Numbers, parent: Numbers, least: int) -> Numbers:
     return top
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def _remove_leaves(
     sources: Numbers, targets: Numbers, pinned: int, order: Numbers, parent: Numbers, edges: Numbers
 ) -> None:

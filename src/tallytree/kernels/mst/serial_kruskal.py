@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.jit import kernel
+from tallytree.kernels.jit import kernel_unless_small, one_pass
 
 
 def serial_kruskal(
@@ -29,7 +29,7 @@ def serial_kruskal(
     return np.sort(order[joins])
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def _join(
     sources: NDArray[np.int32],
     targets: NDArray[np.int32],

@@ -7,7 +7,7 @@ Each function is one pass over its edges, with no recursion.
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.jit import kernel
+from tallytree.kernels.jit import kernel_unless_small, one_pass
 from tallytree.kernels.mst.edge_list import Indices, root_of
 
 Nodes = NDArray[np.int64]
@@ -30,7 +30,7 @@ def dendrogram_nodes(
     return children, sizes
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def spread_starts(children: Nodes, sizes: Nodes, starts: Nodes) -> None:
     """Given where each root's vertices start in a row of all vertices, fill that in for every node."""
     count = len(sizes) - len(children)
@@ -40,7 +40,7 @@ def spread_starts(children: Nodes, sizes: Nodes, starts: Nodes) -> None:
         starts[right] = starts[left] + sizes[left]
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def _unite(sources: Indices, targets: Indices, parent: Indices) -> None:
     for edge in range(len(sources)):
         a, b = root_of(parent, sources[edge]), root_of(parent, targets[edge])
@@ -49,7 +49,7 @@ def _unite(sources: Indices, targets: Indices, parent: Indices) -> None:
         parent[vertex] = parent[parent[vertex]]
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def _merge(
     sources: Indices, targets: Indices, parent: Indices, node: Nodes, children: Nodes, sizes: Nodes
 ) -> None:

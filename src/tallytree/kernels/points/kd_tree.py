@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.jit import inline, kernel
+from tallytree.kernels.jit import inline, kernel, kernel_unless_small, one_pass
 from tallytree.kernels.points.neighbours import Neighbours
 from tallytree.kernels.points.rounds import Indices, Keys, insert, sum_limit
 from tallytree.kernels.threads import in_parallel
@@ -57,7 +57,7 @@ def _span(place: int, nodes_in_level: int, count: int) -> tuple[int, int]:
     return count * place // nodes_in_level, count * (place + 1) // nodes_in_level
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def _split(start: int, stop: int, width: int, divide: bool, points: Keys, ids: Indices, boxes: Keys) -> None:
     """Box some nodes of the level that has `width` nodes, and put each one's lower half first."""
     for place in range(start, stop):
@@ -96,7 +96,7 @@ def _select(points: Keys, ids: Indices, axis: int, low: int, high: int, middle: 
             high = j
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def _owners(component: Indices, nodes: int) -> Indices:
     """The component that has all of a node's points."""
     owners, leaves = np.empty(nodes, np.int32), nodes // 2
@@ -125,7 +125,7 @@ def _sum_to_box(points: Keys, point: Any, boxes: Keys, node: int, squared: bool)
     return total
 
 
-@kernel
+@kernel_unless_small(lambda start, stop, _, points, *rest: (stop - start) * min(points.size, 300))
 def _search(
     start: int,
     stop: int,

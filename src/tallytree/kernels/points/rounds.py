@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.jit import inline, kernel
+from tallytree.kernels.jit import inline, kernel_unless_small, one_pass
 from tallytree.kernels.mst.edge_list import root_of
 from tallytree.kernels.points.neighbours import Neighbours, Search
 from tallytree.progress import advance
@@ -77,7 +77,7 @@ def _pair(ids: Indices, a: Any, b: Any) -> Any:
     return (np.int64(min(ids[a], ids[b])) << 32) + max(ids[a], ids[b])
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def _offer(
     offering: Indices,
     component: Indices,
@@ -108,7 +108,7 @@ def _offer(
     return unlisted[:count]
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def _join(component: Indices, best_keys: Keys, best_ends: Indices, ends: Indices, keys: Keys) -> int:
     """Take each component's best edge, and number the components anew. Returns how many there are."""
     parent, taken = np.arange(len(best_keys), dtype=np.int32), 0

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from tallytree.kernels.jit import inline, kernel
+from tallytree.kernels.intrinsics import trailing_zeros
+from tallytree.kernels.jit import CELLS_PER_STEP, inline, is_small, kernel, kernel_unless_small
 from tallytree.kernels.threads import in_parallel
 
 Bits = NDArray[np.uint64]
@@ -29,7 +29,12 @@ def strong_components(forward: Bits, backward: Bits, size: int) -> tuple[NDArray
             _search(forward, np.arange(size, dtype=np.int32), component, finished)
         _transpose(max(start - 1, 0), stop - 1, forward, backward)
 
-    in_parallel(search_or_transpose, 1 + -(-words // _BAND), words * _BAND * 256)
+    if is_small(64 * forward.size / CELLS_PER_STEP):
+        _search(forward, np.arange(size, dtype=np.int32), component, finished)
+        links = np.unpackbits(forward.view(np.uint8), axis=1, bitorder="little")
+        backward.view(np.uint8)[:] = np.packbits(links.T, axis=1, bitorder="little")
+    else:
+        in_parallel(search_or_transpose, 1 + -(-words // _BAND), words * _BAND * 256)
     return component, _search(backward, finished[::-1].copy(), component, finished)
 
 
@@ -71,7 +76,7 @@ def _meet_in_line(row: Bits, unseen: Bits, word: np.uint64) -> Any:
     return common
 
 
-@kernel
+@kernel_unless_small(lambda bits, *_: 10 * bits.size)
 def _search(
     bits: Bits, roots: NDArray[np.int32], tree: NDArray[np.int32], finished: NDArray[np.int32]
 ) -> int:

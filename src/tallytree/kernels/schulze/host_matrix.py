@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.jit import kernel
-from tallytree.kernels.schulze import closure, links, tally
+from tallytree.kernels.jit import CELLS_PER_STEP, is_small, kernel
+from tallytree.kernels.schulze import closure, links, plain, tally
 from tallytree.kernels.schulze.marks import Marks
 from tallytree.kernels.schulze.matrix import Advance, cell_bytes_for
 from tallytree.kernels.threads import in_parallel
@@ -30,9 +30,11 @@ class HostMatrix:
         marks: Marks, size: int, cell_bytes: int, unranked_last: bool, sparse: bool, advance: Advance
     ) -> "HostMatrix":
         matrix = HostMatrix(size, cell_bytes if sparse else max(cell_bytes, cell_bytes_for(size)))
-        (tally.tally_sparse if sparse else tally.tally_dense)(
-            matrix._cells, size, marks, unranked_last, advance
-        )
+        if is_small(len(marks.counts) * size**2 / CELLS_PER_STEP):
+            matrix._cells[:size, :size] = plain.tally(marks, size, unranked_last)
+        else:
+            count = tally.tally_sparse if sparse else tally.tally_dense
+            count(matrix._cells, size, marks, unranked_last, advance)
         return matrix
 
     def copy_to(self, out: NDArray[Any]) -> None:
@@ -49,7 +51,10 @@ class HostMatrix:
         return result
 
     def close(self, tile_size: int, advance: Advance) -> None:
-        closure.close(self._cells, tile_size, advance)
+        if is_small(self.size**3 / CELLS_PER_STEP):
+            plain.close(self._cells[: self.size, : self.size])
+        else:
+            closure.close(self._cells, tile_size, advance)
 
     def at_least(self, least: int, bits: NDArray[np.uint64]) -> None:
         def pack(start: int, stop: int) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.jit import kernel
+from tallytree.kernels.jit import CELLS_PER_STEP, is_small, kernel
 from tallytree.kernels.schulze.matrix import Measure
 from tallytree.kernels.threads import in_parallel
 
@@ -35,6 +35,11 @@ def write_links(
     codes: NDArray[np.uint32],
     links: NDArray[Any],
 ) -> None:
+    if is_small(counts.size / CELLS_PER_STEP):
+        wins = counts > counts.T
+        own = _key(counts[wins].astype(np.uint64), counts.T[wins], measure)
+        links[wins] = codes[np.searchsorted(keys, own)] if len(keys) else own
+        return
     shift, factor = np.uint64(_SHIFTS[measure]), np.uint64(_FACTORS[measure])
     in_parallel(_write, len(counts) // _TILE, len(counts) * _TILE, counts, shift, factor, keys, codes, links)
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.jit import kernel
+from tallytree.kernels.jit import kernel, kernel_unless_small, one_pass
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 from tallytree.kernels.threads import in_parallel
 
@@ -74,7 +74,7 @@ def _too_wide_for_floats(ranks: NDArray[Any]) -> bool:
     return max(sizes) > _LARGEST_EXACT_FLOAT
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def _write(
     ranks: NDArray[np.float64],
     silent: NDArray[np.bool_],
@@ -104,7 +104,7 @@ def _write(
                 mark += 1
 
 
-@kernel
+@kernel_unless_small(one_pass)
 def _close_gaps(
     start: int, stop: int, offsets: NDArray[np.int64], places: NDArray[np.int32], limit: int
 ) -> None:

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.jit import kernel
+from tallytree.kernels.jit import kernel_unless_small
 from tallytree.kernels.schulze.closure import close_small
 
 
-@kernel
+@kernel_unless_small(lambda links, *_: len(links) ** 3)
 def rank_small_groups(
     links: NDArray[np.uint32], ends: NDArray[np.int64], heights: NDArray[np.int64]
 ) -> NDArray[np.int64]:
