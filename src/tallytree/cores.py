@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import chain, islice
+from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -18,19 +18,22 @@ def num_threads() -> int:
 
 
 def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """As `map`, on all cores. Only a few items are taken ahead, so that few results wait in memory."""
+    """As `map`, on all cores. Only a few items are taken ahead, so that few results wait in memory.
+
+    The first two are done alone, since a caller may want no more.
+    """
     items = iter(items)
-    first = list(islice(items, 2))
-    if len(first) < 2:
-        yield from map(work, first)
-        return
+    yield from map(work, islice(items, 2))
     from concurrent.futures import Future, ThreadPoolExecutor
 
     running: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(num_threads()) as pool:
-        for item in chain(first, items):
+    pool = ThreadPoolExecutor(num_threads())
+    try:
+        for item in items:
             running.append(pool.submit(work, item))
             if len(running) > 2 * num_threads():
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

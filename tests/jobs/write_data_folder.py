@@ -24,7 +24,7 @@ def post(service, path, name, content, headers=PATIENT):
 
 
 def write(folder):
-    with serving(folder, **SETTINGS) as service:
+    with serving(folder, max_stored_edge_bytes=0, **SETTINGS) as service:
         post(service, "/v1/elections", "done.txt", BALLOTS)
         post(service, "/v1/elections", "failed.txt", "Ash > Ash")
         post(service, "/v1/spanning-trees", "roads.csv", ROADS)

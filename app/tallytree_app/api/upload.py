@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from http import HTTPStatus
 from typing import IO
 
@@ -18,6 +18,7 @@ from tallytree.limits import MIB, check_limit
 
 # Room for a form's boundaries and headers, which are no part of the file.
 _FORM_BYTES = 64 * 1024
+_BLOCK_BYTES = 2 * MIB
 
 
 class Upload:
@@ -46,42 +47,54 @@ class Upload:
         return not await anext(self._body(), b"")
 
     async def skip(self) -> None:
-        async for _ in self._pieces():
-            pass
+        await self._feed(lambda *_: None)
 
     async def save(self, files: FileStore, job_id: str) -> None:
         file: IO[bytes] | None = None
-        waiting = bytearray()
 
-        def write(last: bool) -> None:
+        def write(block: bytes, last: bool) -> None:
             nonlocal file  # opened here, so that a small upload costs one visit to a thread
-            files.check_room(len(waiting))
+            if not self.num_bytes:
+                raise InputError("the file is empty; send it as the body, or as the form field `file`")
+            files.check_room(len(block))
             file = file or files.open(job_id, UPLOAD, "wb")
-            file.write(waiting)
-            waiting.clear()
+            file.write(block)
             if last:
                 file.close()
                 file = None
 
         try:
-            async for piece in self._pieces():
-                waiting += piece
-                if len(waiting) >= MIB:
-                    await run_in_threadpool(write, last=False)
-            if not self.num_bytes:
-                raise InputError("the file is empty; send it as the body, or as the form field `file`")
-            await run_in_threadpool(write, last=True)
+            await self._feed(write)
         finally:
             if file:
                 await run_in_threadpool(files.abandon, file)
 
-    async def _pieces(self) -> AsyncIterator[bytes]:
-        async for piece in self._form.file(self._body()) if self._form else self._body():
-            self.num_bytes += len(piece)
-            _check_size(self.num_bytes)
+    async def _feed(self, take: Callable[[bytes, bool], None]) -> None:
+        """Hand over the file in blocks. One is written and hashed on other threads while the next arrives."""
+        waiting: list[bytes] = []
+        busy: list[asyncio.Future[None]] = []
+        handed = 0
+
+        async def hand_over(last: bool) -> None:
+            nonlocal handed
+            await asyncio.gather(*busy)
+            block, handed = b"".join(waiting), self.num_bytes
+            waiting.clear()
+            busy[:] = [asyncio.ensure_future(run_in_threadpool(take, block, last))]
             if self._hash:
-                self._hash.update(piece)
-            yield piece
+                busy.append(asyncio.ensure_future(run_in_threadpool(self._hash.update, block)))
+
+        try:
+            async for piece in self._form.file(self._body()) if self._form else self._body():
+                self.num_bytes += len(piece)
+                _check_size(self.num_bytes)
+                waiting.append(piece)
+                if self.num_bytes - handed >= _BLOCK_BYTES:
+                    await hand_over(last=False)
+            await hand_over(last=True)
+            await asyncio.gather(*busy)
+        finally:
+            await asyncio.gather(*busy, return_exceptions=True)
 
     async def _body(self) -> AsyncIterator[bytes]:
         stream = self._request.stream()

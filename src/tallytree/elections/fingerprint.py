@@ -2,23 +2,36 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
+from threading import Thread
 
+from tallytree.io.npy import NPY_MAGIC
 from tallytree.io.source import File, Source, sha256_of_mapped
 from tallytree.limits import MIB
 
 Fingerprint = Callable[[], str]
 
 
-def fingerprint_of(source: Source) -> Fingerprint:
-    """Hashing costs little beside parsing, and the file may change later, so it is done at once.
+@contextmanager
+def hashing(source: Source) -> Iterator[Fingerprint]:
+    """The file may change later, so it is hashed at once, while the block reads it.
 
     An .npy file is not parsed and stays mapped as the matrix, so it is hashed when that is asked for.
     """
     sha256 = partial(sha256_of_mapped, source.packed)
-    return cache(sha256) if source.findings.format == "npy" else partial(str, sha256())
+    if source.starts_with(NPY_MAGIC):
+        yield cache(sha256)
+        return
+    digest: list[str] = []
+    thread = Thread(target=lambda: digest.append(sha256()), daemon=True)
+    thread.start()
+    try:
+        yield partial(str.join, "", digest)
+    finally:
+        thread.join()
 
 
 def sha256_of(file: File) -> str:

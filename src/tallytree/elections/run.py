@@ -3,19 +3,23 @@
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.counting import count_election
-from tallytree.elections.formats import read_ballots
+from tallytree.elections.formats import election_in, read_ballots
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.result import ElectionResult
-from tallytree.io.source import File
+from tallytree.io.source import File, Source
 from tallytree.progress import stage
 
 
 def read_election(file: File, options: ElectionOptions, timings: dict[str, float]) -> Ballots | Pairwise:
+    """Without the file's hash, since a job keeps its upload and can hash that if a report needs it."""
+    given = BallotOptions.part_of(options)
     with stage("read", timings):
-        return read_ballots(file, **BallotOptions.part_of(options).model_dump())
+        return election_in(Source(file, given), given)
 
 
 def run_election(file: File, options: ElectionOptions) -> ElectionResult:
     timings: dict[str, float] = {}
-    return count_election(read_election(file, options, timings), options, timings)
+    with stage("read", timings):
+        election = read_ballots(file, **BallotOptions.part_of(options).model_dump())
+    return count_election(election, options, timings)

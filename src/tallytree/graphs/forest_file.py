@@ -1,8 +1,9 @@
 """A forest as one file, which a job keeps: a line of JSON, then Arrow streams of its edges and vertices."""
 
 import json
+import mmap
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import Graph
 
 _VERSION = 1
+_ALIGNMENT = 64  # of the streams, so that they can be used where they are mapped
 
 
 def write_forest(forest: Forest, file: IO[bytes]) -> None:
@@ -25,20 +27,50 @@ def write_forest(forest: Forest, file: IO[bytes]) -> None:
     vertices = {"name": None if isinstance(names, range) else names}
     if graph.positions is not None:
         vertices |= {"x": graph.positions[:, 0], "y": graph.positions[:, 1]}
-    file.write(json.dumps(head).encode() + b"\n")
+    line = json.dumps(head).encode()
+    file.write(line + b" " * (~len(line) % _ALIGNMENT) + b"\n")
     for columns in (edges | {"index": forest.indices}, vertices):
         table = pa.table({name: column for name, column in columns.items() if column is not None})
         with pa.ipc.new_stream(file, table.schema) as stream:
             stream.write_table(table)
 
 
-def read_forest(path: Path) -> Forest:
+def read_edges(path: Path, offset: int, limit: int) -> tuple[pa.Table, int]:
+    """Some rows of the forest's `edge_table`, and the number of all. No others are read."""
+    head, edges, vertices = _mapped(path)
+    page = edges.slice(min(offset, len(edges)), limit)
+
+    def names_of(ends: str) -> pa.Array:
+        if not head["numbers"]:
+            return vertices["name"].take(page[ends]).cast(pa.large_string())
+        start, _, step = head["numbers"]
+        return pa.array(start + page[ends].to_numpy().astype(np.int64) * step).cast(pa.large_string())
+
+    columns = {
+        "index": page["index"],
+        "source": names_of("sources"),
+        "target": names_of("targets"),
+        "weight": page["weights"],
+    }
+    required = {"required": page["required"]} if "required" in page.column_names else {}
+    return pa.table(columns | required), len(edges)
+
+
+def _mapped(path: Path) -> tuple[dict[str, Any], pa.Table, pa.Table]:
     with path.open("rb") as file:
         head = json.loads(file.readline())
         if head["version"] != _VERSION:
             raise ValueError(f"the job's tree was kept in format {head['version']}, not {_VERSION}")
-        edges, vertices = (pa.ipc.open_stream(file).read_all() for _ in range(2))
-    columns = {name: edges[name].to_numpy() for name in edges.column_names}
+        streams = pa.BufferReader(
+            memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[file.tell() :]
+        )
+    edges, vertices = (pa.ipc.open_stream(streams).read_all() for _ in range(2))
+    return head, edges, vertices
+
+
+def read_forest(path: Path) -> Forest:
+    head, edges, vertices = _mapped(path)
+    columns = {name: np.require(edges[name].to_numpy(), requirements=["A", "W"]) for name in edges.column_names}
     indices = columns.pop("index")
     names = range(*head["numbers"]) if head["numbers"] else vertices["name"].combine_chunks()
     positions = np.column_stack([vertices["x"], vertices["y"]]) if "x" in vertices.column_names else None

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tallytree.io.body import Body, folded
 from tallytree.io.numbers import is_number
 from tallytree.io.plan import Draft
-from tallytree.io.table import Row
+from tallytree.io.table import MOST_COLUMNS_JUDGED, Row
 
 TOTALS, UNITS, NOTES, HEADER = "totals", "units or a second header", "notes", "the header again"
 
@@ -69,11 +69,13 @@ def asides_by_shape(body: Body, last_rows: list[Row]) -> dict[int, str]:
         for row in body.top
         if row.cells == body.header.cells and not row.cells[-1].isdecimal()
     }
-    first, *below = [row for row in body.top if row.line not in found] or [body.header]
-    numeric = [c for c in range(body.width) if _mostly_numbers([row.cell(c) for row in below])]
+    rows = [row for row in body.top if row.line not in found] or [body.header]
+    first, *below = (Row(row.line, row.cells[:MOST_COLUMNS_JUDGED]) for row in rows)
+    columns = range(min(body.width, MOST_COLUMNS_JUDGED))
+    numeric = [c for c in columns if _mostly_numbers([row.cell(c) for row in below])]
     words = {cell for column in numeric if re.search(r"[^\W\d]|%", cell := first.cell(column))}
     elsewhere = {cell for row in below for cell in row.filled}
-    labels = [c for c in range(body.width) if c not in numeric and all(row.cell(c) for row in below)]
+    labels = [c for c in columns if c not in numeric and all(row.cell(c) for row in below)]
     unlabelled = numeric and labels and not any(map(first.cell, labels))
     own_words = words and elsewhere.isdisjoint(first.filled)
     if (own_words or unlabelled) and not any(map(is_number, first.cells)):
@@ -111,7 +113,7 @@ def _notes(rows: list[Row], top: list[Row]) -> list[Row]:
 
 def is_labelled_total(row: Row) -> bool:
     """Whether the row holds numbers and one word, such as Total."""
-    texts = [cell for cell in row.filled if not is_number(cell)]
+    texts = [cell for cell in row.filled if not (cell.isascii() and cell.isdigit()) and not is_number(cell)]
     return len(texts) == 1 < len(row.filled) and bool(re.match(SAYS_TOTAL, folded(texts[0])))
 
 

@@ -13,12 +13,12 @@ from numpy.typing import ArrayLike
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.delimited import SPACES
 from tallytree.io.numbers import is_number
-from tallytree.io.pieces import Piece
 from tallytree.io.reading import Findings
-from tallytree.io.table import Batch, Result, Row, Shortcut, Table, unread_column
+from tallytree.io.table import Batch, Result, Row, Shortcut, Table, Unparsed, unread_column
 from tallytree.options import FileOptions
 
 _LINES_OFFERED = 12
+_SEVERAL = -1  # columns have this header
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Body:
         return self.header.cells if self.header else []
 
     def heading(self, column: int) -> str:
-        return self.header.cell(column) if self.header else ""
+        return self.header.cells[column] if self.header and column < self.width else ""
 
     def name(self, column: int) -> str:
         """A column's header or, without one, its position from 1."""
@@ -52,10 +52,10 @@ class Body:
 
     def key(self, column: int) -> str:
         """What an option calls a column: its header, unless that is blank, shared or the word none."""
-        heading, position = self.heading(column), str(column + 1)
-        if heading and self._columns[heading] == [column] and folded(heading) != "none":
+        heading = self.heading(column)
+        if heading and self._columns[heading] == column and folded(heading) != "none":
             return heading
-        return f"#{position}" if f"\0{position}" in self._columns else position
+        return f"#{column + 1}" if str(column + 1) in self._folded_columns else str(column + 1)
 
     def keys(self, columns: Iterable[int] | None = None) -> list[str]:
         return list(map(self.key, range(self.width) if columns is None else columns))
@@ -74,7 +74,14 @@ class Body:
 
     def find(self, name: str, option: str) -> int:
         """The column that an option names, by its header or by its position from 1."""
-        found = self._columns.get(name) or self._columns.get(f"\0{folded(name)}") or []
+        if (only := self._columns.get(name, _SEVERAL)) != _SEVERAL and not self._unread:
+            return only
+        found = (
+            [at for at, heading in enumerate(self.headings) if heading == name]
+            if name in self._columns
+            else []
+        )
+        found = found or self._folded_columns.get(folded(name), [])
         if (
             not found
             and (position := re.fullmatch("#?([0-9]{1,9})", name))
@@ -96,15 +103,25 @@ class Body:
 
     def refuse_unread(self, used: Iterable[int | None]) -> None:
         for column in used:
-            if column is not None and column in self.table.unread:
+            if column is not None and column in self._unread:
                 raise unread_column(self.name(column))
 
     @cached_property
-    def _columns(self) -> dict[str, list[int]]:
+    def _unread(self) -> set[int]:
+        return set(self.table.unread)
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        columns: dict[str, int] = {}
+        for column, name in enumerate(self.headings):
+            columns[name] = _SEVERAL if name in columns else column
+        return columns
+
+    @cached_property
+    def _folded_columns(self) -> dict[str, list[int]]:
         columns: dict[str, list[int]] = {}
-        for column, name in enumerate(self.header.cells if self.header else []):
-            for key in (name, f"\0{folded(name)}"):
-                columns.setdefault(key, []).append(column)
+        for column, name in enumerate(self.headings):
+            columns.setdefault(folded(name), []).append(column)
         return columns
 
     def map(
@@ -131,8 +148,8 @@ class Body:
                 )
             return [work(batch)] if len(batch) else [], batch.commented_rows
 
-        def quick(piece: Piece) -> tuple[list[Result], int] | None:
-            result = shortcut(piece) if shortcut else None
+        def quick(rows: Unparsed) -> tuple[list[Result], int] | None:
+            result = shortcut(rows) if shortcut else None
             return None if result is None else ([result], 0)
 
         commented = -bool(self.header and not self.start and self.table.comments[-1][1:2].isalnum())

@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -20,13 +20,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from tallytree.errors import InputError
-from tallytree.io.pieces import Piece, end_of_line, map_pieces, occurrences, pieces
+from tallytree.io.pieces import Piece, end_of_line, is_large, map_pieces, occurrences, pieces
 from tallytree.io.source import Source
-from tallytree.io.table import Batch, Result, Row, Shortcut, Table
-from tallytree.limits import MIB
+from tallytree.io.table import BYTES_PER_PARSED_CELL, Batch, Result, Row, Shortcut, Table
+from tallytree.limits import MIB, check_limit
 
 SPACES = " "
-_SHORTCUT_BYTES = 16 * MIB  # a shortcut may load a kernel, which less text does not repay
+_LONG_PIECE_BYTES = 4 * MIB
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _CODE_FENCE = "`"
 # A row whose first cell is a spreadsheet's error is no comment.
@@ -59,36 +59,43 @@ class DelimitedText(Table):
             return None
         number, line = self._comments[-1]
         try:
-            batch = self._parsed(line.lstrip("#% \t").encode() + b"\n", number, 1)
+            batch, *_ = self._parsed(line.lstrip("#% \t").encode() + b"\n", number, 1)
         except InputError:  # prose, with a quote that is not closed
             return None
         return batch.row(0) if len(batch) else None
 
     def _batches(self) -> Iterator[Batch]:
-        return (self._batch_of(piece) for piece in pieces(self._source, *self._start, quoted=True))
+        return chain.from_iterable(map(self._batches_of, pieces(self._source, *self._start, quoted=True)))
 
     def map(
         self, work: Callable[[Batch], Result], shortcut: Shortcut[Result] | None = None
     ) -> Iterator[Result]:
         below = self.top[-1].line if self.top else 0
-        large = len(self._source.utf8) >= _SHORTCUT_BYTES
 
-        def result_of(piece: Piece) -> Result:
+        def results_of(piece: Piece) -> list[Result]:
+            # Totals and notes stand in the last piece.
+            within = piece.line > below and piece.stop < len(self._source.utf8)
             skips = any(0 <= line - piece.line < piece.num_lines for line in self.skipped)
-            result = shortcut(piece) if shortcut and large and piece.line > below and not skips else None
-            return work(self._kept(self._batch_of(piece))) if result is None else result
+            result = shortcut(piece) if shortcut and is_large(self._source) and within and not skips else None
+            return [work(self._kept(b)) for b in self._batches_of(piece)] if result is None else [result]
 
-        return map_pieces(result_of, self._source, *self._start, quoted=True)
+        return chain.from_iterable(map_pieces(results_of, self._source, *self._start, quoted=True))
 
-    def _batch_of(self, piece: Piece) -> Batch:
+    def _batches_of(self, piece: Piece) -> list[Batch]:
+        if len(piece.text) > _LONG_PIECE_BYTES:  # so its last line is long
+            size = occurrences(piece.text, self.delimiter) * BYTES_PER_PARSED_CELL
+            check_limit(
+                "max_parsed_bytes", size, "bytes for the cells of one row", piece.line + piece.num_lines - 1
+            )
         return self._parsed(bytes(piece.text), piece.line, piece.num_lines)
 
-    def _parsed(self, piece: bytes, line: int, num_lines: int) -> Batch:
-        batch = self._regular(piece, line, num_lines) or self._irregular(piece, line)
+    def _parsed(self, piece: bytes, line: int, num_lines: int) -> list[Batch]:
+        regular = self._regular(piece, line, num_lines)
+        batches = [regular] if regular else self._irregular(piece, line)
         spaces = (space for space in (b" ", b"\t", b"\0", b'"') if space != self.delimiter.encode())
         if not piece.isascii() or any(space in piece for space in spaces):
-            batch = batch.trimmed()
-        return batch.without_empty_rows()
+            batches = [batch.trimmed() for batch in batches]
+        return [batch.without_empty_rows() for batch in batches]
 
     def _regular(self, piece: bytes, line: int, num_lines: int) -> Batch | None:
         if any(mark in piece for mark in self._marks) and re.search(f"(?m)^{self._comment}".encode(), piece):
@@ -97,10 +104,10 @@ class DelimitedText(Table):
             return None
         if self.delimiter == SPACES and b"\t" in piece:
             return None
-        first = re.sub(rb'"[^"]*"', b"", piece[: piece.index(b"\n")])
-        names = list(map(str, range(first.count(self.delimiter.encode()) + 1)))
-        if len(names) > num_lines:  # Arrow's cost for each column would outweigh the rows
+        width = re.sub(rb'"[^"]*"', b"", piece[: piece.index(b"\n")]).count(self.delimiter.encode()) + 1
+        if width > num_lines:  # Arrow's cost for each column would outweigh the rows
             return None
+        names = list(map(str, range(width)))
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(piece),
@@ -118,7 +125,7 @@ class DelimitedText(Table):
         batch = Batch(cells, np.arange(line, line + num_lines), np.broadcast_to(len(names), num_lines))
         return None if self.delimiter == SPACES and not batch.filled.all() else batch
 
-    def _irregular(self, piece: bytes, line: int) -> Batch:
+    def _irregular(self, piece: bytes, line: int) -> list[Batch]:
         piece = piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if b'"' in piece:
             return self._quoted(piece.decode(), line)
@@ -132,10 +139,10 @@ class DelimitedText(Table):
             lists = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(rows))
         else:
             lists = pc.split_pattern(rows, self.delimiter)
-        batch = Batch.of_lists(lists, line + np.flatnonzero(kept))
-        return self._with_commented_rows(batch, texts.filter(comments).to_pylist())
+        batches = Batch.several_of_lists(lists, line + np.flatnonzero(kept))
+        return self._with_commented_rows(batches, texts.filter(comments).to_pylist())
 
-    def _quoted(self, text: str, line: int) -> Batch:
+    def _quoted(self, text: str, line: int) -> list[Batch]:
         if self.delimiter == SPACES:
             text = re.sub(r"(?m)(?<! ) +$", "", text.replace("\t", " "))
         texts = deque(io.StringIO(text))
@@ -162,13 +169,14 @@ class DelimitedText(Table):
                     next(csv.reader(taken, delimiter=self.delimiter, skipinitialspace=True, strict=True))
             except csv.Error:
                 raise InputError("a quote opens here and is not closed in its cell", lines[-1]) from None
-        batch = Batch.of_lists(pa.array(rows, pa.list_(pa.string())), np.array(lines, np.int64))
-        return self._with_commented_rows(batch, comments)
+        batches = Batch.several_of_lists(pa.array(rows, pa.list_(pa.string())), np.array(lines, np.int64))
+        return self._with_commented_rows(batches, comments)
 
-    def _with_commented_rows(self, batch: Batch, comments: list[str]) -> Batch:
+    def _with_commented_rows(self, batches: list[Batch], comments: list[str]) -> list[Batch]:
         """Count the comments that may be rows whose first cell starts with the comment mark."""
         rows = (line.strip().split(self.delimiter) for line in comments if re.match(r".\w", line))
-        return replace(batch, commented_rows=sum(len(row) == batch.width > 1 for row in rows))
+        width = max(batch.width for batch in batches)
+        return [replace(batches[0], commented_rows=sum(len(row) == width > 1 for row in rows)), *batches[1:]]
 
 
 def comment_test(marks: str) -> Callable[[str], object]:

@@ -10,7 +10,7 @@ from tallytree.io.body import folded
 from tallytree.io.delimited import SPACES
 from tallytree.io.numbers import is_number
 from tallytree.io.plan import Draft, unclear
-from tallytree.io.table import Row, Table
+from tallytree.io.table import MOST_COLUMNS_JUDGED, Row, Table
 
 MOST_TITLE_ROWS = 12
 _SAMPLE_ROWS = 100
@@ -99,6 +99,7 @@ def _assume(row: Row, header: bool | None, draft: Draft[Any]) -> None:
 class _Top:
     def __init__(self, rows: list[Row], signs: Signs) -> None:
         self._rows, self._signs = rows, signs
+        rows = self._starts = [Row(row.line, row.cells[:MOST_COLUMNS_JUDGED]) for row in rows]
         texts = {cell for row in rows for cell in row.filled}
         self._values = set(filter(signs.is_value, texts))
         names = {text: folded(text) for text in texts if not is_number(text)}
@@ -114,7 +115,7 @@ class _Top:
 
     def may_head_its_own_words(self, at: int) -> bool:
         """Whether a row of words has one that no other has, in a long table in which all others recur."""
-        cells, lone = self._rows[at].cells, [name for name, uses in self._uses.items() if uses == 1]
+        cells, lone = self._starts[at].cells, [name for name, uses in self._uses.items() if uses == 1]
         own = set(map(self._names.get, cells))
         return (
             len(self._rows) > MOST_TITLE_ROWS
@@ -125,8 +126,8 @@ class _Top:
 
     def _by_structure(self, at: int) -> bool | None:
         """A header has words where the rows below have numbers, and data shares its words with other rows."""
-        row, below = self._rows[at], self._rows[at + 1 : at + 1 + _SAMPLE_ROWS]
-        copies = sum(other.cells == row.cells for other in self._rows)
+        row, below = self._starts[at], self._starts[at + 1 : at + 1 + _SAMPLE_ROWS]
+        copies = sum(other.cells == self._rows[at].cells for other in self._rows)
         uses = {c: self._uses[self._names[cell]] for c, cell in enumerate(row.cells) if cell in self._names}
         words = [column for column in uses if row.cells[column] not in self._values]
         width = max((len(other.cells) for other in below), default=0)

@@ -1,14 +1,14 @@
 """Text in pieces of whole lines, which threads parse side by side."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.cores import in_order
-from tallytree.io.source import Source
+from tallytree.io.source import Source, stripped_lines
 from tallytree.limits import MIB, check_limit
 from tallytree.progress import advance
 
@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 # Titles and comments make the first piece irregular, so it is small. The others fit a core's cache.
 _FIRST_PIECE_BYTES = 1 << 16
 _PIECE_BYTES = MIB
+_LARGE_BYTES = MIB  # less text does not repay loading a kernel
 _LINE_END = re.compile(rb"\n")
 
 
@@ -30,20 +31,51 @@ class Piece(NamedTuple):
     def characters(self) -> NDArray[np.uint8]:
         return np.frombuffer(self.text, np.uint8)
 
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line that is not blank, stripped, with its number."""
+        return stripped_lines(self.decoded(), self.line)
 
-def pieces(source: Source, start: int = 0, line: int = 1, quoted: bool = False) -> Iterator[Piece]:
+    def decoded(self) -> str:
+        return str(self.text, "utf-8").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def is_large(source: Source) -> bool:
+    return len(source.utf8) >= _LARGE_BYTES
+
+
+def pieces(
+    source: Source,
+    start: int = 0,
+    line: int = 1,
+    quoted: bool = False,
+    mapped: Callable[[Any, Iterable[Any]], Iterator[Any]] = map,
+) -> Iterator[Piece]:
     """The text from `start`, where `line` begins. With `quoted`, no piece ends between two double quotes."""
     text, size = source.utf8, _FIRST_PIECE_BYTES
+
+    def measured(span: tuple[int, int]) -> tuple[memoryview, int, int, bool]:
+        begin, stop = span
+        if quoted and occurrences(text[begin:stop], '"') % 2:
+            stop += _up_to_closing_quote(text[stop : stop + MIB], is_last=stop + MIB >= len(text))
+        own = text[begin:stop]
+        own = own if own[-1] == ord("\n") else memoryview(bytes(own) + b"\n")
+        return own, occurrences(own, "\n"), stop, stop > span[1]
+
+    while start < len(text):
+        for own, num_lines, stop, grew in mapped(measured, _spans(text, start, size)):
+            yield Piece(own, line, num_lines, stop)
+            start, line, size = stop, line + num_lines, _PIECE_BYTES
+            if grew:  # the pieces that were measured ahead start too early
+                mapped = map
+                break
+
+
+def _spans(text: memoryview, start: int, size: int) -> Iterator[tuple[int, int]]:
     while start < len(text):
         stop = end_of_line(text, start + size)
         check_limit("max_parsed_bytes", stop - start - size, "bytes on one line")
-        if quoted and occurrences(text[start:stop], '"') % 2:
-            stop += _up_to_closing_quote(text[stop : stop + MIB], is_last=stop + MIB >= len(text))
-        own = text[start:stop]
-        own = own if own[-1] == ord("\n") else memoryview(bytes(own) + b"\n")
-        num_lines = occurrences(own, "\n")
-        yield Piece(own, line, num_lines, stop)
-        start, line, size = stop, line + num_lines, _PIECE_BYTES
+        yield start, stop
+        start, size = stop, _PIECE_BYTES
 
 
 def map_pieces(
@@ -52,11 +84,19 @@ def map_pieces(
     """The result of `work` for each of those pieces, in order. It runs on all cores."""
     done = start
     for stop, result in in_order(
-        lambda piece: (piece.stop, work(piece)), pieces(source, start, line, quoted)
+        lambda piece: (piece.stop, work(piece)), pieces(source, start, line, quoted, in_order)
     ):
         source.release(done, done := stop)
         advance(stop / len(source.utf8))
         yield result
+
+
+def lines_of(source: Source, wanted: Callable[[bytes], object] = bool) -> Iterator[tuple[int, str]]:
+    """As `Source.lines`, for text of any size. It passes over the pieces whose bytes are not `wanted`."""
+    for piece in pieces(source, mapped=in_order):
+        if wanted(bytes(piece.text)):
+            yield from piece.lines()
+        source.release(piece.stop - len(piece.text), piece.stop)
 
 
 def end_of_line(text: memoryview, start: int) -> int:

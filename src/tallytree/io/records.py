@@ -1,9 +1,10 @@
 """Parquet and Feather files as tables. The names of the columns are line 1, and the rows follow."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
+from itertools import chain, starmap
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -11,10 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from tallytree.cores import in_order
 from tallytree.errors import InputError
 from tallytree.io.frames import without_views
-from tallytree.io.table import CELLS_PER_BATCH, Batch, Table, unread_column
-from tallytree.limits import check_limit, check_memory
+from tallytree.io.table import CELLS_PER_BATCH, Batch, Result, Shortcut, Table, unread_column
+from tallytree.limits import MIB, check_limit, check_memory
+from tallytree.progress import advance
 
 if TYPE_CHECKING:
     from pyarrow.parquet import FileMetaData
@@ -25,6 +28,7 @@ _FIRST_LINE = 2
 _ROWS_OF_TOP = 1000  # the first batch is small, since a sniffer reads no more
 _PACKED_MAGIC = (0xFD2FB528, 0x184D2204)  # Zstandard and LZ4
 _MORE_THAN_ANY_MEMORY = 1 << 46
+_MOST_DECODED_AHEAD = 64 * MIB  # of a row group
 
 
 class _Records(Table):
@@ -33,6 +37,7 @@ class _Records(Table):
     headed = True
     _kind: str
     _names: list[str]
+    _num_rows: int
     _wanted: frozenset[int | None] | None = None
     _unread: tuple[int, ...] = ()
 
@@ -59,9 +64,29 @@ class _Records(Table):
             first += len(records)
         return pa.Table.from_batches(taken).replace_schema_metadata()  # pandas describes the whole file there
 
+    def map(
+        self, work: Callable[[Batch], Result], shortcut: Shortcut[Result] | None = None
+    ) -> Iterator[Result]:
+        def result_of(numbered: tuple[int, pa.RecordBatch]) -> Result:
+            line, records = numbered
+            with _damage_refused(self._kind):
+                result = shortcut(records) if shortcut and line > _FIRST_LINE and not self.skipped else None
+                return work(self._kept(self._batch_of(line, records))) if result is None else result
+
+        yield work(self._kept(self._header()))
+        yield from in_order(result_of, self._numbered(advance))
+
     def _batches(self) -> Iterator[Batch]:
+        yield self._header()
+        with _damage_refused(self._kind):
+            yield from starmap(self._batch_of, self._numbered(lambda _: None))
+
+    def _header(self) -> Batch:
+        return Batch.of_lists(pa.array([self._names], pa.list_(pa.string())), np.array([1])).trimmed()
+
+    def _numbered(self, tell: Callable[[float], None]) -> Iterator[tuple[int, pa.RecordBatch]]:
+        """The records, each with its first line. Columns that are not wanted are emptied."""
         names, line, size = self._names, _FIRST_LINE, 0
-        yield Batch.of_lists(pa.array([names], pa.list_(pa.string())), np.array([1])).trimmed()
         with _damage_refused(self._kind):
             for records in filter(len, _with_small_first(self._records(as_text=True))):
                 columns = records.columns
@@ -72,14 +97,18 @@ class _Records(Table):
                 for at in range(len(columns)):
                     if at in self._unread or (self._wanted is not None and at not in self._wanted):
                         columns[at] = pa.nulls(len(records))
-                check_limit(
-                    "max_parsed_bytes", sum(map(_text_bytes, columns)), f"bytes in {len(records):,} rows"
-                )
-                cells = pa.concat_arrays([column.cast(pa.string()).fill_null("") for column in columns])
-                cells.validate(full=True)
-                check_limit("max_unpacked_bytes", size := size + cells.nbytes, "bytes")
-                lines = np.arange(line, line := line + len(records))
-                yield Batch(cells, lines, np.broadcast_to(len(names), len(lines))).trimmed()
+                own = sum(map(_text_bytes, columns))
+                check_limit("max_parsed_bytes", own, f"bytes in {len(records):,} rows")
+                check_limit("max_unpacked_bytes", size := size + own, "bytes")
+                yield line, pa.RecordBatch.from_arrays(columns, names)
+                line += len(records)
+                tell(min((line - _FIRST_LINE) / max(self._num_rows, 1), 1))
+
+    def _batch_of(self, line: int, records: pa.RecordBatch) -> Batch:
+        cells = pa.concat_arrays([column.cast(pa.string()).fill_null("") for column in records.columns])
+        cells.validate(full=True)
+        lines = np.arange(line, line + len(records))
+        return Batch(cells, lines, np.broadcast_to(len(self._names), len(lines))).trimmed()
 
     @property
     def _rows_per_batch(self) -> int:
@@ -96,15 +125,24 @@ class Parquet(_Records):
         with _damage_refused(self._kind):
             self._metadata = pyarrow.parquet.read_metadata(pa.BufferReader(data))
             _check_declared_size(self._metadata)
-            self._names = self._metadata.schema.to_arrow_schema().names
+            self._names, self._num_rows = (
+                self._metadata.schema.to_arrow_schema().names,
+                self._metadata.num_rows,
+            )
 
     def _records(self, as_text: bool) -> Iterable[pa.RecordBatch]:
         from pyarrow.parquet import ParquetFile
 
         # As dictionaries, texts that repeat can be measured before each cell has its own copy.
         coded = range(self._metadata.num_columns) if as_text else None
-        file = ParquetFile(pa.BufferReader(self._data), metadata=self._metadata, read_dictionary=coded)
-        yield from file.iter_batches(self._rows_per_batch)
+
+        def batches(group: int) -> Iterable[pa.RecordBatch]:
+            file = ParquetFile(pa.BufferReader(self._data), metadata=self._metadata, read_dictionary=coded)
+            found = file.iter_batches(self._rows_per_batch, [group])
+            # The first is decoded as it is needed, since a sniffer wants only its top.
+            return list(found) if group and _size_of(self._metadata, group) <= _MOST_DECODED_AHEAD else found
+
+        return chain.from_iterable(in_order(batches, range(self._metadata.num_row_groups)))
 
 
 class Feather(_Records):
@@ -120,7 +158,7 @@ class Feather(_Records):
             table = pyarrow.feather.read_table(pa.BufferReader(data))
             table.validate(full=True)
             self._table = without_views(table)
-            self._names = self._table.column_names
+            self._names, self._num_rows = self._table.column_names, len(table)
 
     def floats(self, column: int) -> NDArray[np.float64] | None:
         values = self._table.column(column)
@@ -154,9 +192,13 @@ def _unpacked_bytes(feather: memoryview) -> int:
     return sum(sizes[sizes < _MORE_THAN_ANY_MEMORY].tolist())
 
 
+def _size_of(metadata: "FileMetaData", number: int) -> int:
+    group = metadata.row_group(number)
+    return int(max(group.total_byte_size, group.num_rows * group.num_columns))
+
+
 def _check_declared_size(metadata: "FileMetaData") -> None:
-    groups = [metadata.row_group(group) for group in range(metadata.num_row_groups)]
-    sizes = [max(group.total_byte_size, group.num_rows * group.num_columns) for group in groups]
+    sizes = [_size_of(metadata, group) for group in range(metadata.num_row_groups)]
     check_limit("max_unpacked_bytes", sum(sizes), "bytes in an unpacked Parquet file")
     check_memory(max(sizes, default=0), "a row group of this Parquet file")
 

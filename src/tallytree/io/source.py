@@ -16,6 +16,9 @@ from functools import cached_property, partial
 from pathlib import Path, PurePath
 from typing import IO, Any
 
+import numpy as np
+
+from tallytree.cores import in_order
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.reading import Findings
 from tallytree.limits import MIB, check_limit
@@ -24,6 +27,7 @@ from tallytree.options import FileOptions
 File = str | os.PathLike[str] | IO[bytes]
 
 HEAD_BYTES = MIB
+_SCANNED_BYTES = 8 * MIB
 _GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
@@ -57,8 +61,9 @@ class Source:
         encoding = self.findings.encoding = self._encoding or self._guess_encoding()
         self.findings.plan["encoding"] = encoding
         if encoding == "utf-8" and not _BARE_CARRIAGE_RETURN.search(self.data[:HEAD_BYTES]):
-            for _ in self._decoded(encoding):
-                pass
+            if not self._is_ascii():
+                for _ in self._decoded(encoding):
+                    pass
             text = self.data
         else:
             newlines = io.IncrementalNewlineDecoder(None, translate=True)
@@ -82,9 +87,7 @@ class Source:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line that is not blank, stripped, with its number."""
-        for number, line in enumerate(io.StringIO(self.text()), 1):
-            if stripped := line.strip():
-                yield number, stripped
+        return stripped_lines(self.text(), 1)
 
     def starts_with(self, *magics: bytes) -> bool:
         return any(bytes(self.data[: len(magic)]) == magic for magic in magics)
@@ -92,6 +95,16 @@ class Source:
     def release(self, start: int, stop: int) -> None:
         """Let the system take back these pages of the text. They are read again if needed."""
         _release(self.utf8, start, stop)
+
+    def _is_ascii(self) -> bool:
+        """Much quicker to learn, on all cores, than whether the text is UTF-8."""
+
+        def is_ascii(start: int) -> bool:
+            highest = np.frombuffer(self.data[start : start + _SCANNED_BYTES], np.uint8).max()
+            _release(self.data, start, min(start + _SCANNED_BYTES, len(self.data)))
+            return bool(highest < 128)
+
+        return all(in_order(is_ascii, range(0, len(self.data), _SCANNED_BYTES)))
 
     def _guess_encoding(self) -> str:
         head = bytes(self.data[:HEAD_BYTES])
@@ -133,11 +146,17 @@ class Source:
                 ) from None
 
 
+def stripped_lines(text: str, first: int) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(io.StringIO(text), first):
+        if stripped := line.strip():
+            yield number, stripped
+
+
 def sha256_of_mapped(data: memoryview) -> str:
     digest = hashlib.sha256()
-    for start in range(0, len(data), MIB):
-        _release(data, start - MIB, start)
-        digest.update(data[start : start + MIB])
+    for start in range(0, len(data), _SCANNED_BYTES):
+        _release(data, start - _SCANNED_BYTES, start)
+        digest.update(data[start : start + _SCANNED_BYTES])
     return digest.hexdigest()
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -21,15 +21,19 @@ from tallytree.io.pieces import Piece
 from tallytree.limits import check_memory
 
 Result = TypeVar("Result")
-# From whole lines of text to a result, or to None where they need parsing.
-Shortcut = Callable[[Piece], Result | None]
+# Rows as their file holds them: whole lines of text, or columns that have types.
+Unparsed: TypeAlias = Piece | pa.RecordBatch
+# From such rows to a result, or to None where they must become a batch of text cells first.
+Shortcut = Callable[[Unparsed], Result | None]
 
 CELLS_PER_BATCH = 1 << 18
+MOST_COLUMNS_JUDGED = 256  # enough to tell a header or a row of units from data
 # The top of a table has at least the fewest rows, however wide they are, and at most the most.
 _FEWEST_TOP_ROWS = 12
 _MOST_TOP_ROWS = 1000
 _MOST_TOP_CELLS = 20_000
-_BYTES_PER_PADDED_CELL = 64
+BYTES_PER_PARSED_CELL = 64
+_MOST_PADDING = 8
 _PADDING = "".join(map(chr, [0, *range(9, 14), 32, 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000, 0xFEFF]))
 
 
@@ -66,10 +70,21 @@ class Batch:
         offsets = rows.offsets.to_numpy()
         sizes = np.diff(offsets)
         width = int(sizes.max(initial=0))
-        check_memory(len(rows) * width * _BYTES_PER_PADDED_CELL, "rows of such different lengths")
+        check_memory(len(rows) * width * BYTES_PER_PARSED_CELL, "rows of such different lengths")
         columns = np.arange(width)[:, None]
         positions = np.where(columns < sizes, offsets[:-1] + columns, len(rows.values))
         return cls(pa.concat_arrays([rows.values, pa.array([""])]).take(positions.ravel()), lines, sizes)
+
+    @classmethod
+    def several_of_lists(cls, rows: pa.ListArray, lines: NDArray[np.int64]) -> list["Batch"]:
+        """The same, in as many batches as keep one long row from padding very many short ones."""
+        sizes = np.diff(rows.offsets.to_numpy())
+        if len(rows) * int(sizes.max(initial=0)) <= _MOST_PADDING * int(sizes.sum()) + CELLS_PER_BATCH:
+            return [cls.of_lists(rows, lines)]
+        halves = slice(len(rows) // 2), slice(len(rows) // 2, None)
+        return [
+            b for half in halves for b in cls.several_of_lists(pa.concat_arrays([rows[half]]), lines[half])
+        ]
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -96,7 +111,7 @@ class Batch:
         return replace(self, cells=cells, lines=self.lines[kept], sizes=self.sizes[kept])
 
     def trimmed(self) -> "Batch":
-        return replace(self, cells=pc.utf8_trim(self.cells, _PADDING))
+        return replace(self, cells=trimmed(self.cells))
 
     def without_empty_rows(self) -> "Batch":
         return self.where(np.asarray(self.filled.any(axis=0)))
@@ -157,7 +172,7 @@ class Table(ABC):
     ) -> Iterable[Result]:
         """The result of `work` for each batch, in order. It may run on several threads.
 
-        Large text offers `shortcut` its pieces below the top first, unparsed.
+        A large table first offers `shortcut` its rows below the top, unparsed.
         """
         return map(work, self.batches())
 
@@ -193,6 +208,16 @@ def unread_column(name: str) -> InputError:
         f"the column {quoted(name)} holds lists, records or bytes; save its values as text or numbers, "
         "one to a cell"
     )
+
+
+def trimmed(cells: pa.StringArray) -> pa.StringArray:
+    return pc.utf8_trim(cells, _PADDING)
+
+
+def strings_of(offsets: NDArray[Any], characters: NDArray[np.uint8]) -> pa.LargeStringArray:
+    """The texts that lie end to end in `characters`, given 64-bit offsets."""
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(characters)]
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
 
 
 def offsets_of(cells: pa.StringArray) -> NDArray[np.int32]:

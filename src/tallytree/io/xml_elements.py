@@ -7,7 +7,6 @@ from typing import Any
 from xml.sax import ContentHandler, SAXParseException
 
 from defusedxml import DefusedXmlException
-from defusedxml.expatreader import create_parser
 
 from tallytree.errors import InputError
 from tallytree.io.source import Source
@@ -73,6 +72,8 @@ def elements(source: Source, root: str, tags: Collection[str]) -> Iterator[Eleme
     text: str | bytes = source.text().lstrip()
     if "utf" not in str(source.findings.encoding) and _DECLARED_ENCODING.match(source.data):
         text = bytes(source.data)
+    from defusedxml.expatreader import create_parser  # it loads urllib and ssl
+
     parser = create_parser(forbid_external=False)  # an outer DTD is passed over
     parser.setContentHandler(builder := _Builder(tags, parser))
     try:

@@ -15,7 +15,7 @@ from tallytree.jobs.problem import Problem, Refusal
 from tallytree.options import BackendChoice
 from tallytree.questions import Requirement
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
 

@@ -20,7 +20,7 @@ def keep_rows(jobs: JobStore, job_id: str, name: str, table: pa.Table) -> None:
 
 
 def read_rows(jobs: JobStore, job_id: str, name: str, offset: int, limit: int) -> tuple[pa.Table, int] | None:
-    """Up to `limit` rows from `offset`, and the number of rows in all. None where the job is gone."""
+    """Up to `limit` rows from `offset`, and the number of rows in all. None where it keeps no such table."""
     shape = jobs.read(job_id, [f"{name}_rows", f"{name}_step"])
     if None in shape:
         return None

@@ -17,7 +17,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from tallytree.errors import InputError, quoted
-from tallytree.limits import GIB
+from tallytree.limits import GIB, MIB
 
 _PREFIX = "TALLYTREE_"
 _DAY = 24 * 60 * 60
@@ -52,6 +52,7 @@ class Settings(BaseSettings):
     max_jobs_per_key: PositiveInt = 1000
     max_requests_per_minute: PositiveInt = 6000  # for each key
     max_store_bytes: PositiveInt | None = None  # of the store that `serve` runs; by default a quarter of RAM
+    max_stored_edge_bytes: NonNegativeInt = 4 * MIB  # of one tree; more are served from its file
     max_tries: PositiveInt = 3
     max_answers: PositiveInt = 32  # kept for each job
 

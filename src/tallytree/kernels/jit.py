@@ -46,7 +46,11 @@ def kernel_unless_small(steps: Callable[..., float]) -> Callable[[Function], Fun
 
     It must give the same result both ways: Numba widens narrow integers, and NumPy lets them overflow.
     """
-    return lambda function: cast(Function, _Kernel(function, steps))
+
+    def declared(function: Function) -> Function:
+        return cast(Function, _Kernel(function, steps))
+
+    return declared
 
 
 def one_pass(*arguments: object) -> float:

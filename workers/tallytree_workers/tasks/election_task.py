@@ -11,6 +11,8 @@ from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
 from tallytree_workers.tasks.job import Job, Result
 
+_WARM_UP_BYTES = 1_200_000
+
 
 def perform(job: Job) -> Result:
     options = ElectionOptions.parse(job.spec.options)
@@ -29,4 +31,7 @@ def perform(job: Job) -> Result:
 
 def warm_up(backend: Backend) -> None:
     counting.warm_up(backend)
-    run_election(io.BytesIO(b"Ash > Birch\n"), ElectionOptions.parse({"backend": backend})).report()
+    # Each file is large enough for its reader's kernels.
+    for head, line in ((b"", b"Ash > Birch\n"), (b"Ash,Birch,Cedar\n", b"1,30,No opinion\n2,1,3\n")):
+        file = io.BytesIO(head + line * (_WARM_UP_BYTES // len(line)))
+        run_election(file, ElectionOptions.parse({"backend": backend})).report()

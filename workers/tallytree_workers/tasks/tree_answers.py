@@ -28,11 +28,12 @@ from tallytree.graphs.questions import (
 from tallytree.graphs.report import TreeReport, Uniqueness
 from tallytree.graphs.run import read_tree_input
 from tallytree.graphs.spanning import estimated_seconds
+from tallytree.jobs.files import FOREST
 from tallytree.options import Options
 from tallytree.questions import Download
 from tallytree_workers.tasks.answers import Answers
 from tallytree_workers.tasks.job import FinishedJob
-from tallytree_workers.tasks.tree_task import FOREST, HAS_ROWS
+from tallytree_workers.tasks.tree_task import HAS_ROWS
 
 # For each vertex, on one core.
 _SECONDS_TO_CUT = 4e-7

@@ -8,11 +8,12 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.questions import BY_WEIGHT, EDGE_LIST
 from tallytree.graphs.run import read_tree_input, run_tree
+from tallytree.jobs.files import FOREST
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
 from tallytree_workers.tasks.job import Job, Result
 
-FOREST = "forest"
+_LEAST_BYTES_PER_EDGE = 32
 HAS_ROWS = "rows"  # the trait of a job whose edges can be traced to their rows in its upload
 
 
@@ -24,7 +25,12 @@ def perform(job: Job) -> Result:
     job.expect(spanning.estimated_seconds(graph, options))
     tree = spanning.find_tree(graph, options, timings)
     with stage("store", timings):
-        job.keep_rows("edges", tree.edge_table())
+        room = job.context.settings.max_stored_edge_bytes
+        if (
+            len(tree.edge_indices) * _LEAST_BYTES_PER_EDGE <= room
+            and (edges := tree.edge_table()).nbytes <= room
+        ):
+            job.keep_rows("edges", edges)
         with job.keep_file(FOREST) as file:
             write_forest(tree.forest, file)
     traits = {

@@ -6,6 +6,8 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
+from tallytree.graphs.forest_file import read_edges
+from tallytree.jobs.files import FOREST
 from tallytree.jobs.rows import read_rows
 from tallytree_app.api.kinds import TREES
 from tallytree_app.api.problems import documented
@@ -32,9 +34,14 @@ class Page(BaseModel):
 )
 def edges(request: Request, id: str, page: Annotated[Page, Query()]) -> Response:
     require_part(request, TREES, id, "edges")
-    found = read_rows(context_of(request).jobs, id, "edges", page.offset, page.limit)
-    if found is None:
-        raise no_such_job(TREES, id)
+    context = context_of(request)
+    try:
+        found = read_rows(context.jobs, id, "edges", page.offset, page.limit)
+        if found is None:  # the store keeps only a small tree's edges
+            with context.files.on_disk(id, FOREST) as path:
+                found = read_edges(path, page.offset, page.limit)
+    except FileNotFoundError:
+        raise no_such_job(TREES, id) from None
     rows, total = found
     links = {}
     if (end := page.offset + page.limit) < total:

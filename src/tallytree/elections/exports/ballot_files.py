@@ -7,37 +7,38 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from tallytree.elections.ballots import Ballot, Ballots
+from tallytree.elections.ballots import Ballots
 from tallytree.elections.exports import Writer
+from tallytree.elections.exports.ballot_text import Spelling, joined, written
 from tallytree.elections.exports.counted import Counted
 from tallytree.elections.formats import read_ballots
 from tallytree.elections.merged_ballots import merged
 from tallytree.elections.spelling import tidy
 from tallytree.errors import InputError, quoted
-from tallytree.kernels.schulze.marks import NO_OPINION
+from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 
 _TITLE = "Ballots, merged and sorted"
 _INSTEAD = "ballots.json can"
 _json = partial(json.dumps, ensure_ascii=False)
 
 # Takes the ballots and the number of seats.
-Lines = Callable[[Ballots, int], Iterator[str]]
+Text = Callable[[Ballots, int], Iterator[bytes]]
 
 
 def prepare(counted: Counted, name: str) -> Writer:
     tally, report = counted.tally, counted.report
     if not isinstance(tally.election, Ballots):
         raise InputError("this election was given as a pairwise matrix, which holds no ballots")
-    title, lines = _FORMATS[name]
+    title, text = _FORMATS[name]
     own_rule = tally.election.unranked if tally.election.unranked == tally.unranked else None
     ballots = replace(merged(tally.election), unranked=own_rule)
     if title != "JSON":
         _check_marks(ballots, title)
-        _check_names(ballots.candidates, title, lines)
-    return lambda file: file.writelines(
-        f"{line}\n".encode() for line in lines(ballots, report.options.seats or 1)
-    )
+        _check_names(ballots.candidates, title, text)
+    return lambda file: file.writelines(text(ballots, report.options.seats or 1))
 
 
 def _check_marks(ballots: Ballots, title: str) -> None:
@@ -48,13 +49,13 @@ def _check_marks(ballots: Ballots, title: str) -> None:
         raise InputError(f"{title} cannot hold {cause}; {_INSTEAD}")
 
 
-def _check_names(names: tuple[str, ...], title: str, lines: Lines) -> None:
+def _check_names(names: tuple[str, ...], title: str, text: Text) -> None:
     """These formats have few escapes, so the names must be seen to come back from the reader."""
 
     def survive(some: tuple[str, ...]) -> bool:
         sample = Ballots.from_ranks([range(len(some))], some)
         try:
-            back = read_ballots(io.BytesIO("\n".join(lines(sample, 1)).encode()), format=title)
+            back = read_ballots(io.BytesIO(b"".join(text(sample, 1))), format=title)
         except InputError:
             return False
         return back.candidates == tuple(map(tidy, some))
@@ -67,56 +68,76 @@ def _check_names(names: tuple[str, ...], title: str, lines: Lines) -> None:
     raise InputError(f"{title} cannot hold the name {quoted(names[0])}; {_INSTEAD}")
 
 
-def _json_lines(ballots: Ballots, seats: int) -> Iterator[str]:
-    names = ballots.candidates
-    yield f'{{"candidates": {_json(names)},\n "ballots": ['
-    for row, (tiers, aside, voters) in enumerate(ballots, 1):
-        if ballots.unranked == "ignored":
-            aside = sorted(set(range(len(names))).difference(*tiers))
-        ranking = [names[tier[0]] if len(tier) == 1 else [names[at] for at in tier] for tier in tiers]
-        fields = {"count": voters, "ranking": ranking} | (
-            {"no_opinion": [names[at] for at in aside]} if aside else {}
+def _lines(*lines: str) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _numbers(ballots: Ballots, prefix: str = "") -> list[str]:
+    return [f"{prefix}{number}" for number in range(1, len(ballots.candidates) + 1)]
+
+
+def _json_text(ballots: Ballots, seats: int) -> Iterator[bytes]:
+    size, ignored = len(ballots.candidates), ballots.unranked == "ignored"
+    spelling = Spelling(list(map(_json, ballots.candidates)), ", ", ", ", "[]")
+
+    def lines_of(run: Marks) -> pa.Array:
+        rows, ranked = np.repeat(np.arange(len(run.counts)), np.diff(run.offsets)), run.places != NO_OPINION
+        silent_rows, silent = rows[~ranked], run.choices[~ranked]
+        if ignored:
+            unranked = np.ones((len(run.counts), size), np.bool_)
+            unranked[rows[ranked], run.choices[ranked]] = False
+            silent_rows, silent = np.nonzero(unranked)
+        starts = np.arange(len(run.offsets))
+        order = spelling.of(np.searchsorted(rows[ranked], starts), run.choices[ranked], run.places[ranked])
+        aside = spelling.of(
+            np.searchsorted(silent_rows, starts), silent, np.arange(len(silent), dtype=np.int32)
         )
-        yield f"  {_json(fields)}{',' * (row < len(ballots))}"
-    yield "]}"
+        aside = pc.if_else(pc.equal(aside, ""), "", joined(', "no_opinion": [', aside, "]"))
+        return joined(',\n  {"count": ', run.counts, ', "ranking": [', order, "]", aside, "}")
+
+    rows = written(ballots.marks, lines_of, size if ignored else 1)
+    yield f'{{"candidates": {_json(ballots.candidates)},\n "ballots": ['.encode() + next(rows).removeprefix(
+        b","
+    )
+    yield from rows
+    yield b"\n]}\n"
 
 
-def _blt_lines(ballots: Ballots, seats: int) -> Iterator[str]:
-    yield f"{len(ballots.candidates)} {seats}"
-    for ballot in ballots:
-        yield " ".join([str(ballot.voters), *map("=".join, _numbered(ballot)), "0"])
-    yield "0"
-    for name in (*ballots.candidates, _TITLE):
-        yield '"' + name.replace('"', '""') + '"'
+def _blt_text(ballots: Ballots, seats: int) -> Iterator[bytes]:
+    spelling = Spelling(_numbers(ballots), " ", "=")
+
+    def lines_of(run: Marks) -> pa.Array:
+        ends = pc.if_else(np.diff(run.offsets) > 0, " 0\n", "0\n")
+        return joined(run.counts, " ", spelling.of(*run[:3]), ends)
+
+    yield _lines(f"{len(ballots.candidates)} {seats}")
+    yield from written(ballots.marks, lines_of)
+    yield _lines("0", *('"' + name.replace('"', '""') + '"' for name in (*ballots.candidates, _TITLE)))
 
 
-def _abif_lines(ballots: Ballots, seats: int) -> Iterator[str]:
-    yield _json({"title": _TITLE})
-    yield _json({"ballotcount": ballots.num_voters})
-    for number, name in enumerate(ballots.candidates, 1):
-        yield f"=c{number}:" + (f"[{name}]" if "]" not in name and name.isprintable() else _json(name))
-    for ballot in ballots:
-        yield f"{ballot.voters}:" + ">".join("=".join(tier) for tier in _numbered(ballot, "c"))
+def _abif_text(ballots: Ballots, seats: int) -> Iterator[bytes]:
+    tokens = _numbers(ballots, "c")
+    spelling = Spelling(tokens, ">", "=")
+    yield _lines(_json({"title": _TITLE}), _json({"ballotcount": ballots.num_voters}))
+    for token, name in zip(tokens, ballots.candidates, strict=True):
+        yield _lines(f"={token}:" + (f"[{name}]" if "]" not in name and name.isprintable() else _json(name)))
+    yield from written(ballots.marks, lambda run: joined(run.counts, ":", spelling.of(*run[:3]), "\n"))
 
 
-def _preflib_lines(ballots: Ballots, seats: int) -> Iterator[str]:
-    yield f"# FILE NAME: ballots.toi\n# TITLE: {_TITLE}\n# DATA TYPE: toi"
-    yield f"# NUMBER ALTERNATIVES: {len(ballots.candidates)}"
-    yield f"# NUMBER VOTERS: {ballots.num_voters}\n# NUMBER UNIQUE ORDERS: {len(ballots)}"
-    for number, name in enumerate(ballots.candidates, 1):
-        yield f"# ALTERNATIVE NAME {number}: {name}"
-    for ballot in ballots:
-        places = (tier[0] if len(tier) == 1 else "{" + ",".join(tier) + "}" for tier in _numbered(ballot))
-        yield f"{ballot.voters}: {','.join(places)}"
+def _preflib_text(ballots: Ballots, seats: int) -> Iterator[bytes]:
+    spelling = Spelling(_numbers(ballots), ",", ",", "{}")
+    yield _lines(
+        f"# FILE NAME: ballots.toi\n# TITLE: {_TITLE}\n# DATA TYPE: toi",
+        f"# NUMBER ALTERNATIVES: {len(ballots.candidates)}",
+        f"# NUMBER VOTERS: {ballots.num_voters}\n# NUMBER UNIQUE ORDERS: {len(ballots)}",
+        *(f"# ALTERNATIVE NAME {number}: {name}" for number, name in enumerate(ballots.candidates, 1)),
+    )
+    yield from written(ballots.marks, lambda run: joined(run.counts, ": ", spelling.of(*run[:3]), "\n"))
 
 
-def _numbered(ballot: Ballot, prefix: str = "") -> list[list[str]]:
-    return [[f"{prefix}{position + 1}" for position in tier] for tier in ballot.tiers]
-
-
-_FORMATS: dict[str, tuple[str, Lines]] = {
-    "ballots.json": ("JSON", _json_lines),
-    "ballots.blt": ("BLT", _blt_lines),
-    "ballots.abif": ("ABIF", _abif_lines),
-    "ballots.toi": ("PrefLib", _preflib_lines),
+_FORMATS: dict[str, tuple[str, Text]] = {
+    "ballots.json": ("JSON", _json_text),
+    "ballots.blt": ("BLT", _blt_text),
+    "ballots.abif": ("ABIF", _abif_text),
+    "ballots.toi": ("PrefLib", _preflib_text),
 }

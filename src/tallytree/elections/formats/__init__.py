@@ -5,7 +5,7 @@ from typing import Any
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.fingerprint import fingerprint_of
+from tallytree.elections.fingerprint import hashing
 from tallytree.elections.pairwise import Pairwise
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Registry
@@ -28,12 +28,19 @@ def read_ballots(file: File | Any, **options: object) -> Ballots | Pairwise:
     """
     given = BallotOptions.parse(options)
     source = Source(file, given)
-    election = REGISTRY.read(source, given)
-    _warn_of_unused(given, source.findings)
+    if source.is_frame:
+        return election_in(source, given)
+    with hashing(source) as fingerprint:
+        election = election_in(source, given)
+    return replace(election, fingerprint=fingerprint)
+
+
+def election_in(source: Source, options: BallotOptions) -> Ballots | Pairwise:
+    """As `read_ballots`, without the file's hash."""
+    election = REGISTRY.read(source, options)
+    _warn_of_unused(options, source.findings)
     warnings = (*source.findings.warnings, *election.warnings)
-    reading = source.findings.reading()
-    fingerprint = None if source.is_frame else fingerprint_of(source)
-    return replace(election, reading=reading, warnings=warnings, fingerprint=fingerprint)
+    return replace(election, reading=source.findings.reading(), warnings=warnings)
 
 
 def _warn_of_unused(given: BallotOptions, findings: Findings) -> None:

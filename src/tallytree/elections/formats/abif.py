@@ -15,12 +15,15 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.builder import BallotBuilder, whole_number
 from tallytree.elections.candidate_index import CandidateIndex
 from tallytree.elections.formats import REGISTRY
+from tallytree.elections.plain_lines import parsed_pieces
 from tallytree.elections.spelling import declared_positions, numbered_names, tidy
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.json_document import as_name
+from tallytree.io.pieces import lines_of
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
+from tallytree.kernels.text.ballot_lines import Notation
 from tallytree.limits import check_limit
 
 _SAMPLE_LINES = 200
@@ -33,6 +36,8 @@ _MARK = re.compile(
     rf"\s*+({_TOKEN})\s*+(?:[/*]\s*+(-?[0-9]++(?:\.[0-9]++)?)\s*+)?(?:([>=,])|(?=#|:\s*+\{{|$))"
 )
 _PLAIN = re.compile(r"[\w >=-]++")
+_NOTATION = Notation(b":", b">", b"=", comment_marks=b'#{=["', not_in_names=b',/*#"<;{}')
+_NO_BALLOT = re.compile(rb"[\r\n](?![0-9]++:|\n|\Z)")
 _BALLOT_COUNT = re.compile(r'\{\s*+"?ballot_?count"?\s*+:\s*+"?(\d++)', re.IGNORECASE)
 _EVIDENT_CANDIDATE = re.compile(rf'=\s*+(?:{_TOKEN})\s*+:\s*+[\["]|\[[^\]]++\]\s*+:\s*+\w')
 _EVIDENT_BALLOT = re.compile(
@@ -57,22 +62,24 @@ def recognise(source: Source, options: BallotOptions) -> Match:
 def read(source: Source, options: BallotOptions) -> Ballots:
     findings = source.findings
     declared: dict[str, str] = {}
-    ballots: list[tuple[int, int, str]] = []
     stated = None
-    for line, text in source.lines():
-        if count := _COUNT.match(text):
-            ballots.append((line, whole_number(count[1], "the count", line), text[count.end() :].lstrip()))
-        elif found := _BALLOT_COUNT.match(text):
+    for line, text in lines_of(source, lambda piece: _NO_BALLOT.search(b"\n" + piece)):
+        if found := _BALLOT_COUNT.match(text):
             stated = line, whole_number(found[1], "the ballot count", line)
-        elif text[0] not in "#{":
+        elif text[0] not in "#{" and not _COUNT.match(text):
             _declare(text, line, declared)
     candidates = _Candidates(declared, findings)
     builder = BallotBuilder(findings, candidates.tier_of)
-    for line, voters, text in ballots:
-        tiers, unscored = (text.split(">"), []) if _PLAIN.fullmatch(text) else _tiers(text, line)
-        builder.add(tiers, voters, line)
-        if unscored:
-            candidates.leave_unranked(unscored, line)
+    for piece, plain in parsed_pieces(source, _NOTATION):
+        if plain and builder.add_named(piece, plain, candidates.tokens):
+            continue
+        for line, text in piece.lines():
+            if count := _COUNT.match(text):
+                voters, order = whole_number(count[1], "the count", line), text[count.end() :].lstrip()
+                tiers, unscored = (order.split(">"), []) if _PLAIN.fullmatch(order) else _tiers(order, line)
+                builder.add(tiers, voters, line)
+                if unscored:
+                    candidates.leave_unranked(unscored, line)
     election = candidates.ballots(builder)
     if stated and stated[1] != election.num_voters:
         cause = f"the file states {stated[1]:,} ballots, and holds {election.num_voters:,}"
@@ -146,9 +153,11 @@ class _Candidates:
         self._candidates = CandidateIndex(findings)
         self._num_declared = len([self._candidates.position(name) for name in names])
         self._unscored: Counter[int] = Counter()
+        self.tokens: set[str] = set()  # those that ballots have used
 
     def tier_of(self, place: str | tuple[str, ...]) -> list[int]:
-        tokens = map(str.strip, place.split("=")) if isinstance(place, str) else place
+        tokens = list(map(str.strip, place.split("="))) if isinstance(place, str) else place
+        self.tokens.update(tokens)
         return [self._candidates.position(self._meant(token)) for token in tokens]
 
     def leave_unranked(self, tokens: list[str], line: int) -> None:

@@ -5,18 +5,23 @@ options; ballots such as `3 1 2=4 0` (a count, candidates' numbers, and 0); a lo
 """
 
 import re
-from collections.abc import Iterator
-from itertools import islice, takewhile
+from collections.abc import Callable, Iterator
+from itertools import chain, islice, repeat, takewhile
+
+import numpy as np
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.builder import BallotBuilder, whole_number
 from tallytree.elections.formats import REGISTRY
+from tallytree.elections.plain_lines import parsed_pieces
 from tallytree.elections.spelling import numbered_names
 from tallytree.errors import InputError, quoted
+from tallytree.io.pieces import Piece, pieces
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
-from tallytree.io.source import Source
+from tallytree.io.source import Source, stripped_lines
+from tallytree.kernels.text.ballot_lines import BallotLines, Notation
 from tallytree.limits import check_limit
 
 _SKIP = r"(?:\s*+(?:#[^\n]*+|/\*(?s:.*?)\*/|\[[^\]]*+\]))*+\s*+"
@@ -25,17 +30,20 @@ _BALLOT = re.compile(r"(\([^)]*+\)\s*+)?[\d.]++\s[\d\s=-]*+(?<=\s0)|0")
 _END = re.compile(r'^\s?0[ \t]*+(#.*+)?\n\s*+[^\d\s]|\s0\s++0\s++"', re.MULTILINE)
 _PLAIN_BALLOT = re.compile(r"[1-9][0-9]*+(?:[ \t]++[1-9][0-9]*+(?:=[0-9]++)*+)*+[ \t]++0")
 _MORE_NUMBERS = re.compile(r"\s*+[\d-]")
-_BLOCK_COMMENT = re.compile(r'("[^"\n]*+"|#[^\n]*+)|(?<!\S)/\*.*?(?:\*/|\Z)', re.DOTALL)
+_BLOCK_COMMENT = re.compile(r'("[^"\n]*+"|#[^\n]*+)|(?<!\S)/\*.*?(\*/|\Z)', re.DOTALL)
 _ONE_LINE = re.compile(r'\s*+\d++ [\d =-]+ 0 0 "')
 _WORD = re.compile(r"\([^()]*+\)|[^\s#=]++(?:\s*+=\s*+[^\s#=]*+)*+|\S")
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _NAME_OR_WORD = re.compile(rf'{_QUOTED.pattern}|[^\s"]++|"')
 _NAME_AND_COMMENT = re.compile(rf"((?:{_QUOTED.pattern}\s*+)++)#.*")
 _NAME_IN_COMMENT = re.compile(r"#\s*+ALTERNATIVE NAME (\d{1,9})\s*+:(.*)", re.IGNORECASE)
+_BYTES_PER_LINE = 100  # what Python needs beside its text
 _UNCLOSED = "this ballot does not end in 0, as the others do"
 _NO_END = "the ballots must end with a line that holds only 0, and then the names; the file may be cut short"
 
-Lines = list[tuple[int, str]]
+_NOTATION = Notation(b" ", b" ", b"=", numbered=True, ends_in_zero=True)
+
+Lines = Iterator[tuple[int, str]]
 Row = tuple[int, list[str]]  # a line's number, and the count and places of a ballot on it
 
 
@@ -49,19 +57,20 @@ def recognise(source: Source, options: BallotOptions) -> Match:
 
 
 def read(source: Source, options: BallotOptions) -> Ballots:
-    findings, text = source.findings, source.text()
-    if "/*" in text:
-        text = _BLOCK_COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
-    lines = [(number, kept) for number, line in enumerate(text.split("\n"), 1) if (kept := line.strip())]
+    findings, lines = source.findings, _Lines(source, _NOTATION)
     opening = _Opening(lines, findings)
+    candidate_of = np.arange(-1, opening.count, dtype=np.int32)
     skips = 0
 
     def tier_of(place: str) -> list[int]:
         return [] if place == "-" else [opening.position(mark) for mark in place.split("=")]
 
     builder = BallotBuilder(findings, tier_of)
-    after: Lines = []
-    for line, (weight, *places) in _rows(opening.rest, after, opening.count, findings):
+    lines.take_plain = lambda piece, plain: builder.add_numbered(piece, plain, candidate_of)
+    closed = _ballots_end_in_zero(_Opening(_Lines(source), Findings()).rest)
+    counted = _ids_have_counts(_Lines(source, wanted=b"(").remaining, opening, findings)
+    after: list[tuple[int, str]] = []
+    for line, (weight, *places) in _rows(lines, opening.rest, after, closed, counted, findings):
         skips += places.count("-")
         builder.add(places, whole_number(weight, "the count", line), line)
     findings.repairs["skipped places"] = skips
@@ -70,24 +79,55 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     return Ballots(names, builder.marks(names, keep_best=True), withdrawn=withdrawn)
 
 
+class _Lines:
+    """The lines that are not blank, without block comments. Only pieces that hold `wanted` are split.
+
+    While `between_ballots`, a piece of plain ballots is first offered to `take_plain` as a whole.
+    """
+
+    def __init__(self, source: Source, notation: Notation | None = None, wanted: bytes = b"") -> None:
+        self.take_plain: Callable[[Piece, BallotLines], bool] = lambda *_: False
+        self.between_ballots, self._in_comment = False, False
+        self.last = 1  # the number of the last line so far
+        self.remaining = self._lines(source, notation, wanted)
+
+    def _lines(self, source: Source, notation: Notation | None, wanted: bytes) -> Lines:
+        parsed = parsed_pieces(source, notation) if notation else zip(pieces(source), repeat(None))
+        for piece, plain in parsed:
+            if plain and self.between_ballots and not self._in_comment and self.take_plain(piece, plain):
+                self.last = piece.line + plain.last_line
+                continue
+            written = bytes(piece.text)
+            if self._in_comment or (b"*" in written and b"/*" in written):
+                text = _BLOCK_COMMENT.sub(self._blanked, "/* " * self._in_comment + piece.decoded())
+            else:
+                text = piece.decoded() if wanted in written else ""
+            for self.last, line in stripped_lines(text, piece.line):
+                yield self.last, line
+
+    def _blanked(self, found: re.Match[str]) -> str:
+        self._in_comment = found[2] == ""
+        return found[1] or " " + "\n" * found[0].count("\n")
+
+
 class _Opening:
     """What stands before the ballots: the sizes, the withdrawals, and Droop's options in brackets."""
 
-    def __init__(self, lines: Lines, findings: Findings) -> None:
+    def __init__(self, lines: _Lines, findings: Findings) -> None:
         self.withdrawn: set[int] = set()
         self._nicknames: dict[str, int] = {}
-        words = ((index, line, word) for index, (line, text) in enumerate(lines) for word in _words(text))
+        words = ((line, word) for line, text in lines.remaining for word in _words(text))
         sizes = list(islice(words, 2))
         if len(sizes) < 2:
             raise InputError("the first line must give the numbers of candidates and seats", 1)
-        self.count = whole_number(sizes[0][2][0], "the number of candidates", sizes[0][1])
-        check_limit("max_candidates", self.count, "candidates", sizes[0][1])
+        self.count = whole_number(sizes[0][1][0], "the number of candidates", sizes[0][0])
+        check_limit("max_candidates", self.count, "candidates", sizes[0][0])
         if not self.count:
-            raise InputError("there are no candidates", sizes[0][1])
-        seats = whole_number(sizes[1][2][0], "the number of seats", sizes[1][1])
+            raise InputError("there are no candidates", sizes[0][0])
+        seats = whole_number(sizes[1][1][0], "the number of seats", sizes[1][0])
         findings.notes.append(f"seats in the file, which do not change the ranking: {seats:,}")
         option: list[str] = []
-        for index, line, word in words:
+        for line, word in words:
             if option or word[0].startswith("["):
                 option.append(word[0])
                 if word[0].endswith("]"):
@@ -96,9 +136,10 @@ class _Opening:
             elif word[0].startswith("-"):
                 self.withdrawn.add(self.position(word[0][1:], line))
             elif word[0] != "0" or not word.string.startswith("-"):  # some writers close withdrawals with 0
-                self.rest: Lines = [(line, word.string[word.start() :]), *lines[index + 1 :]]
+                self.first = line, word.string[word.start() :]
+                self.rest = chain([self.first], lines.remaining)
                 return
-        raise InputError(_NO_END, lines[-1][0])
+        raise InputError(_NO_END, lines.last)
 
     def position(self, mark: str, line: int | None = None) -> int:
         if mark.strip() in self._nicknames and not mark.strip().isdigit():
@@ -122,12 +163,14 @@ class _Opening:
             raise InputError(f"there is no option {quoted(name)} in BLT; remove it", line)
 
 
-def _rows(lines: Lines, after: Lines, count: int, findings: Findings) -> Iterator[Row]:
+def _rows(
+    lines: _Lines, rest: Lines, after: list[tuple[int, str]], closed: bool, counted: bool, findings: Findings
+) -> Iterator[Row]:
     """The ballots. `after` gains the lines that follow their end."""
-    closed, counted = _ballots_end_in_zero(lines), _ids_have_counts(lines, count, findings)
     ballot: list[str] = []
-    start, wrapped = lines[0][0], []
-    for index, (line, text) in enumerate(lines):
+    start, wrapped = 0, []
+    for line, text in rest:
+        lines.between_ballots = True
         if not ballot and _PLAIN_BALLOT.fullmatch(text):
             yield line, text.split()[:-1]
             continue
@@ -141,7 +184,11 @@ def _rows(lines: Lines, after: Lines, count: int, findings: Findings) -> Iterato
                 yield start, ballot
                 ballot = []
             elif word[0] == "0" and not _MORE_NUMBERS.match(text, word.end()):
-                after += [(line, text[word.end() :].strip()), *lines[index + 1 :]]
+                lines.between_ballots, size = False, 0
+                for following in chain([(line, text[word.end() :].strip())], rest):
+                    size += len(following[1]) + _BYTES_PER_LINE
+                    check_limit("max_parsed_bytes", size, "bytes after the ballots", line)
+                    after.append(following)
                 if wrapped:
                     findings.repairs["ballots joined from several lines"] = len(wrapped)
                     findings.warnings.append(
@@ -159,24 +206,26 @@ def _rows(lines: Lines, after: Lines, count: int, findings: Findings) -> Iterato
         if ballot and not closed:
             yield start, ballot
             ballot = []
-    raise InputError(_NO_END, lines[-1][0])
+        lines.between_ballots = not ballot
+    raise InputError(_NO_END, lines.last)
 
 
 def _ballots_end_in_zero(lines: Lines) -> bool:
     """Some writers end a ballot with its line, so that the only 0 is the one before the names."""
-    for index, (_, text) in enumerate(lines):
+    for _, text in lines:
         if "0" in (words := [word[0] for word in _words(text)]):
-            following = next((text for _, text in lines[index + 1 :] if not text.startswith("#")), "")
+            following = next((text for _, text in lines if not text.startswith("#")), "")
             return words[0] != "0" or bool(re.fullmatch(r"[\d\s=-]++(#.*)?", following))
     return True
 
 
-def _ids_have_counts(lines: Lines, count: int, findings: Findings) -> bool:
+def _ids_have_counts(lines: Lines, opening: _Opening, findings: Findings) -> bool:
     """OpenSTV writes a count of 1 after a ballot's id. Droop writes the id in place of the count."""
-    ballots = (text.partition(")")[2].replace("=", " ").split() for _, text in lines if text[0] == "(")
+    rest = chain([opening.first], (line for line in lines if line[0] > opening.first[0]))
+    ballots = (text.partition(")")[2].replace("=", " ").split() for _, text in rest if text[0] == "(")
     firsts = set()
     for first, *others in filter(None, ballots):
-        if first in others or "." in first or (first.isdecimal() and int(first[:9]) > count):
+        if first in others or "." in first or (first.isdecimal() and int(first[:9]) > opening.count):
             return True
         firsts.add(first)
     if firsts <= {"1"}:
@@ -189,7 +238,7 @@ def _words(text: str) -> Iterator[re.Match[str]]:
     return takewhile(lambda word: word[0] != "#", _WORD.finditer(text))
 
 
-def _names(lines: Lines, count: int, findings: Findings) -> list[str]:
+def _names(lines: list[tuple[int, str]], count: int, findings: Findings) -> list[str]:
     commented = {int(found[1]): found[2] for _, text in lines if (found := _NAME_IN_COMMENT.match(text))}
     last = lines[-1][0]
     texts = [text for _, text in lines if text and not text.startswith("#")]

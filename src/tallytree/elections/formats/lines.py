@@ -7,6 +7,7 @@ are refused, and double quotes say that a name is meant as it stands.
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -17,11 +18,14 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.builder import BallotBuilder, whole_number
 from tallytree.elections.candidate_index import CandidateIndex
 from tallytree.elections.formats import REGISTRY
+from tallytree.elections.plain_lines import parsed_pieces
 from tallytree.elections.spelling import folded
 from tallytree.errors import InputError, quoted
 from tallytree.io.json_document import looks_like_json
+from tallytree.io.pieces import lines_of
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
+from tallytree.kernels.text.ballot_lines import Notation
 
 _SAMPLE_LINES = 200
 _FEWEST_TO_JUDGE = 3  # lines
@@ -43,6 +47,8 @@ _SEPARATOR_LINE = re.compile(r"sep=.?", re.IGNORECASE)
 _ONE_CELL = re.compile(r'"((?:[^"]|"")*+)"[,;\s]*+')
 _NOT_IN_A_NAME = re.compile(r'[<;{}|≻≥→\x01-\x1f]|^[*"]|\*$|\^\s*+\d++$')
 _LABEL = re.compile(r"^(.*[:,]|\d++(\s*+[xX×*.)])?\s|\d++\s*+[×*])|([x×]\s?\d++|\(\d++\)|\s-|#.+|\.)$")
+_NOTATION = Notation(b":", b">,", b"=", comment_marks=b"#", not_in_names=b',;*#"', needs_count=False)
+_MINUTES = re.compile(rb":(\d\d|[\x80-\xff]|\d[\x80-\xff])")
 _SCORED = re.compile(r"\D/\d++$")
 
 
@@ -54,8 +60,8 @@ class _Line(NamedTuple):
 def recognise(source: Source, options: BallotOptions) -> Match:
     if looks_like_json(source.head):
         return Match.NO
-    written = (line[0].strip() for line in re.finditer(".+", _CELL_OF_LINES.sub("q", source.head)))
-    texts = (_COMMENT.sub("", _QUOTED.sub("q", _unwrapped(text))) for text in written)
+    head = _CELL_OF_LINES.sub("q", source.head) if '"' in source.head else source.head
+    texts = (_without_asides(_unwrapped(line[0].strip())) for line in re.finditer(".+", head))
     lines = [text for text in islice(filter(None, texts), _SAMPLE_LINES) if text.strip(",;\t ")]
     typed = [text for text in lines if _is_typed(text)]
     plain = [text for text in lines if not _is_typed(text)]
@@ -76,9 +82,19 @@ def _unwrapped(text: str) -> str:
     return "" if _SEPARATOR_LINE.fullmatch(text) else text
 
 
+def _without_asides(text: str) -> str:
+    """The line without its comment, and with q for each quoted name. A search for one sign is far quicker."""
+    text = _QUOTED.sub("q", text) if '"' in text or "“" in text else text
+    return _COMMENT.sub("", text) if "#" in text else text
+
+
 def _is_typed(text: str) -> bool:
     counted = _PREFIX.match(text) and not _TIME_CELL.match(text)
-    return bool(counted or _SUFFIX.search(text) or _RELATION.search(text))
+    return bool(
+        counted
+        or ("*" in text and _SUFFIX.search(text))
+        or ((">" in text or "=" in text) and _RELATION.search(text))
+    )
 
 
 def _shares_names(text: str, others: list[str]) -> bool:
@@ -91,11 +107,11 @@ def _shares_names(text: str, others: list[str]) -> bool:
 
 
 def read(source: Source, options: BallotOptions) -> Ballots:
+    commas_in_names, clocks_are_names = _habits(source, options)
+    notation = replace(_NOTATION, between_places=b">") if commas_in_names else _NOTATION
     numbers: dict[str, int] = {}
-    lines = list(_lines(source, numbers))[1 if options.header else 0 :]
-    quotes, candidates = list(numbers), CandidateIndex(source.findings)
-    commas_in_names = any("," in bare and ">" in bare for _, bare in lines)
-    clocks_are_names = any(_LATER_CLOCK.search(bare) for _, bare in lines if bare.rfind(":") > 3)
+    quotes: list[str] = []
+    candidates = CandidateIndex(source.findings)
     first_lines: dict[str, _Line] = {}
 
     def tier_of(place: str) -> Iterator[int]:
@@ -105,33 +121,60 @@ def read(source: Source, options: BallotOptions) -> Ballots:
             yield candidates.position(_unquoted(name, quotes))
 
     builder = BallotBuilder(source.findings, tier_of)
-    for line in lines:
-        count, ranking = _counted(line, clocks_are_names)
-        ranking = ranking if commas_in_names else ranking.replace(",", ">")
-        builder.add(ranking.split(">") if ranking.strip() else [], count, line.number)
+    first, is_header = None, bool(options.header)
+    for piece, plain in parsed_pieces(source, None if clocks_are_names else notation):
+        if plain and builder.add_named(piece, plain, first_lines):
+            continue
+        for line in _lines(piece.lines(), numbers, quotes):
+            if not is_header:
+                first, (count, ranking) = first or line, _counted(line, clocks_are_names)
+                ranking = ranking if commas_in_names else ranking.replace(",", ">")
+                builder.add(ranking.split(">") if ranking.strip() else [], count, line.number)
+            is_header = False
     marks = builder.marks(candidates.names)
+    num_lines = len(marks.counts)
     uses: Counter[str] = Counter()
     for place, count in builder.uses().items():
         uses.update({name.strip(): count for name in place.split("=") if "\0" not in name})
-    if len(lines) > 1:
-        _check_first_line(lines[0], uses, options)
-    _refuse_voters(first_lines, uses, len(lines))
-    _check_names(first_lines, uses, len(lines))
-    if len(lines) > _FEWEST_TO_JUDGE and (marks.counts == np.arange(1, len(marks.counts) + 1)).all():
+    if first and num_lines > 1:
+        _check_first_line(first, uses, options)
+    _refuse_voters(first_lines, uses, num_lines)
+    _check_names(first_lines, uses, num_lines)
+    if (
+        _FEWEST_TO_JUDGE < num_lines == marks.counts[-1]
+        and (marks.counts == np.arange(1, num_lines + 1)).all()
+    ):
         source.findings.warnings.append(
             "the counts run 1, 2, 3 and so on; if they only number the ballots, remove them"
         )
     return candidates.ballots(marks)
 
 
-def _lines(source: Source, quotes: dict[str, int]) -> Iterator[_Line]:
-    """`quotes` gains each quoted name, with its number."""
+def _habits(source: Source, options: BallotOptions) -> tuple[bool, bool]:
+    """Whether commas belong to names, and whether names are times of day. One line settles it for all."""
+    commas = clocks = False
+
+    def may_tell(text: bytes) -> object:
+        return (not commas and b"," in text and b">" in text) or (not clocks and _MINUTES.search(text))
+
+    header = next(_lines(lines_of(source), {}, []), None) if options.header else None
+    for number, bare in _lines(lines_of(source, may_tell), {}, []):
+        if not header or number != header.number:
+            commas |= "," in bare and ">" in bare
+            clocks |= bare.rfind(":") > 3 and bool(_LATER_CLOCK.search(bare))
+    return commas, clocks
+
+
+def _lines(written: Iterator[tuple[int, str]], numbers: dict[str, int], quotes: list[str]) -> Iterator[_Line]:
+    """`quotes` gains each quoted name, and `numbers` its position there."""
 
     def swap(found: re.Match[str]) -> str:
         name = found[2] or (found[1] or "").replace('""', '"')
-        return f"\0{quotes.setdefault(name, len(quotes))}\0"
+        if numbers.setdefault(name, len(quotes)) == len(quotes):
+            quotes.append(name)
+        return f"\0{numbers[name]}\0"
 
-    for number, text in source.lines():
+    for number, text in written:
         if "\0" in text:
             raise InputError("this is not text; set encoding to the one that it was saved in", number)
         bare = _unwrapped(text) if text[0] in '"sS' else text

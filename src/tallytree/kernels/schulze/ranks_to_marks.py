@@ -61,7 +61,7 @@ def marks_among(marks: Marks, kept: NDArray[np.int64], num_candidates: int) -> M
     stays = choices >= 0
     offsets = np.concatenate(([0], np.cumsum(stays)))[marks.offsets]
     places = marks.places[stays]
-    in_parallel(_close_gaps, len(marks.counts), len(kept), offsets, places, len(kept))
+    in_parallel(close_gaps, len(marks.counts), len(kept), offsets, places, len(kept))
     return Marks(offsets, choices[stays], places, marks.counts)
 
 
@@ -105,17 +105,18 @@ def _write(
 
 
 @kernel_unless_small(one_pass)
-def _close_gaps(
+def close_gaps(
     start: int, stop: int, offsets: NDArray[np.int64], places: NDArray[np.int32], limit: int
 ) -> None:
+    """Number the places anew on each ballot that has one from `limit` up."""
     for ballot in range(start, stop):
         own = places[offsets[ballot] : offsets[ballot + 1]]
         if len(own) and own.max() >= limit:
             values = own.astype(np.float64)
             _place_by_sorting(values, own)
-            for k in range(len(own)):
-                if values[k] == NO_OPINION:
-                    own[k] = NO_OPINION
+            silent = values.min() == NO_OPINION  # those take place 0, and all move up by one
+            for k in range(len(own) if silent else 0):
+                own[k] -= 1
 
 
 @kernel

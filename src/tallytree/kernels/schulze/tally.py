@@ -21,6 +21,7 @@ from tallytree.kernels.tiles import TILE_ROWS, empty_strips, fold_preferences
 _BALLOTS_PER_FOLD = 128
 # A batch of this many places stays in the last-level cache.
 _PLACES_PER_BATCH = 1 << 20
+_BALLOTS_PER_REPORT = 1 << 16
 
 
 def tally_dense(cells: NDArray[Any], size: int, marks: Marks, unranked_last: bool, advance: Advance) -> None:
@@ -45,9 +46,17 @@ def tally_dense(cells: NDArray[Any], size: int, marks: Marks, unranked_last: boo
 
 def tally_sparse(cells: NDArray[Any], size: int, marks: Marks, unranked_last: bool, advance: Advance) -> None:
     """Add to `cells`. Each thread reads all marks, and writes the rows of its own candidates."""
-    threads = num_threads()
-    in_parallel(_count_marks, threads, len(marks.choices), threads, cells, size, *marks, unranked_last)
-    advance(1.0)
+    offsets, choices, places, counts = marks
+    threads, ranked = num_threads(), np.zeros(size, np.uint64)
+    for first in range(0, len(counts), _BALLOTS_PER_REPORT):
+        last = min(first + _BALLOTS_PER_REPORT, len(counts))
+        batch = offsets[first : last + 1], choices, places, counts[first:last]
+        steps = int(offsets[last] - offsets[first])
+        in_parallel(_count_marks, threads, steps, threads, cells, ranked, *batch, unranked_last)
+        advance(last / len(counts))
+    if unranked_last:
+        wins, own = ranked.astype(cells.dtype)[:, None], cells[:size, :size]
+        in_parallel(lambda a, b: np.subtract(wins[a:b], own[a:b], out=own[a:b]), size, size)
 
 
 @kernel
@@ -92,15 +101,14 @@ def _count_marks(
     stop: int,
     shares: int,
     cells: NDArray[Any],
-    size: int,
+    ranked: NDArray[np.uint64],
     offsets: NDArray[np.int64],
     choices: NDArray[np.int32],
     places: NDArray[np.int32],
     counts: NDArray[np.int64],
     unranked_last: bool,
 ) -> None:
-    low, high = size * start // shares, size * stop // shares
-    ranked = np.zeros(size, np.uint64)
+    low, high = len(ranked) * start // shares, len(ranked) * stop // shares
     for ballot in range(len(counts)):
         voters = np.uint64(counts[ballot])
         for mark in range(offsets[ballot], offsets[ballot + 1]):
@@ -111,7 +119,3 @@ def _count_marks(
             for rival in range(offsets[ballot], offsets[ballot + 1]):
                 if (places[rival] > place) != unranked_last:
                     cells[choice, choices[rival]] += voters
-    if unranked_last:
-        for choice in range(low, high):
-            for rival in range(size):
-                cells[choice, rival] = ranked[choice] - cells[choice, rival]

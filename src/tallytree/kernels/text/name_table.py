@@ -29,18 +29,21 @@ class NameTable:
         self._text = np.zeros(1, np.uint8)
         self.count = 0
 
-    def numbers(self, offsets: NDArray[np.int32], text: NDArray[np.uint8]) -> NDArray[np.int32]:
-        """The number of each name `text[offsets[i] : offsets[i + 1]]`."""
-        most = self.count + len(offsets)
+    def numbers(
+        self, starts: NDArray[np.uint32], stops: NDArray[np.uint32], text: NDArray[np.uint8]
+    ) -> NDArray[np.int32]:
+        """The number of each name `text[starts[i] : stops[i]]`."""
+        most = self.count + len(starts) + 1
         self._offsets = _with_room(self._offsets, most)
         self._text = _with_room(self._text, int(self._offsets[self.count]) + len(text))
         if 2 * most > len(self._slots):
             old, self._slots = self._slots, np.zeros(1 << (2 * most).bit_length(), np.uint64)
             _move(old, self._slots)
-        numbers = np.empty(len(offsets) - 1, np.int32)
+        numbers = np.empty(len(starts), np.int32)
         self.count = _number(
-            offsets.view(np.uint32),
-            text,
+            _read_only(starts),
+            _read_only(stops),
+            _read_only(text),
             numbers,
             self._seed,
             self._slots,
@@ -53,6 +56,21 @@ class NameTable:
     def names(self) -> tuple[NDArray[np.uint64], NDArray[np.uint8]]:
         """The offsets and the text of the distinct names."""
         return self._offsets[: self.count + 1], self._text[: self._offsets[self.count]]
+
+
+@kernel
+def mark_present(ids: NDArray[np.uint32], present: NDArray[np.bool_]) -> None:
+    """Dense integer names need no hash table. A store only where one is needed lets cores share the marks."""
+    for number in ids:
+        if not present[number]:
+            present[number] = True
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Some callers' arrays are. Making all so keeps the kernel to one compiled form."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
 
 
 def _with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
@@ -86,7 +104,8 @@ def _after(slot: np.uint64, size: np.uint64) -> np.uint64:
 
 @kernel
 def _number(
-    offsets: NDArray[np.uint32],
+    starts: NDArray[np.uint32],
+    stops: NDArray[np.uint32],
     text: NDArray[np.uint8],
     numbers: NDArray[np.int32],
     seed: np.uint64,
@@ -99,7 +118,7 @@ def _number(
     tags, likely = np.empty(len(numbers), np.uint64), np.zeros(len(numbers), np.uint32)
     for name in range(len(numbers)):
         tag = seed
-        for at in range(np.uint64(offsets[name]), np.uint64(offsets[name + 1])):
+        for at in range(np.uint64(starts[name]), np.uint64(stops[name])):
             tag = (tag ^ text[at]) * _MIX
         tags[name] = ((tag ^ (tag >> _HALF)) * _MIX) & ~_NUMBER
 
@@ -114,8 +133,8 @@ def _number(
             prefetch(known_offsets, likely[name + 2 * _AHEAD])
             prefetch(known_text, known_offsets[likely[name + _AHEAD]])
 
-        start, tag = np.uint64(offsets[name]), tags[name]
-        length, slot = np.uint64(offsets[name + 1]) - start, _home(tag, size)
+        start, tag = np.uint64(starts[name]), tags[name]
+        length, slot = np.uint64(stops[name]) - start, _home(tag, size)
         while slots[slot]:
             if not (slots[slot] ^ tag) >> _HALF:
                 number = slots[slot] & _NUMBER

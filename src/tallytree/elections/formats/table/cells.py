@@ -1,39 +1,28 @@
 """A ballot table's cells as codes, so that each distinct text is looked at once."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.formats.table.parts import LAST_ROWS, Coder, Part
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.texts import Texts
 from tallytree.errors import InputError, quoted
-from tallytree.io.body import Body, folded
+from tallytree.io.body import Body
 from tallytree.io.numbers import written_numbers
 from tallytree.io.plan import unclear
 from tallytree.io.reading import Findings
-from tallytree.io.table import Batch, Row
+from tallytree.kernels.threads import in_parallel
 from tallytree.limits import check_memory
 
 _SAMPLE_CELLS = 50_000
-_LAST_ROWS = 12
-_MOST_LAST_CELLS = 1000
+_CELLS_PER_STEP = 1 << 18
 _BYTES_PER_CELL = 16
 _MOST_QUESTIONS = 1000
-
-
-class _Part(NamedTuple):
-    read: NDArray[np.bool_]  # by column
-    cells: pa.DictionaryArray
-    voters: pa.Array
-    lines: NDArray[np.int64]
-    short: NDArray[np.bool_]  # by row
-    last_rows: list[Row]
-    questions: list[str]
 
 
 class Cells:
@@ -48,47 +37,17 @@ class Cells:
         sample: bool = False,
     ) -> None:
         """The ballot's columns on all rows or, with `sample`, all columns on the first rows."""
-        wanted = {*columns.ballot, columns.label, columns.counts}
-        unread = [] if sample else [column for column in range(body.width) if column not in wanted]
-
-        def encoded(batch: Batch) -> _Part:
-            questions = (
-                [] if columns.question is None else batch.column(columns.question).unique().to_pylist()
-            )
-            if columns.question is not None and plan.question is not None:
-                chosen = [name for name in questions if folded(name) == folded(plan.question)]
-                batch = batch.where(
-                    np.asarray(pc.is_in(batch.column(columns.question), pa.array(chosen, pa.string())))
-                )
-            read = ~np.isin(np.arange(batch.width), unread)
-            cells = batch.cells if read.all() else batch.cells.filter(np.repeat(read, len(batch)))
-            voters = batch.cells[:0] if columns.voter is None else batch.column(columns.voter)
-            last = range(len(batch))[-min(_LAST_ROWS, _MOST_LAST_CELLS // max(batch.width, 1) + 1) :]
-            short, last_rows = (
-                batch.sizes < body.width,
-                [batch.row(row) for row in last if batch.filled[:, row].any()],
-            )
-            return _Part(
-                read,
-                cells.dictionary_encode(),
-                pc.utf8_lower(voters),
-                batch.lines,
-                short,
-                last_rows,
-                questions,
-            )
-
-        parts: list[_Part] = []
+        coder, parts = Coder(body, plan, columns, sample), list[Part]()
         questions: dict[str, None] = {}
         self.body, self.is_whole, self.num_rows = body, True, 0
-        kept = body if sample else body.only([*wanted, columns.voter, columns.question])
-        for part in kept.map(encoded, findings, ragged=not body.header):
+        kept = body if sample else body.only([*columns.ballot, *columns[1:]])
+        for part in kept.map(coder.of_batch, findings, not body.header, coder.of_plain_lines):
             questions |= dict.fromkeys(part.questions[: _MOST_QUESTIONS - len(questions)])
-            if sample and self.num_rows >= self.rows_of_a_sample:
-                self.is_whole = False
-                break
             parts += [part] if len(part.lines) else []
             self.num_rows += len(part.lines)
+            if sample and self.is_larger_than_a_sample:
+                self.is_whole = False
+                break
         if len(questions) > 1 if plan.question is None else questions and not parts:
             cause = (
                 f"no row answers {quoted(plan.question)}"
@@ -101,28 +60,18 @@ class Cells:
         if not parts:
             raise InputError("there are no ballots")
         self.last_rows = parts[-1].last_rows if self.is_whole else []
-        self.lines = np.concatenate([part.lines for part in parts])
         self.short = np.concatenate([part.short for part in parts])
         self.voters = None if columns.voter is None else _numbered([part.voters for part in parts])[0][1:]
-        recoded, written = _numbered([part.cells.dictionary for part in parts])
+        self.widest = max(len(part.read) for part in parts)  # all columns from here on are empty
+        self.codes, written = _joined(parts, body.width if body.header else max(self.widest, body.width))
         self.texts = Texts(written, plan)
-        width = body.width if body.header else max(len(part.read) for part in parts)
-        check_memory(width * self.num_rows * _BYTES_PER_CELL, "this table")
-        self.codes = np.zeros((max(width, body.width), self.num_rows), np.min_scalar_type(-len(written)))
-        recoded, row = recoded[1:].astype(self.codes.dtype), 0
-        while parts:
-            part = parts.pop(0)
-            read, size = np.flatnonzero(part.read[:width]), len(part.lines)
-            codes = recoded.take(part.cells.indices.to_numpy()).reshape(-1, size)
-            self.codes[read, row : row + size] = codes[: len(read)]
-            recoded, row = recoded[len(part.cells.dictionary) :], row + size
-        if sample and self.is_larger_than_a_sample:
+        self.lines = np.concatenate([part.lines for part in parts])
+        if not self.is_whole:
             self.keep(np.arange(self.num_rows) < self.rows_of_a_sample)
-            self.is_whole, self.last_rows = False, []
 
     @property
     def rows_of_a_sample(self) -> int:
-        return max(_SAMPLE_CELLS // max(self.body.width, 1), _LAST_ROWS)
+        return max(_SAMPLE_CELLS // max(self.body.width, 1), LAST_ROWS)
 
     @property
     def is_larger_than_a_sample(self) -> bool:
@@ -139,9 +88,29 @@ class Cells:
 
     def uses(self, columns: Sequence[int]) -> NDArray[np.intp]:
         """How often each text occurs in the columns."""
-        codes = self.codes[list(columns)].ravel()
-        steps = np.array_split(codes, len(codes) // max(1 << 18, len(self.texts)) + 1)
-        return sum((np.bincount(step, minlength=len(self.texts)) for step in steps), np.zeros(1, np.intp))
+        filled = self.within_rows(columns)
+        codes, step = (
+            self.codes_of(filled),
+            max(_CELLS_PER_STEP, 4 * len(self.texts)) // max(len(filled), 1) + 1,
+        )
+
+        def count(start: int, stop: int) -> NDArray[np.intp]:
+            steps = (codes[:, at : min(at + step, stop)].ravel("K") for at in range(start, stop, step))
+            return sum((np.bincount(s, minlength=len(self.texts)) for s in steps), np.zeros(1, np.intp))
+
+        uses: NDArray[np.intp] = np.sum(in_parallel(count, self.num_rows, len(filled)), axis=0)
+        uses[0] += (len(columns) - len(filled)) * self.num_rows
+        return uses
+
+    def within_rows(self, columns: Sequence[int]) -> list[int]:
+        """Those of the columns that any row reaches. A header may be far wider than the rows."""
+        return [column for column in columns if column < self.widest]
+
+    def codes_of(self, columns: list[int]) -> NDArray[Any]:
+        """`codes[columns]`, with no copy where they stand side by side."""
+        first = columns[0] if columns else 0
+        together = columns == list(range(first, first + len(columns)))
+        return self.codes[first : first + len(columns)] if together else self.codes[columns]
 
     def first(self, columns: Sequence[int], faulty: NDArray[Any]) -> tuple[int, int]:
         """The line and the column of the first cell whose text is `faulty`."""
@@ -172,6 +141,34 @@ class Cells:
         for code in np.flatnonzero(blank & (uses > 0)).tolist():
             what = f'"{self.texts.plain[code].as_py()}"' if code else "empty"
             findings.repairs[f"{what} cells read as no mark"] += int(uses[code])
+
+
+def _joined(parts: list[Part], width: int) -> tuple[NDArray[Any], pa.Array]:
+    """The codes of all parts, as columns × rows, and the texts that they stand for."""
+    numbers = pa.array(np.arange(max(part.first_word for part in parts) - 1)).cast(pa.string())
+    recoded, written = _numbered([numbers, *(part.words for part in parts)])
+    words = np.cumsum([len(numbers) + 1, *(len(part.words) for part in parts)])
+    rows = np.cumsum([0, *(len(part.lines) for part in parts)])
+    dtype = np.min_scalar_type(-len(written))
+    check_memory(width * int(rows[-1]) * _BYTES_PER_CELL, "this table")
+    # Ballots are read row by row. But where the rows are short, the empty columns should cost no memory.
+    by_row = 2 * sum(part.codes.size for part in parts) >= width * int(rows[-1])
+    codes = np.zeros((width, rows[-1]), dtype, "F" if by_row else "C")
+
+    def fill(start: int, stop: int) -> None:
+        for at, part in enumerate(parts[start:stop], start):
+            read, own = np.flatnonzero(part.read[:width]), part.codes
+            if len(part.words):
+                own = np.concatenate([np.arange(part.first_word), recoded[words[at] : words[at + 1]]]).astype(
+                    dtype
+                )[own]
+            together = len(read) and read[-1] - read[0] == len(read) - 1
+            columns = slice(read[0], read[-1] + 1) if together else read
+            codes[columns, rows[at] : rows[at + 1]] = own[:, : len(read)].T
+            part.codes = part.codes[:0].copy()
+
+    in_parallel(fill, len(parts), codes.size // len(parts))
+    return codes, written
 
 
 def _numbered(runs: list[pa.Array]) -> tuple[NDArray[np.int32], pa.Array]:

@@ -9,12 +9,13 @@ from collections import Counter
 import numpy as np
 
 from tallytree.elections.ballot_options import BallotOptions
-from tallytree.elections.ballots import Ballot, Ballots
+from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.long_rows import ballot_of_each_row
 from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
 from tallytree.io.body import Body
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
+from tallytree.kernels.schulze.marks import NO_OPINION
 
 _MOST_MARKS_COMPARED = 1 << 20
 _MOST_RIVALS = 40  # equally common ballots, among which the alphabet chooses
@@ -41,15 +42,18 @@ def note_examples(
         shown = shown[plan.layout == "row_per_mark" :]
         findings.example_columns = [body.key(column) for column in shown if column < body.width]
 
+    if plan.layout == "row_per_mark":
+        ballot_of_row, _ = ballot_of_each_row(cells, columns.ballot[0])
+
     def written(ballot: int) -> list[str]:
         if plan.layout in BY_COLUMN:
             return [cells.texts[code] for code in cells.codes[columns.ballot[ballot], rows]]
         if plan.layout == "row_per_mark":
-            own = np.flatnonzero(ballot_of_each_row(cells, columns.ballot[0])[0] == ballot)[rows]
+            own = np.flatnonzero(ballot_of_row == ballot)[rows]
             return [", ".join(cells.texts[code] for code in cells.codes[column, own]) for column in shown]
         return [cells.texts[cells.codes[column, ballot]] for column in shown if column < body.width]
 
-    common = sorted((-uses, _meaning(ballots, ballots[at], left_out), at) for at, uses in _commonest(ballots))
+    common = sorted((-uses, _meaning(ballots, at, left_out), at) for at, uses in _commonest(ballots))
     distinct = {meaning: at for _, meaning, at in common}
     findings.examples = [
         Example(cells=[cell[:_LONGEST_CELL] for cell in written(at)], meaning=meaning)
@@ -99,7 +103,14 @@ def _commonest(ballots: Ballots) -> list[tuple[int, int]]:
     return [(int(rows[at]), int(uses[at])) for at in order[:most] if hashes[at]]
 
 
-def _meaning(ballots: Ballots, ballot: Ballot, left_out: set[int]) -> str:
-    tiers = [[ballots.candidates[at] for at in tier if at not in left_out] for tier in ballot.tiers]
-    parts = [(" = " if at else " > ") + name for tier in tiers for at, name in enumerate(tier)]
+def _meaning(ballots: Ballots, row: int, left_out: set[int]) -> str:
+    offsets, choices, places, _ = ballots.marks
+    own = slice(offsets[row], offsets[row + 1])
+    ranked = (places[own] != NO_OPINION) & ~np.isin(choices[own], list(left_out))
+    keys = np.sort(places[own][ranked].astype(np.int64) << 32 | choices[own][ranked])[: MOST_CELLS_SHOWN + 1]
+    tied = np.diff(keys >> 32, prepend=-1) == 0
+    parts = [
+        (" = " if tie else " > ") + ballots.candidates[key & 0xFFFFFFFF]
+        for key, tie in zip(keys, tied, strict=True)
+    ]
     return "".join(parts[:MOST_CELLS_SHOWN])[3:] + " …" * (len(parts) > MOST_CELLS_SHOWN) or "no opinion"

@@ -18,6 +18,7 @@ from tallytree.elections.spelling import merge_spellings
 from tallytree.errors import InputError, quoted
 from tallytree.io.lookalike_names import lookalike_warnings
 from tallytree.io.reading import Findings
+from tallytree.kernels.mst.key_order import stable_order
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 from tallytree.limits import check_limit
 
@@ -50,8 +51,8 @@ def read_long_rows(
     by_text = np.nan_to_num(levels_of(cells, [mark], plan, findings) + 1, nan=-1).astype(np.int64)
     levels = np.where(texts.kinds == Kind.NO_OPINION, 0, by_text)[cells.codes[mark]]
     rows = np.flatnonzero((choices >= 0) & (levels >= 0))
-    rows = rows[np.argsort(ballots[rows] * (levels.max() + 1) + levels[rows], kind="stable")]
-    offsets = np.searchsorted(ballots[rows], np.arange(len(voters) + 1))
+    rows = rows[stable_order((ballots * (levels.max() + 1) + levels)[rows])]
+    offsets = np.concatenate(([0], np.cumsum(np.bincount(ballots[rows], minlength=len(voters)))))
     names, meant = merge_spellings(written, offsets, choices[rows], findings)
     findings.warnings += lookalike_warnings(pa.array(names), case=False)
     if len(repeats := repeated_marks(offsets, meant[choices[rows]])):
@@ -71,5 +72,7 @@ def read_long_rows(
 
 def ballot_of_each_row(cells: Cells, voter: int) -> tuple[NDArray[Any], pa.Array]:
     """Ballots count in the order of their voters' first rows. With them come the voters' codes."""
-    voters = pc.dictionary_encode(cells.codes[voter])
-    return voters.indices.to_numpy(), voters.dictionary
+    codes = cells.codes[voter]
+    starts = np.flatnonzero(np.diff(codes, prepend=-1))  # a voter's rows mostly stand together
+    voters = pc.dictionary_encode(codes[starts])
+    return np.repeat(voters.indices.to_numpy(), np.diff(starts, append=len(codes))), voters.dictionary

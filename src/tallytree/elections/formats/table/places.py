@@ -27,7 +27,7 @@ _SEVERAL = r"[=;>/,&]| and "
 def read_place_columns(
     cells: Cells, columns: Columns, counts: NDArray[np.int64], plan: BallotOptions, findings: Findings
 ) -> Ballots:
-    codes = np.ascontiguousarray(cells.codes[columns.ballot].T)
+    codes = np.ascontiguousarray(cells.codes_of(cells.within_rows(columns.ballot)).T)
     candidates, choices = names_in(cells, columns.ballot, codes, findings)
     rows, positions = _repeats(choices)
     if len(rows) and not cells.body.header:  # on a typed line, a repeat is a slip

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.candidates import checked_candidates
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.texts import Kind
@@ -15,6 +16,8 @@ from tallytree.elections.formats.table.words import grid_of
 from tallytree.elections.spelling import folded, tidy
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.reading import Findings
+from tallytree.kernels.schulze.codes_to_marks import NO_MARK, marks_from_codes
+from tallytree.kernels.schulze.marks import NO_OPINION
 
 _MOST_WORDS_OFFERED = 50
 
@@ -28,7 +31,8 @@ def read_rank_columns(
         findings.warnings.append(
             f"{short:,} of the rows had fewer cells than the header; the last were read as empty"
         )
-    codes = cells.codes[columns.ballot]
+    filled = cells.within_rows(columns.ballot)
+    codes = cells.codes_of(filled if filled == columns.ballot[: len(filled)] else columns.ballot)
     return _ballots(cells, columns.ballot, codes, candidates_in(headers), counts, plan, findings)
 
 
@@ -46,7 +50,7 @@ def read_rank_rows(
         cause = f"the name under {quoted(cells.body.name(columns.label))} is empty, or is on an earlier row"
         raise InputError(f"{cause}; correct it, or set skip_lines", line, "skip_lines", [str(line)])
     names = list(map(tidy, cells.texts.written.take(labels).to_pylist()))
-    ballots = _ballots(cells, columns.ballot, cells.codes[columns.ballot].T, names, counts, plan, findings)
+    ballots = _ballots(cells, columns.ballot, cells.codes_of(columns.ballot).T, names, counts, plan, findings)
     # A gap among scores is a score that is missing, and no low one.
     return replace(ballots, unranked="ignored") if plan.best == "highest" else ballots
 
@@ -83,10 +87,12 @@ def _ballots(
     plan: BallotOptions,
     findings: Findings,
 ) -> Ballots:
-    """`codes` is candidates × ballots."""
-    ranks = levels_of(cells, columns, plan, findings)[codes]
-    silent = cells.texts.kinds == Kind.NO_OPINION
-    return Ballots.from_ranks(ranks.T, names, counts, no_opinion=silent[codes].T if silent.any() else None)
+    """`codes` is candidates × ballots. It may lack the last candidates, where no ballot marks them."""
+    levels = np.nan_to_num(levels_of(cells, columns, plan, findings), nan=NO_MARK).astype(np.int32)
+    levels[cells.texts.kinds == Kind.NO_OPINION] = NO_OPINION
+    return Ballots(
+        checked_candidates(names, len(names)), marks_from_codes(codes.T, levels, len(names), counts)
+    )
 
 
 def _no_rank(

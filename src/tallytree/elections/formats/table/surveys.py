@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from tallytree.io.body import Body, words_of
 from tallytree.io.reading import Findings
-from tallytree.io.table import Row
+from tallytree.io.table import MOST_COLUMNS_JUDGED, Row
 
 _IMPORT_ID = re.compile(r'\{"ImportId":"(QID\d+)(?:_x?\d+"|","choiceId":"\d+")\}')
 _TAG = re.compile(r"(.+?)_x?\d+")
@@ -25,7 +25,8 @@ def survey_header(rows: list[Row]) -> tuple[Row, int] | None:
     if words_of(first.cells[0]) == "respondent id" and not second.cells[0]:
         return _surveymonkey(first, second), 2
     labelled = sum(
-        " - " in cell and bool(_TAG.fullmatch(first.cell(column))) for column, cell in enumerate(second.cells)
+        " - " in cell and bool(_TAG.fullmatch(first.cell(column)))
+        for column, cell in enumerate(second.cells[:MOST_COLUMNS_JUDGED])
     )
     if (first.cells[0] in _FIRST_TAGS and not re.search(r"[\d_]", second.cells[0])) or (
         labelled > 1 and not any(" - " in cell for row in rows[2:] for cell in row.cells)

@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table import words
 from tallytree.io.numbers import NUMBER
+from tallytree.kernels.threads import in_parallel
+
+_STEPS_PER_MATCH = 10
 
 
 class Kind(IntEnum):
@@ -46,15 +49,15 @@ class Texts:
         return _plain(self.written)
 
     def matching(self, pattern: str) -> NDArray[np.bool_]:
-        return np.asarray(pc.match_substring_regex(self.plain, pattern))
+        return _matching(self.plain, pattern)
 
     @cached_property
     def kinds(self) -> NDArray[np.int8]:
-        plan, number = self._plan, np.asarray(pc.match_substring_regex(self._bare, NUMBER))
+        plan, number = self._plan, _matching(self._bare, NUMBER)
         given = _plain(pa.array([text.strip() for text in plan.no_mark], self.written.type))
-        no_mark = np.asarray(pc.is_in(self.plain, given)) | (
-            number & np.isin(_sizes(self.plain), _sizes(given))
-        )
+        no_mark = np.asarray(pc.is_in(self.plain, given))
+        if len(given):
+            no_mark = no_mark | (number & np.isin(_sizes(self.plain), _sizes(given)))
         tests = [
             (Kind.NO_MARK, no_mark),
             (Kind.WORDED_RANK, np.asarray(self._places_in_marks.is_valid())),
@@ -91,12 +94,21 @@ class Texts:
 
     @cached_property
     def _bare(self) -> pa.Array:
-        return pc.replace_substring_regex(self.plain, words.AFTER_A_SCORE, r"\1")
+        adorned = self.matching("[%± ]|\\+/?-")
+        bare = pc.replace_substring_regex(self.plain.filter(adorned), words.AFTER_A_SCORE, r"\1")
+        return pc.replace_with_mask(self.plain, adorned, bare)
 
     @cached_property
     def _places_in_marks(self) -> pa.Array:
         marks = pa.array([text.strip() for text in self._plan.marks], self.written.type)
         return pc.index_in(self.plain, _plain(marks))
+
+
+def _matching(texts: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    def among(start: int, stop: int) -> NDArray[np.bool_]:
+        return np.asarray(pc.match_substring_regex(texts[start:stop], pattern))
+
+    return np.concatenate(in_parallel(among, len(texts), _STEPS_PER_MATCH))
 
 
 def _plain(texts: pa.Array) -> pa.Array:

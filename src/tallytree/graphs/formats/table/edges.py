@@ -18,14 +18,17 @@ from tallytree.graphs.formats.table.cells import (
     may_be_rounded,
     numbers_in,
 )
-from tallytree.graphs.formats.table.vertices import Ends, Vertices, ends_of, joined, spelling_warnings
+from tallytree.graphs.formats.table.plain_rows import plain_rows
+from tallytree.graphs.formats.table.typed_rows import typed_rows
+from tallytree.graphs.formats.table.vertices import Ends, Vertices, ends_of, spelling_warnings
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import Body, folded
 from tallytree.io.numbers import may_be_grouped, plain_numbers
 from tallytree.io.pieces import Piece
 from tallytree.io.reading import Findings
-from tallytree.io.table import Batch
+from tallytree.io.table import Batch, Unparsed
+from tallytree.kernels.runs import joined
 
 _Edges = tuple[Ends, NDArray[Any] | None]
 
@@ -82,17 +85,15 @@ def edges_of(whole: Body, plan: GraphOptions, findings: Findings) -> Graph:
             names_in(batch, columns.source, "left"), names_in(batch, columns.target, "right")
         ), weights
 
-    def plain_edges(piece: Piece) -> _Edges | None:
-        if (
-            bipartite
-            or not body.table.delimiter
-            or tuple(columns) not in [(0, 1, 2, None), (0, 1, None, None)]
-        ):
+    def plain_edges(rows: Unparsed) -> _Edges | None:
+        if bipartite:
             return None
-        from tallytree.graphs.formats.table.plain_rows import plain_rows
-
+        if not isinstance(rows, Piece):
+            return typed_rows(rows, *columns[:3], points)
+        if tuple(columns) not in [(0, 1, 2, None), (0, 1, None, None)]:
+            return None
         return plain_rows(
-            bytes(piece.text), piece.num_lines, body.table.delimiter, columns.weight is not None, points
+            rows.text, rows.num_lines, str(body.table.delimiter), columns.weight is not None, points
         )
 
     vertices, runs = Vertices(), []

@@ -25,7 +25,7 @@ _WHOLE, _DECIMAL, _FOR_ARROW, _NOT_PLAIN = range(4)
 
 
 def plain_rows(
-    piece: bytes, num_lines: int, delimiter: str, weighted: bool, points: bool
+    piece: bytes | memoryview, num_lines: int, delimiter: str, weighted: bool, points: bool
 ) -> tuple[tuple[NDArray[np.int32], NDArray[np.int32]], NDArray[Any] | None] | None:
     """The sources, targets and weights in `piece`, which ends in a newline, or None if it is not plain."""
     ends, values = np.empty((2, num_lines), np.int32), np.empty(num_lines)

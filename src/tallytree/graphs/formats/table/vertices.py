@@ -1,8 +1,8 @@
 """The names at the ends of edges, numbered from 0."""
 
 import unicodedata
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,11 +13,11 @@ from tallytree.errors import listed
 from tallytree.io.lookalike_names import lookalike_warnings
 from tallytree.io.numbers import plain_ids
 from tallytree.io.reading import Findings
-from tallytree.io.table import characters_of, offsets_of
+from tallytree.io.table import characters_of, offsets_of, strings_of
+from tallytree.kernels.runs import joined
+from tallytree.kernels.text.name_table import NameTable, mark_present
+from tallytree.kernels.threads import in_parallel
 from tallytree.limits import check_limit
-
-if TYPE_CHECKING:
-    from tallytree.kernels.text.name_table import NameTable
 
 # A run of edges: the plain integers at their two sides, or their names, source and target in turn.
 Ends: TypeAlias = tuple[NDArray[Any], NDArray[Any]] | pa.StringArray
@@ -26,6 +26,7 @@ Ends: TypeAlias = tuple[NDArray[Any], NDArray[Any]] | pa.StringArray
 _SPARSEST_IDS = 4
 # Arrow numbers fewer edges' names in less time than a kernel takes to load.
 _NAME_TABLE_EDGES = 100_000
+_IDS_PER_STEP = 1 << 18  # indexing widens its indices
 
 
 class Vertices:
@@ -43,20 +44,17 @@ class Vertices:
         self._runs.append(run)
         self._has_text |= not isinstance(run, tuple)
         if self._has_text and self.num_edges >= _NAME_TABLE_EDGES:
-            from tallytree.kernels.text.name_table import NameTable
-
             table = self._table = self._table or NameTable()
             for names in _as_text(self._runs):
-                numbers = table.numbers(offsets_of(names), characters_of(names))
+                offsets = offsets_of(names).view(np.uint32)
+                numbers = table.numbers(offsets[:-1], offsets[1:], characters_of(names))
                 check_limit("max_vertices", table.count, "vertices")
                 self._numbered.append((numbers[::2], numbers[1::2]))
 
     def numbered(self, findings: Findings) -> tuple[NDArray[np.int32], range | pa.Array]:
         """The vertices of all the sources and then of all the targets, and the name of each vertex."""
         if self._table:
-            offsets, text = map(pa.py_buffer, self._table.names())
-            names = pa.Array.from_buffers(pa.large_string(), self._table.count, [None, offsets, text])
-            self._table = None
+            names, self._table = strings_of(*self._table.names()), None
             return _composed(joined(_by_side(self._numbered), np.int32), names, findings)
         if self._has_text:
             ends, names = _encoded([run.cast(pa.large_string()) for run in _as_text(self._runs)])
@@ -70,6 +68,7 @@ class Vertices:
 
 def warm_up() -> None:
     Vertices().add(pa.repeat("mill", 2 * _NAME_TABLE_EDGES))
+    _dense(np.zeros(_IDS_PER_STEP, np.int32), 0)
 
 
 def ends_of(sources: pa.StringArray, targets: pa.StringArray) -> Ends:
@@ -130,28 +129,24 @@ def _composed(
     return merged[ends], distinct
 
 
-def joined(runs: list[NDArray[Any]], dtype: Any) -> NDArray[Any]:
-    """The runs as one array. Each is dropped once it is copied, so that they are never held twice."""
-    whole = np.empty(stop := sum(map(len, runs)), dtype)
-    while runs:
-        run = runs.pop()
-        whole[stop - len(run) : stop] = run
-        stop -= len(run)
-    return whole
-
-
 def _dense(ids: NDArray[np.int32], largest: int) -> tuple[NDArray[np.int32], range | pa.Array]:
-    steps = np.array_split(ids, len(ids) // (1 << 16) + 1)  # indexing widens its indices
+    steps = np.array_split(ids, len(ids) // _IDS_PER_STEP + 1)
     present = np.zeros(largest + 1, np.bool_)
-    for step in steps:
-        present[step.astype(np.intp)] = True
+
+    def on_all_cores(work: Callable[[NDArray[np.int32]], object]) -> None:
+        in_parallel(lambda start, stop: list(map(work, steps[start:stop])), len(steps), _IDS_PER_STEP)
+
+    on_all_cores(
+        lambda step: (
+            mark_present(step.view(np.uint32), present) if len(steps) > 1 else present.put(step, True)
+        )
+    )
     names = np.flatnonzero(present)
     if len(names) == largest + 1 - names[0]:
-        ids -= names[0]
+        on_all_cores(lambda step: np.subtract(step, int(names[0]), out=step))
         return ids, range(int(names[0]), largest + 1)
     vertices = np.cumsum(present, dtype=np.int32) - np.int32(1)
-    for step in steps:
-        step[:] = vertices.take(step)
+    on_all_cores(lambda step: np.copyto(step, vertices.take(step)))
     return ids, pa.array(names)
 
 

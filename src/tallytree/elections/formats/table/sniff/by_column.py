@@ -44,11 +44,8 @@ def row_per_place(sample: Sample, _: list[int], draft: BallotDraft) -> list[int]
     places = np.sort(sample.numbers[first])
     counted = np.array_equal(places[:-1], np.arange(1, len(places))) and not np.isnan(places[-1])
     labelled = sample.given.label is not None or (counted and (named or bool(sample.with_texts(sample.open))))
-    columns = [
-        c
-        for c in sample.open
-        if (c != first or not labelled) and (sample.given.ballot or sample.codes[c].any())
-    ]
+    filled = np.count_nonzero(sample.codes, axis=1).tolist()
+    columns = [c for c in sample.open if (c != first or not labelled) and (sample.given.ballot or filled[c])]
     judges = sample.sharing(columns)
     if not draft.plan.layout:
         if (

@@ -38,7 +38,7 @@ def settle_marks(sample: Sample, ballot: list[int], draft: BallotDraft) -> None:
         settle_fillers(texts, names, draft)
     if layout in ("rank_per_candidate", "row_per_candidate", "row_per_mark") and not draft.plan.marks:
         settle_words(texts, codes, draft)
-        worded = [texts[code] for code in np.unique(codes) if texts.kinds[code] > Kind.NUMBER][:WIDEST_FORM]
+        worded = [texts[code] for code in np.unique(codes[texts.kinds[codes] > Kind.NUMBER])[:WIDEST_FORM]]
         said, sure = _best_in_words(worded, [sample.body.heading(column) for column in sample.ends(ballot)])
         numbers = texts.sizes[codes]
         if (draft.plan.best or said) != "highest":

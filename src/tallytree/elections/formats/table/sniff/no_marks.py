@@ -115,6 +115,6 @@ def settle_late_fillers(cells: Cells, columns: Columns, draft: BallotDraft) -> N
     late = cells.uses(columns.ballot) > 0
     late[cells.codes[columns.ballot, : cells.rows_of_a_sample]] = False
     if late.any():
-        codes = cells.codes[columns.ballot]
+        codes = cells.codes_of(columns.ballot)
         rows = np.flatnonzero(late[codes].any(axis=0))[: cells.rows_of_a_sample]
         settle_fillers(cells.texts, codes[:, rows], draft, among=late)

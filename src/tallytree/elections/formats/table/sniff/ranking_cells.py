@@ -25,13 +25,11 @@ def ranking_per_cell(sample: Sample, columns: list[int], draft: BallotDraft) -> 
     found = {column: separator for column in texts if (separator := separator_of(sample, column))}
     if stated and not found:
         found = {column: _sign_in(_cells(sample, column)) or ";" for column in texts or columns}
-    ranks = [
-        column
-        for column in sample.with_ranks(sample.free)
-        if np.nanmin(sample.numbers[column], initial=2) == 1
-    ]
-    rivals = len(ranks) > 1 or len(named_places(sample, sample.free)) > 1
-    if not found or (not stated and rivals and (len(columns) > 1 or FAINT.issuperset(found.values()))):
+    if not found:
+        return None
+    ranks = np.nanmin(sample.numbers[sample.with_ranks(sample.free)], axis=1, initial=2) == 1
+    rivals = ranks.sum() > 1 or len(named_places(sample, sample.free)) > 1
+    if not stated and rivals and (len(columns) > 1 or FAINT.issuperset(found.values())):
         return None
     if len(found) > 1 or (rivals and not (stated or draft.plan.question)):
         raise sample.which_columns("a column holds whole rankings, and another may hold the ballot too")

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tallytree.elections.formats.table import words
 from tallytree.elections.formats.table.cells import Cells
@@ -47,15 +48,19 @@ def rank_per_candidate(sample: Sample, columns: list[int], draft: BallotDraft) -
         worded = sample.sharing(texts)
     else:
         worded = [column for column in texts if _has_slips(sample, column)]
-    empty = [c for c in columns if not sample.names[c].any() and not body.heading(c).endswith("?")]
+    has_marks = np.count_nonzero(sample.names, axis=1).tolist()
+    empty = [c for c in columns if not has_marks[c] and not body.heading(c).endswith("?")]
     empty = _without_late_text(sample, empty, draft)
     ballot, kept = sorted({*ranked, *worded, *empty}), empty.copy()
     others: list[int] = []
+    standing = np.isin(np.arange(body.width), ballot)
     for column in sample.ends(ranked) if len(ranked) + len(worded) > 1 else ():
-        rest = [c for c in ballot if c != column and c not in others]
-        if len(rest) <= len(empty):
-            continue
-        is_candidate, evident = _is_candidate(sample, column, rest, draft)
+        standing[column] = False
+        rest = np.flatnonzero(standing)
+        is_candidate, evident = (
+            _is_candidate(sample, column, rest, draft) if len(rest) > len(empty) else (True, True)
+        )
+        standing[column] = is_candidate
         if not evident:
             (kept if is_candidate else others).append(column)
         elif not is_candidate:
@@ -123,9 +128,11 @@ def _has_slips(sample: Sample, column: int) -> bool:
     )
 
 
-def _is_candidate(sample: Sample, column: int, rest: list[int], draft: BallotDraft) -> tuple[bool, bool]:
+def _is_candidate(
+    sample: Sample, column: int, rest: NDArray[np.intp], draft: BallotDraft
+) -> tuple[bool, bool]:
     """The likelier answer, and whether it is evident."""
-    own, others, size = sample.numbers[column], sample.numbers[rest], len(rest) + 1
+    own, size = sample.numbers[column], len(rest) + 1
     header, scores = sample.body.heading(column), draft.plan.best == "highest"
     patterns = _NO_CANDIDATE if draft.plan.count else (*_NO_CANDIDATE, words.WEIGHT)
     suspect = bool(sample.saying([column], *patterns))
@@ -134,21 +141,25 @@ def _is_candidate(sample: Sample, column: int, rest: list[int], draft: BallotDra
     serial = outer and sample.numbers_the_rows(column)
     if serial and (sample.num_rows > 2 * size or (suspect and not header)):
         return False, True
-    usual = _usual_largest(others)
+    usual = _usual_largest(sample.largest[rest])
     if np.mean(marked > max(size, 10 * usual + 10 if scores or usual > size else 2 * usual)) > 0.5:
         return False, suspect or not scores
-    continues = np.count_nonzero((own <= size) & ~(others == own).any(axis=0)) >= 0.8 * len(marked)
+    columns, rows = np.divmod(np.flatnonzero(sample.numbers == own), sample.num_rows)
+    shared = np.bincount(rows[np.isin(columns, rest, kind="table")], minlength=sample.num_rows) > 0
+    continues = np.count_nonzero((own <= size) & ~shared) >= 0.8 * len(marked)
     if suspect or (serial and sample.num_rows > size):
         return bool(continues), False
+    if scores or continues:
+        return True, True
+    others = sample.numbers[rest]
     whole = len(rest) > 2 and sample.num_rows >= 2 * FEWEST_TO_JUDGE and are_rankings(others, ties=False) == 1
-    if scores or continues or not (outer or whole) or not _stands_apart(own, others):
+    if not (outer or whole) or not _stands_apart(own, others):
         return True, True
     return not whole, False
 
 
-def _usual_largest(numbers: Numbers) -> float:
+def _usual_largest(largest: Numbers) -> float:
     """The median of the columns' largest numbers. Of two it is the larger, since both must be candidates."""
-    largest = np.fmax.reduce(np.abs(numbers), axis=1)
     largest = np.sort(largest[np.isfinite(largest)])
     middle = 1 if len(largest) == 2 else (len(largest) - 1) // 2
     return float(largest[middle]) if len(largest) else 0

@@ -58,27 +58,30 @@ def _totals(cells: Cells) -> tuple[set[int], set[int]]:
     A total has a label and no ballot beside it, or numbers that are far above the usual ones.
     """
     codes, texts = cells.codes[:WIDEST_FORM], cells.texts
+    top = texts.kinds[codes[:, :_USUAL_ROWS]]
+    numeric = (top == Kind.NUMBER).sum(axis=1) > (top >= Kind.NUMBERED).sum(axis=1)
+    usual_texts = np.median((top >= Kind.NUMBERED).sum(axis=0))
+    sizes = np.where(texts.kinds == Kind.NUMBER, texts.sizes, np.nan)
+    usual = [np.median(np.nan_to_num(sizes[column])) for column in codes[numeric, :_USUAL_ROWS]]
+    has_total, one_number = texts.matching(asides.HAS_TOTAL), len(usual) == 1 and usual_texts > 0
+    # At the end of a large table, the label may stand in a column that is not read.
+    last = {row.line for row in cells.last_rows if asides.is_labelled_total(row)}
+    if not (
+        has_total.any() or one_number or (sizes > max(1.9 * min(usual, default=np.inf), len(usual))).any()
+    ):
+        return last, set()
     kinds = texts.kinds[codes]
     has_number, num_texts = kinds == Kind.NUMBER, (kinds >= Kind.NUMBERED).sum(axis=0, dtype=np.int8)
-    numeric = has_number[:, :_USUAL_ROWS].sum(axis=1) > (kinds[:, :_USUAL_ROWS] >= Kind.NUMBERED).sum(axis=1)
-    sizes = np.where(texts.kinds == Kind.NUMBER, texts.sizes, np.nan)
-    usual = [np.median(np.nan_to_num(sizes[column[:_USUAL_ROWS]])) for column in codes[numeric]]
     large = sum(
         (sizes > max(1.9 * own, len(usual)))[column]
         for own, column in zip(usual, codes[numeric], strict=True)
     )
-    usual_texts = np.median(num_texts[:_USUAL_ROWS])
     bare = ((num_texts <= 1) | (num_texts < usual_texts)) & has_number.any(axis=0)
-    labelled = texts.matching(asides.HAS_TOTAL)[codes].any(axis=0) & bare
-    suspects = (
-        labelled
-        | (2 * large > max(len(usual), 2))
-        | ((num_texts == 0) & (len(usual) == 1) & (usual_texts > 0) & bare)
-    )
-    totals = labelled & texts.matching(asides.SAYS_TOTAL)[codes].any(axis=0)
+    labelled = has_total[codes].any(axis=0) & bare
+    suspects = labelled | (2 * large > max(len(usual), 2)) | ((num_texts == 0) & one_number & bare)
+    totals = labelled.copy()
+    totals[labelled] = texts.matching(asides.SAYS_TOTAL)[codes[:, labelled]].any(axis=0)
     totals[asides.summing_rows(sizes[codes[numeric]], suspects) if suspects.any() else []] = True
-    # At the end of a large table, the label may stand in a column that is not read.
-    last = {row.line for row in cells.last_rows if asides.is_labelled_total(row)}
     return last.union(cells.lines[totals].tolist()), set(cells.lines[labelled & ~totals].tolist()) - last
 
 

@@ -33,7 +33,7 @@ class Sample:
         self.body, self.given = body, Columns.of(body, plan)
         self.cells = Cells(body, plan, self.given._replace(voter=None), sample=True)
         texts = self.cells.texts
-        self.codes, self.num_rows = self.cells.codes[: body.width], self.cells.num_rows
+        self.codes, self.num_rows = np.ascontiguousarray(self.cells.codes[: body.width]), self.cells.num_rows
         self.kinds, sizes = texts.kinds[self.codes], texts.sizes[self.codes]
         self.is_worded = self.kinds == Kind.WORDED_RANK
         self.num_ranks = (self.is_worded | (self.kinds == Kind.NUMBER)).sum(axis=1)
@@ -42,6 +42,11 @@ class Sample:
         # Codes without regard to case, and 0 where there is no mark.
         caseless = pc.dictionary_encode(texts.plain).indices.to_numpy()
         self.names = np.where(self.kinds > Kind.FILLER, caseless[self.codes], 0)
+
+    @cached_property
+    def largest(self) -> Numbers:
+        """By column: the number that is furthest from 0."""
+        return np.asarray(np.fmax.reduce(np.abs(self.numbers), axis=1))
 
     @cached_property
     def open(self) -> list[int]:
@@ -58,7 +63,8 @@ class Sample:
 
     def ends(self, columns: Iterable[int]) -> list[int]:
         """All of a form's columns, and of a wider table those near its ends."""
-        return [c for c in columns if not WIDEST_FORM // 2 <= c < self.body.width - WIDEST_FORM // 2]
+        middle = range(WIDEST_FORM // 2, self.body.width - WIDEST_FORM // 2)
+        return [column for column in columns if not middle.start <= column < middle.stop]
 
     def saying(self, columns: Iterable[int], *patterns: str) -> list[int]:
         return [column for column in self.ends(columns) if words.says(self.body.heading(column), *patterns)]
@@ -71,10 +77,10 @@ class Sample:
         return bool(np.mean(pc.match_substring_regex(texts, pattern)) >= 0.8)
 
     def with_ranks(self, columns: Iterable[int]) -> list[int]:
-        return [column for column in columns if self.num_ranks[column] >= max(self.num_texts[column], 1)]
+        return _those(columns, self.num_ranks >= np.maximum(self.num_texts, 1))
 
     def with_texts(self, columns: Iterable[int]) -> list[int]:
-        return [column for column in columns if self.num_texts[column] > self.num_ranks[column]]
+        return _those(columns, self.num_texts > self.num_ranks)
 
     def distinct(self, *columns: int) -> int:
         return int(np.count_nonzero(np.unique(self.names[list(columns)])))
@@ -125,6 +131,11 @@ class Sample:
         if self.saying([column], *_ABOUT_THE_VOTER):
             return not (words.place_of(self.body.heading(column)) or self.holds(column, "[>;]"))
         return self.holds(column, f"{words.ADDRESS}|{words.TIME}") and self.share(column, self.open) < 0.5
+
+
+def _those(columns: Iterable[int], holds: NDArray[np.bool_]) -> list[int]:
+    own = np.fromiter(columns, np.intp)
+    return list(own[holds[own]].tolist())
 
 
 def assume_layout(draft: BallotDraft, layout: Layout, other: Layout) -> None:
