@@ -151,7 +151,7 @@ def beside_ecl_mst(title: str, graph: tt.Graph, program: Path, repeat: int) -> N
     """ECL-MST takes int32 weights, checks its own result, and prints its kernels' time."""
     arrays = graph.sources, graph.targets, graph.weights, graph.num_vertices
     expected = tt.spanning_tree(graph, backend="cpu").edge_indices
-    runs = [cuda.native().spanning_forest(*arrays, False, "boruvka") for _ in range(6)][1:]
+    runs = [cuda.native().spanning_forest(*arrays, False, "boruvka", lambda _: None) for _ in range(6)][1:]
     if not all(np.array_equal(indices, expected) for indices, _ in runs):
         raise SystemExit("the GPU and the CPU disagree")
     whole = (graph.weights * 2**30).astype(np.int32) + 1

@@ -34,6 +34,14 @@ void require_contiguous(const py::array& array, size_t count) {
 }
 
 void bind_schulze(py::module_& module) {
+    py::class_<DeviceBits>(module, "DeviceBits")
+        .def("neighbours", [](const DeviceBits& bits, const Array<uint64_t>& sets) {
+            require_contiguous(sets, 2 * bits.pitch / 64);
+            Array<uint64_t> found({size_t(2), bits.pitch / 64});
+            uint64_t* words = found.mutable_data();
+            on_card([&] { neighbours(bits, sets.data(), words); });
+            return found;
+        });
     py::class_<DeviceMatrix>(module, "DeviceMatrix")
         .def_readonly("size", &DeviceMatrix::size)
         .def_readonly("padded_size", &DeviceMatrix::pitch)
@@ -83,6 +91,8 @@ void bind_schulze(py::module_& module) {
                  auto* words = static_cast<uint64_t*>(bits.mutable_data());
                  on_card([&] { at_least(links, least, words); });
              })
+        .def("bits_at_least", [](const DeviceMatrix& links,
+                                 uint32_t least) { return on_card([&] { return bits_at_least(links, least); }); })
         .def("regroup",
              [](const DeviceMatrix& links, const Array<int32_t>& members, const Array<int32_t>& groups,
                 size_t count) {
@@ -96,7 +106,7 @@ void bind_spanning_trees(py::module_& module) {
     module.def("forest_bytes", &forest_bytes);
     module.def("spanning_forest", [](const Array<int32_t>& sources, const Array<int32_t>& targets,
                                      const py::array& weights, size_t num_vertices, bool maximum,
-                                     const std::string& name) {
+                                     const std::string& name, const Advance& advance) {
         static const std::map<std::string, Algorithm> algorithms{
             {"boruvka", Algorithm::boruvka},
             {"kruskal", Algorithm::kruskal},
@@ -111,7 +121,8 @@ void bind_spanning_trees(py::module_& module) {
                     maximum};
         Array<int64_t> indices(std::min(edges.count, num_vertices));
         int64_t* room = indices.mutable_data();
-        ForestResult forest = on_card([&] { return spanning_forest(edges, algorithms.at(name), room); });
+        ForestResult forest =
+            on_card([&] { return spanning_forest(edges, algorithms.at(name), room, advance); });
         return py::make_tuple(indices[py::slice(0, forest.size, 1)], forest.kernel_seconds);
     });
     module.def("nearest_outside", [](const Array<double>& coordinates, bool squared, bool maximum,

@@ -11,6 +11,9 @@ namespace tallytree {
 
 namespace {
 
+// The copy to the card takes about this share of the time.
+constexpr double kUploadShare = 0.8;
+
 template <class T>
 const T* upload_into(Arena& arena, const T* host, size_t count) {
     T* device = arena.take<T>(count);
@@ -26,13 +29,16 @@ size_t forest_bytes(size_t num_edges, size_t num_vertices) {
     return 67 * num_edges + 20 * num_vertices + (4 << 20);
 }
 
-ForestResult spanning_forest(const Edges& host, Algorithm algorithm, int64_t* indices) {
+ForestResult spanning_forest(const Edges& host, Algorithm algorithm, int64_t* indices, const Advance& advance) {
     if (host.count == 0) return {0, 0.0};
     Arena arena(forest_bytes(host.count, host.num_vertices));
     Edges edges = host;
     edges.sources = upload_into(arena, host.sources, host.count);
+    advance(kUploadShare / 4);
     edges.targets = upload_into(arena, host.targets, host.count);
+    advance(kUploadShare / 2);
     edges.weights = upload_into(arena, host.weights, host.count);
+    advance(kUploadShare);
 
     const auto started = std::chrono::steady_clock::now();
     u8* in_forest = arena.take<u8>(edges.count);

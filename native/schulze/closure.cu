@@ -19,8 +19,6 @@ namespace {
 constexpr int kOwn = 8;
 // Pivots in each of the two stages of shared memory.
 constexpr int kDepth = 16;
-// The host waits for the card, and tells of progress, after about this many cells.
-constexpr double kCellsPerReport = 2e12;
 
 template <class Cell>
 struct Word;
@@ -43,17 +41,65 @@ struct Word<u32> {
     __device__ static u32 strongest(u32 a, u32 b, u32 c) { return __vimax3_u32(a, b, c); }
 };
 
+// A word as `extend` holds it in registers.
+template <class Cell>
+struct Held {
+    Held() = default;
+    __device__ explicit Held(u32 word) : cells(word) {}
+    __device__ u32 word() const { return cells; }
+
+    // Takes the paths through two pivots, where they are stronger. `to` is spread over its word.
+    __device__ void widen(u32 to_first, Held from_first, u32 to_second, Held from_second) {
+        using W = Word<Cell>;
+        cells = W::strongest(cells, W::weaker(to_first, from_first.cells),
+                             W::weaker(to_second, from_second.cells));
+    }
+
+    u32 cells;
+};
+
+// Cards before Hopper have no minimum or maximum of 16-bit pairs, and imitating them spills registers. There
+// each cell has the upper half of a register of its own. The lower half cannot change which cell is stronger.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+template <>
+struct Held<u16> {
+    Held() = default;
+    __device__ explicit Held(u32 word) : low(word << 16), high(word) {}
+    __device__ u32 word() const { return __byte_perm(low.cells, high.cells, 0x7632); }
+
+    __device__ void widen(u32 to_first, Held from_first, u32 to_second, Held from_second) {
+        low.widen(to_first, from_first.low, to_second, from_second.low);
+        high.widen(to_first, from_first.high, to_second, from_second.high);
+    }
+
+    Held<u32> low, high;
+};
+#endif
+
 template <class Cell, int kTile>
 struct Shape {
     static constexpr int kSide = kTile / kOwn;  // threads along each side of a tile
     static constexpr int kBlock = kSide * kSide;
     static constexpr int kRowWords = kTile / Word<Cell>::kCells;
     static constexpr int kOwnWords = kOwn / Word<Cell>::kCells;
-    static constexpr int kResident = (sizeof(Cell) == 2 ? 768 : 512) / kBlock;  // as many as registers allow
+    // As many blocks on a multiprocessor as its registers allow.
+    static constexpr int kResident = (kOwnWords * sizeof(Held<Cell>) == 16 ? 768 : 512) / kBlock;
 };
 
 __device__ inline void copy_four(u32* to, const u32* from) {
     *reinterpret_cast<uint4*>(to) = *reinterpret_cast<const uint4*>(from);
+}
+
+template <class Cell>
+__device__ void copy_four(Held<Cell>* to, const u32* from) {
+    const uint4 words = *reinterpret_cast<const uint4*>(from);
+    to[0] = Held<Cell>(words.x), to[1] = Held<Cell>(words.y);
+    to[2] = Held<Cell>(words.z), to[3] = Held<Cell>(words.w);
+}
+
+template <class Cell>
+__device__ void copy_four(u32* to, const Held<Cell>* from) {
+    *reinterpret_cast<uint4*>(to) = {from[0].word(), from[1].word(), from[2].word(), from[3].word()};
 }
 
 template <class Cell, int kTile>
@@ -154,7 +200,7 @@ __global__ void __launch_bounds__(Shape<Cell, kTile>::kBlock, Shape<Cell, kTile>
     // A thread's words lie in runs of four, a whole row of threads apart, which keeps the banks apart.
     const int x = threadIdx.x % S::kSide, y = threadIdx.x / S::kSide;
     u32* corner = column_of_tiles + (size_t(i) * kTile + y * kOwn) * words + x * 4;
-    __align__(16) u32 own[kOwn][S::kOwnWords];
+    Held<Cell> own[kOwn][S::kOwnWords];
 #pragma unroll
     for (int r = 0; r < kOwn; ++r)
 #pragma unroll
@@ -168,7 +214,8 @@ __global__ void __launch_bounds__(Shape<Cell, kTile>::kBlock, Shape<Cell, kTile>
         if (step + 1 < kTile / kDepth) fetch(stage ^ 1);
 #pragma unroll
         for (int k = 0; k < kDepth; k += 2) {  // two pivots at once, for the three-way maximum
-            __align__(16) u32 a[2][kOwn], b[2][S::kOwnWords];
+            __align__(16) u32 a[2][kOwn];
+            Held<Cell> b[2][S::kOwnWords];
 #pragma unroll
             for (int h = 0; h < 2; ++h) {
 #pragma unroll
@@ -180,9 +227,7 @@ __global__ void __launch_bounds__(Shape<Cell, kTile>::kBlock, Shape<Cell, kTile>
 #pragma unroll
             for (int r = 0; r < kOwn; ++r)
 #pragma unroll
-                for (int w = 0; w < S::kOwnWords; ++w)
-                    own[r][w] =
-                        W::strongest(own[r][w], W::weaker(a[0][r], b[0][w]), W::weaker(a[1][r], b[1][w]));
+                for (int w = 0; w < S::kOwnWords; ++w) own[r][w].widen(a[0][r], b[0][w], a[1][r], b[1][w]);
         }
     }
 #pragma unroll

@@ -1,5 +1,5 @@
 // A square matrix on the card, and the steps of the Schulze method on it.
-// The contract of each step is that of `Matrix` in tallytree/kernels/matrix.py.
+// The contract of each step is that of `Matrix` in tallytree/kernels/schulze/matrix.py.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,9 @@
 #include "common/device.h"
 
 namespace tallytree {
+
+// The host waits for the card, and tells of progress, after about this many cells.
+constexpr double kCellsPerReport = 2e12;
 
 struct DeviceMatrix {
     // Rows and columns are padded with zeros to a multiple of this, so that no kernel has a ragged edge.
@@ -27,7 +30,14 @@ struct DeviceMatrix {
     Buffer<char> cells;
 };
 
-// Host arrays, as in tallytree/kernels/marks.py.
+// The links at or above a threshold, as rows of bits. Its contract is that of `LinkBits` in the same file.
+struct DeviceBits {
+    size_t pitch;
+    Buffer<uint64_t> rows;
+    Buffer<uint64_t> sets;  // room for the two sets that `neighbours` takes, and the two that it gives
+};
+
+// Host arrays, as in tallytree/kernels/schulze/marks.py.
 struct Marks {
     const int64_t* offsets;
     const int32_t* choices;
@@ -51,7 +61,9 @@ DeviceMatrix links_of(const DeviceMatrix& counts, Measure measure, const uint64_
 
 void close(DeviceMatrix& links, int tile_size, const Advance& advance);
 
+DeviceBits bits_at_least(const DeviceMatrix& links, uint32_t least);
 void at_least(const DeviceMatrix& links, uint32_t least, uint64_t* bits);
+void neighbours(const DeviceBits& bits, const uint64_t* sets, uint64_t* found);
 DeviceMatrix regroup(const DeviceMatrix& links, const int32_t* members, const int32_t* groups,
                      size_t num_members, size_t count);
 

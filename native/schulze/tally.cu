@@ -46,14 +46,14 @@ __device__ void add(Cell* cells, size_t index, Cell amount) {
 template <class Cell>
 __global__ void __launch_bounds__(kSide* kSide, sizeof(Cell) == 8 ? 1 : 2)
     compare(Cell* cells, size_t size, size_t pitch, const int* codes, const int64_t* counts, int ballots,
-            int ballots_per_block, bool unranked_last) {
+            int ballots_per_block, bool unranked_last, size_t first_tile) {
     using Sum = std::conditional_t<sizeof(Cell) == 8, u64, u32>;
     // A ballot prefers a to b where other[b] + minus_own[a] is above 0.
     __shared__ __align__(16) int minus_own[kDepth][kTile], other[kDepth][kTile];
     __shared__ Sum weight[kDepth];
     constexpr int kWorst = INT_MAX / 2;
     const int x = threadIdx.x % kSide, y = threadIdx.x / kSide;
-    const size_t top = size_t(blockIdx.y) * kTile, left = size_t(blockIdx.x) * kTile;
+    const size_t top = (first_tile + blockIdx.y) * kTile, left = size_t(blockIdx.x) * kTile;
     const int begin = blockIdx.z * ballots_per_block, end = min(ballots, begin + ballots_per_block);
     Sum sums[kOwn][kOwn] = {};
 
@@ -95,7 +95,8 @@ __global__ void __launch_bounds__(kSide* kSide, sizeof(Cell) == 8 ? 1 : 2)
 }
 
 template <class Cell>
-void tally_dense(DeviceMatrix& matrix, Batch batch, size_t num_marks, int* codes, bool unranked_last) {
+void tally_dense(DeviceMatrix& matrix, Batch batch, size_t num_marks, int* codes, bool unranked_last,
+                 const Advance& advance) {
     const size_t pitch = matrix.pitch, tiles = pitch / kTile;
     fill_bytes(codes, batch.ballots * pitch, 0);
     for_each(num_marks, [=] __device__(size_t mark) {
@@ -103,10 +104,17 @@ void tally_dense(DeviceMatrix& matrix, Batch batch, size_t num_marks, int* codes
         codes[batch.ballot_of(mark) * pitch + batch.choices[mark]] = place == kNoOpinion ? -1 : place + 1;
     });
     size_t per_block = ceil_div(batch.ballots, ceil_div(kEnoughBlocks, tiles * tiles) * kDepth) * kDepth;
-    dim3 blocks(tiles, tiles, ceil_div(batch.ballots, per_block));
-    compare<<<blocks, kSide * kSide>>>(matrix.as<Cell>(), matrix.size, pitch, codes, batch.counts,
-                                       batch.ballots, per_block, unranked_last);
-    check(cudaGetLastError());
+    const size_t band = size_t(kCellsPerReport / batch.ballots / pitch / kTile) + 1;  // rows of tiles
+    for (size_t first = 0; first < tiles; first += band) {
+        if (first > 0) {
+            check(cudaDeviceSynchronize());
+            advance(double(first) / tiles);
+        }
+        dim3 blocks(tiles, std::min(band, tiles - first), ceil_div(batch.ballots, per_block));
+        compare<<<blocks, kSide * kSide>>>(matrix.as<Cell>(), matrix.size, pitch, codes, batch.counts,
+                                           batch.ballots, per_block, unranked_last, first);
+        check(cudaGetLastError());
+    }
 }
 
 template <class Cell>
@@ -156,8 +164,9 @@ void tally_batches(DeviceMatrix& matrix, const Marks& marks, bool unranked_last,
         upload(choices.get(), marks.choices + *begin, num_marks);
         upload(places.get(), marks.places + *begin, num_marks);
         Batch batch{{offsets.get(), choices.get(), places.get(), counts.get(), ballots}, *begin};
+        auto within_batch = [&](double done) { advance((first + done * ballots) / marks.ballots); };
         if (sparse) tally_sparse<Cell>(matrix, batch, num_marks, ranked.get(), unranked_last);
-        else tally_dense<Cell>(matrix, batch, num_marks, codes.get(), unranked_last);
+        else tally_dense<Cell>(matrix, batch, num_marks, codes.get(), unranked_last, within_batch);
         first += ballots;
         if (first == marks.ballots && sparse && unranked_last) credit_the_ranked<Cell>(matrix, ranked.get());
         check(cudaDeviceSynchronize());

@@ -53,13 +53,17 @@ __global__ void __launch_bounds__(kThreads) merge(const Cell* cells, size_t pitc
 
 }  // namespace
 
-void at_least(const DeviceMatrix& links, uint32_t least, uint64_t* bits) {
-    const size_t words = links.pitch * links.pitch / 64;
-    Buffer<uint64_t> device_bits(words);
+DeviceBits bits_at_least(const DeviceMatrix& links, uint32_t least) {
+    const size_t pitch = links.pitch, words = pitch * pitch / 64;
+    DeviceBits bits{pitch, Buffer<uint64_t>(words), Buffer<uint64_t>(4 * pitch / 64)};
     with_width<u16, u32>(links.cell_bytes, [&](auto cell) {
-        write_bits(links.as<decltype(cell)>(), words * 8, least, reinterpret_cast<u8*>(device_bits.get()));
+        write_bits(links.as<decltype(cell)>(), words * 8, least, reinterpret_cast<u8*>(bits.rows.get()));
     });
-    download(bits, device_bits.get(), words);
+    return bits;
+}
+
+void at_least(const DeviceMatrix& links, uint32_t least, uint64_t* bits) {
+    download(bits, bits_at_least(links, least).rows.get(), links.pitch * links.pitch / 64);
 }
 
 DeviceMatrix regroup(const DeviceMatrix& links, const int32_t* rows, const int32_t* groups,

@@ -17,13 +17,13 @@ def num_threads() -> int:
     return int(os.environ.get("NUMBA_NUM_THREADS", usable))
 
 
-def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_order(work: Callable[[Item], Result], items: Iterable[Item], alone: int = 2) -> Iterator[Result]:
     """As `map`, on all cores. Only a few items are taken ahead, so that few results wait in memory.
 
-    The first two are done alone, since a caller may want no more.
+    The first few are done `alone`, since a caller may want no more.
     """
     items = iter(items)
-    yield from map(work, islice(items, 2))
+    yield from map(work, islice(items, alone))
     from concurrent.futures import Future, ThreadPoolExecutor
 
     running: deque[Future[Result]] = deque()
@@ -36,4 +36,4 @@ def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[
         while running:
             yield running.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)  # the garbage collector may get here, on any thread

@@ -3,6 +3,7 @@ import pytest
 
 import tallytree as tt
 from tallytree.kernels.schulze import ranking, strengths
+from tallytree.kernels.schulze.host_matrix import HostMatrix
 from tallytree.progress import listening
 from tests.elections import definition
 
@@ -87,6 +88,27 @@ def test_ballots_that_mostly_agree_or_mostly_tie(backend, noise, places):
     ranks = (rng.permutation(700) + rng.normal(0, noise, (8, 700))) * places // 700
     result = tt.schulze(tt.Ballots.from_ranks(ranks), backend=backend)
     assert_by_definition(result, definition.pairwise(ranks, [1] * 8))
+
+
+class BitsOnHost:
+    def __init__(self, matrix, least):
+        self.links = matrix._cells >= least
+
+    def neighbours(self, sets):
+        starts, ends = np.unpackbits(sets.view(np.uint8), axis=1, bitorder="little").astype(bool)
+        found = self.links[starts].any(axis=0), self.links[:, ends].any(axis=1)
+        return np.packbits(found, axis=1, bitorder="little").view(np.uint64)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_trimming_gives_the_tiers_of_the_definition(backend, seed, monkeypatch):
+    monkeypatch.setattr(ranking, "TRIMMED_FROM", 20)
+    monkeypatch.setattr(ranking, "RANKED_DIRECTLY", 10)
+    monkeypatch.setattr(HostMatrix, "bits_at_least", lambda matrix, least: BitsOnHost(matrix, least))
+    rng = np.random.default_rng(seed)
+    ranks = rng.random((25, 300)) + np.arange(300) // 30 * (seed % 3) / 4
+    result = tt.schulze(tt.Ballots.from_ranks(ranks), backend=backend)
+    assert np.array_equal(result.tiers, definition.tiers(definition.paths(result.pairwise)))
 
 
 def test_ratios_too_close_for_floats(backend):

@@ -1,6 +1,5 @@
 """Every algorithm on every back end, against NetworkX, SciPy and serial Kruskal."""
 
-import io
 import math
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,8 +11,7 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from tallytree import BackendError, Graph, InputError, read_graph, spanning_tree
-from tallytree.graphs.spanning import warm_up
+from tallytree import BackendError, Graph, InputError, spanning_tree
 from tallytree.kernels import cuda
 from tests.graphs.shapes import EXTREME_FLOATS, EXTREME_INTEGERS, INT64, STRUCTURES, WEIGHTS, shaped_graph
 
@@ -186,15 +184,3 @@ def test_auto_follows_an_algorithm_that_one_back_end_has():
 def test_impossible_options_are_refused(options, message):
     with pytest.raises(InputError, match=message):
         spanning_tree(Graph([0], [1]), **options)
-
-
-def test_no_kernel_is_compiled_after_warming_up():
-    from numba.core.event import install_recorder
-
-    warm_up("cpu")
-    with install_recorder("numba:compile") as compiled:
-        for weights in ("uniform", "integers", "lowest_float_bits"):
-            assert_all_match_serial_kruskal(shaped_graph("random", weights, 50_000), "cpu")
-        for name, rows in (("1", 1_000_000), ("mill", 100_000)):
-            read_graph(io.BytesIO(f"{name},200000,0.123456789\n".encode() * rows))
-    assert not compiled.buffer

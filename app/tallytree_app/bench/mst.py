@@ -53,7 +53,7 @@ class TreeBench:
         ):
             yield self.repeats.measure(
                 (work, backend, "kernels alone"),
-                lambda: cuda.native().spanning_forest(*arrays, False, algorithm),
+                lambda: cuda.native().spanning_forest(*arrays, False, algorithm, lambda _: None),
                 check,
                 graph.num_edges,
             )

@@ -175,10 +175,10 @@ def repeated_marks(offsets: NDArray[np.int64], choices: NDArray[np.int32]) -> ND
     """The positions, ascending, of the marks whose candidate is earlier on the same ballot."""
     keys = np.repeat(np.arange(len(offsets) - 1) << 32, np.diff(offsets))
     keys += choices
-    ordered = np.sort(keys)
-    if not (twice := ordered[1:] == ordered[:-1]).any():
+    keys.sort()  # each ballot's keys stay in its own stretch
+    if not (twice := keys[1:] == keys[:-1]).any():
         return np.zeros(0, np.intp)
-    return np.sort(np.argsort(keys, kind="stable")[1:][twice])
+    return np.sort(np.argsort(keys >> 32 << 32 | choices, kind="stable")[1:][twice])
 
 
 def report_repeats(count: int, findings: Findings) -> None:

@@ -70,7 +70,9 @@ def _mapped(path: Path) -> tuple[dict[str, Any], pa.Table, pa.Table]:
 
 def read_forest(path: Path) -> Forest:
     head, edges, vertices = _mapped(path)
-    columns = {name: np.require(edges[name].to_numpy(), requirements=["A", "W"]) for name in edges.column_names}
+    columns = {
+        name: np.require(edges[name].to_numpy(), requirements=["A", "W"]) for name in edges.column_names
+    }
     indices = columns.pop("index")
     names = range(*head["numbers"]) if head["numbers"] else vertices["name"].combine_chunks()
     positions = np.column_stack([vertices["x"], vertices["y"]]) if "x" in vertices.column_names else None

@@ -136,13 +136,19 @@ class Parquet(_Records):
         # As dictionaries, texts that repeat can be measured before each cell has its own copy.
         coded = range(self._metadata.num_columns) if as_text else None
 
+        # Until columns are chosen, a sniffer is reading, which wants only the top of the first group.
         def batches(group: int) -> Iterable[pa.RecordBatch]:
             file = ParquetFile(pa.BufferReader(self._data), metadata=self._metadata, read_dictionary=coded)
             found = file.iter_batches(self._rows_per_batch, [group])
-            # The first is decoded as it is needed, since a sniffer wants only its top.
-            return list(found) if group and _size_of(self._metadata, group) <= _MOST_DECODED_AHEAD else found
+            return (
+                list(found)
+                if (group or self._wanted) and _size_of(self._metadata, group) <= _MOST_DECODED_AHEAD
+                else found
+            )
 
-        return chain.from_iterable(in_order(batches, range(self._metadata.num_row_groups)))
+        return chain.from_iterable(
+            in_order(batches, range(self._metadata.num_row_groups), alone=self._wanted is None)
+        )
 
 
 class Feather(_Records):

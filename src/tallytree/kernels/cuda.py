@@ -77,9 +77,12 @@ def spanning_forest(
     part is not in the forest of the whole, so the forest so far and the next piece give the same result.
     """
 
-    def forest_among(edges: slice | NDArray[np.int64]) -> NDArray[np.int64]:
+    def forest_among(edges: slice | NDArray[np.int64], start: int, stop: int) -> NDArray[np.int64]:
+        def told(fraction: float) -> None:
+            advance((start + fraction * (stop - start)) / count)
+
         found: NDArray[np.int64] = native().spanning_forest(
-            sources[edges], targets[edges], weights[edges], num_vertices, maximum, algorithm
+            sources[edges], targets[edges], weights[edges], num_vertices, maximum, algorithm, told
         )[0]
         return found
 
@@ -90,10 +93,9 @@ def spanning_forest(
     room = (
         bisect_right(range(count + 1), free, key=lambda edges: native().forest_bytes(edges, num_vertices)) - 1
     )
-    forest, done = forest_among(slice(room)), room
+    forest, done = forest_among(slice(room), 0, room), room
     while done < count:
-        advance(done / count)
         stop = min(count, done + room - len(forest))
         edges = np.concatenate((forest, np.arange(done, stop)))
-        forest, done = edges[forest_among(edges)], stop
+        forest, done = edges[forest_among(edges, done, stop)], stop
     return forest

@@ -9,7 +9,7 @@ import pyarrow.parquet
 import pytest
 
 import tallytree as tt
-from tallytree.io import delimited
+from tallytree.io import pieces
 
 
 def read(text, **options):
@@ -162,7 +162,7 @@ def test_names_that_look_alike_get_a_warning():
 @pytest.mark.parametrize("shortcut_bytes", [0, 2**40])
 @pytest.mark.parametrize("last", [("5", "6", 0.1 + 0.2), ("007", "7", 5), ("4000000000", "0", -7)])
 def test_a_large_file_is_read_whole(last, shortcut_bytes, monkeypatch):
-    monkeypatch.setattr(delimited, "_SHORTCUT_BYTES", shortcut_bytes)
+    monkeypatch.setattr(pieces, "_LARGE_BYTES", shortcut_bytes)
     rows = np.random.default_rng(1).integers(0, 500_000, (70_000, 3)).tolist()
     expected = [*((str(a), str(b), weight) for a, b, weight in rows), last]
     text = "".join(f"{a} {b} {weight}\n" for a, b, weight in expected)

@@ -66,6 +66,9 @@ class HostMatrix:
 
         in_parallel(pack, self.padded_size // 64, self.padded_size * 8)
 
+    def bits_at_least(self, least: int) -> None:
+        return None
+
     def regroup(self, members: NDArray[np.int32], groups: NDArray[np.int32], count: int) -> "HostMatrix":
         result = HostMatrix(count, self._cells.itemsize)
         by_group = members[np.argsort(groups, kind="stable")].view(np.uint32)

@@ -18,6 +18,13 @@ class Measure(IntEnum):
     BOTH_VOTES = 2  # the winning votes in the high half, and the losing votes in the low half
 
 
+class LinkBits(Protocol):
+    """The links at or above a threshold."""
+
+    def neighbours(self, sets: NDArray[np.uint64]) -> NDArray[np.uint64]:
+        """For two sets as rows of bits: those that the first links to, and those that link to the second."""
+
+
 class Matrix(Protocol):
     """Cells are unsigned, of 2, 4 or (for counts alone) 8 bytes. The diagonal is 0."""
 
@@ -44,6 +51,9 @@ class Matrix(Protocol):
 
     def at_least(self, least: int, bits: NDArray[np.uint64]) -> None:
         """Set bit j of row i where cell (i, j) is at least `least`, and clear the others."""
+
+    def bits_at_least(self, least: int) -> LinkBits | None:
+        """The same bits, left on the GPU. The host has no use for them."""
 
     def regroup(self, members: NDArray[np.int32], groups: NDArray[np.int32], count: int) -> Self:
         """The strongest links between `count` groups, where `members[k]` is in `groups[k]`."""

@@ -14,11 +14,14 @@ from numpy.typing import NDArray
 from tallytree.kernels.schulze.components import Bits, longest_chains, strong_components
 from tallytree.kernels.schulze.matrix import Advance, Matrix, to_array
 from tallytree.kernels.schulze.small_ranking import rank_small_groups
+from tallytree.kernels.schulze.trimming import UNSETTLED, trimmed_components
 
 Tiers = NDArray[np.int64]
 
 # Up to this many blocks, closing the links costs less than bisecting them.
 RANKED_DIRECTLY = 128
+# From this many blocks, a GPU settles most components before the host searches for the rest.
+TRIMMED_FROM = 4096
 # Small components leave the matrix together, about this many blocks at a time.
 _BATCH = 1024
 # Thresholds are chosen from the links among this many candidates.
@@ -40,7 +43,7 @@ class _Bisection:
         if links.size >= 2 * _SAMPLED:
             sample = _among(links, np.arange(_SAMPLED, dtype=np.int32) * (links.size // _SAMPLED))
             self._sample = np.sort(to_array(sample, np.uint32), axis=None)
-            self._mostly_ordered = self._components(sample, 1)[1] > _SAMPLED // 2
+            self._mostly_ordered = self._searched(sample, 1)[1] > _SAMPLED // 2
 
     def starts(self, links: Matrix, low: int, high: int, heights: Tiers) -> Tiers:
         """Each block's first tier. All blocks are strongly connected at `low`, and no two are at `high`."""
@@ -48,7 +51,7 @@ class _Bisection:
             return self._rank_directly(links, np.array([links.size]), heights)
         while True:
             middle = self._middle(low, high) if high - low > 1 else high
-            component, count, backward = self._components(links, middle)
+            component, count, backward = self._trimmed(links, middle) or self._searched(links, middle)
             if count == 1:
                 low = middle
             elif count < links.size:
@@ -56,6 +59,8 @@ class _Bisection:
             elif middle - low > 1:
                 high = middle
             else:
+                if backward is None:
+                    component, _, backward = self._searched(links, middle)
                 links.free()
                 self._count_joins(count - 1)
                 return longest_chains(backward, np.argsort(component), heights)
@@ -107,7 +112,25 @@ class _Bisection:
         self._count_joins(len(heights) - len(ends))
         return rank_small_groups(cells, ends, heights)
 
-    def _components(self, links: Matrix, least: int) -> tuple[NDArray[np.int32], int, Bits]:
+    def _trimmed(self, links: Matrix, least: int) -> tuple[NDArray[np.int32], int, None] | None:
+        """The strong components in no order, and their count, where the links are on a GPU."""
+        if links.size < TRIMMED_FROM or (self._mostly_ordered and least == 1):
+            return None
+        if (bits := links.bits_at_least(least)) is None:
+            return None
+        leaders = trimmed_components(bits, links.size, links.padded_size)
+        del bits
+        rest = np.flatnonzero(leaders == UNSETTLED).astype(np.int32)
+        if 2 * len(rest) > links.size:
+            return None
+        if len(rest):
+            among = _among(links, rest)
+            leaders[rest] = links.size + self._searched(among, least)[0]
+            among.free()
+        distinct, component = np.unique(leaders, return_inverse=True)
+        return component.astype(np.int32), len(distinct), None
+
+    def _searched(self, links: Matrix, least: int) -> tuple[NDArray[np.int32], int, Bits]:
         """The strong components over links of at least `least`, their count, and those links reversed."""
         side = links.padded_size
         forward, backward = (room[: side * side // 64].reshape(side, -1) for room in self._room)

@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-import numpy as np
-
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
@@ -51,7 +49,8 @@ def _read_by_plan(table: Table, draft: Draft[BallotOptions]) -> Ballots | Pairwi
     drop_repeats(cells, plan, findings)
     columns = columns.widened(body, len(cells.codes))
     ballots = LAYOUTS[str(plan.layout)].read(cells, columns, counts_of(cells, columns, plan), plan, findings)
-    if blank := int(ballots.marks.counts[np.diff(ballots.marks.offsets) == 0].sum()):
+    offsets, _, _, counts = ballots.marks
+    if blank := int(counts[offsets[1:] == offsets[:-1]].sum()):
         findings.repairs["ballots with no marks counted as voters"] = blank
     note_columns(body, plan, findings)
     note_examples(cells, columns, ballots, plan, findings)

@@ -19,6 +19,7 @@ from tallytree.errors import InputError, quoted
 from tallytree.io.lookalike_names import lookalike_warnings
 from tallytree.io.reading import Findings
 from tallytree.kernels.mst.key_order import stable_order
+from tallytree.kernels.runs import narrowed
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 from tallytree.limits import check_limit
 
@@ -49,30 +50,39 @@ def read_long_rows(
     choices = np.where(named, np.cumsum(named) - 1, -1).astype(np.int32)[cells.codes[candidate]]
     # -1 is no mark, 0 is no opinion, and the marks count from 1 for the best.
     by_text = np.nan_to_num(levels_of(cells, [mark], plan, findings) + 1, nan=-1).astype(np.int64)
-    levels = np.where(texts.kinds == Kind.NO_OPINION, 0, by_text)[cells.codes[mark]]
-    rows = np.flatnonzero((choices >= 0) & (levels >= 0))
-    rows = rows[stable_order((ballots * (levels.max() + 1) + levels)[rows])]
-    offsets = np.concatenate(([0], np.cumsum(np.bincount(ballots[rows], minlength=len(voters)))))
-    names, meant = merge_spellings(written, offsets, choices[rows], findings)
+    levels = narrowed(np.where(texts.kinds == Kind.NO_OPINION, 0, by_text))[cells.codes[mark]]
+    rows, offsets = _by_ballot(ballots, len(voters), levels, (choices >= 0) & (levels >= 0))
+    names, meant = merge_spellings(written, offsets, choices := choices[rows], findings)
     findings.warnings += lookalike_warnings(pa.array(names), case=False)
-    if len(repeats := repeated_marks(offsets, meant[choices[rows]])):
+    if len(repeats := repeated_marks(offsets, choices := meant[choices])):
         if plan.best == "highest" or 2 * len(repeats) >= len(rows):
             raise InputError(
                 "this voter has another row for this candidate; keep one row for each voter and candidate",
                 int(cells.lines[rows[repeats].min()]),
             )
         report_repeats(len(repeats), findings)
-        rows, offsets = np.delete(rows, repeats), offsets - np.searchsorted(repeats, offsets)
+        rows, choices = np.delete(rows, repeats), np.delete(choices, repeats)
+        offsets -= np.searchsorted(repeats, offsets)
     first = np.zeros(len(voters), np.int32)
-    first[ballots[rows[levels[rows] == 0]]] = NO_OPINION
-    return Ballots(
-        names, Marks(offsets, meant[choices[rows]], places_of(offsets, levels[rows], first), weights)
-    )
+    first[ballots[rows[(levels := levels[rows]) == 0]]] = NO_OPINION
+    return Ballots(names, Marks(offsets, choices, places_of(offsets, levels, first), weights))
+
+
+def _by_ballot(
+    ballots: NDArray[Any], num_ballots: int, levels: NDArray[Any], marked: NDArray[np.bool_]
+) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+    """The rows that are marked, ballot after ballot and best first, and where each ballot starts."""
+    keys, span = ballots.astype(np.int64), int(levels.max()) + 1
+    keys *= span
+    keys += levels
+    keys[~marked] = num_ballots * span
+    sizes = np.bincount(ballots[marked], minlength=num_ballots)
+    return stable_order(keys)[: sizes.sum()], np.concatenate(([0], np.cumsum(sizes)))
 
 
 def ballot_of_each_row(cells: Cells, voter: int) -> tuple[NDArray[Any], pa.Array]:
     """Ballots count in the order of their voters' first rows. With them come the voters' codes."""
     codes = cells.codes[voter]
-    starts = np.flatnonzero(np.diff(codes, prepend=-1))  # a voter's rows mostly stand together
+    starts = np.flatnonzero(np.append(True, codes[1:] != codes[:-1]))  # a voter's rows mostly stand together
     voters = pc.dictionary_encode(codes[starts])
     return np.repeat(voters.indices.to_numpy(), np.diff(starts, append=len(codes))), voters.dictionary

@@ -66,7 +66,7 @@ class Coder:
             1,
             coded.dictionary,
             pc.utf8_lower(voters),
-            batch.lines,
+            narrowed(batch.lines),
             batch.sizes < self._body.width,
             [batch.row(row) for row in last if batch.filled[:, row].any()],
             questions,
@@ -91,6 +91,6 @@ class Coder:
             cells.first_word,
             trimmed(strings_of(*cells.words.names()).cast(pa.string())),
             voters,
-            np.arange(piece.line, piece.line + rows),
+            narrowed(np.arange(piece.line, piece.line + rows)),
             np.zeros(rows, np.bool_),
         )

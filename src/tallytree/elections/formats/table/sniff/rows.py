@@ -72,10 +72,9 @@ def _totals(cells: Cells) -> tuple[set[int], set[int]]:
         return last, set()
     kinds = texts.kinds[codes]
     has_number, num_texts = kinds == Kind.NUMBER, (kinds >= Kind.NUMBERED).sum(axis=0, dtype=np.int8)
-    large = sum(
-        (sizes > max(1.9 * own, len(usual)))[column]
-        for own, column in zip(usual, codes[numeric], strict=True)
-    )
+    large = np.zeros(cells.num_rows, np.int8)
+    for own, column in zip(usual, codes[numeric], strict=True):
+        large += (sizes > max(1.9 * own, len(usual)))[column]
     bare = ((num_texts <= 1) | (num_texts < usual_texts)) & has_number.any(axis=0)
     labelled = has_total[codes].any(axis=0) & bare
     suspects = labelled | (2 * large > max(len(usual), 2)) | ((num_texts == 0) & one_number & bare)
