@@ -55,13 +55,15 @@ void bind_schulze(py::module_& module) {
             })
         .def_static("tally",
                     [](const py::tuple& arrays, size_t size, int cell_bytes, bool unranked_last, bool sparse,
-                       const Advance& advance) {
+                       uint64_t strict_voters, const Advance& advance) {
                         Array<int64_t> offsets(arrays[0]), counts(arrays[3]);
                         Array<int32_t> choices(arrays[1]), places(arrays[2]);
                         Marks marks{offsets.data(), choices.data(), places.data(), counts.data(),
                                     size_t(counts.size())};
-                        return on_card(
-                            [&] { return tally(marks, size, cell_bytes, unranked_last, sparse, advance); });
+                        return on_card([&] {
+                            return tally(marks, size, cell_bytes, unranked_last, sparse, strict_voters,
+                                         advance);
+                        });
                     })
         .def("copy_to",
              [](const DeviceMatrix& matrix, py::array& out) {
@@ -91,8 +93,10 @@ void bind_schulze(py::module_& module) {
                  auto* words = static_cast<uint64_t*>(bits.mutable_data());
                  on_card([&] { at_least(links, least, words); });
              })
-        .def("bits_at_least", [](const DeviceMatrix& links,
-                                 uint32_t least) { return on_card([&] { return bits_at_least(links, least); }); })
+        .def("bits_at_least",
+             [](const DeviceMatrix& links, uint32_t least) {
+                 return on_card([&] { return bits_at_least(links, least); });
+             })
         .def("regroup",
              [](const DeviceMatrix& links, const Array<int32_t>& members, const Array<int32_t>& groups,
                 size_t count) {
@@ -104,27 +108,27 @@ void bind_schulze(py::module_& module) {
 
 void bind_spanning_trees(py::module_& module) {
     module.def("forest_bytes", &forest_bytes);
-    module.def("spanning_forest", [](const Array<int32_t>& sources, const Array<int32_t>& targets,
-                                     const py::array& weights, size_t num_vertices, bool maximum,
-                                     const std::string& name, const Advance& advance) {
-        static const std::map<std::string, Algorithm> algorithms{
-            {"boruvka", Algorithm::boruvka},
-            {"kruskal", Algorithm::kruskal},
-            {"bitonic_kruskal", Algorithm::bitonic_kruskal}};
-        require_contiguous(weights, sources.size());
-        Edges edges{reinterpret_cast<const uint32_t*>(sources.data()),
-                    reinterpret_cast<const uint32_t*>(targets.data()),
-                    static_cast<const uint64_t*>(weights.data()),
-                    size_t(sources.size()),
-                    num_vertices,
-                    weights.dtype().kind() == 'f',
-                    maximum};
-        Array<int64_t> indices(std::min(edges.count, num_vertices));
-        int64_t* room = indices.mutable_data();
-        ForestResult forest =
-            on_card([&] { return spanning_forest(edges, algorithms.at(name), room, advance); });
-        return py::make_tuple(indices[py::slice(0, forest.size, 1)], forest.kernel_seconds);
-    });
+    module.def("spanning_forest",
+               [](const Array<int32_t>& sources, const Array<int32_t>& targets, const py::array& weights,
+                  size_t num_vertices, bool maximum, const std::string& name, const Advance& advance) {
+                   static const std::map<std::string, Algorithm> algorithms{
+                       {"boruvka", Algorithm::boruvka},
+                       {"kruskal", Algorithm::kruskal},
+                       {"bitonic_kruskal", Algorithm::bitonic_kruskal}};
+                   require_contiguous(weights, sources.size());
+                   Edges edges{reinterpret_cast<const uint32_t*>(sources.data()),
+                               reinterpret_cast<const uint32_t*>(targets.data()),
+                               static_cast<const uint64_t*>(weights.data()),
+                               size_t(sources.size()),
+                               num_vertices,
+                               weights.dtype().kind() == 'f',
+                               maximum};
+                   Array<int64_t> indices(std::min(edges.count, num_vertices));
+                   int64_t* room = indices.mutable_data();
+                   ForestResult forest =
+                       on_card([&] { return spanning_forest(edges, algorithms.at(name), room, advance); });
+                   return py::make_tuple(indices[py::slice(0, forest.size, 1)], forest.kernel_seconds);
+               });
     module.def("nearest_outside", [](const Array<double>& coordinates, bool squared, bool maximum,
                                      const Array<int32_t>& queries, const Array<int32_t>& component) {
         PointSet points{coordinates.data(),           component.data(), size_t(coordinates.shape(0)),

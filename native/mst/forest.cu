@@ -29,7 +29,8 @@ size_t forest_bytes(size_t num_edges, size_t num_vertices) {
     return 67 * num_edges + 20 * num_vertices + (4 << 20);
 }
 
-ForestResult spanning_forest(const Edges& host, Algorithm algorithm, int64_t* indices, const Advance& advance) {
+ForestResult spanning_forest(const Edges& host, Algorithm algorithm, int64_t* indices,
+                             const Advance& advance) {
     if (host.count == 0) return {0, 0.0};
     Arena arena(forest_bytes(host.count, host.num_vertices));
     Edges edges = host;

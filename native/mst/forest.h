@@ -24,7 +24,8 @@ struct ForestResult {
 };
 
 // `edges` and `indices` are on the host. `indices` has room for the largest forest that there can be.
-ForestResult spanning_forest(const Edges& edges, Algorithm algorithm, int64_t* indices, const Advance& advance);
+ForestResult spanning_forest(const Edges& edges, Algorithm algorithm, int64_t* indices,
+                             const Advance& advance);
 
 // An upper bound on what `spanning_forest` allocates on the card.
 size_t forest_bytes(size_t num_edges, size_t num_vertices);

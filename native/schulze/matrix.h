@@ -52,8 +52,9 @@ DeviceMatrix matrix_of(const void* host, int host_bytes, size_t size, int cell_b
 void clear_diagonal(DeviceMatrix& matrix);
 void copy_to(const DeviceMatrix& matrix, void* host, int host_bytes);
 
+// `strict_voters` is the number of voters if each ranks everyone without a tie, and otherwise 0.
 DeviceMatrix tally(const Marks& marks, size_t size, int cell_bytes, bool unranked_last, bool sparse,
-                   const Advance& advance);
+                   uint64_t strict_voters, const Advance& advance);
 
 std::optional<std::vector<uint64_t>> distinct_keys(const DeviceMatrix& counts, Measure measure, size_t most);
 DeviceMatrix links_of(const DeviceMatrix& counts, Measure measure, const uint64_t* keys,

@@ -3,6 +3,8 @@
 // The dense tally compares all pairs on every ballot, voters × n² cells, in register tiles. The sparse tally
 // visits the pairs of marks alone. Where the unranked come last, it credits each ranked candidate with a win
 // over everybody, and takes back the wins over those who are not below it.
+//
+// Where every ballot ranks everyone without a tie, half of the counts follow from the other half.
 #include <climits>
 
 #include "common/transfer.cuh"
@@ -46,7 +48,7 @@ __device__ void add(Cell* cells, size_t index, Cell amount) {
 template <class Cell>
 __global__ void __launch_bounds__(kSide* kSide, sizeof(Cell) == 8 ? 1 : 2)
     compare(Cell* cells, size_t size, size_t pitch, const int* codes, const int64_t* counts, int ballots,
-            int ballots_per_block, bool unranked_last, size_t first_tile) {
+            int ballots_per_block, bool unranked_last, bool upper_half, size_t first_tile) {
     using Sum = std::conditional_t<sizeof(Cell) == 8, u64, u32>;
     // A ballot prefers a to b where other[b] + minus_own[a] is above 0.
     __shared__ __align__(16) int minus_own[kDepth][kTile], other[kDepth][kTile];
@@ -54,6 +56,7 @@ __global__ void __launch_bounds__(kSide* kSide, sizeof(Cell) == 8 ? 1 : 2)
     constexpr int kWorst = INT_MAX / 2;
     const int x = threadIdx.x % kSide, y = threadIdx.x / kSide;
     const size_t top = (first_tile + blockIdx.y) * kTile, left = size_t(blockIdx.x) * kTile;
+    if (upper_half && left < top) return;
     const int begin = blockIdx.z * ballots_per_block, end = min(ballots, begin + ballots_per_block);
     Sum sums[kOwn][kOwn] = {};
 
@@ -96,7 +99,7 @@ __global__ void __launch_bounds__(kSide* kSide, sizeof(Cell) == 8 ? 1 : 2)
 
 template <class Cell>
 void tally_dense(DeviceMatrix& matrix, Batch batch, size_t num_marks, int* codes, bool unranked_last,
-                 const Advance& advance) {
+                 bool upper_half, const Advance& advance) {
     const size_t pitch = matrix.pitch, tiles = pitch / kTile;
     fill_bytes(codes, batch.ballots * pitch, 0);
     for_each(num_marks, [=] __device__(size_t mark) {
@@ -112,7 +115,7 @@ void tally_dense(DeviceMatrix& matrix, Batch batch, size_t num_marks, int* codes
         }
         dim3 blocks(tiles, std::min(band, tiles - first), ceil_div(batch.ballots, per_block));
         compare<<<blocks, kSide * kSide>>>(matrix.as<Cell>(), matrix.size, pitch, codes, batch.counts,
-                                           batch.ballots, per_block, unranked_last, first);
+                                           batch.ballots, per_block, unranked_last, upper_half, first);
         check(cudaGetLastError());
     }
 }
@@ -143,8 +146,22 @@ void credit_the_ranked(DeviceMatrix& matrix, const u64* ranked) {
     });
 }
 
+// Fills in the tiles below the diagonal, a square of kWarp × kWarp cells for each block.
 template <class Cell>
-void tally_batches(DeviceMatrix& matrix, const Marks& marks, bool unranked_last, bool sparse,
+__global__ void __launch_bounds__(kThreads) mirror(Cell* cells, size_t size, size_t pitch, Cell voters) {
+    __shared__ Cell square[kWarp][kWarp + 2];
+    const size_t top = size_t(blockIdx.y) * kWarp, left = size_t(blockIdx.x) * kWarp;
+    if (left / kTile >= top / kTile) return;
+    const int x = threadIdx.x % kWarp;
+    for (int y = threadIdx.x / kWarp; y < kWarp; y += kThreads / kWarp)
+        square[y][x] = cells[(left + y) * pitch + top + x];
+    __syncthreads();
+    for (int y = threadIdx.x / kWarp; y < kWarp && top + y < size; y += kThreads / kWarp)
+        cells[(top + y) * pitch + left + x] = voters - square[x][y];
+}
+
+template <class Cell>
+void tally_batches(DeviceMatrix& matrix, const Marks& marks, bool unranked_last, bool sparse, bool upper_half,
                    const Advance& advance) {
     // A ballot has no more marks than the matrix has columns, so no batch has more marks than places.
     const size_t most_marks = std::min<size_t>(kPlacesPerBatch, marks.offsets[marks.ballots]);
@@ -166,7 +183,8 @@ void tally_batches(DeviceMatrix& matrix, const Marks& marks, bool unranked_last,
         Batch batch{{offsets.get(), choices.get(), places.get(), counts.get(), ballots}, *begin};
         auto within_batch = [&](double done) { advance((first + done * ballots) / marks.ballots); };
         if (sparse) tally_sparse<Cell>(matrix, batch, num_marks, ranked.get(), unranked_last);
-        else tally_dense<Cell>(matrix, batch, num_marks, codes.get(), unranked_last, within_batch);
+        else
+            tally_dense<Cell>(matrix, batch, num_marks, codes.get(), unranked_last, upper_half, within_batch);
         first += ballots;
         if (first == marks.ballots && sparse && unranked_last) credit_the_ranked<Cell>(matrix, ranked.get());
         check(cudaDeviceSynchronize());
@@ -177,10 +195,16 @@ void tally_batches(DeviceMatrix& matrix, const Marks& marks, bool unranked_last,
 }  // namespace
 
 DeviceMatrix tally(const Marks& marks, size_t size, int cell_bytes, bool unranked_last, bool sparse,
-                   const Advance& advance) {
+                   uint64_t strict_voters, const Advance& advance) {
     DeviceMatrix matrix(size, cell_bytes);
     with_width<u16, u32, u64>(cell_bytes, [&](auto cell) {
-        tally_batches<decltype(cell)>(matrix, marks, unranked_last, sparse, advance);
+        using Cell = decltype(cell);
+        tally_batches<Cell>(matrix, marks, unranked_last, sparse, strict_voters > 0, advance);
+        if (strict_voters == 0) return;
+        const size_t squares = matrix.pitch / kWarp;
+        mirror<Cell>
+            <<<dim3(squares, squares), kThreads>>>(matrix.as<Cell>(), size, matrix.pitch, strict_voters);
+        check(cudaDeviceSynchronize());
     });
     return matrix;
 }

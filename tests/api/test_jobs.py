@@ -11,6 +11,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from tallytree.jobs.keys import job_key
 from tests.workers.running import ASYNC, LARGE_ELECTION, PATIENT, children, living, problem, until
 
 # Ash beats Birch 6:3, Birch beats Cedar 7:2 and Cedar beats Ash 5:4, which is the weakest defeat.
@@ -142,6 +143,19 @@ def test_a_dropped_upload_leaves_no_file(service):
         client.sendall(bytes(3_000_000))
         until(lambda: service.folders() - before)
     until(lambda: service.folders() <= before and service.context.admission.size() == (0, 0))
+
+
+@pytest.mark.parametrize("prefix", ["", "town "])
+def test_the_store_does_not_keep_a_large_trees_edges(service, http, prefix):
+    size = 150_000
+    content = "".join(f"{prefix}{at + 5},{prefix}{at + 6},{at % 7}\n" for at in range(size))
+    job = http.post("/v1/spanning-trees?header=false", files={"file": content}, headers=PATIENT).json()
+    page = http.get(job["links"]["edges"], params={"offset": size - 1}).json()
+    last = {"source": f"{prefix}{size + 4}", "target": f"{prefix}{size + 5}", "weight": (size - 1) % 7}
+    assert (page["num_tree_edges"], page["edges"]) == (size, [{"index": size - 1, **last}])
+    assert http.get(job["links"]["edges"], params={"limit": 1000}).json()["edges"] == job["result"]["edges"]
+    assert http.get(job["links"]["edges"], params={"offset": 10**30}).json()["edges"] == []
+    assert service.context.redis.memory_usage(job_key(job["id"]), samples=0) < 200_000
 
 
 def test_all_edges_of_a_large_tree_are_paged(http, backend):

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 import tallytree as tt
-from tallytree.kernels.schulze import ranking, strengths
+from tallytree.kernels.schulze import dispatch, ranking, strengths
 from tallytree.kernels.schulze.host_matrix import HostMatrix
+from tallytree.kernels.schulze.marks import are_strict
 from tallytree.progress import listening
 from tests.elections import definition
 
@@ -88,6 +89,19 @@ def test_ballots_that_mostly_agree_or_mostly_tie(backend, noise, places):
     ranks = (rng.permutation(700) + rng.normal(0, noise, (8, 700))) * places // 700
     result = tt.schulze(tt.Ballots.from_ranks(ranks), backend=backend)
     assert_by_definition(result, definition.pairwise(ranks, [1] * 8))
+
+
+@pytest.mark.parametrize("voters", [3, 2**16, 2**40])
+@pytest.mark.parametrize("tied", [False, True])
+def test_strict_ballots_need_only_half_of_the_tally(backend, voters, tied, monkeypatch):
+    monkeypatch.setattr(dispatch, "HALVED_FROM", 1)
+    ranks = np.random.default_rng(0).permuted(np.tile(np.arange(301), (5, 1)), axis=1)
+    ranks[-1, -1] = ranks[-1, 0 if tied else -1]
+    ballots = tt.Ballots.from_ranks(ranks, counts=[voters] * 5)
+    assert are_strict(ballots.marks, 301) != tied
+    assert np.array_equal(
+        tt.schulze(ballots, backend=backend).pairwise, definition.pairwise(ranks, [voters] * 5)
+    )
 
 
 class BitsOnHost:

@@ -13,6 +13,7 @@ from tallytree.elections.builder import BallotBuilder
 from tallytree.elections.formats.table.parts import Coder
 from tallytree.graphs.formats.table import edges
 from tallytree.io import pieces, records
+from tallytree.progress import listening
 
 NAMES = ["Ash", "Birch", "Red oak", "Élm", "Fir-2", "杉", "7up"]
 SLIPS = [*'0179 ,;:>={}#"*/-.\t\r\n\0\xa0a', "\r\n", "/* ", " */", "\n\n", " 0\n", "10:30", "99999999999"]
@@ -191,3 +192,24 @@ def test_typed_columns_are_read_as_their_text_is(seed, monkeypatch):
     monkeypatch.setattr(edges, "typed_rows", lambda *_: None)
     assert successes
     assert typed == outcome(read_graph, file.getvalue())
+
+
+@pytest.mark.parametrize("write", [preflib, older_preflib, blt, typed_lines, abif])
+def test_the_bound_on_parsing_does_not_apply_to_lines_of_ballots(write, set_limit):
+    content = "\n".join(write(random.Random(0), 2000)).encode()
+    whole = outcome(read_ballots, content)
+    set_limit(max_parsed_bytes=2000)
+    assert outcome(read_ballots, content) == whole and not isinstance(whole, str)
+
+
+def test_a_row_of_very_many_cells_is_refused_before_it_is_split():
+    with pytest.raises(InputError, match="line 1: .* for the cells of one row"):
+        read_ballots(io.BytesIO(b"," * 5_000_000))
+
+
+def test_reading_reports_how_far_it_is(monkeypatch):
+    monkeypatch.setattr(pieces, "_PIECE_BYTES", 20_000)
+    heard = []
+    with listening(lambda _, fraction: heard.append(fraction)):
+        read_ballots(io.BytesIO("\n".join(blt(random.Random(0), 20_000)).encode()))
+    assert len(heard) > 5 and heard == sorted(heard) and heard[0] < 0.5 and heard[-1] == 1

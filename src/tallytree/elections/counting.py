@@ -16,6 +16,7 @@ from tallytree.elections.tally import Tally
 from tallytree.errors import InputError
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.jit import always_compile
+from tallytree.kernels.schulze.marks import are_strict
 from tallytree.options import BackendChoice, BackendOptions
 
 # The count itself and the other rules, of which only one tallies again.
@@ -114,5 +115,6 @@ def warm_up(backend: Backend) -> None:
             for strength in get_args(Strength):
                 schulze(ballots, strength, backend)
     Tally(ballots, "margin", "last", backend).on_links(top_sets)
-    head_to_head(*ballots.marks, len(ballots.candidates), 0, True)
+    are_strict(Ballots.from_ranks(ranks).marks, len(ballots.candidates))
+    head_to_head(ballots.marks, len(ballots.candidates), 0, True)
     strongest_paths(schulze(ballots, backend=backend, exclude=["0"]).pairwise, backend)

@@ -82,7 +82,7 @@ class Tally:
             return self.pairwise()[position], self.pairwise()[:, position]
         from tallytree.kernels.schulze.head_to_head import head_to_head
 
-        return head_to_head(*election.marks, self.size, position, self.unranked == "last")
+        return head_to_head(election.marks, self.size, position, self.unranked == "last")
 
     def links(self, backend: Backend) -> Links:
         """The head-to-head wins with their strengths. The caller frees the matrix."""

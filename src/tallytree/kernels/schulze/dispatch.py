@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend
-from tallytree.kernels.schulze.marks import Marks
+from tallytree.kernels.schulze.marks import Marks, are_strict
 from tallytree.kernels.schulze.matrix import Advance, Matrix, cell_bytes_for, to_array
 from tallytree.kernels.schulze.strengths import Counts, Links
 from tallytree.limits import check_memory
@@ -16,6 +16,8 @@ TILE_SIZES: dict[Backend, tuple[int, ...]] = {"cpu": (32, 64, 128, 256), "cuda":
 DEFAULT_TILE_SIZE = 128
 # One pair of marks in the sparse tally costs about as much as this many cells in the dense one.
 _CELLS_PER_SPARSE_PAIR = 150
+# From this many candidates, it pays to see whether half of the GPU's tally would do.
+HALVED_FROM = 4096
 
 
 def tally_cells(marks: Marks, size: int) -> tuple[float, bool]:
@@ -30,8 +32,9 @@ def tally(
 ) -> Matrix:
     cell_bytes = cell_bytes_for(voters)
     _, sparse = tally_cells(marks, size)
+    halved = backend == "cuda" and size >= HALVED_FROM and not sparse and are_strict(marks, size)
     matrix: Matrix = _matrices(backend, size, cell_bytes).tally(
-        marks, size, cell_bytes, unranked_last, sparse, advance
+        marks, size, cell_bytes, unranked_last, sparse, voters * halved, advance
     )
     return matrix
 

@@ -4,11 +4,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.kernels.jit import kernel
-from tallytree.kernels.schulze.marks import NO_OPINION
+from tallytree.kernels.schulze.marks import NO_OPINION, Marks
+from tallytree.kernels.threads import in_parallel
+
+
+def head_to_head(
+    marks: Marks, size: int, candidate: int, unranked_last: bool
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The voters who prefer `candidate` to each other one, and those who prefer each other one."""
+    ballots = len(marks.counts)
+    parts = in_parallel(
+        _among, ballots, len(marks.choices) // ballots // 4, *marks, size, candidate, unranked_last
+    )
+    votes, against = np.sum(parts, axis=0)
+    return votes, against
 
 
 @kernel
-def head_to_head(
+def _among(
+    start: int,
+    stop: int,
     offsets: NDArray[np.int64],
     choices: NDArray[np.int32],
     places: NDArray[np.int32],
@@ -17,10 +32,9 @@ def head_to_head(
     candidate: int,
     unranked_last: bool,
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The voters who prefer `candidate` to each other one, and those who prefer each other one."""
     votes, against = np.zeros(size, np.int64), np.zeros(size, np.int64)
     over_everyone = 0
-    for ballot in range(len(counts)):
+    for ballot in range(start, stop):
         own = size
         for mark in range(offsets[ballot], offsets[ballot + 1]):
             if choices[mark] == candidate:

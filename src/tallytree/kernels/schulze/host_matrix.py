@@ -27,8 +27,15 @@ class HostMatrix:
 
     @staticmethod
     def tally(
-        marks: Marks, size: int, cell_bytes: int, unranked_last: bool, sparse: bool, advance: Advance
+        marks: Marks,
+        size: int,
+        cell_bytes: int,
+        unranked_last: bool,
+        sparse: bool,
+        strict_voters: int,
+        advance: Advance,
     ) -> "HostMatrix":
+        """`strict_voters` is for the GPU, which may count half of the pairs."""
         matrix = HostMatrix(size, cell_bytes if sparse else max(cell_bytes, cell_bytes_for(size)))
         if is_small(len(marks.counts) * size**2 / CELLS_PER_STEP):
             matrix._cells[:size, :size] = plain.tally(marks, size, unranked_last)

@@ -5,6 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tallytree.kernels.jit import kernel
+from tallytree.kernels.threads import in_parallel
+
 NO_OPINION = -1
 
 
@@ -20,3 +23,22 @@ class Marks(NamedTuple):
     choices: NDArray[np.int32]
     places: NDArray[np.int32]
     counts: NDArray[np.int64]
+
+
+def are_strict(marks: Marks, size: int) -> bool:
+    """Whether every ballot ranks all `size` candidates, without a tie."""
+    ballots = len(marks.counts)
+    return len(marks.places) == ballots * size and all(
+        in_parallel(_have_no_tie, ballots, size, marks.places, size)
+    )
+
+
+@kernel
+def _have_no_tie(start: int, stop: int, places: NDArray[np.int32], size: int) -> bool:
+    last_ballot = np.full(size, -1, np.int32)  # by place
+    for ballot in range(start, stop):
+        for place in places[ballot * size : (ballot + 1) * size]:
+            if place == NO_OPINION or last_ballot[place] == ballot:
+                return False
+            last_ballot[place] = ballot
+    return True
