@@ -8,6 +8,7 @@
 
 #include "mst/forest.h"
 #include "points/nearest.h"
+#include "points/spatial.h"
 #include "schulze/matrix.h"
 
 namespace py = pybind11;
@@ -129,18 +130,42 @@ void bind_spanning_trees(py::module_& module) {
                        on_card([&] { return spanning_forest(edges, algorithms.at(name), room, advance); });
                    return py::make_tuple(indices[py::slice(0, forest.size, 1)], forest.kernel_seconds);
                });
-    module.def("nearest_outside", [](const Array<double>& coordinates, bool squared, bool maximum,
-                                     const Array<int32_t>& queries, const Array<int32_t>& component) {
-        PointSet points{coordinates.data(),           component.data(), size_t(coordinates.shape(0)),
-                        size_t(coordinates.shape(1)), squared,          maximum};
-        Array<int32_t> nearest(queries.size());
-        Array<double> keys(queries.size());
-        on_card([&] {
-            nearest_outside(points, queries.data(), queries.size(), nearest.mutable_data(),
-                            keys.mutable_data());
+}
+
+void bind_points(py::module_& module) {
+    py::class_<DevicePoints>(module, "DevicePoints")
+        .def(py::init([](size_t count, size_t width, int norm, int planes) {
+            return on_card([&] { return DevicePoints(count, width, Norm(norm), planes); });
+        }))
+        .def("fill_rows",
+             [](DevicePoints& points, size_t first, const Array<uint64_t>& rows) {
+                 on_card([&] { fill_rows(points, first, rows.shape(0), rows.data()); });
+             })
+        .def("prepare_filter",
+             [](DevicePoints& points, const Array<double>& centre, double scale) {
+                 on_card([&] { prepare_filter(points, centre.data(), scale); });
+             })
+        .def("nearest_outside", [](const DevicePoints& points, const Array<int32_t>& asked,
+                                   const Array<int32_t>& component, const Array<double>& cores, bool maximum,
+                                   int wanted) {
+            Array<int32_t> nearest({asked.size(), py::ssize_t(wanted)});
+            Array<double> keys({asked.size(), py::ssize_t(wanted)});
+            Queries queries{asked.data(), size_t(asked.size()),   component.data(),   cores.data(), maximum,
+                            wanted,       nearest.mutable_data(), keys.mutable_data()};
+            on_card([&] { nearest_outside(points, queries); });
+            return py::make_tuple(nearest, keys);
         });
-        return py::make_tuple(nearest, keys);
-    });
+    module.def("spatial_tree_bytes", &spatial_tree_bytes);
+    module.def("spatial_tree",
+               [](const Array<double>& coordinates, bool squared, int min_samples, const Advance& advance) {
+                   SpatialPoints points{coordinates.data(), size_t(coordinates.shape(0)),
+                                        size_t(coordinates.shape(1)), squared, min_samples};
+                   Array<int32_t> lower(points.count - 1), higher(points.count - 1);
+                   Array<double> lengths(points.count - 1);
+                   PointEdges edges{lower.mutable_data(), higher.mutable_data(), lengths.mutable_data()};
+                   on_card([&] { spatial_tree(points, edges, advance); });
+                   return py::make_tuple(lower, higher, lengths);
+               });
 }
 
 }  // namespace
@@ -157,4 +182,5 @@ PYBIND11_MODULE(_native, module) {
     module.def("free_memory", [] { return on_card(free_memory); });
     bind_schulze(module);
     bind_spanning_trees(module);
+    bind_points(module);
 }

@@ -1,12 +1,8 @@
-// All distances from the queries, in register tiles, with only the least kept: queries × n × dimensions
-// terms.
+// All distances from the queries, exactly, in register tiles: queries × n × width terms.
 //
-// Terms are added in float64, in the order of the dimensions and never fused, so each length has the same
-// bits as on the CPU.
-#include <math_constants.h>
-
+// Floats are added in the order of the dimensions. Under `hamming`, one step compares 64 columns' codes.
 #include "common/transfer.cuh"
-#include "points/nearest.h"
+#include "points/lists.cuh"
 
 namespace tallytree {
 
@@ -14,114 +10,124 @@ namespace {
 
 // Each thread keeps kOwn × kOwn sums in registers.
 constexpr int kOwn = 4, kSide = 16, kTile = kOwn * kSide;
-// Dimensions in shared memory at a time.
-constexpr int kDepth = 16;
-// Few queries make few rows of tiles, so the other points are shared out until there are this many blocks.
-constexpr size_t kEnoughBlocks = 4096;
+// Words of each row in shared memory at a time: so many floats, or one group of bit planes.
+constexpr int kFloatsPerStage = 16, kMostPlanes = 33;
 
-struct Nearest {
-    double key;
-    int point;
+using Stage = u64[kMostPlanes][kTile + 1];
 
-    __device__ void improve(double other_key, int other_point) {
-        if (other_key < key || (other_key == key && other_point < point))
-            key = other_key, point = other_point;
-    }
-};
+template <Norm kNorm, class Sum>
+__device__ void add_stage(Sum (&sums)[kOwn][kOwn], const Stage& own, const Stage& other, int depth) {
+    const int x = threadIdx.x % kSide, y = threadIdx.x / kSide;
+    u64 differing[kOwn][kOwn] = {};
+#pragma unroll 4
+    for (int k = kNorm == Norm::hamming; k < depth; ++k)
+#pragma unroll
+        for (int r = 0; r < kOwn; ++r)
+#pragma unroll
+            for (int c = 0; c < kOwn; ++c) {
+                const u64 a = own[k][r * kSide + y], b = other[k][c * kSide + x];
+                if constexpr (kNorm == Norm::hamming) differing[r][c] |= a ^ b;
+                else
+                    sums[r][c] = with_term(sums[r][c], __longlong_as_double(a) - __longlong_as_double(b),
+                                           kNorm == Norm::euclidean);
+            }
+    if constexpr (kNorm == Norm::hamming)
+#pragma unroll
+        for (int r = 0; r < kOwn; ++r)
+#pragma unroll
+            for (int c = 0; c < kOwn; ++c)
+                sums[r][c] += __popcll(differing[r][c] & own[0][r * kSide + y] & other[0][c * kSide + x]);
+}
 
-// Writes the nearest of each share of the points to `found`, as [share][query].
-template <bool kSquared>
+template <Norm kNorm>
 __global__ void __launch_bounds__(kSide* kSide, 2)
-    search(PointSet points, const int* queries, int num_queries, Nearest* found) {
-    __shared__ double own[kDepth][kTile + 1], other[kDepth][kTile + 1];
-    const int x = threadIdx.x % kSide, y = threadIdx.x / kSide, count = points.count,
-              dimensions = points.dimensions;
-    const double sign = points.maximum ? -1 : 1;
-    int query[kOwn], component[kOwn];
-    Nearest best[kOwn];
-    double limit[kOwn];  // the least signed sum so far
-#pragma unroll
-    for (int r = 0; r < kOwn; ++r) {
-        query[r] = queries[min(blockIdx.x * kTile + r * kSide + y, num_queries - 1)];
-        component[r] = points.component[query[r]];
-        best[r] = {limit[r] = CUDART_INF, count};
-    }
+    search(const uint64_t* words, int count, int width, int stage_words, Queries queries) {
+    constexpr bool kSquared = kNorm == Norm::euclidean;
+    __shared__ Stage own, other;
+    __shared__ Lists<kTile> lists;
+    __shared__ double limits[kTile];  // a signed sum must be below its row's, as a later point loses a tie
+    const int x = threadIdx.x % kSide, y = threadIdx.x / kSide;
+    const double sign = queries.maximum ? -1 : 1;
+    auto length_of = [&](int, int, double sum) { return sign * (kSquared ? sqrt(sum) : sum); };
+    auto renew = [&](int row) {
+        const double limit = sum_limit(lists.worst[row], kSquared);
+        limits[row] = lists.is_closed(queries, row) ? -CUDART_INF : limit;
+    };
+    lists.start(queries);
+    if (threadIdx.x < kTile) renew(threadIdx.x);
 
-    for (int first = blockIdx.y * kTile; first < count; first += gridDim.y * kTile) {
-        double sums[kOwn][kOwn] = {};
-        for (int start = 0; start < dimensions; start += kDepth) {
+    for (int first = 0; first < count; first += kTile) {
+        std::conditional_t<kNorm == Norm::hamming, int, double> sums[kOwn][kOwn] = {};
+        for (int start = 0; start < width; start += stage_words) {
+            const int depth = min(stage_words, width - start);
             __syncthreads();
-            if (start + x < dimensions)
+            for (int k = x; k < depth; k += kSide)
 #pragma unroll
-                for (int r = 0; r < kOwn; ++r) {
-                    const int at = r * kSide + y;
-                    own[x][at] = points.coordinates[size_t(query[r]) * dimensions + start + x];
-                    other[x][at] =
-                        points.coordinates[size_t(min(first + at, count - 1)) * dimensions + start + x];
+                for (int at = y; at < kTile; at += kSide) {
+                    own[k][at] = words[size_t(lists.query[at]) * width + start + k];
+                    other[k][at] = words[size_t(min(first + at, count - 1)) * width + start + k];
                 }
             __syncthreads();
-            const int depth = min(kDepth, dimensions - start);
-#pragma unroll 4
-            for (int k = 0; k < depth; ++k)
-#pragma unroll
-                for (int r = 0; r < kOwn; ++r)
-#pragma unroll
-                    for (int c = 0; c < kOwn; ++c) {
-                        const double difference = own[k][r * kSide + y] - other[k][c * kSide + x];
-                        sums[r][c] = __dadd_rn(
-                            sums[r][c], kSquared ? __dmul_rn(difference, difference) : fabs(difference));
-                    }
+            add_stage<kNorm>(sums, own, other, depth);
         }
+        u32 waiting = 0;  // a bit for each of this thread's pairs
 #pragma unroll
-        for (int c = 0; c < kOwn; ++c) {
-            const int point = first + c * kSide + x;
-            if (point >= count) break;
-            const int theirs = points.component[point];
+        for (int pair = 0; pair < kOwn * kOwn; ++pair) {
+            const int row = pair / kOwn * kSide + y, point = first + pair % kOwn * kSide + x;
+            if (sign * sums[pair / kOwn][pair % kOwn] < limits[row] && point < count &&
+                queries.component[point] != queries.component[lists.query[row]])
+                waiting |= 1 << pair;
+        }
+        for (;;) {
+            bool due = false;
 #pragma unroll
-            for (int r = 0; r < kOwn; ++r) {
-                // A thread meets points in ascending order, so only a strictly smaller sum can win.
-                if (theirs == component[r] || sign * sums[r][c] >= limit[r]) continue;
-                limit[r] = sign * sums[r][c];
-                best[r].improve(sign * (kSquared ? sqrt(sums[r][c]) : sums[r][c]), point);
+            for (int pair = 0; pair < kOwn * kOwn; ++pair) {
+                const int row = pair / kOwn * kSide + y, point = first + pair % kOwn * kSide + x;
+                if (waiting >> pair & 1 && lists.push(row, point, sums[pair / kOwn][pair % kOwn], due))
+                    waiting ^= 1 << pair;
             }
+            if (!__syncthreads_or(due)) break;
+            lists.drain(queries, length_of, renew);
         }
     }
-#pragma unroll
-    for (int r = 0; r < kOwn; ++r) {
-        for (int lanes = kSide / 2; lanes > 0; lanes /= 2)
-            best[r].improve(__shfl_xor_sync(~0u, best[r].key, lanes),
-                            __shfl_xor_sync(~0u, best[r].point, lanes));
-        if (const int at = blockIdx.x * kTile + r * kSide + y; x == 0 && at < num_queries)
-            found[size_t(blockIdx.y) * num_queries + at] = best[r];
-    }
+    lists.drain(queries, length_of, renew);
+}
+
+void search_exactly(const DevicePoints& points, const Queries& queries) {
+    auto* kernel = points.norm == Norm::euclidean   ? search<Norm::euclidean>
+                   : points.norm == Norm::manhattan ? search<Norm::manhattan>
+                                                    : search<Norm::hamming>;
+    const int stage_words = points.norm == Norm::hamming ? points.planes : kFloatsPerStage;
+    kernel<<<ceil_div(queries.count, kTile), kSide * kSide>>>(points.words.get(), points.count, points.width,
+                                                              stage_words, queries);
 }
 
 }  // namespace
 
-void nearest_outside(const PointSet& host, const int32_t* queries, size_t num_queries, int32_t* nearest,
-                     double* keys) {
-    const size_t rows = ceil_div(num_queries, kTile);
-    const size_t shares = std::min(ceil_div(kEnoughBlocks, rows), ceil_div(host.count, kTile));
-    auto coordinates = uploaded(host.coordinates, host.count * host.dimensions);
-    auto component = uploaded(host.component, host.count), asked = uploaded(queries, num_queries);
-    Buffer<Nearest> by_share(shares * num_queries);
-    Buffer<double> least(num_queries);
-    PointSet points = host;
-    points.coordinates = coordinates.get();
-    points.component = component.get();
-    (host.squared ? search<true> : search<false>)<<<dim3(rows, shares), kSide * kSide>>>(
-        points, asked.get(), num_queries, by_share.get());
-    check(cudaGetLastError());
+DevicePoints::DevicePoints(size_t count, size_t width, Norm norm, int planes)
+    : count(count), width(width), norm(norm), planes(planes), words(count * width) {
+    if (planes > kMostPlanes) throw std::invalid_argument("no kernel is built for codes of this width");
+}
 
-    for_each(num_queries,
-             [=, found = by_share.get(), answers = asked.get(), keys = least.get()] __device__(size_t at) {
-                 Nearest best = found[at];
-                 for (size_t share = 1; share < shares; ++share)
-                     best.improve(found[share * num_queries + at].key, found[share * num_queries + at].point);
-                 answers[at] = best.point, keys[at] = best.key;
-             });
-    download(nearest, asked.get(), num_queries);
-    download(keys, least.get(), num_queries);
+void fill_rows(DevicePoints& points, size_t first, size_t rows, const uint64_t* words) {
+    upload(points.words.get() + first * points.width, words, rows * points.width);
+}
+
+void nearest_outside(const DevicePoints& points, const Queries& host) {
+    const size_t padded = ceil_div(points.count, kPointPadding) * kPointPadding;
+    const size_t listed = host.count * host.wanted;
+    Buffer<int32_t> component(padded), nearest(listed);
+    Buffer<double> keys(listed);
+    fill_bytes(component.get(), padded, 0);
+    upload(component.get(), host.component, points.count);
+    auto asked = uploaded(host.points, host.count);
+    auto cores = uploaded(host.cores, points.count);
+    const Queries queries{asked.get(),  host.count,  component.get(), cores.get(),
+                          host.maximum, host.wanted, nearest.get(),   keys.get()};
+    (points.scale > 0 ? search_by_filter : search_exactly)(points, queries);
+    check(cudaGetLastError());
+    download(host.nearest, nearest.get(), listed);
+    download(host.keys, keys.get(), listed);
 }
 
 }  // namespace tallytree

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tallytree.errors import InputError as InputError
     from tallytree.graphs.formats import read_graph as read_graph
     from tallytree.graphs.graph import Graph as Graph
+    from tallytree.graphs.hdbscan import HDBSCAN as HDBSCAN
     from tallytree.graphs.points import Points as Points
     from tallytree.graphs.spanning import spanning_tree as spanning_tree
     from tallytree.graphs.tree import SpanningTree as SpanningTree
@@ -31,6 +32,7 @@ _HOMES = {
     "Client": "client",
     "ElectionResult": "elections.result",
     "Graph": "graphs.graph",
+    "HDBSCAN": "graphs.hdbscan",
     "InputError": "errors",
     "Pairwise": "elections.pairwise",
     "Points": "graphs.points",

@@ -94,7 +94,14 @@ class FileOptions(Options):
     )
 
     @field_validator(
-        "skip_lines", "columns", "marks", "no_mark", "coordinates", mode="before", check_fields=False
+        "skip_lines",
+        "columns",
+        "marks",
+        "no_mark",
+        "coordinates",
+        "missing",
+        mode="before",
+        check_fields=False,
     )
     @classmethod
     def _one_item_is_a_list(cls, given: object) -> object:

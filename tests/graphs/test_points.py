@@ -1,9 +1,14 @@
+import tracemalloc
+
 import numpy as np
 import pytest
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 
 import tallytree as tt
-from tallytree.graphs.points import EARTH_RADIUS_KM, points_tree
+from tallytree import cores
+from tallytree.graphs.points import EARTH_RADIUS_KM
+from tallytree.kernels import jit, threads
+from tallytree.kernels.points import dispatch, kd_tree, point_set, rounds
 
 SCIPY_NAMES = {"euclidean": "euclidean", "manhattan": "cityblock", "cosine": "cosine"}
 
@@ -14,14 +19,107 @@ def tree_of_all_pairs(distances, count, maximum=False):
     return indices, distances[indices]
 
 
-def assert_tree(points, distances, backend, maximum=False):
-    graph, indices, _, ran = points_tree(points, maximum, backend)
-    expected, weights = tree_of_all_pairs(distances, points.num_vertices, maximum)
-    np.testing.assert_array_equal(indices, expected)
-    np.testing.assert_allclose(graph.weights, weights, rtol=1e-9, atol=1e-14)
+def assert_tree(points, distances, backend, maximum=False, min_samples=None):
+    tree = tt.spanning_tree(points, maximum=maximum, backend=backend, min_samples=min_samples)
     lower, higher = np.triu_indices(points.num_vertices, 1)
+    if min_samples:
+        core = np.sort(squareform(distances), axis=1)[:, min_samples - 1]
+        distances = np.maximum(distances, np.maximum(core[lower], core[higher]))
+    graph, (expected, weights) = tree.forest.graph, tree_of_all_pairs(distances, points.num_vertices, maximum)
+    np.testing.assert_array_equal(tree.edge_indices, expected)
+    np.testing.assert_allclose(graph.weights, weights, rtol=1e-9, atol=1e-14)
     np.testing.assert_array_equal([graph.sources, graph.targets], [lower[expected], higher[expected]])
-    assert ran.backend == backend
+    assert tree.backend == backend
+
+
+def lengths(table, metric="euclidean"):
+    """Summed in the order of the dimensions, so that the same pairs tie."""
+    lower, higher = np.triu_indices(len(table), 1)
+    sums = sum(
+        np.abs(column[lower] - column[higher]) ** (1 + (metric == "euclidean"))
+        for column in table.T.astype(float)
+    )
+    return np.sqrt(sums) if metric == "euclidean" else sums
+
+
+def mismatches(table):
+    lower, higher = np.triu_indices(len(table), 1)
+    return ((table[lower] != table[higher]) & (table[lower] > 0) & (table[higher] > 0)).sum(axis=1)
+
+
+def awkward(shape, count, dimensions):
+    rng = np.random.default_rng(dimensions)
+    noise, groups = (
+        rng.normal(size=(count, dimensions)),
+        rng.normal(size=(7, dimensions))[rng.integers(0, 7, count)],
+    )
+    return {
+        "blobs": (noise + 10 * groups).astype(np.float32),
+        "lattice": rng.integers(0, 3 if dimensions > 3 else 12, (count, dimensions)) / 10,
+        "copies": noise[rng.integers(0, 60, count) ** 2 // 60],
+        "tight and far": noise * 1e-7 + groups * 1e3 + 1e6,
+        "an outlier": noise * np.where(np.arange(count) == 5, 1e12, 1)[:, None],
+        "tiny": noise * 1e-165 * 10.0 ** rng.integers(0, 8, (count, 1)),
+        "huge": noise * 1e148,
+        "lines": rng.random((count, 1)) * groups[0] + np.sign(noise[:, :1]) * groups[1, ::-1],
+    }[shape]
+
+
+SHAPES = ["blobs", "lattice", "copies", "tight and far", "an outlier", "tiny", "huge", "lines"]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("dimensions", [2, 3, 4, 21, 130])
+def test_awkward_points_give_the_tree_of_the_definition(backend, shape, dimensions, monkeypatch):
+    monkeypatch.setattr(kd_tree, "_FAR_COMPONENT", 1)
+    monkeypatch.setattr(rounds, "_FEWEST_SCOUTED", 50)
+    table = awkward(shape, 333, dimensions)
+    for metric in ("euclidean", "manhattan"):
+        points, distances = tt.Points(table, metric), lengths(table, metric)
+        for min_samples in (None, 2, 7, 50, 333):
+            assert_tree(points, distances, backend, min_samples=min_samples)
+        assert_tree(points, distances, backend, maximum=True)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_few_points_give_the_same_tree_without_a_compiled_kernel(shape, monkeypatch):
+    monkeypatch.setattr(jit, "_steps_left", 1e12)
+    monkeypatch.setattr(jit._Kernel, "__call__", lambda kernel, *arguments: kernel.interpreted()(*arguments))
+    for min_samples in (None, 5):
+        assert_tree(tt.Points(table := awkward(shape, 70, 3)), lengths(table), "cpu", min_samples=min_samples)
+
+
+@pytest.mark.parametrize(("columns", "alleles"), [(1, 3), (7, 4), (64, 300), (200, 2**20)])
+def test_profiles_with_missing_calls(backend, columns, alleles):
+    rng = np.random.default_rng(columns)
+    table = rng.integers(1, alleles, (9, columns))[rng.integers(0, 9, 400)]
+    table = np.where(rng.random(table.shape) < 0.1, rng.integers(1, alleles, table.shape), table)
+    table[rng.random(table.shape) < 0.1] = 0
+    points, distances = tt.Points(table, "hamming"), mismatches(table)
+    for min_samples in (None, 4, 40):
+        assert_tree(points, distances, backend, min_samples=min_samples)
+    assert_tree(points, distances, backend, maximum=True)
+    assert isinstance(tt.spanning_tree(points).total_weight, int)
+
+
+@pytest.mark.parametrize("dimensions", [3, 40])
+def test_density_by_angle(backend, dimensions):
+    table = np.random.default_rng(0).normal(size=(300, dimensions)).astype(np.float32)
+    assert_tree(tt.Points(table, "cosine"), pdist(table, "cosine"), backend, min_samples=6)
+
+
+@pytest.mark.parametrize("metric", SCIPY_NAMES)
+def test_float32_is_not_copied_to_float64(metric, monkeypatch):
+    monkeypatch.setattr(point_set, "_VALUES_PER_BLOCK", 1000)
+    monkeypatch.setattr(cores, "num_threads", lambda: 2)
+    monkeypatch.setattr(threads, "num_threads", lambda: 2)
+    table = np.random.default_rng(0).random((4000, 1000), np.float32)
+    tt.spanning_tree(tt.Points(table[:99, :99], metric), backend="cpu")
+    tracemalloc.start()
+    tt.spanning_tree(tt.Points(table, metric), backend="cpu")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 2 * table.nbytes
 
 
 @pytest.mark.parametrize("maximum", [False, True])
@@ -57,12 +155,32 @@ def test_places_all_over_the_globe(backend):
     assert_tree(tt.Points(table, "haversine"), 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(half)), backend)
 
 
-@pytest.mark.parametrize("dimensions", [2, 70])
-def test_the_gpu_and_the_cpu_agree_to_the_last_bit(gpu, dimensions):
-    points = tt.Points(np.random.default_rng(2).random((9001, dimensions)))
-    on_gpu, on_cpu = (points_tree(points, False, backend) for backend in ("cuda", "cpu"))
-    np.testing.assert_array_equal(on_gpu[1], on_cpu[1])
-    np.testing.assert_array_equal(on_gpu[0].weights, on_cpu[0].weights)
+@pytest.mark.parametrize("min_samples", [None, 10])
+@pytest.mark.parametrize("shape", SHAPES[:4])
+@pytest.mark.parametrize(("count", "dimensions"), [(200_001, 2), (50_001, 6), (9001, 70), (5001, 300)])
+def test_the_gpu_and_the_cpu_agree_to_the_last_bit(gpu, count, dimensions, shape, min_samples):
+    points = tt.Points(awkward(shape, count, dimensions))
+    on_gpu, on_cpu = (
+        tt.spanning_tree(points, backend=where, min_samples=min_samples) for where in ("cuda", "cpu")
+    )
+    np.testing.assert_array_equal(on_gpu.edge_indices, on_cpu.edge_indices)
+    np.testing.assert_array_equal(on_gpu.forest.graph.weights, on_cpu.forest.graph.weights)
+
+
+def test_min_samples_is_refused_where_it_has_no_meaning():
+    with pytest.raises(tt.InputError, match="only 2 points"):
+        tt.spanning_tree(tt.Points([[0], [1]]), min_samples=3)
+    with pytest.raises(tt.InputError, match="is for points"):
+        tt.spanning_tree(tt.Graph([0], [1]), min_samples=2)
+    with pytest.raises(tt.InputError, match="maximum tree"):
+        tt.spanning_tree(tt.Points([[0], [1]]), maximum=True, min_samples=2)
+
+
+@pytest.mark.filterwarnings("error")
+def test_work_for_hours_says_so_before_it_starts(monkeypatch):
+    monkeypatch.setattr(dispatch, "num_threads", lambda: 2)
+    with pytest.raises(RuntimeWarning, match="hours on this CPU"):
+        tt.spanning_tree(tt.Points(np.zeros((9_000_000, 1), np.float32)), maximum=True, backend="cpu")
 
 
 @pytest.mark.parametrize(

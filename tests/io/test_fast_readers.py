@@ -203,7 +203,7 @@ def test_the_bound_on_parsing_does_not_apply_to_lines_of_ballots(write, set_limi
 
 
 def test_a_row_of_very_many_cells_is_refused_before_it_is_split():
-    with pytest.raises(InputError, match="line 1: .* for the cells of one row"):
+    with pytest.raises(InputError, match=r"line 1: .* for the cells of one row"):
         read_ballots(io.BytesIO(b"," * 5_000_000))
 
 

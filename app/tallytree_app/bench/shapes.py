@@ -7,3 +7,4 @@ Family = Literal["random_local", "rmat", "grid", "star", "path"]
 Weights = Literal["random", "equal", "sorted"]
 
 PBBS_FAMILIES: tuple[Family, ...] = ("random_local", "rmat", "grid")
+PointShape = Literal["uniform", "blobs", "tight", "lines", "profiles"]

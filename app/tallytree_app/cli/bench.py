@@ -7,7 +7,7 @@ import typer
 from rich.console import Console
 
 from tallytree.errors import InputError, quoted
-from tallytree_app.bench.shapes import PBBS_FAMILIES, BallotShape, Family, Weights
+from tallytree_app.bench.shapes import PBBS_FAMILIES, BallotShape, Family, PointShape, Weights
 from tallytree_app.cli.flags import Command, JsonFlag
 from tallytree_app.cli.terminal import print_json, table_of
 
@@ -118,6 +118,39 @@ def mst(
     described = "; ".join([*inputs, f"{weights} weights"])
     _show(
         Benchmark(input=described, hardware=hardware(backends), unit="edges", measurements=measurements),
+        as_json,
+    )
+
+
+@bench.command(cls=Command)
+def points(
+    num_points: Annotated[int, typer.Option(min=100)] = 100_000,
+    dimensions: Annotated[int, typer.Option(min=1)] = 2,
+    shape: Annotated[PointShape, typer.Option(help="tight is blobs, ten times tighter.")] = "uniform",
+    float32: Annotated[bool, typer.Option("--float32", help="Give the coordinates as float32.")] = False,
+    min_cluster_size: Annotated[
+        int | None, typer.Option(min=2, help="Time HDBSCAN, not only the tree.")
+    ] = None,
+    peers: Annotated[bool, typer.Option("--peers", help="Also time the peers that are installed.")] = False,
+    run_cpu: RunCpu = False,
+    run_gpu: RunGpu = False,
+    warmup: Warmup = 1,
+    repeat: Repeat = 3,
+    seed: Seed = 0,
+    as_json: JsonFlag = False,
+) -> None:
+    """Time the tree of random points, or their density clusters."""
+    from tallytree_app.bench.points import PointsBench, random_points
+    from tallytree_app.bench.timing import Benchmark, Repeats, chosen_backends, hardware
+
+    backends = chosen_backends(run_cpu, run_gpu)
+    work = PointsBench(
+        random_points(shape, num_points, dimensions, float32, seed), min_cluster_size, Repeats(warmup, repeat)
+    )
+    measurements = [*map(work.own, backends), *(work.peers() if peers else ())]
+    described = f"{num_points:,} × {dimensions:,}, {shape}"
+    _show(
+        Benchmark(input=described, hardware=hardware(backends), unit="points", measurements=measurements),
         as_json,
     )
 

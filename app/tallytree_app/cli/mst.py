@@ -10,8 +10,16 @@ import typer
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.exports import CLUSTERS_CSV, dendrogram_download, tree_download
 from tallytree.graphs.options import TreeOptions
-from tallytree.graphs.questions import CutOptions
-from tallytree_app.cli.flags import FileArgument, JsonFlag, KeyFlag, ServerFlag, input_of, with_option_flags
+from tallytree.graphs.questions import CutOptions, SaveOptions
+from tallytree_app.cli.flags import (
+    FileArgument,
+    JsonFlag,
+    KeyFlag,
+    ServerFlag,
+    flag_of,
+    input_of,
+    with_option_flags,
+)
 from tallytree_app.cli.local import LocalTree
 from tallytree_app.cli.mst_report import AnsweredReport, print_tree
 from tallytree_app.cli.outputs import check_outputs
@@ -23,13 +31,17 @@ def _file_flag(*flags: str, help: str) -> Any:
     return typer.Option(*flags, metavar="OUT", readable=False, help=help)
 
 
+def _flag_for(option: str, metavar: str | None = None) -> Any:
+    return typer.Option(flag_of(option), metavar=metavar, help=SaveOptions.model_fields[option].description)
+
+
 Outputs = Annotated[
     list[Path] | None,
     _file_flag(
         "--output",
         "-o",
-        help="Save the tree as OUT's suffix says: .csv, .parquet, .graphml, .json, .nwk, .svg or .png; else "
-        "as PBBS's sequenceInt. Repeat the flag for each.",
+        help="Save the tree as OUT's suffix says: .csv, .parquet, .graphml, .json, .geojson, .nwk, .svg or "
+        ".png; else as PBBS's sequenceInt. Repeat the flag for each.",
     ),
 ]
 Dendrograms = Annotated[
@@ -37,12 +49,12 @@ Dendrograms = Annotated[
     _file_flag("--dendrogram", help="Save the dendrogram as .svg, .png or .nwk, or its linkage as .csv."),
 ]
 Clusters = Annotated[Path | None, _file_flag("--clusters", help="Save each vertex's cluster as CSV.")]
-NumClusters = Annotated[
-    str | None, typer.Option(metavar="NUMBER", help=CutOptions.model_fields["num_clusters"].description)
-]
-Threshold = Annotated[
-    str | None, typer.Option(metavar="NUMBER", help=CutOptions.model_fields["threshold"].description)
-]
+NumClusters = Annotated[str | None, _flag_for("num_clusters", "NUMBER")]
+Threshold = Annotated[str | None, _flag_for("threshold", "NUMBER")]
+MinClusterSize = Annotated[str | None, _flag_for("min_cluster_size", "NUMBER")]
+Selection = Annotated[str | None, _flag_for("cluster_selection", "eom|leaf")]
+WithWeights = Annotated[bool, _flag_for("with_weights")]
+WithCoordinates = Annotated[bool, _flag_for("with_coordinates")]
 Ends = Annotated[
     tuple[str, str] | None,
     typer.Option(metavar="FROM TO", help="Show the best route between two vertices, and its weakest edge."),
@@ -66,7 +78,11 @@ def mst(
     output: Outputs = None,
     num_clusters: NumClusters = None,
     threshold: Threshold = None,
+    min_cluster_size: MinClusterSize = None,
+    cluster_selection: Selection = None,
     clusters: Clusters = None,
+    with_weights: WithWeights = False,
+    with_coordinates: WithCoordinates = False,
     dendrogram: Dendrograms = None,
     bottleneck: Ends = None,
     uniqueness: Unique = False,
@@ -75,7 +91,13 @@ def mst(
     key: KeyFlag = None,
 ) -> None:
     """Find the minimum spanning tree of a graph, or one for each of its components."""
-    cutting = CutOptions.parse({"num_clusters": num_clusters, "threshold": threshold})
+    by_weight = {"num_clusters": num_clusters, "threshold": threshold}
+    cutting = CutOptions.parse(
+        by_weight | {"min_cluster_size": min_cluster_size, "cluster_selection": cluster_selection}
+    )
+    saving = SaveOptions.parse(
+        {**dict(cutting), "with_weights": with_weights, "with_coordinates": with_coordinates}
+    )
     if clusters and clusters.suffix.lower() not in ("", ".csv", ".txt"):
         raise InputError(f"--clusters writes CSV, which {quoted(clusters)} does not suggest")
     files = [
@@ -101,7 +123,7 @@ def mst(
         if uniqueness and report.uniqueness is None:
             report.uniqueness = tree.uniqueness()
         for path, download in files:
-            tree.save(download, path, cutting)
+            tree.save(download, path, saving)
         bar.close()  # drawing it would disturb the timing
         if rounds:
             report.timings["tree"] = _median_seconds(tree, rounds)

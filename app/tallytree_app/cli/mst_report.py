@@ -31,8 +31,13 @@ def print_tree(report: AnsweredReport, saved: list[Path]) -> None:
         shape += " that keeps the required edges"
     headline = f"{kind} spanning {shape}: {counted(report.num_tree_edges, 'edge')}, {_total(report)}"
     if report.clusters and not report.bottleneck:
-        labels = sorted(report.clusters.labels[:_ROWS_SHOWN], key=lambda label: label.cluster)
-        table = table_of({"Cluster": "right", "Vertex": "left"}, [(at.cluster, at.vertex) for at in labels])
+        labels = sorted(
+            report.clusters.labels[:_ROWS_SHOWN], key=lambda label: (label.cluster < 0, label.cluster)
+        )
+        table = table_of(
+            {"Cluster": "right", "Vertex": "left"},
+            [("noise" if at.cluster < 0 else at.cluster, at.vertex) for at in labels],
+        )
         count, rest = report.num_vertices, "vertices; --clusters clusters.csv saves all"
     else:
         edges = (report.bottleneck or report).edges[:_ROWS_SHOWN]
@@ -74,7 +79,9 @@ def _answers(report: AnsweredReport) -> Iterator[tuple[str, str]]:
         sizes = ", ".join(f"{size:,}" for size in cut.sizes[:_SIZES_SHOWN])
         more = ", …" if cut.num_clusters > _SIZES_SHOWN else ""
         at = "" if cut.threshold is None else f" at threshold {cut.threshold}"
-        yield "Clusters", f"{cut.num_clusters:,}{at}; sizes {sizes}{more}"
+        yield "Clusters", f"{cut.num_clusters:,}{at}" + f"; sizes {sizes}{more}" * bool(sizes)
+        if cut.num_noise:
+            yield "Noise", counted(cut.num_noise, "vertex", "vertices")
         yield from (("Warning", warning) for warning in cut.warnings)
     if report.uniqueness is not None:
         swap = report.uniqueness.swap

@@ -65,7 +65,9 @@ class RemoteTree:
         return cast(BottleneckReport, self.job.ask("bottleneck", source=source, target=target))
 
     def save(self, download: Download, path: Path, cutting: CutOptions) -> None:
-        self.job.download(download.name, path, **download.parameters.part_of(cutting).model_dump())
+        self.job.download(
+            download.name, path, **download.parameters.part_of(cutting).model_dump(exclude_defaults=True)
+        )
 
     def time_again(self) -> float:
         again = self.job.recount(**self._sent)

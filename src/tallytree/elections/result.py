@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from tallytree.elections.report import Alternative, Analysis, Dropped, ElectionR
 from tallytree.elections.tally import KEPT_CANDIDATES, Tally
 from tallytree.io.reading import Reading, assumed_in
 from tallytree.kernels.backend import Backend
+from tallytree.notebook import MOST_ROWS, summary_html
 from tallytree.progress import stage
 
 # Up to this size, the other rules are tried without being asked for.
@@ -182,6 +184,23 @@ class ElectionResult:
     def __repr__(self) -> str:
         first = " = ".join(self.ranking[0][:5])
         return f"<ElectionResult: {first} first of {self.num_candidates:,}{assumed_in(self.reading)}>"
+
+    def _repr_html_(self) -> str:
+        report = self.report()
+        headline = (
+            f"{'Winner' if len(self.winners) == 1 else 'Tied for first place'}: "
+            f"{', '.join(self.winners[:MOST_ROWS])}"
+        )
+        if self.elected is not None:
+            headline = f"Elected: {', '.join(self.elected[:MOST_ROWS]) or 'nobody'}"
+        notes = [f"These are the first {MOST_ROWS} of {self.num_candidates:,}."] * (
+            self.num_candidates > MOST_ROWS
+        )
+        notes += [
+            f"Assumed: {assumed.text}" for assumed in (self.reading.assumptions if self.reading else ())
+        ]
+        notes += [f"Warning: {warning}" for warning in self.warnings]
+        return summary_html(headline, ["Place", "Candidate", ""], islice(report.places(), MOST_ROWS), notes)
 
     @property
     def _tries_other_rules(self) -> bool:

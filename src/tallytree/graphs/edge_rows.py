@@ -9,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from tallytree.errors import InputError
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import Graph
+from tallytree.graphs.points import Points
 
 IN_MEMORY = "arrow"  # the format in the reading of a table that came with its own types
 _RESERVED = {"index", "source", "target", "weight"}
@@ -24,7 +26,11 @@ _NUMBERS = {
 @dataclass(frozen=True, eq=False)
 class EdgeRows:
     forest: Forest
-    input: Graph | None = None
+    given: Graph | Points | None = None
+
+    @property
+    def input(self) -> Graph | None:
+        return self.given if isinstance(self.given, Graph) else None
 
     def table(self) -> pa.Table:
         """The input's own rows, or the columns of `Edge` where it has none."""
@@ -40,6 +46,22 @@ class EdgeRows:
             return table
         ends = [graph.names_of(graph.sources), graph.names_of(graph.targets)]
         return pa.table([_typed(column, ends, graph.weights) for column in table.columns], table.column_names)
+
+    def with_coordinates(self, table: pa.Table) -> pa.Table:
+        """A table of the edges, with the coordinates of their sources and then of their targets."""
+        places, graph = self.forest.position_table(), self.forest.graph
+        if not places.num_columns and isinstance(self.given, Points) and self.given.metric != "hamming":
+            axes = list(self.given.coordinates.T)
+            places = pa.table(
+                axes,
+                ["x", "y", "z"][: len(axes)] if len(axes) <= 3 else list(map(str, range(1, len(axes) + 1))),
+            )
+        if not places.num_columns:
+            raise InputError("this tree's vertices have no coordinates", option="with_coordinates")
+        for end, vertices in (("source", graph.sources), ("target", graph.targets)):
+            for axis in places.column_names:
+                table = table.append_column(f"{end}_{axis}", places[axis].take(vertices))
+        return table
 
     def attributes(self) -> pa.Table:
         """Index, weight and the input's other columns, for a format that names an edge's ends itself.

@@ -44,6 +44,7 @@ class Graph:
     rows: Rows | None
     reading: Reading | None
     warnings: tuple[str, ...]
+    geographic: bool = False  # whether the positions are longitude and latitude
 
     def __init__(
         self,

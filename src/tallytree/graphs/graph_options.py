@@ -6,6 +6,8 @@ from pydantic import Field
 
 from tallytree.options import FileOptions, value_labels
 
+Metric = Literal["euclidean", "haversine", "manhattan", "cosine", "hamming"]
+
 
 class GraphOptions(FileOptions):
     layout: Literal["edges", "distances", "adjacency", "points", "neighbours"] | None = Field(
@@ -27,10 +29,18 @@ class GraphOptions(FileOptions):
     required: str | None = Field(
         None, description="The column or attribute that marks, with yes or no, the edges that must stay."
     )
-    metric: Literal["euclidean", "haversine", "manhattan", "cosine"] | None = Field(
+    metric: Metric | None = Field(
         None,
         description="The distance between points. By default haversine for places, else euclidean.",
-        json_schema_extra=value_labels(euclidean="Straight line", haversine="Kilometres on the globe"),
+        json_schema_extra=value_labels(
+            euclidean="Straight line", haversine="Kilometres on the globe", hamming="Columns that differ"
+        ),
+    )
+    missing: list[str] = Field(
+        [],
+        title="Missing calls",
+        description="Under hamming, more texts that mean a missing call. "
+        "With none, 0 and the usual marks do not.",
     )
     label: str | None = Field(None, description="The column that names the points; none numbers them.")
     coordinates: list[str] = Field(
@@ -43,4 +53,4 @@ class GraphOptions(FileOptions):
 
     @property
     def asks_for_points(self) -> bool:
-        return self.layout == "points" or bool(self.metric or self.label or self.coordinates)
+        return self.layout == "points" or bool(self.metric or self.label or self.coordinates or self.missing)

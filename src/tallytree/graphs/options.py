@@ -13,6 +13,13 @@ Algorithm = Literal["auto", "boruvka", "kruskal", "bitonic_kruskal", "serial_kru
 class TreeRules(BackendOptions):
     algorithm: Algorithm = Field("auto", description="All algorithms return the same tree.")
     maximum: bool = Field(False, description="Find the heaviest tree instead of the lightest.")
+    min_samples: int | None = Field(
+        None,
+        ge=1,
+        title="Neighbours for density (min_samples)",
+        description="For points: no edge is shorter than its ends' distances to their this-many-th nearest "
+        "point, themselves included. This gives HDBSCAN's tree.",
+    )
 
     @property
     def required_backend(self) -> Literal["cuda", "cpu"] | None:
@@ -27,6 +34,10 @@ class TreeRules(BackendOptions):
             raise ValueError(
                 f"algorithm={self.algorithm} runs only with backend={self.required_backend}, "
                 f"not backend={self.backend}; set either one to auto"
+            )
+        if self.maximum and (self.min_samples or 1) > 1:
+            raise ValueError(
+                "min_samples measures density, which has no use in a maximum tree; leave one unset"
             )
         return self
 

@@ -1,9 +1,9 @@
 """Points, which stand for the complete graph of their distances."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -12,23 +12,17 @@ from numpy.typing import ArrayLike, NDArray
 from tallytree.arguments import check_type
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.degrees import longitude_first
-from tallytree.graphs.graph import Graph, vertex_names
+from tallytree.graphs.graph import vertex_names
+from tallytree.graphs.graph_options import Metric as Metric
+from tallytree.graphs.options import TreeRules
 from tallytree.io.reading import Reading
-from tallytree.kernels import cuda
-from tallytree.kernels.backend import Backend, Ran, run_on
-from tallytree.kernels.points.dispatch import cpu_seconds, point_tree, suits_space_tree
+from tallytree.kernels.threads import in_parallel
 from tallytree.labels import column_labels, row_index, rows_aligned
-from tallytree.limits import check_limit, check_memory
-from tallytree.options import BackendChoice
-
-Metric = Literal["euclidean", "haversine", "manhattan", "cosine"]
+from tallytree.limits import check_limit
 
 EARTH_RADIUS_KM = 6371.0088  # the mean radius of the WGS 84 ellipsoid
 # Squares of larger differences would not fit a float.
 _LARGEST_COORDINATE = 1e150
-# What the kernels need beside the points themselves.
-_COPIES = 4
-_BYTES_PER_POINT = 200
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -37,14 +31,22 @@ class Points:
 
     Every pair is an edge, and pairs count row by row through the upper triangle. `haversine` takes
     latitude and longitude in degrees, and gives kilometres; a frame's labels may put them in the other
-    order. `cosine` is 1 minus the cosine of the angle.
+    order. `cosine` is 1 minus the cosine of the angle. float32 stays float32, and is not copied.
+
+    `hamming` counts the columns that differ, except where either cell is a missing call: empty, 0, one of
+    GrapeTree's and chewBBACA's marks, or one of `missing`. Its cells may be any text, and `coordinates` then
+    holds a code for each.
     """
 
-    coordinates: NDArray[np.float64]
+    coordinates: NDArray[Any]
     metric: Metric
     names: range | pa.Array
     reading: Reading | None
     warnings: tuple[str, ...]
+    latitude_first: bool
+    rounding: Callable[[NDArray[np.float64]], NDArray[Any]] | None = (
+        None  # of the weights, where the file has one
+    )
 
     def __init__(
         self,
@@ -52,6 +54,7 @@ class Points:
         metric: Metric = "euclidean",
         *,
         names: Sequence[str] | range | pa.Array | None = None,
+        missing: Iterable[object] = (),
     ) -> None:
         check_type(metric, str, "metric", "a metric's name")
         if metric not in get_args(Metric):
@@ -63,7 +66,17 @@ class Points:
                 choices,
             )
         warnings: list[str] = []
-        table = _checked(coordinates, metric, warnings)
+        check_type(missing, Iterable, "missing", "a list of texts")
+        marks = [missing] if isinstance(missing, str) else list(map(str, missing))
+        if metric == "hamming":
+            from tallytree.graphs.profiles import codes_of_array
+
+            table = codes_of_array(coordinates, marks, warnings)
+        elif marks:
+            raise InputError("missing has a use only with the metric hamming", option="missing")
+        else:
+            table = _checked(coordinates, metric, warnings)
+        check_limit("max_vertices", len(table), "points")
         if names is None and (index := row_index(coordinates)) is not None and index.dtype.kind not in "iu":
             warnings.append(
                 "the points are named by their positions, from 0, and not by the frame's index; "
@@ -73,7 +86,12 @@ class Points:
         if len(names) != len(table):
             raise InputError(f"{len(names):,} names were given for {len(table):,} points")
         vars(self).update(
-            coordinates=table, metric=metric, names=names, reading=None, warnings=tuple(warnings)
+            coordinates=table,
+            metric=metric,
+            names=names,
+            reading=None,
+            warnings=tuple(warnings),
+            latitude_first=metric == "haversine",
         )
 
     @property
@@ -87,13 +105,15 @@ class Points:
     @property
     def positions(self) -> NDArray[np.float64] | None:
         """Where to draw each point, if they lie in a plane or on the globe."""
-        if self.coordinates.shape[1] != 2:
+        if self.coordinates.shape[1] != 2 or self.metric == "hamming":
             return None
-        return self.coordinates[:, ::-1] if self.metric == "haversine" else self.coordinates
+        return np.asarray(self.coordinates[:, :: -1 if self.latitude_first else 1], np.float64)
 
     def estimated_seconds(self, maximum: bool = False) -> float:
         """Roughly how long the tree takes on this machine's CPU."""
-        return cpu_seconds(self.num_vertices, self.coordinates.shape[1], maximum)
+        from tallytree.graphs.point_tree import estimated_seconds
+
+        return estimated_seconds(self, TreeRules.parse({"maximum": maximum}), "cpu")
 
     def as_read(self, reading: Reading, warnings: Iterable[str]) -> "Points":
         """These points, with the account of the file that they came from."""
@@ -105,42 +125,17 @@ class Points:
         return f"<Points: {self.num_vertices:,} in {self.coordinates.shape[1]:,} dimensions, {self.metric}>"
 
 
-def points_tree(
-    points: Points, maximum: bool, backend: BackendChoice
-) -> tuple[Graph, NDArray[np.int64], Literal["boruvka"], Ran]:
-    """A graph of the tree's edges alone, their indices among all pairs, the algorithm, and where it ran."""
-    count, dimensions = points.coordinates.shape
-    check_memory(
-        _COPIES * points.coordinates.nbytes + _BYTES_PER_POINT * count, f"a tree of {count:,} points"
-    )
-    embedded, squared = _embedded(points), points.metric != "manhattan"
-    (lower, higher, lengths), ran = run_on(
-        backend,
-        lambda where: point_tree(embedded, squared, maximum, where),
-        gpu_pays=not suits_space_tree(count, dimensions, maximum)
-        and cuda.pays(points.estimated_seconds(maximum)),
-    )
-    indices = lower * (2 * count - lower - 1) // 2 + higher - lower - 1
-    order = np.argsort(indices)
-    graph = Graph(lower[order], higher[order], _distances(lengths[order], points.metric), names=points.names)
-    return graph, indices[order], "boruvka", ran
-
-
-def warm_up(backend: Backend) -> None:
-    """Compile or load the kernels for few dimensions and for many."""
-    for dimensions in (2, 40):
-        points_tree(Points(np.random.default_rng(0).random((200, dimensions))), False, backend)
-
-
-def _checked(coordinates: ArrayLike, metric: Metric, warnings: list[str]) -> NDArray[np.float64]:
+def _checked(coordinates: ArrayLike, metric: Metric, warnings: list[str]) -> NDArray[Any]:
     try:
-        table = np.ascontiguousarray(coordinates, np.float64)
+        table = np.asarray(coordinates)
+        if table.dtype == object and table.ndim == 1:  # a column of embeddings
+            table = np.array(table.tolist())
+        table = np.ascontiguousarray(table, np.float32 if table.dtype == np.float32 else np.float64)
     except (TypeError, ValueError, OverflowError):
         cause = "coordinates must be numbers in rows of one length"
         raise InputError(f"{cause}; read_graph takes a file, or a frame with other columns") from None
     if table.ndim != 2 or table.size == 0:
         raise InputError(f"coordinates must be points × dimensions, and these have shape {table.shape}")
-    check_limit("max_vertices", len(table), "points")
     bounds = [("coordinate", table, _LARGEST_COORDINATE)]
     if metric == "haversine":
         if table.shape[1] != 2:
@@ -149,8 +144,8 @@ def _checked(coordinates: ArrayLike, metric: Metric, warnings: list[str]) -> NDA
             table = np.ascontiguousarray(table[:, ::-1])
         bounds = [("latitude", table[:, :1], 90), ("longitude", table[:, 1:], 360)]
     for what, values, bound in bounds:
-        if not -bound <= values.min() <= values.max() <= bound:
-            row, column = np.argwhere(~(np.abs(values) <= bound))[0]
+        if not _largest(values) <= bound:
+            row, column = np.argwhere(~(np.abs(values) <= np.float64(bound)))[0]
             raise InputError(
                 f"point {row} has the {what} {values[row, column]}, which is not from {-bound:g} to {bound:g}"
             )
@@ -159,20 +154,11 @@ def _checked(coordinates: ArrayLike, metric: Metric, warnings: list[str]) -> NDA
     return table
 
 
-def _embedded(points: Points) -> NDArray[np.float64]:
-    """On the unit sphere, straight distances are in the same order as angles."""
-    table = points.coordinates
-    if points.metric == "haversine":
-        latitude, longitude = np.radians(table).T
-        across = np.cos(latitude)
-        return np.column_stack((across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)))
-    if points.metric == "cosine":
-        table = table / np.abs(table).max(axis=1, keepdims=True)
-        table /= np.linalg.norm(table, axis=1, keepdims=True)
-    return table
-
-
-def _distances(lengths: NDArray[Any], metric: Metric) -> NDArray[Any]:
-    if metric == "haversine":
-        lengths = 2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(lengths / 2, 1))
-    return lengths**2 / 2 if metric == "cosine" else lengths
+def _largest(values: NDArray[Any]) -> float:
+    """The size of the value that is furthest from 0, or NaN."""
+    ends = in_parallel(
+        lambda start, stop: (-values[start:stop].min(), values[start:stop].max()),
+        len(values),
+        values.shape[1],
+    )
+    return float(np.max(ends))

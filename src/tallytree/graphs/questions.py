@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, field_validator, model_validator
 
@@ -19,20 +19,33 @@ REQUIRED_EDGES_MISLEAD = (
 )
 EDGE_LIST = Requirement("edge_list", POINTS_HAVE_NO_UNIQUENESS)
 BY_WEIGHT = Requirement("by_weight", REQUIRED_EDGES_MISLEAD)
+POSITIONS = Requirement("positions", "its vertices have no positions on a plane or on the globe")
 _LONGEST_PAGE = 100_000
+_CUTS = ("num_clusters", "threshold", "min_cluster_size")
+
+ClusterSelection = Literal["eom", "leaf"]
 
 
 class CutOptions(Options):
-    """With neither option, each component is one cluster."""
+    """With no option, each component is one cluster."""
 
     num_clusters: int | None = Field(None, ge=1, description="Cut the tree into this many clusters.")
     threshold: int | float | None = Field(
         None, description="Cut the edges that are heavier than this; in a maximum tree, the lighter ones."
     )
+    min_cluster_size: int | None = Field(
+        None,
+        ge=2,
+        description="Choose clusters of at least this size by density, as HDBSCAN does. Noise is -1.",
+    )
+    cluster_selection: ClusterSelection | None = Field(
+        None,
+        description="With min_cluster_size: eom, the default, takes the most stable, and leaf the smallest.",
+    )
 
     @property
     def asked(self) -> bool:
-        return self.num_clusters is not None or self.threshold is not None
+        return any(getattr(self, name) is not None for name in _CUTS)
 
     @field_validator("threshold", mode="before")
     @classmethod
@@ -49,9 +62,23 @@ class CutOptions(Options):
 
     @model_validator(mode="after")
     def _one_cut(self) -> Self:
-        if self.num_clusters is not None and self.threshold is not None:
-            raise ValueError("num_clusters and threshold each decide the cut; give only one")
+        if len(given := [name for name in _CUTS if getattr(self, name) is not None]) > 1:
+            raise ValueError(f"{' and '.join(given)} each decide the cut; give only one")
+        if self.cluster_selection and self.min_cluster_size is None:
+            raise ValueError("cluster_selection has no use without min_cluster_size")
         return self
+
+
+class PictureOptions(CutOptions):
+    with_weights: bool = Field(False, description="Write each edge's weight beside it, if the tree is small.")
+
+
+class RowOptions(Options):
+    with_coordinates: bool = Field(False, description="Add the coordinates of each edge's two ends.")
+
+
+class SaveOptions(PictureOptions, RowOptions):
+    """All that any download of a tree takes."""
 
 
 class Page(Options):
@@ -72,13 +99,19 @@ class PathPage(Page):
 
 class Label(BaseModel, defer_build=True):
     vertex: str
-    cluster: int
+    cluster: int = Field(description="-1 is noise.")
+    strength: float | None = Field(
+        None,
+        exclude_if=lambda own: own is None,
+        description="Under min_cluster_size, how firmly it belongs, to 1.",
+    )
 
 
 class CutReport(BaseModel, defer_build=True):
     num_clusters: int
     num_vertices: int
     num_singletons: int = Field(description="How many clusters have one vertex.")
+    num_noise: int = Field(0, description="Under min_cluster_size, how many vertices are in no cluster.")
     sizes: list[int] = Field(description=f"Of the first {EDGES_IN_REPORT:,} clusters. The largest is 0.")
     threshold: int | float | None = Field(description="As asked, or else the weakest edge that was kept.")
     next_weight: int | float | None = Field(description="The weight at which two more clusters would merge.")
@@ -102,10 +135,12 @@ class BottleneckReport(BaseModel, defer_build=True):
 QUESTIONS = (
     CLUSTERS := Question(
         "clusters",
-        "Cut the tree into single-linkage clusters",
+        "Cut the tree into clusters, by weight or by density",
         CutPage,
         CutReport,
-        description="With neither `num_clusters` nor `threshold`, each component is one cluster.",
+        description=(
+            "Without `num_clusters`, `threshold` or `min_cluster_size`, each component is one cluster."
+        ),
         needs=BY_WEIGHT,
         light=True,
     ),

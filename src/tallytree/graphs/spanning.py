@@ -3,10 +3,10 @@
 import numpy as np
 
 from tallytree.errors import InputError
-from tallytree.graphs import points
+from tallytree.graphs import point_tree
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import Algorithm, TreeOptions
-from tallytree.graphs.points import Points, points_tree
+from tallytree.graphs.points import Points
 from tallytree.graphs.search import search
 from tallytree.graphs.tree import SpanningTree
 from tallytree.kernels.backend import Backend
@@ -24,11 +24,15 @@ def spanning_tree(
     algorithm: Algorithm = "auto",
     maximum: bool = False,
     backend: BackendChoice = "auto",
+    *,
+    min_samples: int | None = None,
 ) -> SpanningTree:
     """The minimum spanning forest, or the maximum one.
 
     Edges of equal weight are preferred in the order of their indices, so every algorithm and back end
     returns the same edges. Where the graph has required edges, the forest is their best completion.
+
+    For points, `min_samples` raises each edge's weight to its ends' core distances, as HDBSCAN does.
     """
     if not isinstance(graph, Graph | Points):
         raise InputError(
@@ -36,21 +40,24 @@ def spanning_tree(
             "a file or a frame, Points(it) for an array of coordinates, Graph(sources, targets, weights) "
             "for edges, Graph.from_scipy(it) or Graph.from_networkx(it)"
         )
-    options = TreeOptions.parse({"algorithm": algorithm, "maximum": maximum, "backend": backend})
+    rules = {"algorithm": algorithm, "maximum": maximum, "backend": backend, "min_samples": min_samples}
+    options = TreeOptions.parse(rules)
     return find_tree(graph, options, {})
 
 
 def find_tree(graph: Graph | Points, options: TreeOptions, timings: dict[str, float]) -> SpanningTree:
     """As `spanning_tree`, for a job that has its options and may have timed earlier stages."""
     with stage("tree", timings):
-        if isinstance(graph, Graph):
-            pairs, (indices, algorithm, ran) = None, search(graph, options)
-        elif options.algorithm in ("auto", "boruvka"):
-            pairs, indices, algorithm, ran = points_tree(graph, options.maximum, options.backend)
+        algorithm: Algorithm = "boruvka"
+        if isinstance(graph, Points):
+            pairs, indices, ran = point_tree.points_tree(graph, options)
             options = options.model_copy(update={"metric": graph.metric})
+        elif options.min_samples is None:
+            pairs, (indices, algorithm, ran) = None, search(graph, options)
         else:
-            cause = f"algorithm={options.algorithm} needs a list of edges, and points have none"
-            raise InputError(cause, option="algorithm", choices=["auto", "boruvka"])
+            raise InputError(
+                "min_samples is for points, and these are edges; leave it unset", option="min_samples"
+            )
     return SpanningTree(
         graph=graph,
         edge_indices=indices,
@@ -67,7 +74,7 @@ def find_tree(graph: Graph | Points, options: TreeOptions, timings: dict[str, fl
 def estimated_seconds(graph: Graph | Points, options: TreeOptions) -> float:
     """Roughly how long one CPU core would take."""
     if not isinstance(graph, Graph):
-        return graph.estimated_seconds(options.maximum)
+        return point_tree.estimated_seconds(graph, options, "cpu")
     each = _SECONDS_SERIAL if options.algorithm == "serial_kruskal" else _SECONDS_FILTERED
     return graph.num_edges * each
 
@@ -86,9 +93,10 @@ def warm_up(backend: Backend) -> None:
     for algorithm in algorithms:
         tree = spanning_tree(graph, algorithm, backend=backend)
     tree.clusters()
+    tree.clusters(min_cluster_size=2)
     tree.linkage()
     tree.bottleneck(0, 1)
     connected_groups(*rooted(graph.sources[:0], graph.targets[:0], 1)[:2], 1)
-    points.warm_up(backend)
+    point_tree.warm_up(backend)
     plain_rows.warm_up()
     vertices.warm_up()

@@ -22,11 +22,12 @@ from tallytree.graphs.forest import Forest, edge_table, edges_of, subgraph
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import TreeOptions, TreeRules
 from tallytree.graphs.points import Points
-from tallytree.graphs.questions import POINTS_HAVE_NO_UNIQUENESS, CutOptions
+from tallytree.graphs.questions import POINTS_HAVE_NO_UNIQUENESS, ClusterSelection, CutOptions, SaveOptions
 from tallytree.graphs.report import EDGES_IN_REPORT, Completion, TreeReport, Uniqueness
 from tallytree.io.reading import Reading, assumed_in
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.sums import exact_sum
+from tallytree.notebook import MOST_ROWS, summary_html
 
 # Up to this many edges and vertices, a second search adds a millisecond or two to a report.
 _LARGEST_CHECKED_UNASKED = 10_000
@@ -78,7 +79,10 @@ class SpanningTree:
 
     @property
     def weight_unit(self) -> Literal["km"] | None:
-        return "km" if isinstance(self.graph, Points) and self.graph.metric == "haversine" else None
+        if isinstance(self.graph, Points):
+            return "km" if self.graph.metric == "haversine" else None
+        by_length = self.graph.geographic and self.reading and self.reading.plan.get("weight") == "geometry"
+        return "km" if by_length else None
 
     @cached_property
     def completion(self) -> Completion | None:
@@ -101,13 +105,14 @@ class SpanningTree:
     def forest(self) -> Forest:
         """The tree without the rest of its graph. For tallytree's own use."""
         if isinstance(self.graph, Graph):
-            return Forest(subgraph(self.graph, self.edge_indices), self.edge_indices, self.options.maximum)
+            own = subgraph(self.graph, self.edge_indices)
+            return Forest(own, self.edge_indices, self.options.maximum, self.graph.geographic)
         assert self._pairs is not None
         pairs, points = self._pairs, self.graph
         placed = Graph(
             pairs.sources, pairs.targets, pairs.weights, names=pairs.names, positions=points.positions
         )
-        return Forest(placed, self.edge_indices, self.options.maximum, points.metric == "haversine")
+        return Forest(placed, self.edge_indices, self.options.maximum, points.latitude_first)
 
     def edge_table(self, start: int = 0, stop: int | None = None) -> pa.Table:
         """The tree's edges, or a slice of them, with the columns index, source, target and weight."""
@@ -117,14 +122,33 @@ class SpanningTree:
         return self.forest.edge_table(slice(start, stop))
 
     def clusters(
-        self, *, num_clusters: int | None = None, threshold: float | None = None
+        self,
+        *,
+        num_clusters: int | None = None,
+        threshold: float | None = None,
+        min_cluster_size: int | None = None,
+        cluster_selection: ClusterSelection | None = None,
     ) -> NDArray[np.int64]:
-        """Each vertex's single-linkage cluster. They count from 0, the largest first."""
-        return self._cut(num_clusters, threshold).labels
+        """Each vertex's cluster. They count from 0, the largest first.
 
-    def cluster_table(self, *, num_clusters: int | None = None, threshold: float | None = None) -> pa.Table:
-        """The same with the vertices' names, in the columns vertex and cluster."""
-        return self._cut(num_clusters, threshold).table()
+        Args:
+            num_clusters: Cut the weakest edges until there are this many single-linkage clusters.
+            threshold: Cut the edges that are heavier than this; in a maximum tree, the lighter ones.
+            min_cluster_size: Choose clusters of at least this size by density, as HDBSCAN does. Noise is -1.
+            cluster_selection: With that, `eom` (the default) takes the most stable, and `leaf` the smallest.
+        """
+        return self._cut(num_clusters, threshold, min_cluster_size, cluster_selection).labels
+
+    def cluster_table(
+        self,
+        *,
+        num_clusters: int | None = None,
+        threshold: float | None = None,
+        min_cluster_size: int | None = None,
+        cluster_selection: ClusterSelection | None = None,
+    ) -> pa.Table:
+        """As `clusters`, in the columns vertex and cluster. Under `min_cluster_size`, strength follows."""
+        return self._cut(num_clusters, threshold, min_cluster_size, cluster_selection).table()
 
     def linkage(self) -> NDArray[np.float64]:
         """The single-linkage matrix, for SciPy's `dendrogram` and `fcluster`."""
@@ -161,22 +185,49 @@ class SpanningTree:
         return to_networkx(self.edge_rows)
 
     def save(
-        self, path: str | PathLike[str], *, num_clusters: int | None = None, threshold: float | None = None
+        self,
+        path: str | PathLike[str],
+        *,
+        num_clusters: int | None = None,
+        threshold: float | None = None,
+        min_cluster_size: int | None = None,
+        cluster_selection: ClusterSelection | None = None,
+        with_weights: bool = False,
+        with_coordinates: bool = False,
     ) -> None:
-        """Write the tree in the format that the suffix names. A cut colours a picture."""
+        """Write the tree in the format that the suffix names.
+
+        A cut, as for `clusters`, colours a picture. `with_weights` writes the weights into a small tree's
+        picture, and `with_coordinates` adds the ends' coordinates to CSV or Parquet.
+        """
         from tallytree.graphs.exports import save, tree_download
 
-        path = checked_path(path)
-        save(tree_download(path), self.edge_rows, _cut_options(num_clusters, threshold), path)
+        path, cutting = (
+            checked_path(path),
+            _cut_options(num_clusters, threshold, min_cluster_size, cluster_selection),
+        )
+        options = SaveOptions.parse(
+            {**dict(cutting), "with_weights": with_weights, "with_coordinates": with_coordinates}
+        )
+        save(tree_download(path), self.edge_rows, options, path)
 
     def save_dendrogram(
-        self, path: str | PathLike[str], *, num_clusters: int | None = None, threshold: float | None = None
+        self,
+        path: str | PathLike[str],
+        *,
+        num_clusters: int | None = None,
+        threshold: float | None = None,
+        min_cluster_size: int | None = None,
+        cluster_selection: ClusterSelection | None = None,
     ) -> None:
         """Draw the dendrogram as SVG or PNG, with the cut marked, or write it as Newick or a linkage."""
         from tallytree.graphs.exports import dendrogram_download, save
 
-        path = checked_path(path)
-        save(dendrogram_download(path), self.edge_rows, _cut_options(num_clusters, threshold), path)
+        path, cutting = (
+            checked_path(path),
+            _cut_options(num_clusters, threshold, min_cluster_size, cluster_selection),
+        )
+        save(dendrogram_download(path), self.edge_rows, cutting, path)
 
     def report(self) -> TreeReport:
         graph, checked = self.graph, None
@@ -207,23 +258,41 @@ class SpanningTree:
     @property
     def edge_rows(self) -> EdgeRows:
         """For tallytree's own use."""
-        return EdgeRows(self.forest, self.graph if isinstance(self.graph, Graph) else None)
+        return EdgeRows(self.forest, self.graph)
 
-    def _cut(self, num_clusters: int | None, threshold: float | None) -> Cut:
-        return cut(self.forest, _cut_options(num_clusters, threshold))
+    def _cut(self, *values: object) -> Cut:
+        return cut(self.forest, _cut_options(*values))
+
+    def _repr_html_(self) -> str:
+        count, kind = len(self.edge_indices), "Maximum" if self.options.maximum else "Minimum"
+        headline = (
+            f"{kind} spanning tree: {count:,} edges, "
+            f"total weight {self.total_weight}{' km' * bool(self.weight_unit)}"
+        )
+        edges = self.edge_table(stop=MOST_ROWS)
+        notes = [f"These are the first {MOST_ROWS} edges."] * (count > MOST_ROWS)
+        notes += [f"The graph has {self.num_components:,} components."] * (self.num_components > 1)
+        notes += [
+            f"Assumed: {assumed.text}" for assumed in (self.reading.assumptions if self.reading else ())
+        ]
+        notes += [f"Warning: {warning}" for warning in self.warnings]
+        return summary_html(headline, edges.column_names, (row.values() for row in edges.to_pylist()), notes)
 
     def __repr__(self) -> str:
         size = f"{len(self.edge_indices):,} edges, {self.num_components:,} components"
         return f"<SpanningTree: {size}{assumed_in(self.reading)}>"
 
 
-def _cut_options(num_clusters: int | None, threshold: float | None) -> CutOptions:
-    return CutOptions.parse({"num_clusters": num_clusters, "threshold": threshold})
+def _cut_options(*values: object) -> CutOptions:
+    """From a value for each of its fields, in their order."""
+    return CutOptions.parse(dict(zip(CutOptions.model_fields, values, strict=True)))
 
 
 def _weight_column(reading: Reading) -> str | None:
     if reading.columns:
         return next((column.header for column in reading.columns if column.role == "weight"), None) or None
+    if reading.layout == "points":
+        return None
     # A format that is no table uses no attributes but these and the weight.
     others = {str(reading.plan.get(option, option)).casefold() for option in ("source", "target", "required")}
     return next((name for name in reading.columns_used if name.casefold() not in others), None)

@@ -19,7 +19,7 @@ from tallytree.limits import check_limit, check_memory
 PACKED_MAGIC = b"\x89tallytree 1\n"
 
 Arrays = dict[str, NDArray[Any]]
-_Type = Literal["|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f8"]
+_Type = Literal["|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8"]
 _LINE_END = re.compile(rb"\n")
 _COPIES = 2  # the arrays, and what checking them takes
 

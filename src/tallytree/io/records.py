@@ -31,13 +31,14 @@ _MORE_THAN_ANY_MEMORY = 1 << 46
 _MOST_DECODED_AHEAD = 64 * MIB  # of a row group
 
 
-class _Records(Table):
+class Records(Table):
     """Columns that have names and types."""
 
     headed = True
     _kind: str
     _names: list[str]
     _num_rows: int
+    schema: pa.Schema
     _wanted: frozenset[int | None] | None = None
     _unread: tuple[int, ...] = ()
 
@@ -52,6 +53,13 @@ class _Records(Table):
         _ = self.top
         table = copy(self)
         table._wanted = frozenset(columns)
+        return table
+
+    def whole(self) -> pa.Table:
+        with _damage_refused(self._kind):
+            batches = list(self._records(as_text=False))
+            table = pa.Table.from_batches(batches, None if batches else self.schema)
+            table.validate(full=True)
         return table
 
     def typed_rows(self, positions: NDArray[np.int64]) -> pa.Table:
@@ -115,7 +123,7 @@ class _Records(Table):
         return CELLS_PER_BATCH // max(len(self._names), 1) + 1
 
 
-class Parquet(_Records):
+class Parquet(Records):
     _kind = "Parquet"
 
     def __init__(self, data: memoryview) -> None:
@@ -125,10 +133,8 @@ class Parquet(_Records):
         with _damage_refused(self._kind):
             self._metadata = pyarrow.parquet.read_metadata(pa.BufferReader(data))
             _check_declared_size(self._metadata)
-            self._names, self._num_rows = (
-                self._metadata.schema.to_arrow_schema().names,
-                self._metadata.num_rows,
-            )
+            self.schema = self._metadata.schema.to_arrow_schema()
+            self._names, self._num_rows = self.schema.names, self._metadata.num_rows
 
     def _records(self, as_text: bool) -> Iterable[pa.RecordBatch]:
         from pyarrow.parquet import ParquetFile
@@ -151,7 +157,7 @@ class Parquet(_Records):
         )
 
 
-class Feather(_Records):
+class Feather(Records):
     _kind = "Feather"
 
     def __init__(self, data: memoryview) -> None:
@@ -164,7 +170,7 @@ class Feather(_Records):
             table = pyarrow.feather.read_table(pa.BufferReader(data))
             table.validate(full=True)
             self._table = without_views(table)
-            self._names, self._num_rows = self._table.column_names, len(table)
+            self.schema, self._names, self._num_rows = self._table.schema, table.column_names, len(table)
 
     def floats(self, column: int) -> NDArray[np.float64] | None:
         values = self._table.column(column)

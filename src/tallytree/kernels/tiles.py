@@ -87,23 +87,30 @@ def _count_preference(builder: Any, count: Any, own: Any, other: Any, weight: An
     return builder.add(count, builder.and_(prefers, weight))
 
 
-def _add_square(builder: Any, total: Any, own: Any, other: Any, _: Any) -> Any:
-    """Rounds after each step, never fused, as the other searches do."""
-    difference = builder.fsub(own, other)
-    return builder.fadd(total, builder.fmul(difference, difference))
+def _subtract_product(builder: Any, total: Any, own: Any, other: Any, _: Any) -> Any:
+    return builder.fsub(total, builder.fmul(own, other, flags=["contract"]), flags=["contract"])
+
+
+def _count_mismatch(builder: Any, count: Any, own: Any, other: Any, _: Any) -> Any:
+    """0 is a missing call."""
+    called = builder.and_(*(builder.icmp_unsigned("!=", code, count.type(None)) for code in (own, other)))
+    return builder.sub(
+        count, builder.sext(builder.and_(called, builder.icmp_unsigned("!=", own, other)), count.type)
+    )
 
 
 def _add_difference(builder: Any, total: Any, own: Any, other: Any, _: Any) -> Any:
     from tallytree.kernels.numba_internals import ir
 
-    words = ir.VectorType(ir.IntType(64), total.type.count)
+    words = ir.VectorType(ir.IntType(32), total.type.count)
     unsigned = builder.and_(
-        builder.bitcast(builder.fsub(own, other), words), words([2**63 - 1] * words.count)
+        builder.bitcast(builder.fsub(own, other), words), words([2**31 - 1] * words.count)
     )
     return builder.fadd(total, builder.bitcast(unsigned, total.type))
 
 
-fold_squares = _tile_folder(_add_square)
+fold_products = _tile_folder(_subtract_product)
+fold_mismatches = _tile_folder(_count_mismatch)
 fold_differences = _tile_folder(_add_difference)
 fold_paths = _tile_folder(_widen_path)
 fold_preferences = _tile_folder(_count_preference)

@@ -16,6 +16,7 @@ from tallytree.graphs.forest import Forest
 from tallytree.graphs.forest_file import read_forest
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import TreeOptions
+from tallytree.graphs.points import Points
 from tallytree.graphs.questions import (
     BOTTLENECK,
     CLUSTERS,
@@ -42,7 +43,8 @@ _SECONDS_TO_WRITE = 3e-6
 
 def _write_download(download: Download, job: FinishedJob, asked: Options, file: IO[bytes]) -> None:
     forest = _forest(job, _SECONDS_TO_WRITE)
-    if download.with_input_rows and HAS_ROWS in job.traits:
+    lacks_coordinates = getattr(asked, "with_coordinates", False) and forest.graph.positions is None
+    if download.with_input_rows and (HAS_ROWS in job.traits or lacks_coordinates):
         with _input(job) as graph:
             write(download, EdgeRows(forest, graph), asked, file)
     else:
@@ -69,6 +71,7 @@ def unique(job: FinishedJob, _: Options) -> Uniqueness:
         return known
     options = TreeOptions.parse(job.planned_options())
     with _input(job) as graph:
+        assert isinstance(graph, Graph)
         job.expect(estimated_seconds(graph, options))
         rules = TreeOptions.parse({"maximum": options.maximum})
         return uniqueness(graph, _forest(job, _SECONDS_TO_CUT), rules)
@@ -81,9 +84,7 @@ def _forest(job: FinishedJob, seconds_per_vertex: float) -> Forest:
 
 
 @contextmanager
-def _input(job: FinishedJob) -> Iterator[Graph]:
+def _input(job: FinishedJob) -> Iterator[Graph | Points]:
     job.expect(job.report(TreeReport).timings["read"])
     with job.upload() as upload:
-        graph = read_tree_input(upload, TreeOptions.parse(job.planned_options()), {})
-        assert isinstance(graph, Graph)
-        yield graph
+        yield read_tree_input(upload, TreeOptions.parse(job.planned_options()), {})

@@ -2,18 +2,22 @@
 
 import io
 
-from tallytree.graphs import spanning
+from tallytree.errors import LimitError
+from tallytree.graphs import point_tree, spanning
 from tallytree.graphs.forest_file import write_forest
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import TreeOptions
-from tallytree.graphs.questions import BY_WEIGHT, EDGE_LIST
+from tallytree.graphs.points import Points
+from tallytree.graphs.questions import BY_WEIGHT, EDGE_LIST, POSITIONS
 from tallytree.graphs.run import read_tree_input, run_tree
 from tallytree.jobs.files import FOREST
+from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
 from tallytree_workers.tasks.job import Job, Result
 
 _LEAST_BYTES_PER_EDGE = 32
+_MARGIN = 2
 HAS_ROWS = "rows"  # the trait of a job whose edges can be traced to their rows in its upload
 
 
@@ -23,6 +27,8 @@ def perform(job: Job) -> Result:
     with job.upload() as upload:
         graph = read_tree_input(upload, options, timings)
     job.expect(spanning.estimated_seconds(graph, options))
+    if isinstance(graph, Points):
+        _check_time(graph, options, job.context.settings.job_seconds)
     tree = spanning.find_tree(graph, options, timings)
     with stage("store", timings):
         room = job.context.settings.max_stored_edge_bytes
@@ -36,9 +42,19 @@ def perform(job: Job) -> Result:
     traits = {
         EDGE_LIST.name: isinstance(graph, Graph),
         HAS_ROWS: isinstance(graph, Graph) and graph.rows is not None,
+        POSITIONS.name: tree.forest.graph.positions is not None,
         BY_WEIGHT.name: not tree.forest.has_required,
     }
     return Result(tree.report(), ("edges",), tuple(trait for trait, holds in traits.items() if holds))
+
+
+def _check_time(points: Points, options: TreeOptions, most_seconds: float) -> None:
+    """The estimate is rough, so only work that is well past the limit is refused."""
+    if point_tree.estimated_seconds(points, options, "cpu") > _MARGIN * most_seconds:
+        backend: Backend = "cpu" if options.backend == "cpu" or cuda.obstacle() else "cuda"
+        if (seconds := point_tree.estimated_seconds(points, options, backend)) > _MARGIN * most_seconds:
+            limit = f"a job may take {most_seconds:,.0f} s, which TALLYTREE_JOB_SECONDS sets"
+            raise LimitError(f"{point_tree.long_work(points, seconds, backend)}; {limit}")
 
 
 def warm_up(backend: Backend) -> None:

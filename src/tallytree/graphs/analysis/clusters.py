@@ -1,16 +1,24 @@
-"""Single-linkage clusters: what is left of a tree when its weakest edges are cut."""
+"""Clusters: what is left of a tree when its weakest edges are cut, or its dense parts and the noise."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
+from tallytree.graphs.analysis.dendrogram import Dendrogram
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.questions import CutOptions, CutReport, Label
 from tallytree.graphs.report import EDGES_IN_REPORT
+from tallytree.kernels.mst.condensed import NOISE, density_clusters
+from tallytree.kernels.mst.key_order import stable_order
+from tallytree.kernels.mst.union_find import first_vertices
+
+# A cut of this many vertices that leaves nearly all in one cluster, and only specks beside it, found nothing.
+_FEWEST_TO_JUDGE, _GIANT_SHARE, _SPECK_SHARE = 100, 0.9, 0.01
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -19,6 +27,9 @@ class Cut:
     options: CutOptions
     labels: NDArray[np.int64]  # by vertex; clusters count from 0, by falling size and then by first vertex
     sizes: NDArray[np.int64]  # by cluster
+    strengths: NDArray[np.float64] | None = (
+        None  # by vertex, for clusters by density, which leave noise as -1
+    )
 
     @property
     def num_kept(self) -> int:
@@ -27,20 +38,41 @@ class Cut:
 
     def table(self, start: int = 0, stop: int | None = None) -> pa.Table:
         vertices = np.arange(*slice(start, stop).indices(len(self.labels)))
-        return pa.table({"vertex": self.forest.graph.names_of(vertices), "cluster": self.labels[vertices]})
+        columns = {"vertex": self.forest.graph.names_of(vertices), "cluster": self.labels[vertices]}
+        return pa.table(
+            columns if self.strengths is None else columns | {"strength": self.strengths[vertices]}
+        )
+
+    @property
+    def by_density(self) -> bool:
+        return self.strengths is not None
+
+    @property
+    def splits_a_tie(self) -> bool:
+        last, following = self._weights_around()
+        return last is not None and last == following
 
     def report(self, offset: int = 0, limit: int = EDGES_IN_REPORT) -> CutReport:
         graph = self.forest.graph
-        last, following = self._weight(self.num_kept - 1), self._weight(self.num_kept)
+        last, following = self._weights_around()
         ends = self._weight(0), self._weight(graph.num_edges - 1)
         least, greatest = reversed(ends) if self.forest.maximum else ends
         warnings = []
-        if last is not None and last == following:
+        if self.splits_a_tie:
             warnings.append(
                 f"the cut falls among edges of the same weight, {last}, and their order in the input "
                 "decided it; no threshold gives these clusters"
             )
+        shares = self.sizes[:2] / max(graph.num_vertices, 1)
+        may_be_specks = self.options.asked and not self.by_density and graph.num_vertices >= _FEWEST_TO_JUDGE
+        if may_be_specks and len(shares) > 1 and shares[0] >= _GIANT_SHARE and shares[1] <= _SPECK_SHARE:
+            warnings.append(
+                "this cut leaves one giant cluster and specks, as it does on noisy data; "
+                "min_cluster_size may "
+                "serve better, and for points min_samples too"
+            )
         return CutReport(
+            num_noise=graph.num_vertices - int(self.sizes.sum()),
             num_clusters=len(self.sizes),
             num_vertices=graph.num_vertices,
             num_singletons=int((self.sizes == 1).sum()),
@@ -54,26 +86,54 @@ class Cut:
             warnings=warnings,
         )
 
+    def _weights_around(self) -> tuple[int | float | None, int | float | None]:
+        return (
+            (None, None)
+            if self.by_density
+            else (self._weight(self.num_kept - 1), self._weight(self.num_kept))
+        )
+
     def _weight(self, merge: int) -> int | float | None:
         order = self.forest.merge_order
         return self.forest.graph.weights[order[merge]].item() if 0 <= merge < len(order) else None
 
 
 def cut(forest: Forest, options: CutOptions) -> Cut:
-    from tallytree.kernels.mst.key_order import stable_order
-    from tallytree.kernels.mst.union_find import first_vertices
-
     forest.check_by_weight("clusters")
     graph = forest.graph
+    if options.min_cluster_size:
+        groups, strengths = _by_density(forest, options.min_cluster_size, options.cluster_selection == "leaf")
+        return Cut(forest, options, *_numbered(groups), strengths)
     kept = np.zeros(graph.num_edges, np.bool_)
     kept[forest.merge_order[: _num_kept(forest, options)]] = True
-    first = first_vertices(graph.sources[kept], graph.targets[kept], graph.num_vertices)
-    sizes = np.bincount(first, minlength=graph.num_vertices)
-    leaders = np.flatnonzero(sizes)
-    leaders = leaders[stable_order(-sizes[leaders])]
-    numbers = np.empty(graph.num_vertices, np.int64)
-    numbers[leaders] = np.arange(len(leaders))
-    return Cut(forest, options, numbers[first], sizes[leaders])
+    return Cut(
+        forest,
+        options,
+        *_numbered(first_vertices(graph.sources[kept], graph.targets[kept], graph.num_vertices)),
+    )
+
+
+def _numbered(groups: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The labels and the sizes of groups that have any numbers. -1 stays."""
+    sizes = np.bincount(groups + 1, minlength=1)[1:]
+    firsts = np.zeros(len(sizes) + 1, np.int64)
+    firsts[groups[::-1]] = np.arange(len(groups))[::-1]
+    used = np.flatnonzero(sizes)
+    used = used[stable_order(firsts[used] - sizes[used] * len(groups))]
+    numbers = np.full(len(sizes) + 1, NOISE)
+    numbers[used] = np.arange(len(used))
+    return numbers[groups], sizes[used]
+
+
+def _by_density(forest: Forest, least: int, leaves: bool) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Density is 1 over the distance. A maximum tree's weights are likenesses, which serve as they are."""
+    tree = Dendrogram.of(forest)
+    heights = tree.heights[tree.num_vertices :]
+    with np.errstate(divide="ignore", over="ignore"):
+        densities = tree.weights - float(tree.weights.min(initial=0)) if forest.maximum else 1 / heights
+    return density_clusters(
+        tree.children, tree.sizes, densities, tree.roots, min(least, tree.num_vertices + 1), leaves
+    )
 
 
 def _num_kept(forest: Forest, options: CutOptions) -> int:

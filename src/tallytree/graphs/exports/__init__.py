@@ -11,7 +11,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.questions import BY_WEIGHT, CutOptions
+from tallytree.graphs.questions import BY_WEIGHT, POSITIONS, CutOptions, PictureOptions, RowOptions
 from tallytree.limits import MIB
 from tallytree.options import Options
 from tallytree.questions import CSV, JSON, Download, FileType, deferred
@@ -30,9 +30,21 @@ def _writer(name: str) -> Callable[..., None]:
 
 
 DOWNLOADS = (
-    Download("tree.csv", "The tree’s rows", CSV, _writer("tables:write_csv"), with_input_rows=True),
     Download(
-        "tree.parquet", "The tree’s rows", _PARQUET, _writer("tables:write_parquet"), with_input_rows=True
+        "tree.csv",
+        "The tree’s rows",
+        CSV,
+        _writer("tables:write_csv"),
+        parameters=RowOptions,
+        with_input_rows=True,
+    ),
+    Download(
+        "tree.parquet",
+        "The tree’s rows",
+        _PARQUET,
+        _writer("tables:write_parquet"),
+        parameters=RowOptions,
+        with_input_rows=True,
     ),
     Download(
         "tree.graphml",
@@ -50,6 +62,15 @@ DOWNLOADS = (
         with_input_rows=True,
     ),
     Download(
+        "tree.geojson",
+        "The tree on a map",
+        FileType("GeoJSON", "application/geo+json"),
+        _writer("geojson:write_geojson"),
+        description="A line for each edge, with its properties.",
+        needs=POSITIONS,
+        with_input_rows=True,
+    ),
+    Download(
         "tree.txt",
         "The tree as a graph",
         FileType("PBBS", "text/plain"),
@@ -63,7 +84,7 @@ DOWNLOADS = (
             "Picture",
             file_type,
             partial(_writer("pictures:write_picture"), "tree", suffix),
-            parameters=CutOptions,
+            parameters=PictureOptions,
             description="The tree, coloured by cluster.",
             light=True,
         )
@@ -121,8 +142,12 @@ _TREES = _by_suffix(lambda download: download.name.startswith("tree."))
 _DENDROGRAMS = _by_suffix(lambda download: download.title == "Dendrogram")
 # Whoever asks for one of these does not mean a list of indices.
 _NOT_WRITTEN = (
-    ".tsv .xlsx .xls .ods .arrow .feather .npy .gexf .gml .net .mtx .gr .dot .xml .geojson .pdf .jpg .jpeg "
-    ".gif .html .gz .zip"
+    ".tsv .xlsx .xls .ods .arrow .feather .npy .gexf .gml .net .mtx .gr .dot .xml .pdf .jpg .jpeg .gif .html "
+    ".gz .zip .gpkg .shp .shx .dbf .kml .kmz .gpx .fgb .gdb .topojson .geojsonl .geojsons .wkt "
+    ".osm .pbf .dxf .dwg "
+    ".mif .tab .tif .tiff .webp .bmp .eps .ps .htm .md .doc .docx .odt .pptx .tex .db .sqlite "
+    ".h5 .hdf5 .npz .pkl "
+    ".pickle .mat .rds .yaml .yml .jsonl .ndjson .nex .nexus .tsp .sif .gv .tar .bz2 .xz .zst .7z"
 )
 
 

@@ -10,18 +10,18 @@ from tallytree.graphs.analysis.clusters import cut
 from tallytree.graphs.analysis.dendrogram import Dendrogram
 from tallytree.graphs.arrow_text import slices
 from tallytree.graphs.edge_rows import EdgeRows
-from tallytree.graphs.questions import CutOptions
+from tallytree.graphs.questions import CutOptions, RowOptions
 from tallytree.io.csv_output import write_table_csv
 
 
-def write_csv(rows: EdgeRows, file: IO[bytes]) -> None:
-    table = rows.table()
+def write_csv(rows: EdgeRows, options: RowOptions, file: IO[bytes]) -> None:
+    table = rows.with_coordinates(rows.table()) if options.with_coordinates else rows.table()
     write_table_csv((table[part] for part in slices(len(table))), file)
 
 
-def write_parquet(rows: EdgeRows, file: IO[bytes]) -> None:
+def write_parquet(rows: EdgeRows, options: RowOptions, file: IO[bytes]) -> None:
     """Parquet's readers refuse two columns of one name, so a repeated name gets its column's number."""
-    table = rows.typed()
+    table = rows.with_coordinates(rows.typed()) if options.with_coordinates else rows.typed()
     names: list[str] = []
     for name in table.column_names:
         while name in names:

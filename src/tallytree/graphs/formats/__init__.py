@@ -27,7 +27,7 @@ def read_graph(file: File | Any, **options: object) -> Graph | Points:
         "layout": given.layout not in (None, "edges", reading.layout),
         **{
             name: getattr(given, name) and isinstance(graph, Graph)
-            for name in ("metric", "label", "coordinates")
+            for name in ("metric", "label", "coordinates", "missing")
         },
     }
     for option in filter(unused.get, unused):

@@ -44,10 +44,15 @@ def read_npy(source: Source, options: GraphOptions) -> Graph | Points:
             choices = ["points", "adjacency" if height == width else "edges"]
             cause = f"the array can be read in more than one way; set layout to {' or '.join(choices)}"
             raise InputError(cause, option="layout", choices=choices)
-    points = Points(np.array(array, np.float64, order="C"), options.metric or "euclidean")
+    points = Points(
+        array.copy(),
+        options.metric or ("hamming" if options.missing else "euclidean"),
+        missing=options.missing,
+    )
     findings.format = findings.layout = findings.plan["layout"] = "points"
     findings.plan["metric"] = points.metric
-    doubt_degrees(points.coordinates[:_SAMPLE_POINTS], findings)
+    if points.metric != "hamming":
+        doubt_degrees(points.coordinates[:_SAMPLE_POINTS], findings)
     findings.notes.append(f"The rows were read as points, with the {points.metric} metric.")
     return points
 

@@ -59,8 +59,13 @@ def read(source: Source, options: GraphOptions) -> Graph | Points:
     try:
         names = _names(header, arrays)
         if header.metric:
+            table, metric = arrays["coordinates"].reshape(count, -1), options.metric or header.metric
+            if header.metric == "hamming" != metric:
+                raise InputError(
+                    "these Points hold codes of calls, which only hamming compares", option="metric"
+                )
             graph = Points(
-                arrays["coordinates"].reshape(count, -1), options.metric or header.metric, names=names
+                table, metric, names=names, missing=["0"] if header.metric == "hamming" else options.missing
             )
         else:
             edges = arrays["sources"], arrays["targets"], arrays["weights"]

@@ -10,7 +10,7 @@ from tallytree.graphs.forest import Forest
 from tallytree.graphs.pictures.canvas import style
 from tallytree.graphs.pictures.dendrogram import dendrogram_figure
 from tallytree.graphs.pictures.network import tree_figure
-from tallytree.graphs.questions import CutOptions
+from tallytree.graphs.questions import CutOptions, PictureOptions
 
 _DOTS_PER_INCH = 150
 
@@ -21,5 +21,10 @@ def draw(subject: str, format: str, forest: Forest, options: CutOptions, file: I
     with matplotlib.style.context(style(), after_reset=True), warnings.catch_warnings():
         # An SVG keeps its text, for the viewer's fonts. A PNG shows a box for a letter that no font has.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = (tree_figure if subject == "tree" else dendrogram_figure)(forest, clusters)
+        weighted = isinstance(options, PictureOptions) and options.with_weights
+        figure = (
+            tree_figure(forest, clusters, weighted)
+            if subject == "tree"
+            else dendrogram_figure(forest, clusters)
+        )
         figure.savefig(file, format=format, dpi=_DOTS_PER_INCH, metadata={"Date": None})

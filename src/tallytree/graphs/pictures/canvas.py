@@ -17,7 +17,7 @@ from tallytree.graphs.analysis.clusters import Cut
 from tallytree.graphs.arrow_text import spelled_out
 
 INK, FAINT, PLAIN = "#222222", "#9a9a9a", "#33608c"
-# For the largest clusters. Smaller ones reuse them, and a vertex on its own is grey.
+# For the largest clusters. Smaller ones reuse them, and noise or a vertex on its own is grey.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a4fb0", "#8c564b", "#8a9a00")
 NAME_SIZE = 8  # in points
 ROW = 0.16  # the inches that a line of names takes
@@ -65,7 +65,7 @@ def colours_of(clusters: Cut | None, vertices: NDArray[Any]) -> NDArray[np.str_]
     if clusters is None:
         return np.full(len(vertices), PLAIN)
     labels = clusters.labels[vertices]
-    return np.where(clusters.sizes[labels] > 1, np.array(COLOURS)[labels % len(COLOURS)], FAINT)
+    return np.where(np.append(clusters.sizes, 0)[labels] > 1, np.array(COLOURS)[labels % len(COLOURS)], FAINT)
 
 
 def cut_notes(clusters: Cut | None) -> list[str]:
@@ -74,11 +74,13 @@ def cut_notes(clusters: Cut | None) -> list[str]:
     report = clusters.report(limit=0)
     note = counted(report.num_clusters, "cluster")
     note += "." if report.threshold is None else f" at threshold {number(report.threshold)}."
+    if report.num_noise:
+        note += f" Noise is grey ({report.num_noise:,})."
     if report.num_singletons:
         note += f" A vertex on its own is grey ({report.num_singletons:,})."
     if report.num_clusters - report.num_singletons > len(COLOURS):
         note += f" The {len(COLOURS)} colours repeat."
-    return [note + (" The cut falls among edges of equal weight." if report.warnings else "")]
+    return [note + (" The cut falls among edges of equal weight." if clusters.splits_a_tie else "")]
 
 
 def counted(count: int, one: str, many: str = "") -> str:

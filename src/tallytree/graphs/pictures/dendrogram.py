@@ -42,7 +42,13 @@ def dendrogram_figure(forest: Forest, clusters: Cut | None) -> Figure:
     colours = canvas.colours_of(clusters, by_start[tree.starts[merges]])
     dots = canvas.colours_of(clusters, firsts)
     key = canvas.cut_notes(clusters)
-    if clusters:
+    if clusters and clusters.by_density:
+        changes = np.concatenate(([0], np.cumsum(np.diff(clusters.labels[by_start]) != 0)))
+        mixed = changes[tree.starts + tree.sizes - 1] != changes[tree.starts]  # by node
+        colours[mixed[merges]], dots[mixed[leaves]] = canvas.FAINT, canvas.INK
+        if (dots == canvas.INK).any():
+            key.append("A black dot holds several clusters, or some noise too.")
+    elif clusters:
         colours[merges - count >= clusters.num_kept] = canvas.FAINT
         dots[leaves - count >= clusters.num_kept] = canvas.INK
         if (dots == canvas.INK).any():

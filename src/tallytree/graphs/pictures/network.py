@@ -20,10 +20,12 @@ _SIDE = 9.0
 _WIDEST_ROWS, _TALLEST_ROWS = 16.0, 16.0
 _BRANCH, _BESIDE_DOT, _MARGIN = 0.35, 0.07, 0.45
 _MOST_NAMES = 400
+_MOST_WEIGHTS = 200
 _NAMES_OF_HUBS = 30
 # Near a pole, a degree of longitude would shrink to nothing.
 _LEAST_COSINE = 0.1
 _BACKING = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}
+_BEHIND_A_WEIGHT = _BACKING | {"alpha": 1.0}
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,15 @@ class _Drawing:
     forest: Forest
     clusters: Cut | None
     outline: Outline
+    weighted: bool  # whether the weights are asked for
+
+    @property
+    def shows_weights(self) -> bool:
+        return self.weighted and self.forest.graph.num_edges <= _MOST_WEIGHTS
+
+    def weights(self, dots: NDArray[np.int64]) -> list[str]:
+        weights = self.forest.graph.weights[self.outline.edges[dots]].tolist()
+        return [f"{weight:,}" if isinstance(weight, int) else f"{weight:.4g}" for weight in weights]
 
     def names(self, dots: NDArray[np.int64]) -> list[str]:
         return list(map(canvas.shown, self.forest.graph.names_of(self.outline.vertices[dots]).to_pylist()))
@@ -40,8 +51,12 @@ class _Drawing:
         shape = f"forest of {forest.num_components:,} trees" if forest.num_components > 1 else "tree"
         title = f"{'Maximum' if forest.maximum else 'Minimum'} spanning {shape}"
         key = canvas.cut_notes(self.clusters)
-        if self.clusters and self.clusters.num_kept < forest.graph.num_edges:
+        if self.clusters and self.clusters.by_density:
+            key[0] += " Edges that leave a cluster are dashed."
+        elif self.clusters and self.clusters.num_kept < forest.graph.num_edges:
             key[0] += " Cut edges are dashed."
+        if self.weighted and not self.shows_weights:
+            key.append(f"Weights are shown for {_MOST_WEIGHTS} edges at most.")
         if forest.has_required:
             title = f"{'Heaviest' if forest.maximum else 'Cheapest'} completion of the required edges"
             key.append("Required edges are thick and grey, and new ones orange.")
@@ -64,12 +79,23 @@ class _Drawing:
         looks = {"linestyle": (0, (3, 2)), "linewidth": scale} if self.clusters else {"linewidth": 3 * scale}
         canvas.draw_lines(axes, lines[apart], np.full(apart.sum(), canvas.FAINT), **looks)
         canvas.draw_lines(axes, lines[~apart], inks[~apart], linewidth=1.5 * scale)
+        for line, weight in zip(lines, self.weights(dots), strict=True) if self.shows_weights else ():
+            axes.text(
+                *line[-2:].mean(axis=0),
+                weight,
+                ha="center",
+                va="center",
+                size=6.5,
+                color="#555555",
+                bbox=_BEHIND_A_WEIGHT,
+                clip_on=True,
+            )
         size = 5.5 * scale**1.3
         canvas.draw_lines(axes, positions[:, None], colours, linestyle="", marker="o", markersize=size, mew=0)
 
 
-def tree_figure(forest: Forest, clusters: Cut | None) -> Figure:
-    drawing = _Drawing(forest, clusters, Outline.of(forest))
+def tree_figure(forest: Forest, clusters: Cut | None, weighted: bool) -> Figure:
+    drawing = _Drawing(forest, clusters, Outline.of(forest), weighted)
     if not forest.graph.num_vertices:
         return drawing.open(_SIDE, 1, [])[0]
     if forest.graph.positions is not None:
@@ -88,15 +114,16 @@ def _in_rows(drawing: _Drawing) -> Figure | None:
     names = drawing.names(np.arange(len(rows)))
     widths = np.array(list(map(canvas.width_of, names))) + 2 * _BESIDE_DOT
     dots, lefts = np.flatnonzero(~outline.is_root), np.full(len(rows), _BESIDE_DOT)
+    room = max(map(canvas.width_of, drawing.weights(dots)), default=0) if drawing.shows_weights else 0
     for dot in dots[::-1]:
-        lefts[dot] = lefts[outline.parents[dot]] + widths[outline.parents[dot]] + _BRANCH
+        lefts[dot] = lefts[outline.parents[dot]] + widths[outline.parents[dot]] + _BRANCH + room
     width, height = (lefts + widths).max(), (rows.max() + 0.5) * canvas.ROW * 1.2
     if width > _WIDEST_ROWS or height > _TALLEST_ROWS:
         return None
     figure, axes = drawing.open(width, height, [])
     positions, parents = np.column_stack([lefts, rows]), outline.parents[dots]
-    fork = lefts[dots] - _BRANCH / 2
-    across = np.column_stack([lefts[dots] - _BRANCH, fork, fork, lefts[dots]])
+    fork = lefts[dots] - room - _BRANCH / 2
+    across = np.column_stack([fork - _BRANCH / 2, fork, fork, lefts[dots]])
     down = np.column_stack([rows[parents], rows[parents], rows[dots], rows[dots]])
     drawing.plot(axes, positions, dots, np.stack([across, down], axis=2))
     for (x, y), name in zip(positions, names, strict=True):

@@ -1,87 +1,101 @@
 """Points in, the spanning tree of all their pairs out, in memory that is linear in the points.
 
 Borůvka's rounds ask a search for each point's nearest points in other components: a k-d tree in few
-dimensions, and tiles of all distances in many. Every search adds up the same float64 terms in the same
-order, so all find the same tree. A maximum tree is the minimum tree of the negated lengths.
+dimensions, and tiles of all distances in many. Every search settles a length with the same float64 terms in
+the same order, so all find the same tree. A maximum tree is the minimum tree of the negated lengths.
 """
 
 import numpy as np
-import pyarrow as pa
-from numpy.typing import NDArray
 
 from tallytree.cores import num_threads
-from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend
-from tallytree.kernels.points.neighbours import Neighbours, Search
+from tallytree.kernels.jit import CELLS_PER_STEP, is_small
+from tallytree.kernels.mst.key_order import stable_order
+from tallytree.kernels.points.copies import first_copies, hosts_of_copies
+from tallytree.kernels.points.cores import first_search
+from tallytree.kernels.points.float_filter import FloatFilter
+from tallytree.kernels.points.gpu import MOST_SPATIAL_DIMENSIONS, GpuTiles, spatial_tree
+from tallytree.kernels.points.kd_tree import KdTree
+from tallytree.kernels.points.mismatches import Mismatches
+from tallytree.kernels.points.neighbours import Indices, Keys, Search
+from tallytree.kernels.points.plain import AllLengths
+from tallytree.kernels.points.point_set import Norm, PointSet
+from tallytree.kernels.points.rounds import join_points
 
-TreeEdges = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]
+TreeEdges = tuple[Indices, Indices, Keys]
 
 # A k-d tree prunes little unless there are about this many points for each corner of a box.
-_POINTS_PER_CORNER = 16
+_POINTS_PER_CORNER = 64
 _ALWAYS_FEW_DIMENSIONS = 4
-# On one core.
-_TERMS_PER_SECOND = 5e9
-_SECONDS_PER_CORNER = 1e-6
+# With all the rounds: on one core, and on a large GPU.
+_SECONDS_PER_CORNER = {"cpu": 5e-7, "cuda": 4e-9}
+_TERMS_PER_SECOND = {"cpu": 1e10, "cuda": 2e12}
+_FILTERED_TERMS_PER_SECOND = 4e13
 
 
-def suits_space_tree(count: int, dimensions: int, maximum: bool) -> bool:
-    return not maximum and (dimensions <= _ALWAYS_FEW_DIMENSIONS or count >> dimensions >= _POINTS_PER_CORNER)
-
-
-def cpu_seconds(count: int, dimensions: int, maximum: bool = False) -> float:
-    if suits_space_tree(count, dimensions, maximum):
-        return count * (1 << dimensions) * _SECONDS_PER_CORNER / num_threads()
-    return count**2 * (dimensions + 10) / _TERMS_PER_SECOND / num_threads()
-
-
-def point_tree(points: NDArray[np.float64], squared: bool, maximum: bool, backend: Backend) -> TreeEdges:
-    """Each edge's lower end, higher end and length. `squared` picks the Euclidean length over Manhattan's."""
-    from tallytree.kernels.points.rounds import join_points
-
-    everyone = np.arange(len(points))
-    first_copy = everyone if maximum else _first_copies(points)
-    distinct, copies = np.flatnonzero(first_copy == everyone), np.flatnonzero(first_copy != everyone)
-    lower, higher, keys = join_points(_search(points[distinct], squared, maximum, backend))
+def _suits_kd_tree(points: PointSet, maximum: bool, backend: Backend) -> bool:
+    if maximum or points.norm == Norm.HAMMING:
+        return False
+    if backend == "cuda":
+        return points.dimensions <= MOST_SPATIAL_DIMENSIONS
     return (
-        np.concatenate((distinct[lower], first_copy[copies])),
-        np.concatenate((distinct[higher], copies)),
-        np.concatenate((np.abs(keys), np.zeros(len(copies)))),
+        points.dimensions <= _ALWAYS_FEW_DIMENSIONS or points.count >> points.dimensions >= _POINTS_PER_CORNER
     )
 
 
-def _first_copies(points: NDArray[np.float64]) -> NDArray[np.int64]:
-    """Equal points hang on the first of them, and leave the search, where they could not be pruned."""
-    rows = pa.Array.from_buffers(pa.binary(points[0].nbytes), len(points), [None, pa.py_buffer(points + 0.0)])
-    kinds: NDArray[np.int32] = rows.dictionary_encode().indices.to_numpy()  # numbered as they first appear
-    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(kinds), prepend=-1))
-    return firsts[kinds]
+def estimated_seconds(points: PointSet, maximum: bool, min_samples: int, backend: Backend) -> float:
+    count, dimensions = points.count, points.dimensions
+    if _suits_kd_tree(points, maximum, backend):
+        seconds = count * (1 << dimensions) * _SECONDS_PER_CORNER[backend] * (1 + min_samples / 10)
+    elif backend == "cuda" and points.norm == Norm.EUCLIDEAN and not maximum:
+        seconds = count**2 * max(dimensions, 128) / _FILTERED_TERMS_PER_SECOND
+    else:
+        seconds = count**2 * (dimensions + 10) / _TERMS_PER_SECOND[backend]
+    seconds += count * min_samples**2 / _TERMS_PER_SECOND[backend]
+    return seconds / num_threads() if backend == "cpu" else seconds
 
 
-def _search(points: NDArray[np.float64], squared: bool, maximum: bool, backend: Backend) -> Search:
-    from tallytree.kernels.points.distance_tiles import DistanceTiles
-    from tallytree.kernels.points.kd_tree import KdTree
+def point_tree(points: PointSet, maximum: bool, min_samples: int, backend: Backend) -> TreeEdges:
+    """Each edge's lower end, higher end, and length or greater core distance. They ascend by their ends."""
+    if backend == "cuda" and _suits_kd_tree(points, maximum, backend):
+        return spatial_tree(points, min_samples)
+    everyone = np.arange(points.count, dtype=np.int32)
+    first = everyone if maximum else first_copies(points)
+    distinct, copies = everyone[first == everyone], everyone[first != everyone]
+    if not len(copies):
+        lower, higher, keys, _ = _tree_of_distinct(points, maximum, min_samples, None, backend)
+    else:
+        originals = np.searchsorted(distinct, first[copies])
+        sizes = np.bincount(originals, minlength=len(distinct)) + 1
+        lower, higher, keys, cores = _tree_of_distinct(
+            points.among(distinct), False, min_samples, sizes, backend
+        )
+        hosts = hosts_of_copies(lower, higher, keys, cores)[originals]
+        lower, higher = distinct[np.concatenate((lower, hosts))], np.concatenate((distinct[higher], copies))
+        keys = np.concatenate((keys, cores[originals]))
+    order = stable_order(lower.astype(np.int64) * points.count + higher)
+    return lower[order], higher[order], np.abs(keys[order])
 
+
+def _tree_of_distinct(
+    points: PointSet, maximum: bool, min_samples: int, copies: np.ndarray | None, backend: Backend
+) -> tuple[Indices, Indices, Keys, Keys]:
+    """The edges, and each point's core distance."""
+    distances = np.zeros(points.count)
+    if points.count == 1:
+        return np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0), distances
+    search = _search(points, maximum, backend)
+    cores, found = first_search(search, min_samples, copies)
+    if min_samples > 1:
+        distances[search.ids] = cores
+    return *join_points(search, cores, found), distances
+
+
+def _search(points: PointSet, maximum: bool, backend: Backend) -> Search:
     if backend == "cuda":
-        return _GpuSearch(points, squared, maximum)
-    if suits_space_tree(len(points), points.shape[1], maximum):
-        return KdTree(points, squared)
-    return DistanceTiles(points, squared, maximum)
-
-
-class _GpuSearch:
-    listed = 1
-
-    def __init__(self, points: NDArray[np.float64], squared: bool, maximum: bool) -> None:
-        cuda.check_memory(2 * points.nbytes + 32 * len(points), f"a tree of {len(points):,} points")
-        self.ids = np.arange(len(points), dtype=np.int32)
-        self._arguments = points, squared, maximum
-
-    def find(
-        self,
-        queries: NDArray[np.int32],
-        component: NDArray[np.int32],
-        bounds: NDArray[np.float64],
-        found: Neighbours,
-    ) -> None:
-        nearest, keys = cuda.native().nearest_outside(*self._arguments, queries, component)
-        found.points[queries, 0], found.keys[queries, 0], found.floors[queries] = nearest, keys, keys
+        return GpuTiles(points, maximum)
+    if is_small(points.count**2 * (points.dimensions + 50) / CELLS_PER_STEP):
+        return AllLengths(points, maximum)
+    if points.norm == Norm.HAMMING:
+        return Mismatches(points, maximum)
+    return KdTree(points) if _suits_kd_tree(points, maximum, backend) else FloatFilter(points, maximum)

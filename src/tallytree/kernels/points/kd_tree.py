@@ -1,184 +1,241 @@
 """Nearest points in other components, by a k-d tree: about log n steps for each point, in few dimensions.
 
 The tree is complete and splits at medians, so node k has the children 2k and 2k + 1, and its points follow
-from its number. A search skips a node that is too far, or whose points are all in the asker's component.
+from its number. A search climbs from the query's own leaf, until all that could matter lies within the node
+that it has reached. It skips a node that is too far, or whose points are all in the query's component.
 """
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tallytree.kernels.jit import inline, kernel, kernel_unless_small, one_pass
-from tallytree.kernels.points.neighbours import Neighbours
-from tallytree.kernels.points.rounds import Indices, Keys, insert, sum_limit
+from tallytree.kernels.jit import inline, kernel
+from tallytree.kernels.points.cylinders import cylinders_of, sum_to_cylinder
+from tallytree.kernels.points.neighbours import Indices, Keys, Neighbours, term
+from tallytree.kernels.points.point_set import Norm, PointSet
 from tallytree.kernels.threads import in_parallel
 
-_LEAF_POINTS = 24
+_LEAF_POINTS = 16
 _MIXED = -1
 _STEPS_PER_QUERY = 500
+# Cylinders pay once many queries are left in components of this many points.
+_FAR_COMPONENT = 10_000
+_ONE = np.uint64(1)
 
 
 class KdTree:
-    # The first search lists several neighbours, which spares most searches of the next rounds.
-    listed = 5
+    listed, listed_again, batch = 4, 1, 1 << 21
 
-    def __init__(self, points: NDArray[np.float64], squared: bool) -> None:
-        self._points, self._squared = points.copy(), squared
-        self.ids = np.arange(len(points), dtype=np.int32)
-        levels = ((len(points) - 1) // _LEAF_POINTS).bit_length() + 1
-        self._boxes = np.empty((1 << levels, points.shape[1], 2))
+    def __init__(self, points: PointSet) -> None:
+        self._points, self._squared = np.array(points.exact()), points.norm == Norm.EUCLIDEAN
+        self.ids = np.arange(points.count, dtype=np.int32)
+        levels = ((points.count - 1) // _LEAF_POINTS).bit_length() + 1
+        self._boxes, self._cylinders = np.empty((1 << levels, points.dimensions, 2)), np.empty((0, 0))
+        # A tuple's length is known to the compiler, which unrolls the loops over two or three dimensions.
+        self._known = (0,) * (points.dimensions if points.dimensions in (2, 3) else 1)
         for level in range(levels):
-            steps = 10 * len(points) >> level
-            in_parallel(
-                _split, 1 << level, steps, 1 << level, level + 1 < levels, self._points, self.ids, self._boxes
-            )
+            tree = self._known, self._points, self.ids, self._boxes
+            in_parallel(_split, 1 << level, 10 * points.count >> level, level, level + 1 < levels, *tree)
 
-    def find(self, queries: Indices, component: Indices, bounds: Keys, found: Neighbours) -> None:
-        owners = _owners(component, len(self._boxes))
-        wanted = self.listed if len(bounds) == len(component) else 1
-        tree = self._points, self.ids, self._boxes, owners
-        in_parallel(
-            _search,
-            len(queries),
-            _STEPS_PER_QUERY,
-            queries,
-            *tree,
-            component,
-            bounds,
-            self._squared,
-            wanted,
-            *found,
-        )
+    def nearest(
+        self, queries: Indices, component: Indices, cores: Keys, bounds: Keys, wanted: int
+    ) -> Neighbours:
+        count, found = len(component), Neighbours.empty(len(queries), wanted)
+        if (
+            self._squared
+            and not self._cylinders.size
+            and len(queries) > count / 8 > len(bounds) * _FAR_COMPONENT / 8
+        ):
+            self._cylinders = cylinders_of(self._points, self._boxes)
+        tree = self._known, self._points, self.ids, self._boxes, self._cylinders, self._squared
+        parts = component, cores, *_summaries(component, cores, len(self._boxes))
+        in_parallel(_search, len(queries), _STEPS_PER_QUERY, queries, *tree, *parts, bounds, *found)
+        return found
 
 
 @inline
-def _span(place: int, nodes_in_level: int, count: int) -> tuple[int, int]:
-    return count * place // nodes_in_level, count * (place + 1) // nodes_in_level
-
-
-@kernel_unless_small(one_pass)
-def _split(start: int, stop: int, width: int, divide: bool, points: Keys, ids: Indices, boxes: Keys) -> None:
-    """Box some nodes of the level that has `width` nodes, and put each one's lower half first."""
-    for place in range(start, stop):
-        first, last = _span(place, width, len(points))
-        box, axis = boxes[width + place], 0
-        for dimension in range(points.shape[1]):
-            low, high = np.inf, -np.inf
-            for point in range(first, last):
-                low, high = min(low, points[point, dimension]), max(high, points[point, dimension])
-            box[dimension, 0], box[dimension, 1] = low, high
-            if high - low > box[axis, 1] - box[axis, 0]:
-                axis = dimension
-        if divide:
-            _select(points, ids, axis, first, last - 1, _span(2 * place, 2 * width, len(points))[1])
+def _dimensions(known: tuple[int, ...], points: Keys) -> int:
+    return len(known) if len(known) > 1 else int(points.shape[1])
 
 
 @kernel
-def _select(points: Keys, ids: Indices, axis: int, low: int, high: int, middle: int) -> None:
-    """Hoare's selection, with pivots from a scrambled position so that no order of the input is slow."""
-    while low < high:
-        pivot = points[low + ((low * 40503 + high * 2654435761) >> 8) % (high - low + 1), axis]
-        i, j = low, high
-        while i <= j:
-            while points[i, axis] < pivot:
-                i += 1
-            while points[j, axis] > pivot:
-                j -= 1
-            if i <= j:
-                for dimension in range(points.shape[1]):
-                    points[i, dimension], points[j, dimension] = points[j, dimension], points[i, dimension]
-                ids[i], ids[j] = ids[j], ids[i]
-                i, j = i + 1, j - 1
-        if j < middle:
-            low = i
-        if middle < i:
-            high = j
+def _split(
+    start: int,
+    stop: int,
+    level: int,
+    divide: bool,
+    known: tuple[int, ...],
+    points: Keys,
+    ids: Indices,
+    boxes: Keys,
+) -> None:
+    """Box some nodes of a level, and put each one's lower half first."""
+    for place in range(start, stop):
+        first, last = len(points) * place >> level, len(points) * (place + 1) >> level
+        node, axis = (1 << level) + place, 0
+        for dimension in range(_dimensions(known, points)):
+            low, high = np.inf, -np.inf
+            for point in range(np.uint64(first), np.uint64(last)):
+                low, high = min(low, points[point, dimension]), max(high, points[point, dimension])
+            boxes[node, dimension, 0], boxes[node, dimension, 1] = low, high
+            if high - low > boxes[node, axis, 1] - boxes[node, axis, 0]:
+                axis = dimension
+        if divide:
+            _select(known, points, ids, axis, first, last, len(points) * (2 * place + 1) >> level + 1)
 
 
-@kernel_unless_small(one_pass)
-def _owners(component: Indices, nodes: int) -> Indices:
-    """The component that has all of a node's points."""
-    owners, leaves = np.empty(nodes, np.int32), nodes // 2
+@inline
+def _select(
+    known: tuple[int, ...], points: Keys, ids: Indices, axis: int, low: int, high: int, middle: int
+) -> None:
+    """Quickselect with no branch to mispredict. Pivots are from scrambled places, so no order is slow."""
+    while high - low > 1:
+        pivot = points[low + ((low * 40503 + high * 2654435761) >> 8) % (high - low), axis]
+        split = _partition(known, points, ids, axis, low, high, pivot)
+        if split == low:  # the pivot is the least, so those that equal it are in place
+            split = _partition(known, points, ids, axis, low, high, np.nextafter(pivot, np.inf))
+            high = low if middle < split else high
+        low, high = (split, high) if middle >= split else (low, min(split, high))
+
+
+@inline
+def _partition(
+    known: tuple[int, ...], points: Keys, ids: Indices, axis: int, low: int, high: int, pivot: float
+) -> int:
+    """Put the points that are below the pivot first, and return where they end."""
+    split = np.uint64(low)
+    for point in range(np.uint64(low), np.uint64(high)):
+        is_below = points[point, np.uint64(axis)] < pivot
+        for k in range(_dimensions(known, points)):
+            points[point, k], points[split, k] = points[split, k], points[point, k]
+        ids[point], ids[split] = ids[split], ids[point]
+        split += np.uint64(is_below)
+    return int(np.int64(split))
+
+
+@kernel
+def _summaries(component: Indices, cores: Keys, nodes: int) -> tuple[Indices, Keys]:
+    """For each node, the component that has all of its points, and the least of their cores."""
+    owners, least_cores, leaves = np.empty(nodes, np.int32), np.empty(nodes), nodes // 2
     for leaf in range(leaves):
-        first, last = _span(leaf, leaves, len(component))
-        owner = component[first]
-        for point in range(first, last):
-            owner = owner if component[point] == owner else _MIXED
-        owners[leaves + leaf] = owner
+        first, last = len(component) * leaf // leaves, len(component) * (leaf + 1) // leaves
+        mixed, least = False, np.inf
+        for point in range(np.uint64(first), np.uint64(last)):
+            mixed, least = mixed | (component[point] != component[first]), min(least, cores[point])
+        owners[leaves + leaf], least_cores[leaves + leaf] = _MIXED if mixed else component[first], least
     for node in range(leaves - 1, 0, -1):
         owners[node] = owners[2 * node] if owners[2 * node] == owners[2 * node + 1] else _MIXED
-    return owners
+        least_cores[node] = min(least_cores[2 * node], least_cores[2 * node + 1])
+    return owners, least_cores
 
 
 @inline
-def _term(difference: float, squared: bool) -> float:
-    return difference * difference if squared else abs(difference)
-
-
-@inline
-def _sum_to_box(points: Keys, point: Any, boxes: Keys, node: int, squared: bool) -> float:
+def _sum_to_node(
+    points: Keys,
+    point: Any,
+    boxes: Keys,
+    cylinders: Keys,
+    node: Any,
+    dimensions: int,
+    squared: bool,
+    limit: float,
+) -> float:
+    """No point of the node has a smaller sum."""
     total = 0.0
-    for dimension in range(points.shape[1]):
-        at = points[point, dimension]
-        total += _term(max(max(boxes[node, dimension, 0] - at, at - boxes[node, dimension, 1]), 0.0), squared)
+    for k in range(dimensions):
+        at = points[point, k]
+        total += term(max(max(boxes[node, k, 0] - at, at - boxes[node, k, 1]), 0.0), squared)
+    if len(cylinders) and total <= limit:
+        total = max(total, sum_to_cylinder(points, point, cylinders, node, dimensions))
     return total
 
 
-@kernel_unless_small(lambda start, stop, _, points, *rest: (stop - start) * min(points.size, 300))
+@inline
+def _sum_limit(key: float, squared: bool) -> float:
+    """A sum of terms above this has a key above `key`. Several sums can have one square root."""
+    return key * key * (1 + 1e-15) if squared else key
+
+
+@kernel
 def _search(
     start: int,
     stop: int,
     queries: Indices,
+    known: tuple[int, ...],
     points: Keys,
     ids: Indices,
     boxes: Keys,
-    owners: Indices,
-    component: Indices,
-    bounds: Keys,
+    cylinders: Keys,
     squared: bool,
-    wanted: int,
+    component: Indices,
+    cores: Keys,
+    owners: Indices,
+    least_cores: Keys,
+    bounds: Keys,
     found: Indices,
-    found_keys: Keys,
+    keys: Keys,
     floors: Keys,
 ) -> None:
     """Threads race to lower `bounds`. Whichever key stays there was really found, so it is a true bound."""
-    leaves = len(boxes) // 2
-    pending, pending_sums = np.empty(64, np.int64), np.empty(64)
-    nearest, keys = np.empty(wanted, np.int32), np.empty(wanted)
-    for query in queries[start:stop]:
-        own, size = component[query], 0
-        bound = bounds[own]
-        if floors[query] > bound:
-            continue
-        limit = sum_limit(bound, squared)
-        depth, pending[0], pending_sums[0] = 1, 1, 0.0
+    dimensions, leaves, count = _dimensions(known, points), np.uint64(len(boxes) // 2), np.uint64(len(points))
+    level, last_place = np.uint64(np.log2(leaves) + 0.5), np.uint64(found.shape[1] - 1)
+    pending, pending_sums = np.empty(64, np.uint64), np.empty(64)
+    for at in range(np.uint64(start), np.uint64(stop)):
+        query = np.uint64(queries[at])
+        own, core, size = component[query], cores[query], np.uint64(0)
+        bound = bounds[np.uint64(own)]
+        limit = _sum_limit(bound, squared)
+        reached = leaves + (((query + _ONE) << level) - _ONE) // count
+        depth, pending[0], pending_sums[0] = np.uint64(core <= bound), reached, 0.0
         while depth:
-            depth -= 1
+            depth -= _ONE
             node, reach = pending[depth], pending_sums[depth]
-            while reach <= limit and owners[node] != own and node < leaves:
-                left = _sum_to_box(points, query, boxes, 2 * node, squared)
-                right = _sum_to_box(points, query, boxes, 2 * node + 1, squared)
-                node, reach = 2 * node + (right < left), min(left, right)
-                pending[depth], pending_sums[depth] = node ^ 1, max(left, right)
-                depth += max(left, right) <= limit
-            if reach > limit or owners[node] == own:
-                continue
-            first, last = _span(node - leaves, leaves, len(points))
-            for other in range(first, last):
-                total = 0.0
-                for dimension in range(points.shape[1]):
-                    total += _term(points[query, dimension] - points[other, dimension], squared)
-                if total <= limit and component[other] != own:
-                    key = np.sqrt(total) if squared else total
-                    if key <= bound:
-                        size = insert(nearest, keys, ids, size, other, key)
-                        if size == wanted:
-                            bound = keys[size - 1]
-                            limit = sum_limit(bound, squared)
-        for place in range(found.shape[1]):
-            found[query, place] = nearest[place] if place < size else -1
-            found_keys[query, place] = keys[place] if place < size else np.inf
-        floors[query] = bound
-        if size and keys[0] < bounds[own]:
-            bounds[own] = keys[0]
+            while reach <= limit and owners[node] != own and least_cores[node] <= bound and node < leaves:
+                node += node
+                left = _sum_to_node(points, query, boxes, cylinders, node, dimensions, squared, limit)
+                right = _sum_to_node(points, query, boxes, cylinders, node + _ONE, dimensions, squared, limit)
+                node, reach = node + np.uint64(right < left), min(left, right)
+                pending[depth], pending_sums[depth] = node ^ _ONE, max(left, right)
+                depth += np.uint64(max(left, right) <= limit)
+            if reach <= limit and owners[node] != own and node >= leaves:
+                for other in range(count * (node - leaves) >> level, count * (node - leaves + _ONE) >> level):
+                    total = 0.0
+                    for k in range(dimensions):
+                        total += term(points[query, k] - points[other, k], squared)
+                    if total > limit or component[other] == own:
+                        continue
+                    key = max(np.sqrt(total) if squared else total, core, cores[other])
+                    if key > bound or (
+                        size > last_place and key == bound and ids[other] > ids[found[at, last_place]]
+                    ):
+                        continue
+                    place = min(size, last_place)
+                    while place and (
+                        key < keys[at, place - _ONE]
+                        or (key == keys[at, place - _ONE] and ids[other] < ids[found[at, place - _ONE]])
+                    ):
+                        found[at, place], keys[at, place] = found[at, place - _ONE], keys[at, place - _ONE]
+                        place -= _ONE
+                    found[at, place], keys[at, place], size = other, key, size + _ONE
+                    if size > last_place:
+                        bound = keys[at, last_place]
+                        limit = _sum_limit(bound, squared)
+            while not depth and reached > _ONE:
+                margin = np.inf
+                for k in range(dimensions):
+                    margin = min(
+                        margin,
+                        points[query, k] - boxes[reached, k, 0],
+                        boxes[reached, k, 1] - points[query, k],
+                    )
+                if term(margin, squared) > limit:
+                    break
+                node, reached = reached ^ _ONE, reached >> _ONE
+                if owners[node] != own:
+                    reach = _sum_to_node(points, query, boxes, cylinders, node, dimensions, squared, limit)
+                    depth, pending[0], pending_sums[0] = np.uint64(reach <= limit), node, reach
+        for unused in range(size, last_place + _ONE):
+            found[at, unused] = -1
+        floors[at] = bound
+        if size and keys[at, 0] < bounds[np.uint64(own)]:
+            bounds[np.uint64(own)] = keys[at, 0]

@@ -7,68 +7,56 @@ could still beat the component's best edge. The largest component waits for the 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tallytree.kernels.jit import inline, kernel_unless_small, one_pass
 from tallytree.kernels.mst.edge_list import root_of
-from tallytree.kernels.points.neighbours import Neighbours, Search
+from tallytree.kernels.points.cores import FIRST_SEARCH_SHARE
+from tallytree.kernels.points.neighbours import Indices, Keys, Neighbours, Search
+from tallytree.kernels.threads import in_parallel
 from tallytree.progress import advance
 
-Indices = NDArray[np.int32]
-Keys = NDArray[np.float64]
+# A search of all points is dear, so one query in this many goes first. Its bounds rule out many others.
+_SCOUTED = 32
+_FEWEST_SCOUTED = 1 << 16
 
 
-def join_points(search: Search) -> tuple[Indices, Indices, Keys]:
-    """Each tree edge's lower id, higher id and key."""
+def join_points(search: Search, cores: Keys, found: Neighbours) -> tuple[Indices, Indices, Keys]:
+    """Each tree edge's lower id, higher id and key. `found` has every point's first list."""
     ids, count = search.ids, len(search.ids)
-    shape = count, search.listed
-    found = Neighbours(np.full(shape, -1, np.int32), np.empty(shape), np.full(count, -np.inf))
-    component, components = np.arange(count, dtype=np.int32), count
-    ends, keys = np.empty((count - 1, 2), np.int32), np.empty(count - 1)
-    while components > 1:
-        advance(1 - np.log(components) / np.log(count))
-        best_keys, best_ends = np.full(components, np.inf), np.full((components, 2), -1, np.int32)
-        waiting = int(np.bincount(component).argmax())
-        unlisted = _offer(
-            np.flatnonzero(component != waiting).astype(np.int32),
+    component, sizes = np.arange(count, dtype=np.int32), np.ones(count, np.int32)
+    places = np.zeros(count, np.uint8)  # in each list, that of the first point that is still outside
+    heads, head_keys = found.points[:, 0].copy(), found.keys[:, 0].copy()
+    ends, keys = np.empty((2, count - 1), np.int32), np.empty(count - 1)
+    everyone, wanted = component.copy(), min(search.listed_again, found.points.shape[1])
+    while len(sizes) > 1:
+        advance(1 - (1 - FIRST_SEARCH_SHARE) * np.log(len(sizes)) / np.log(count))
+        best_keys, best_points = np.full(len(sizes), np.inf), np.full(len(sizes), -1, np.int32)
+        offers = component, int(sizes.argmax()), ids, heads, head_keys, found.floors, best_keys, best_points
+        in_parallel(_drop_insiders, count, 4, component, found.points, found.keys, places, heads, head_keys)
+        unlisted = _offer(everyone, *offers)
+        scouted = wanted > 1 and len(unlisted) >= _FEWEST_SCOUTED
+        for queries in (
+            (unlisted[::_SCOUTED], np.delete(unlisted, np.s_[::_SCOUTED])) if scouted else [unlisted]
+        ):
+            queries = queries[found.floors[queries] <= best_keys[component[queries]]]
+            for start in range(0, len(queries), search.batch):
+                own = queries[start : start + search.batch]
+                lists = search.nearest(own, component, cores, best_keys.copy(), wanted)
+                _renew(own, *lists, *found, places, heads, head_keys)
+                _offer(own, *offers)
+        taken = count - len(sizes)
+        sizes = _join(
             component,
+            sizes,
             ids,
-            found.points,
-            found.keys,
+            heads,
             best_keys,
-            best_ends,
+            best_points,
+            ends[0, taken:],
+            ends[1, taken:],
+            keys[taken:],
         )
-        queries = unlisted[found.floors[unlisted] <= best_keys[component[unlisted]]]
-        if len(queries):
-            search.find(queries, component, best_keys.copy(), found)
-            _offer(queries, component, ids, found.points, found.keys, best_keys, best_ends)
-        components = _join(
-            component, best_keys, best_ends, ends[count - components :], keys[count - components :]
-        )
-    return ids[ends].min(axis=1), ids[ends].max(axis=1), keys
-
-
-@inline
-def insert(points: Indices, keys: Keys, ids: Indices, size: int, point: Any, key: float) -> int:
-    """Put a point into a list of `size`, if it is among the nearest. Returns the new size."""
-    place = size
-    while place > 0 and (
-        key < keys[place - 1] or (key == keys[place - 1] and ids[point] < ids[points[place - 1]])
-    ):
-        if place < len(points):
-            points[place], keys[place] = points[place - 1], keys[place - 1]
-        place -= 1
-    if place < len(points):
-        points[place], keys[place] = point, key
-    return min(size + 1, len(points))
-
-
-@inline
-def sum_limit(key: float, squared: bool) -> float:
-    """A sum of terms above this has a key above `key`. Several sums can have one square root."""
-    if not squared:
-        return key
-    return key * key * (1 + 1e-15) if key >= 0 else -key * key * (1 - 1e-15)
+    return ends[0], ends[1], keys
 
 
 @inline
@@ -77,54 +65,113 @@ def _pair(ids: Indices, a: Any, b: Any) -> Any:
     return (np.int64(min(ids[a], ids[b])) << 32) + max(ids[a], ids[b])
 
 
-@kernel_unless_small(one_pass)
+@kernel_unless_small(lambda start, stop, *_: 4 * (stop - start))
+def _drop_insiders(
+    start: int,
+    stop: int,
+    component: Indices,
+    points: Indices,
+    keys: Keys,
+    places: Any,
+    heads: Indices,
+    head_keys: Keys,
+) -> None:
+    """A point's head is its nearest listed outsider, or -1."""
+    for point in range(np.uint64(start), np.uint64(stop)):
+        while heads[point] >= 0 and component[np.uint32(heads[point])] == component[point]:
+            places[point] += 1
+            if places[point] < points.shape[1]:
+                heads[point], head_keys[point] = points[point, places[point]], keys[point, places[point]]
+            else:
+                heads[point] = -1
+
+
+@kernel_unless_small(lambda queries, *_: 10 * len(queries))
+def _renew(
+    queries: Indices,
+    new_points: Indices,
+    new_keys: Keys,
+    new_floors: Keys,
+    points: Indices,
+    keys: Keys,
+    floors: Keys,
+    places: Any,
+    heads: Indices,
+    head_keys: Keys,
+) -> None:
+    """A shorter list goes to the end of the point's row."""
+    first = points.shape[1] - new_points.shape[1]
+    for at, point in enumerate(queries):
+        for place in range(1, new_points.shape[1]):
+            points[point, first + place], keys[point, first + place] = (
+                new_points[at, place],
+                new_keys[at, place],
+            )
+        places[point], floors[point] = first, max(floors[point], new_floors[at])
+        heads[point], head_keys[point] = new_points[at, 0], new_keys[at, 0]
+
+
+@kernel_unless_small(lambda offering, *_: 4 * len(offering))
 def _offer(
     offering: Indices,
     component: Indices,
+    waiting: int,
     ids: Indices,
-    points: Indices,
-    keys: Keys,
+    heads: Indices,
+    head_keys: Keys,
+    floors: Keys,
     best_keys: Keys,
-    best_ends: Indices,
+    best_points: Indices,
 ) -> Indices:
-    """Each point offers its component its nearest listed outsider. Returns those that have none."""
+    """Each point offers its component its head. Returns those without one whose floors may be low enough."""
     unlisted, count = np.empty(len(offering), np.int32), 0
-    for point in offering:
-        own, place = component[point], 0
-        while (
-            place < points.shape[1] and points[point, place] >= 0 and component[points[point, place]] == own
-        ):
-            place += 1
-        if place == points.shape[1] or points[point, place] < 0:
-            points[point, 0], unlisted[count] = -1, point
-            count += 1
+    for point in offering.view(np.uint32):
+        own = np.uint32(component[point])
+        if own == waiting:
             continue
-        other, key = points[point, place], keys[point, place]
-        if key < best_keys[own] or (
-            key == best_keys[own]
-            and _pair(ids, point, other) < _pair(ids, best_ends[own, 0], best_ends[own, 1])
+        if heads[point] < 0:
+            unlisted[count] = point
+            count += int(floors[point] <= best_keys[own])
+        elif head_keys[point] < best_keys[own] or (
+            head_keys[point] == best_keys[own]
+            and _pair(ids, point, heads[point]) < _pair(ids, best_points[own], heads[best_points[own]])
         ):
-            best_keys[own], best_ends[own, 0], best_ends[own, 1] = key, point, other
+            best_keys[own], best_points[own] = head_keys[point], point
     return unlisted[:count]
 
 
 @kernel_unless_small(one_pass)
-def _join(component: Indices, best_keys: Keys, best_ends: Indices, ends: Indices, keys: Keys) -> int:
-    """Take each component's best edge, and number the components anew. Returns how many there are."""
-    parent, taken = np.arange(len(best_keys), dtype=np.int32), 0
+def _join(
+    component: Indices,
+    sizes: Indices,
+    ids: Indices,
+    heads: Indices,
+    best_keys: Keys,
+    best_points: Indices,
+    lower: Indices,
+    higher: Indices,
+    keys: Keys,
+) -> Indices:
+    """Take each component's best edge, and number the components anew. Returns their sizes."""
+    parent, taken = np.arange(len(sizes), dtype=np.uint32), 0
     for own in range(len(parent)):
-        point, other = best_ends[own, 0], best_ends[own, 1]
+        point = best_points[own]
         if point < 0:
             continue
-        a, b = root_of(parent, own), root_of(parent, component[other])
+        a, b = root_of(parent, np.uint32(own)), root_of(parent, np.uint32(component[heads[point]]))
         if a != b:
             parent[max(a, b)] = min(a, b)
-            ends[taken, 0], ends[taken, 1], keys[taken] = point, other, best_keys[own]
+            lower[taken], higher[taken] = (
+                min(ids[point], ids[heads[point]]),
+                max(ids[point], ids[heads[point]]),
+            )
+            keys[taken] = best_keys[own]
             taken += 1
-    number, count = np.empty(len(parent), np.int32), 0
+    number, joined, count = np.empty(len(parent), np.int32), np.zeros(len(parent) - taken, np.int32), 0
     for own in range(len(parent)):
         number[own] = count if parent[own] == own else number[parent[own]]
-        count += parent[own] == own
-    for point in range(len(component)):
-        component[point] = number[component[point]]
-    return count
+        count += int(parent[own] == own)
+        joined[number[own]] += sizes[own]
+    for at in range(len(component)):
+        component[at] = number[np.uint32(component[at])]
+    return joined

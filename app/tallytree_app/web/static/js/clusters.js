@@ -18,6 +18,7 @@ export function clusterControls({ result, links }, onCut, signal) {
     max: result.num_vertices,
     value: result.num_components,
   });
+  const smallest = element("input", { type: "number", min: 2, placeholder: "Not used" });
   const summary = element("p.summary", { role: "status" });
   const list = element("ol.clusters");
   const fault = faultLine();
@@ -37,7 +38,9 @@ export function clusterControls({ result, links }, onCut, signal) {
       stops = [...weights].sort((a, b) => (a < b ? -1 : 1));
       Object.assign(slider, { max: stops.length - 1, disabled: false });
     }
-    if (from !== slider) {
+    if (from === smallest) threshold.value = "";
+    else smallest.value = "";
+    if (from !== slider && from !== smallest) {
       const at = report.threshold ?? report.next_weight;
       slider.value = Math.max(
         0,
@@ -47,7 +50,7 @@ export function clusterControls({ result, links }, onCut, signal) {
       if (from === count || !threshold.value) threshold.value = report.threshold ?? "";
     }
     if (!count.matches(":focus") || (from === count && !count.value)) count.value = report.num_clusters;
-    fill(summary, summaryOf(report, result.options.maximum));
+    fill(summary, query.min_cluster_size ? densitySummary(report) : summaryOf(report, result.options.maximum));
     fill(list, report.num_clusters > 1 && rowsOf(report));
   });
 
@@ -58,6 +61,7 @@ export function clusterControls({ result, links }, onCut, signal) {
   };
   threshold.onchange = () => cut({ threshold: threshold.value || null }, threshold);
   count.onchange = () => cut({ num_clusters: count.value || null }, count);
+  smallest.onchange = () => cut({ min_cluster_size: smallest.value || null }, smallest);
   cut({});
 
   const fields = element(
@@ -65,8 +69,16 @@ export function clusterControls({ result, links }, onCut, signal) {
     field("Move the cut", slider),
     field("Threshold", threshold),
     field("Clusters", count),
+    field("Or by density, at least this many", smallest),
   );
   return { controls: [fields, summary, fault], list };
+}
+
+function densitySummary(report) {
+  return [
+    element("strong", counted(report.num_clusters, "cluster")),
+    `, and ${counted(report.num_noise, "vertex", "vertices")} left out as noise, in grey. `,
+  ];
 }
 
 function summaryOf(report, maximum) {

@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from tallytree.errors import InputError
 from tallytree.graphs.formats import REGISTRY, metis
-from tallytree.graphs.formats.table.cells import table_in
+from tallytree.graphs.formats.table.cells import no_edges
+from tallytree.graphs.formats.table.embeddings import embedding_column, read_embeddings
 from tallytree.graphs.formats.table.layouts import graph_body, note_table, read_by_plan
 from tallytree.graphs.formats.table.sniff import sniff
 from tallytree.graphs.formats.table.sniff.bare_numbers import proven_reading
@@ -16,8 +17,9 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.npy import NPY_MAGIC
-from tallytree.io.opening import TABLE_ALIASES, TABLE_MAGIC
+from tallytree.io.opening import TABLE_ALIASES, TABLE_MAGIC, open_table
 from tallytree.io.plan import Draft
+from tallytree.io.records import Records
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 
@@ -31,7 +33,11 @@ def read(source: Source, options: GraphOptions) -> Graph | Points:
     draft = Draft(options, findings)
     if proven := proven_reading(source, draft):
         return proven
-    table = table_in(source, options)
+    table = open_table(source, options, comment_marks="#%", words=True)
+    if isinstance(table, Records) and (column := embedding_column(table, options)):
+        return read_embeddings(table, column, draft)
+    if not table.top:
+        raise no_edges(source, table)
     try:
         sniff(source, table, draft)
         if findings.format == "metis":

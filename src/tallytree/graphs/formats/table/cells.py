@@ -14,7 +14,6 @@ from tallytree.errors import InputError, quoted
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import Body
 from tallytree.io.numbers import may_be_grouped, plain_numbers, refuse_grouped, written_numbers
-from tallytree.io.opening import open_table
 from tallytree.io.reading import Findings
 from tallytree.io.source import Source
 from tallytree.io.table import Table
@@ -25,13 +24,6 @@ LineOf = Callable[[int], int | None]
 _SAMPLE_CELLS = 1000
 _YES = ["yes", "y", "true", "1", "1.0", "x"]
 _NO = ["no", "n", "false", "0", "0.0", ""]
-
-
-def table_in(source: Source, options: GraphOptions) -> Table:
-    table = open_table(source, options, comment_marks="#%", words=True)
-    if not table.top:
-        raise no_edges(source, table)
-    return table
 
 
 def no_edges(source: Source, table: Table) -> InputError:

@@ -44,6 +44,8 @@ def _edge(row: Row, used: Roles, plan: GraphOptions) -> str:
 
 def _point(row: Row, used: Roles, plan: GraphOptions) -> str:
     name, place = "".join(_cells(row, used, "name")) or "A point", _cells(row, used, "coordinate")
+    if plan.metric == "hamming":
+        return f"{name} has the calls {_some(place)}"
     return f"{name} is at " + (
         "latitude {}, longitude {}".format(*place) if plan.metric == "haversine" else f"({_some(place)})"
     )

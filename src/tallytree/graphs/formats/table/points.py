@@ -17,6 +17,8 @@ from tallytree.graphs.formats.table.cells import (
     has_decimal_points,
     numbers_in,
 )
+from tallytree.graphs.formats.table.profiles import profile_codes
+from tallytree.graphs.formats.table.sniff.words import named_degrees
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.body import Body
@@ -32,16 +34,24 @@ def read_points(whole: Body, plan: GraphOptions, findings: Findings) -> Points:
         raise InputError("coordinates names a column twice", option="coordinates", choices=whole.keys())
     label, metric = whole.find_optional(plan.label, "label"), plan.metric or "euclidean"
     body = whole.only([label, *axes])
-    coordinates = _coordinates(body, axes, plan, findings)
-    names = None if label is None else _names(body, label, findings)
+    if plan.missing and metric != "hamming":
+        raise InputError("missing has a use only with the metric hamming", option="missing")
+    coordinates = (profile_codes if metric == "hamming" else _coordinates)(body, axes, plan, findings)
+    names = None
+    if label is not None:
+        names = distinct_names(
+            cells_of(body, label).cast(pa.large_string()).combine_chunks(), body.name(label), findings
+        )
     findings.notes.append(f"The rows were read as points, with the {metric} metric.")
     try:
-        return Points(coordinates, metric, names=names)
+        points = Points(coordinates, metric, names=names, missing=["0"] if metric == "hamming" else ())
     except InputError as refusal:
         if point := re.match(r"point (\d+)", refusal.cause):
             cause = f"this point{refusal.cause[point.end() :]}"
             raise InputError(cause, body.line(int(point[1]))) from None
         raise
+    vars(points)["latitude_first"] |= axes == named_degrees(whole.headings)
+    return points
 
 
 def _coordinates(body: Body, axes: list[int], plan: GraphOptions, findings: Findings) -> NDArray[Any]:
@@ -69,9 +79,8 @@ def _coordinates(body: Body, axes: list[int], plan: GraphOptions, findings: Find
     return numbers.reshape(-1, len(axes))
 
 
-def _names(body: Body, column: int, findings: Findings) -> pa.Array:
+def distinct_names(names: pa.Array, column: str, findings: Findings) -> pa.Array:
     """Each point needs a name of its own, so the second Portland becomes "Portland (2)"."""
-    names = cells_of(body, column).cast(pa.large_string()).combine_chunks()
     if not pc.all(pc.string_is_ascii(names)).as_py():
         names = pa.array([unicodedata.normalize("NFC", name) for name in names.to_pylist()], names.type)
     check_limit("max_name_length", pc.max(pc.utf8_length(names)).as_py(), "characters in a name")
@@ -90,7 +99,5 @@ def _names(body: Body, column: int, findings: Findings) -> pa.Array:
         taken.add(own)
         new.append(own)
     findings.repairs["repeated or blank names told apart"] = len(new)
-    findings.warnings.append(
-        f"names under {quoted(body.name(column))} that are repeated or blank became {listed(new)}"
-    )
+    findings.warnings.append(f"names under {quoted(column)} that are repeated or blank became {listed(new)}")
     return pc.replace_with_mask(names, faulty, pa.array(new, names.type))

@@ -8,6 +8,11 @@ from tallytree.graphs.formats.table.sniff.edges import settle_edges
 from tallytree.graphs.formats.table.sniff.header import header_signs, matrix_signs
 from tallytree.graphs.formats.table.sniff.layout import settle_layout, settle_neighbours
 from tallytree.graphs.formats.table.sniff.points import settle_points
+from tallytree.graphs.formats.table.sniff.profiles import (
+    profile_signs,
+    settle_profile_metric,
+    settle_profiles,
+)
 from tallytree.graphs.formats.table.sniff.rows import settle_rows
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import body_of
@@ -19,7 +24,15 @@ from tallytree.io.table import Table
 
 def sniff(source: Source, table: Table, draft: Draft[GraphOptions]) -> None:
     """Also settles the format, which is `metis` where the file turns out to be no table."""
+    settle_profile_metric(table, draft)
     given, findings = draft.plan, draft.findings
+    if given.metric == "hamming":
+        findings.format = "points"
+        find_header(table, draft, profile_signs())
+        if not (body := body_of(table, draft.plan)).top:
+            raise InputError("there are no points")
+        settle_profiles(body, draft)
+        return
     format = findings.format = format_of(source, table, draft)
     if format == "counted" and counted_body(table).top:
         settle_edges(counted_body(table), draft, known=True)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.formats.table.sniff import words
 from tallytree.graphs.formats.table.sniff.columns import Column, columns_of, keys
+from tallytree.graphs.formats.table.sniff.profiles import holds_calls
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.asides import rough_numbers
 from tallytree.io.body import Body
@@ -35,6 +36,11 @@ def settle_points(body: Body, draft: Draft[GraphOptions]) -> None:
         draft.settle(decimal="comma" if any("," in cell for axis in axes for cell in axis.cells) else "point")
     elif len(axes) == 2 and not any(axis.says(".* k?m|easting") for axis in axes):
         doubt_degrees(rough_numbers(body.top, [axis.at for axis in axes]).T, draft.findings)
+    elif columns[0].textual and holds_calls(body.top):
+        text = (
+            "Distances are straight lines. If the numbers name alleles or categories, set metric to hamming."
+        )
+        draft.assume("metric", "euclidean", ["euclidean", "hamming"], text)
     if not plan.label:
         _settle_label([column for column in columns if column not in axes], len(body.top), draft)
 

@@ -1,0 +1,33 @@
+"""Allele profiles, one to a row of a table."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.profiles import codes_of
+from tallytree.io.body import Body
+from tallytree.io.reading import Findings
+from tallytree.io.table import Batch
+
+
+def profile_codes(body: Body, loci: list[int], plan: GraphOptions, findings: Findings) -> NDArray[Any]:
+    def coded(batch: Batch) -> tuple[NDArray[Any], pa.Array]:
+        """Row by row. A locus that no row of the batch reaches is empty."""
+        cells = pa.concat_arrays([batch.cells, pa.repeat("", len(batch))])
+        own = cells.take(
+            (np.minimum(loci, batch.width) * len(batch) + np.arange(len(batch))[:, None]).ravel()
+        )
+        own = own.dictionary_encode()
+        return own.indices.to_numpy(), own.dictionary
+
+    codes = codes_of(body.map(coded, findings), plan.missing, findings.warnings).reshape(-1, len(loci))
+    findings.repairs["missing calls left out of comparisons"] = codes.size - int(np.count_nonzero(codes))
+    if sparse := int((2 * np.count_nonzero(codes, axis=1) < len(loci)).sum()):
+        findings.warnings.append(
+            f"{sparse:,} of the profiles lack most of their calls, so they seem near to all others and may "
+            "join clusters that are apart"
+        )
+    return codes

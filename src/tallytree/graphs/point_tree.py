@@ -1,0 +1,119 @@
+"""The tree of some points: their metric as the kernels' lengths, and those as the tree's weights."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallytree.errors import InputError
+from tallytree.graphs.graph import Graph
+from tallytree.graphs.options import TreeRules
+from tallytree.graphs.points import EARTH_RADIUS_KM, Metric, Points
+from tallytree.kernels import cuda
+from tallytree.kernels.backend import Backend, Ran, run_on
+from tallytree.kernels.points import dispatch
+from tallytree.kernels.points.point_set import Norm, PointSet
+from tallytree.kernels.threads import in_parallel
+from tallytree.limits import check_memory
+
+_NORMS = {"manhattan": Norm.MANHATTAN, "hamming": Norm.HAMMING}
+# What the kernels need beside the points themselves.
+_BYTES_PER_VALUE, _BYTES_PER_POINT = 12, 500
+_HOUR = 3600
+_GPU_ROUNDS_SECONDS = 0.01  # however few the points are
+
+
+def points_tree(points: Points, rules: TreeRules) -> tuple[Graph, NDArray[np.int64], Ran]:
+    """A graph of the tree's edges alone, their indices among all pairs, and where it ran."""
+    count, samples = points.num_vertices, rules.min_samples or 1
+    if rules.algorithm not in ("auto", "boruvka"):
+        cause = f"algorithm={rules.algorithm} needs a list of edges, and points have none"
+        raise InputError(cause, option="algorithm", choices=["auto", "boruvka"])
+    if samples > count:
+        raise InputError(
+            f"min_samples is {samples:,}, and there are only {count:,} points", option="min_samples"
+        )
+    check_memory(
+        _BYTES_PER_VALUE * points.coordinates.size + _BYTES_PER_POINT * count, f"a tree of {count:,} points"
+    )
+
+    def run(backend: Backend) -> dispatch.TreeEdges:
+        if (seconds := estimated_seconds(points, rules, backend)) > _HOUR:
+            warnings.warn(long_work(points, seconds, backend), RuntimeWarning, stacklevel=2)
+        return dispatch.point_tree(_embedded(points), rules.maximum, samples, backend)
+
+    saved = estimated_seconds(points, rules, "cpu") - estimated_seconds(points, rules, "cuda")
+    gpu_pays = cuda.pays(saved - _GPU_ROUNDS_SECONDS)
+    (lower, higher, lengths), ran = run_on(rules.backend, run, gpu_pays=gpu_pays)
+    indices = np.empty(count - 1, np.int64)
+
+    def number(start: int, stop: int) -> None:
+        for first in range(start, stop, 1 << 16):
+            own = slice(first, min(first + (1 << 16), stop))
+            row = lower[own].astype(np.int64)
+            indices[own] = (row * (2 * count - 3 - row) >> 1) + higher[own] - 1
+
+    in_parallel(number, count - 1, 4)
+    weights = _distances(lengths, points.metric)
+    graph = Graph(lower, higher, points.rounding(weights) if points.rounding else weights, names=points.names)
+    return graph, indices, ran
+
+
+def estimated_seconds(points: Points, rules: TreeRules, backend: Backend) -> float:
+    shape = points.num_vertices, 3 if points.metric == "haversine" else points.coordinates.shape[1]
+    alike = PointSet(np.broadcast_to(0.0, shape), _NORMS.get(points.metric, Norm.EUCLIDEAN))
+    return dispatch.estimated_seconds(alike, rules.maximum, rules.min_samples or 1, backend)
+
+
+def long_work(points: Points, seconds: float, backend: Backend) -> str:
+    count, dimensions = points.coordinates.shape
+    time = f"{seconds / _HOUR:,.1f} hours" if seconds > _HOUR else f"{seconds:,.0f} seconds"
+    where, others = ("CPU", "a GPU, fewer") if backend == "cpu" else ("GPU", "fewer")
+    return (
+        f"the tree of {count:,} points in {dimensions:,} dimensions will take roughly {time} "
+        f"on this {where}; {others} points or fewer dimensions would be quicker"
+    )
+
+
+def warm_up(backend: Backend) -> None:
+    """Compile or load the kernels for few dimensions and for many."""
+    rng, rules = np.random.default_rng(0), TreeRules.parse({"backend": backend, "min_samples": 2})
+    for dimensions, dtype in (
+        (2, np.float64),
+        (3, np.float64),
+        (4, np.float64),
+        (40, np.float64),
+        (40, np.float32),
+    ):
+        points_tree(Points(rng.random((200, dimensions)).astype(dtype)), rules)
+    points_tree(Points(rng.integers(0, 9, (200, 7)), "hamming"), rules)
+
+
+def _embedded(points: Points) -> PointSet:
+    """On the unit sphere, straight distances are in the same order as angles."""
+    given = PointSet(points.coordinates, _NORMS.get(points.metric, Norm.EUCLIDEAN))
+
+    def on_the_sphere(rows: slice) -> NDArray[np.float64]:
+        latitude, longitude = np.radians(given.exact(rows)).T
+        across = np.cos(latitude)
+        return np.column_stack((across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)))
+
+    def divisors(rows: slice) -> NDArray[np.float64]:
+        """The first keeps the squares in the second from overflowing."""
+        largest = np.abs(block := given.exact(rows)).max(axis=1, keepdims=True)
+        return np.column_stack((largest, np.linalg.norm(block / largest, axis=1)))
+
+    if points.metric == "haversine":
+        return PointSet(np.concatenate(list(given.by_blocks(on_the_sphere))), Norm.EUCLIDEAN)
+    if points.metric == "cosine":
+        return PointSet(given.values, Norm.EUCLIDEAN, np.concatenate(list(given.by_blocks(divisors))))
+    return given
+
+
+def _distances(lengths: NDArray[np.float64], metric: Metric) -> NDArray[Any]:
+    if metric == "haversine":
+        return np.asarray(2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(lengths / 2, 1)))
+    if metric == "hamming":
+        return lengths.astype(np.int64)
+    return lengths**2 / 2 if metric == "cosine" else lengths

@@ -1,0 +1,69 @@
+"""Points as the kernels take them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallytree.cores import in_order
+
+Result = TypeVar("Result")
+
+_VALUES_PER_BLOCK = 1 << 20
+
+
+class Norm(IntEnum):
+    """native/points/nearest.h has the same numbers."""
+
+    EUCLIDEAN = 0
+    MANHATTAN = 1
+    HAMMING = 2
+
+
+@dataclass(frozen=True)
+class PointSet:
+    """Rows of float32 or float64 or, under `HAMMING`, of unsigned codes in which 0 is a missing call.
+
+    Given `divisors`, a point is its row divided by both of its own in turn, in float64.
+    """
+
+    values: NDArray[Any]
+    norm: Norm
+    divisors: NDArray[np.float64] | None = None
+
+    @property
+    def count(self) -> int:
+        return len(self.values)
+
+    @property
+    def dimensions(self) -> int:
+        return int(self.values.shape[1])
+
+    def exact(self, rows: slice = slice(None)) -> NDArray[np.float64]:
+        values = np.asarray(self.values[rows], np.float64)
+        return values if self.divisors is None else values / self.divisors[rows, :1] / self.divisors[rows, 1:]
+
+    def among(self, rows: NDArray[Any]) -> "PointSet":
+        return replace(
+            self, values=self.values[rows], divisors=None if self.divisors is None else self.divisors[rows]
+        )
+
+    def by_blocks(self, work: Callable[[slice], Result], multiple: int = 1) -> Iterator[Result]:
+        """`work` on the rows, a few at a time and on all cores, so that they are never all float64."""
+        step = (_VALUES_PER_BLOCK // self.dimensions // multiple + 1) * multiple
+        return in_order(work, (slice(start, start + step) for start in range(0, self.count, step)), alone=1)
+
+    def centre_and_scale(self) -> tuple[NDArray[np.float64], float]:
+        """The points' mean, and the power of two that brings each one's offsets from it below 1."""
+
+        def sums_and_ends(rows: slice) -> list[NDArray[np.float64]]:
+            block = self.values[rows] if self.divisors is None else self.exact(rows)
+            return [block.sum(axis=0, dtype=np.float64), block.min(axis=0), block.max(axis=0)]
+
+        sums, lows, highs = np.array(list(self.by_blocks(sums_and_ends))).swapaxes(0, 1)
+        centre = sums.sum(axis=0) / self.count
+        farthest = max((highs - centre).max(), (centre - lows).max(), 1e-150)
+        return centre, 2.0 ** -int(np.frexp(farthest)[1])

@@ -1,0 +1,83 @@
+import io
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import tallytree as tt
+
+ROWS = ["s1\t1\t2\t3\t4\t5", "s2\t1\t2\t3\t4\t9", "s3\t7\t8\t{}\t4\t9", "s4\t{}\t8\t6\t{}\t9"]
+LOCI = "\taroC\tdnaN\themD\thisD\tpurE\n"
+
+
+def edges(graph):
+    return [tuple(row.values())[1:] for row in tt.spanning_tree(graph).edge_table().to_pylist()]
+
+
+def read(text, **options):
+    return tt.read_graph(io.BytesIO(text.encode()), **options)
+
+
+@pytest.mark.parametrize(
+    ("corner", "cells", "options"),
+    [
+        ("#Name", ("0", "7", "-"), {}),
+        ("#Name", ("0", "7", "-"), {"metric": "hamming"}),
+        ("FILE", ("LNF", "INF-7", "PLOT3"), {}),
+        ("sample", ("", "7.0", "?"), {"metric": "hamming", "missing": "?"}),
+    ],
+)
+@pytest.mark.parametrize("separator", "\t,")
+def test_profiles_are_read_as_saved(corner, cells, options, separator):
+    text = (corner + LOCI + "\n".join(ROWS).format(*cells)).replace("\t", separator)
+    points = read(text, **options)
+    assert edges(points) == [("s1", "s2", 1), ("s2", "s3", 2), ("s3", "s4", 0)]
+    assert [assumed.option for assumed in points.reading.assumptions] == ([] if options else ["metric"])
+    assert edges(read(text, **points.reading.plan, strict=True)) == edges(points)
+
+
+def test_cells_may_be_any_text():
+    rows = [["red", "round", "x"], ["red", "flat", None], ["blue", "flat", "y"]]
+    assert edges(tt.Points(rows, "hamming")) == [("0", "1", 1), ("1", "2", 1)]
+    text = "id,colour,shape,kind\na,red,round,x\nb,red,flat,\nc,blue,flat,y\n"
+    assert edges(read(text, metric="hamming")) == [("a", "b", 1), ("b", "c", 1)]
+
+
+def test_zero_is_a_value_where_it_must_be():
+    assert edges(binary := tt.Points([[0, 0, 1], [1, 1, 1]], "hamming")) == [("0", "1", 2)]
+    assert "only 0 and 1" in binary.warnings[0]
+    assert edges(tt.Points([[0, 2], [1, 2]], "hamming")) == [("0", "1", 0)]
+    assert edges(tt.Points([[0, 2], [1, 2]], "hamming", missing=["none"])) == [("0", "1", 1)]
+
+
+def test_a_sequence_type_is_no_locus():
+    points = read("#Name\tST" + LOCI + "a\t11\t1\t2\t3\t4\t5\nb\t12\t1\t2\t3\t4\t6\n", metric="hamming")
+    assert edges(points) == [("a", "b", 1)] and points.reading.columns_left_out == ["ST"]
+
+
+VECTORS = np.array([[0, 0], [3, 4], [3, 5]], np.float32)
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_column_of_lists_holds_embeddings(library, tmp_path):
+    frame = library.DataFrame({"id": ["a", "b", "c"], "text": ["x", "y", "z"], "vector": list(VECTORS)})
+    (frame.to_parquet if library is pd else frame.write_parquet)(tmp_path / "vectors.parquet")
+    for given in (frame, tmp_path / "vectors.parquet"):
+        points = tt.read_graph(given)
+        assert edges(points) == [("a", "b", 5), ("b", "c", 1)] and points.coordinates.dtype == np.float32
+        assert edges(tt.read_graph(given, **points.reading.plan, strict=True)) == edges(points)
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        ({"v": [[1.0, 2], [1.0]]}, "row 1: .* has 1 numbers, and the first has 2"),
+        ({"v": [[1.0, 2], None]}, "row 1: .* is empty"),
+        ({"v": [[1.0, 2], [1.0, None]]}, "point 1 has the coordinate nan"),
+        ({"v": [[1.0], [2.0]], "w": [[1.0], [2.0]]}, "set coordinates"),
+    ],
+)
+def test_bad_embeddings_are_refused(columns, cause):
+    with pytest.raises(tt.InputError, match=cause):
+        tt.read_graph(pd.DataFrame(columns))

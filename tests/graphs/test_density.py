@@ -1,0 +1,109 @@
+"""Clusters by density, against scikit-learn's."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import cluster, datasets
+from sklearn.base import clone
+from sklearn.cluster._hdbscan._tree import HIERARCHY_dtype, tree_to_labels
+from sklearn.metrics import adjusted_rand_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import tallytree as tt
+from tallytree.graphs.analysis.clusters import cut
+from tallytree.graphs.questions import CutOptions
+
+MOONS = datasets.make_moons(3200, noise=0.08, random_state=0)
+
+
+def noisy_blobs(seed, dimensions=2):
+    blobs, _ = datasets.make_blobs(500, dimensions, centers=6, cluster_std=0.8, random_state=seed)
+    return np.vstack([blobs, np.random.default_rng(seed).uniform(-12, 12, (100, dimensions))])
+
+
+@pytest.mark.parametrize("selection", ["eom", "leaf"])
+@pytest.mark.parametrize(("seed", "size"), [(0, 2), (1, 5), (2, 15), (3, 60), (4, 400)])
+def test_the_same_dendrogram_gives_scikit_learns_clusters(seed, size, selection):
+    tree = tt.spanning_tree(tt.Points(noisy_blobs(seed)), min_samples=1 + seed)
+    merges = np.array(list(map(tuple, tree.linkage())), HIERARCHY_dtype)
+    labels, strengths = tree_to_labels(merges, size, selection)
+    own = tree.cluster_table(min_cluster_size=size, cluster_selection=selection)
+    assert adjusted_rand_score(labels, own["cluster"]) == 1
+    assert np.array_equal(labels < 0, np.less(own["cluster"], 0))
+    # scikit-learn takes a cluster's last density from its last run of rows, so few strengths are theirs
+    # alone.
+    assert np.isclose(strengths, own["strength"]).mean() > 0.9
+    sizes = np.bincount(np.add(own["cluster"], 1))[1:]
+    assert (np.diff(sizes) <= 0).all() and (sizes >= size).all()
+
+
+@pytest.mark.parametrize(
+    ("metric", "dimensions"), [("euclidean", 2), ("manhattan", 3), ("cosine", 30), ("euclidean", 30)]
+)
+def test_the_estimator_agrees_with_scikit_learn_up_to_ties(backend, metric, dimensions):
+    table = noisy_blobs(7, dimensions)
+    own, theirs = (
+        tt.HDBSCAN(15, 5, metric, backend).fit(table),
+        cluster.HDBSCAN(15, 5, metric=metric, copy=True).fit(table),
+    )
+    assert adjusted_rand_score(own.labels_, theirs.labels_) > 0.98
+    assert np.isclose(own.probabilities_, theirs.probabilities_).mean() > 0.95
+    assert own.tree_.total_weight == pytest.approx(theirs._single_linkage_tree_["value"].sum())
+
+
+def test_noisy_moons_need_density():
+    tree = tt.spanning_tree(tt.Points(MOONS[0]))
+    assert (
+        "min_cluster_size may serve better"
+        in cut(tree.forest, CutOptions(num_clusters=2)).report().warnings[0]
+    )
+    labels = tt.HDBSCAN(100, 10).fit_predict(MOONS[0])
+    assert set(labels) == {-1, 0, 1} and adjusted_rand_score(labels, MOONS[1]) > 0.95
+
+
+def test_the_estimator_follows_the_conventions():
+    model = clone(tt.HDBSCAN(min_cluster_size=20)).set_params(min_samples=4)
+    assert model.get_params()["min_samples"] == 4
+    frame = pd.DataFrame(noisy_blobs(0))
+    pipeline = make_pipeline(StandardScaler(), model)
+    labels = pipeline.fit_predict(frame)
+    assert np.array_equal(labels, pickle.loads(pickle.dumps(pipeline))[-1].labels_) and labels.max() > 1
+    assert np.array_equal(labels, model.tree_.clusters(min_cluster_size=20))
+    for wrong in ({"min_cluster_size": 1}, {"min_samples": 601}, {"eps": 1}):
+        with pytest.raises(tt.InputError):
+            clone(model).set_params(**wrong).fit(frame)
+
+
+def test_equal_points_make_clusters_of_full_strength():
+    model = tt.HDBSCAN(3).fit([[0]] * 4 + [[9]] * 8 + [[99]])
+    assert model.labels_.tolist() == [1] * 4 + [0] * 8 + [-1]
+    assert model.probabilities_.tolist() == [1] * 12 + [0]
+
+
+@pytest.mark.parametrize("maximum", [False, True])
+def test_any_forest_can_be_cut_by_density(maximum):
+    weights = np.array([1, 1, 8, 1, 1, 30, 2, 2])
+    graph = tt.Graph(
+        [0, 1, 2, 3, 4, 5, 7, 8], [1, 2, 3, 4, 5, 6, 8, 9], 31 - weights if maximum else weights, 11
+    )
+    labels = tt.spanning_tree(graph, maximum=maximum).clusters(min_cluster_size=3, cluster_selection="leaf")
+    assert labels.tolist() == [0, 0, 0, 1, 1, 1, -1, 2, 2, 2, -1]
+
+
+def test_pictures_show_noise_in_grey_and_weights_on_request(tmp_path):
+    tree = tt.spanning_tree(tt.Points([[0, 0], [0, 1], [1, 0], [50, 0], [50, 1], [51, 0], [51, 777]]))
+    tree.save(tmp_path / "tree.svg", min_cluster_size=3, with_weights=True)
+    tree.save_dendrogram(tmp_path / "merges.svg", min_cluster_size=3)
+    for name in ("tree.svg", "merges.svg"):
+        assert "2 clusters. Noise is grey (1)." in (tmp_path / name).read_text()
+    assert ">776<" in (tmp_path / "tree.svg").read_text()
+
+
+def test_results_show_themselves_in_a_notebook():
+    tree = tt.spanning_tree(tt.Graph([0], [1], [2.5], names=["<b>", "mill"]))._repr_html_()
+    assert "total weight 2.5" in tree and "<td>&lt;b&gt;</td>" in tree
+    election = tt.schulze(tt.Ballots.from_ranks([[1, 2]], ["<i>", "Elm"]))._repr_html_()
+    assert "Winner: &lt;i&gt;" in election and "<td>2</td><td>Elm</td>" in election
