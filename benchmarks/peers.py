@@ -3,7 +3,6 @@
     python benchmarks/peers.py paths --candidates 2048     # the triple loop, and ScalingElections
     python benchmarks/peers.py ballots                     # a vectorised NumPy tally and closure
     python benchmarks/peers.py tree --ecl-mst PROGRAM      # SciPy, and ECL-MST
-    python benchmarks/peers.py points --dimensions 2       # quitefastmst, mlpack and fast_hdbscan
 
 A peer is used where it can be imported, and is named as missing where it cannot.
 """
@@ -167,38 +166,6 @@ def beside_ecl_mst(title: str, graph: tt.Graph, program: Path, repeat: int) -> N
     ours = median(seconds for _, seconds in runs)
     theirs = median(float(re.findall(r"Dev.: +([\d.]+) s", text)[0]) for text in said)
     print(f"{title}; {cuda.device_name()}\n  tallytree {ours * 1e3:.2f} ms, ECL-MST {theirs * 1e3:.2f} ms")
-
-
-@app.command()
-def points(
-    count: int = 1_000_000,
-    dimensions: int = 2,
-    gpu: bool = False,
-    repeat: int = 1,
-    peer: list[str] | None = None,
-) -> None:
-    """Uniform random points to their tree. On the GPU, the CPU's tree is the check."""
-    table = np.random.default_rng(0).random((count, dimensions))
-
-    def ours(backend: Any) -> float:
-        return tt.spanning_tree(tt.Points(table), backend=backend).total_weight
-
-    race = Race(
-        f"{count:,} points, {dimensions} dimensions", gpu, lambda: ours("cuda" if gpu else "cpu"), repeat
-    )
-    if gpu:
-        race.against("tallytree, CPU", lambda: ours("cpu"))
-    peers = {
-        "quitefastmst": lambda module: module.mst_euclid(table)[0].sum(),
-        "mlpack": lambda module: module.emst(input_=table, leaf_size=8, copy_all_inputs=True)["output"][
-            :, 2
-        ].sum(),
-        "fast_hdbscan": lambda module: module.hdbscan.compute_minimum_spanning_tree(table, min_samples=1)[0][
-            :, 2
-        ].sum(),
-    }
-    for name in peer or peers:
-        race.against_module(name, peers[name])
 
 
 if __name__ == "__main__":

@@ -110,11 +110,11 @@ def test_density_by_angle(backend, dimensions):
 
 @pytest.mark.parametrize("metric", SCIPY_NAMES)
 def test_float32_is_not_copied_to_float64(metric, monkeypatch):
-    monkeypatch.setattr(point_set, "_VALUES_PER_BLOCK", 1000)
+    monkeypatch.setattr(point_set, "_VALUES_PER_BLOCK", 50_000)
     monkeypatch.setattr(cores, "num_threads", lambda: 2)
     monkeypatch.setattr(threads, "num_threads", lambda: 2)
     table = np.random.default_rng(0).random((4000, 1000), np.float32)
-    tt.spanning_tree(tt.Points(table[:99, :99], metric), backend="cpu")
+    tt.spanning_tree(tt.Points(table[:999], metric), backend="cpu")
     tracemalloc.start()
     tt.spanning_tree(tt.Points(table, metric), backend="cpu")
     _, peak = tracemalloc.get_traced_memory()

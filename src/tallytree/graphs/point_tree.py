@@ -10,6 +10,7 @@ from tallytree.errors import InputError
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import TreeRules
 from tallytree.graphs.points import EARTH_RADIUS_KM, Metric, Points
+from tallytree.graphs.rounding import rounded
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend, Ran, run_on
 from tallytree.kernels.points import dispatch
@@ -56,7 +57,9 @@ def points_tree(points: Points, rules: TreeRules) -> tuple[Graph, NDArray[np.int
 
     in_parallel(number, count - 1, 4)
     weights = _distances(lengths, points.metric)
-    graph = Graph(lower, higher, points.rounding(weights) if points.rounding else weights, names=points.names)
+    graph = Graph(
+        lower, higher, rounded(weights, points.rounding) if points.rounding else weights, names=points.names
+    )
     return graph, indices, ran
 
 

@@ -1,6 +1,6 @@
 """Points, which stand for the complete graph of their distances."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -15,6 +15,7 @@ from tallytree.graphs.degrees import longitude_first
 from tallytree.graphs.graph import vertex_names
 from tallytree.graphs.graph_options import Metric as Metric
 from tallytree.graphs.options import TreeRules
+from tallytree.graphs.rounding import Rounding
 from tallytree.io.reading import Reading
 from tallytree.kernels.threads import in_parallel
 from tallytree.labels import column_labels, row_index, rows_aligned
@@ -44,9 +45,7 @@ class Points:
     reading: Reading | None
     warnings: tuple[str, ...]
     latitude_first: bool
-    rounding: Callable[[NDArray[np.float64]], NDArray[Any]] | None = (
-        None  # of the weights, where the file has one
-    )
+    rounding: Rounding | None = None  # of the weights, where the file asks for it
 
     def __init__(
         self,
@@ -119,6 +118,12 @@ class Points:
         """These points, with the account of the file that they came from."""
         points = copy(self)
         vars(points).update(reading=reading, warnings=(*warnings, *self.warnings))
+        return points
+
+    def rounded(self, rounding: Rounding | None) -> "Points":
+        """These points, with each weight made a whole number."""
+        points = copy(self)
+        vars(points).update(rounding=rounding)
         return points
 
     def __repr__(self) -> str:

@@ -14,6 +14,7 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Metric, Points
+from tallytree.graphs.rounding import Rounding
 from tallytree.io.packed import PACKED_MAGIC, Arrays, Header, damaged, pack, unpack
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
@@ -24,6 +25,8 @@ class _Header(Header):
     num_vertices: Annotated[int, Field(ge=0)]
     first_name: Annotated[int, Field(ge=-(2**62), le=2**62)] = 0  # where the names count up by one
     metric: Metric | None = None
+    rounding: Rounding | None = None
+    geographic: bool = False
 
 
 def write(graph: Graph | Points, file: IO[bytes]) -> None:
@@ -39,8 +42,10 @@ def write(graph: Graph | Points, file: IO[bytes]) -> None:
         arrays["name_bytes"] = np.frombuffer(texts.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
         arrays["name_offsets"] = offsets - offsets[0]
     if isinstance(graph, Points):
-        header.metric, arrays["coordinates"] = graph.metric, graph.coordinates
+        header.metric, header.rounding = graph.metric, graph.rounding
+        arrays["coordinates"] = graph.coordinates
     else:
+        header.geographic = graph.geographic
         arrays |= {
             name: getattr(graph, name) for name in ("sources", "targets", "weights", "required", "positions")
         }
@@ -66,11 +71,12 @@ def read(source: Source, options: GraphOptions) -> Graph | Points:
                 )
             graph = Points(
                 table, metric, names=names, missing=["0"] if header.metric == "hamming" else options.missing
-            )
+            ).rounded(header.rounding)
         else:
             edges = arrays["sources"], arrays["targets"], arrays["weights"]
             positions = arrays["positions"].reshape(count, 2) if "positions" in arrays else None
             graph = Graph(*edges, count, names=names, required=arrays.get("required"), positions=positions)
+            vars(graph)["geographic"] = header.geographic
     except InputError:
         raise
     except (KeyError, ValueError):

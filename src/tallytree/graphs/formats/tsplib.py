@@ -4,8 +4,6 @@ Its weights are whole numbers, each rounded by the rule that EDGE_WEIGHT_TYPE na
 """
 
 import re
-from collections.abc import Callable
-from copy import copy
 from typing import Any
 
 import numpy as np
@@ -15,7 +13,8 @@ from tallytree.errors import InputError, quoted
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.graphs.points import Points
+from tallytree.graphs.points import Metric, Points
+from tallytree.graphs.rounding import Rounding, rounded
 from tallytree.io.numeric_rows import Column, line_at, read_rows, read_words
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
@@ -31,24 +30,11 @@ _BYTES_PER_PAIR = 100
 _PI, _EARTH_RADIUS = 3.141592, 6378.388  # TSPLIB's own
 
 
-def _nearest(lengths: Floats) -> NDArray[np.int64]:
-    return (lengths + 0.5).astype(np.int64)
-
-
-def _upward(lengths: Floats) -> NDArray[np.int64]:
-    return np.ceil(lengths).astype(np.int64)
-
-
-def _pseudo_euclidean(lengths: Floats) -> NDArray[np.int64]:
-    """Squaring a root may pass a whole square by a rounding error, which must not count."""
-    return _upward(np.sqrt(lengths**2 / 10) * (1 - 1e-15))
-
-
-_ROUNDINGS: dict[str, Callable[[Floats], NDArray[np.int64]]] = {
-    **dict.fromkeys(["EUC_2D", "EUC_3D", "MAN_2D", "MAN_3D", "MAX_2D", "MAX_3D"], _nearest),
-    "CEIL_2D": _upward,
-    "ATT": _pseudo_euclidean,
-    "GEO": lambda lengths: (lengths + 1).astype(np.int64),
+_ROUNDINGS: dict[str, Rounding] = {
+    **dict.fromkeys(["EUC_2D", "EUC_3D", "MAN_2D", "MAN_3D", "MAX_2D", "MAX_3D"], "nearest"),
+    "CEIL_2D": "upward",
+    "ATT": "pseudo_euclidean",
+    "GEO": "next",
 }
 # A triangle by columns is the other triangle by rows. Each has whether it is the upper, and its diagonal.
 _TRIANGLES = {
@@ -122,14 +108,11 @@ def read(source: Source, options: GraphOptions) -> Graph | Points:
     if not np.abs(coordinates).max() < 1e15:
         raise file.refusal("NODE_COORD_SECTION", "a coordinate is too large for whole weights")
     if count > _MOST_LISTED and not kind.startswith(("GEO", "MAX")):
-        points = copy(
-            Points(coordinates, "manhattan" if kind.startswith("MAN") else "euclidean", names=names)
-        )
-        vars(points)["rounding"] = _ROUNDINGS[kind]
-        return points
+        metric: Metric = "manhattan" if kind.startswith("MAN") else "euclidean"
+        return Points(coordinates, metric, names=names).rounded(_ROUNDINGS[kind])
     check_memory(count**2 * _BYTES_PER_PAIR // 2, f"all pairs of {count:,} nodes")
     lower, higher = np.triu_indices(count, 1)
-    weights = _ROUNDINGS[kind](_lengths(kind, coordinates[lower], coordinates[higher]))
+    weights = rounded(_lengths(kind, coordinates[lower], coordinates[higher]), _ROUNDINGS[kind])
     positions = coordinates[:, :: -1 if kind == "GEO" else 1] if coordinates.shape[1] == 2 else None
     return Graph(lower, higher, weights, names=names, positions=positions)
 

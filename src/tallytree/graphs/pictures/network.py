@@ -80,8 +80,10 @@ class _Drawing:
         canvas.draw_lines(axes, lines[apart], np.full(apart.sum(), canvas.FAINT), **looks)
         canvas.draw_lines(axes, lines[~apart], inks[~apart], linewidth=1.5 * scale)
         for line, weight in zip(lines, self.weights(dots), strict=True) if self.shows_weights else ():
+            x, y = line[-2:].mean(axis=0)
             axes.text(
-                *line[-2:].mean(axis=0),
+                x,
+                y,
                 weight,
                 ha="center",
                 va="center",
