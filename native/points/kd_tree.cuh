@@ -75,7 +75,8 @@ struct KdTree {
                 const double left = sum_to_box(own, 2 * node), right = sum_to_box(own, 2 * node + 1);
                 const bool wants_left = visitor.wants(2 * node, left);
                 const bool wants_right = visitor.wants(2 * node + 1, right);
-                if ((descends = wants_left || wants_right)) {
+                descends = wants_left || wants_right;
+                if (descends) {
                     node = 2 * node + (!wants_left || (wants_right && right < left));
                     siblings = 2 * siblings + (wants_left && wants_right);
                 }

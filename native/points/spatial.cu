@@ -24,7 +24,7 @@ struct Heap {
     double* sums;
     size_t stride;
     int size;
-    double top = CUDART_INF;
+    double top = INFINITY;
 
     __device__ bool wants(u32, double sum) const { return sum < top; }
 
@@ -61,7 +61,7 @@ struct NearestOutsider {
     u32 own;
     double core, key, limit;
     u32 point = kNone, id = kNone;
-    double tied_sum = CUDART_INF;  // from here on, a sum's key is at least `key`
+    double tied_sum = INFINITY;  // from here on, a sum's key is at least `key`
 
     __device__ bool wants(u32 node, double sum) const {
         if (sum > limit) return false;
