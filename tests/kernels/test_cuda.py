@@ -33,7 +33,7 @@ def test_an_election_too_large_for_the_gpu_falls_back_or_is_refused(gpu, set_lim
 def test_a_failed_allocation_leaves_the_gpu_usable(gpu):
     marks = tt.Ballots.from_ranks([[1, 2]]).marks
     with pytest.raises(BackendError, match="out of memory"):
-        cuda.native().DeviceMatrix.tally(marks, 1_000_000, 8, True, True, print)
+        cuda.native().DeviceMatrix.tally(marks, 1_000_000, 8, True, True, 0, print)
     assert tt.schulze(tt.Ballots.from_ranks([[2, 1]]), backend="cuda").winners == ["1"]
 
 

@@ -112,6 +112,11 @@ export function treeLayout(result) {
       title: "Points",
       fields: {
         metric: { label: "Distance" },
+        min_samples: {
+          label: "Neighbours that measure density",
+          hint: "For clusters that leave noise out. Start with the smallest cluster’s size.",
+        },
+        missing: { label: "More marks for a missing call", when: (values) => values.metric === "hamming" },
         label: column("Column of names"),
         coordinates: column("Columns of coordinates", "Latitude first."),
       },
