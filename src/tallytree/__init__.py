@@ -10,9 +10,12 @@ if TYPE_CHECKING:
     from tallytree.client import Client as Client
     from tallytree.client import ServiceError as ServiceError
     from tallytree.elections.ballots import Ballots as Ballots
+    from tallytree.elections.counting import rank as rank
     from tallytree.elections.counting import schulze as schulze
     from tallytree.elections.counting import strongest_paths as strongest_paths
     from tallytree.elections.formats import read_ballots as read_ballots
+    from tallytree.elections.meeting import Meeting as Meeting
+    from tallytree.elections.meeting import rank_questions as rank_questions
     from tallytree.elections.pairwise import Pairwise as Pairwise
     from tallytree.elections.result import ElectionResult as ElectionResult
     from tallytree.errors import BackendError as BackendError
@@ -34,10 +37,13 @@ _HOMES = {
     "Graph": "graphs.graph",
     "HDBSCAN": "graphs.hdbscan",
     "InputError": "errors",
+    "Meeting": "elections.meeting",
     "Pairwise": "elections.pairwise",
     "Points": "graphs.points",
     "ServiceError": "client",
     "SpanningTree": "graphs.tree",
+    "rank": "elections.counting",
+    "rank_questions": "elections.meeting",
     "read_ballots": "elections.formats",
     "read_graph": "graphs.formats",
     "schulze": "elections.counting",

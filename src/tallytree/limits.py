@@ -24,6 +24,7 @@ class Limits(BaseModel, frozen=True):
     max_candidates: PositiveInt = 131_072
     max_vertices: int = Field(1_000_000_000, gt=0, le=_LARGEST_INDEX)
     max_edges: int = Field(2_000_000_000, gt=0, le=_LARGEST_INDEX)
+    max_resampling_seconds: PositiveInt = 3600  # by an estimate, before the work starts
     max_name_length: PositiveInt = 4096
     max_nesting: PositiveInt = 100  # levels of JSON, XML or GML, one inside another
 

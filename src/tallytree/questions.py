@@ -78,4 +78,4 @@ Askable = Question[Any, Any] | Download
 
 def deferred(name: str) -> Callable[..., Any]:
     """The function `package.module:function`, which is imported only when it is called."""
-    return lambda *arguments: resolve_name(name)(*arguments)
+    return lambda *arguments, **keywords: resolve_name(name)(*arguments, **keywords)

@@ -15,7 +15,7 @@ from tallytree.kernels.backend import Ran
 BALLOTS = tt.Ballots.from_ranks([[1, 2, 3], [3, 1, 2], [3, 2, 1]], ["Ash", "Birch", "Cedar"], [4, 3, 2])
 
 
-def by_first_choices(tally):
+def by_first_choices(tally, draw):
     firsts = np.zeros(tally.size, np.int64)
     for ballot in tally.election:
         firsts[ballot.tiers[0]] += ballot.voters
@@ -26,7 +26,11 @@ def by_first_choices(tally):
 @pytest.fixture
 def plurality(monkeypatch):
     row = methods.Method("plurality", "First past the post", needs_ballots=True)
-    module = SimpleNamespace(rank=by_first_choices, estimated_seconds=lambda tally, seats: 7)
+    module = SimpleNamespace(
+        rank=by_first_choices,
+        reason=lambda *_: "It has more first choices.",
+        estimated_seconds=lambda tally, seats: 7,
+    )
     monkeypatch.setitem(methods.METHODS, row.name, row)
     monkeypatch.setitem(sys.modules, f"{methods.__name__}.{row.name}", module)
     return lambda **rules: ElectionOptions(**rules).model_copy(update={"method": row.name})
@@ -36,12 +40,12 @@ def test_another_single_winner_method_is_no_committee(plurality, tmp_path):
     result = counting.count_election(BALLOTS, plurality(seats=2), {})
     assert (result.winners, result.elected, result.condorcet_winner) == (["Ash"], ["Ash", "Birch"], "Birch")
     assert (result.alternatives, result.warnings) == ([], ["only first choices count"])
-    assert result.why("Ash", "Birch").sentence.endswith("did not decide the order; method=plurality did.")
-    assert counting.estimated_seconds(BALLOTS, plurality()) == 7
+    assert result.why("Ash", "Birch").sentence.startswith("Ash is above Birch. It has more first choices.")
+    assert counting.estimated_seconds(BALLOTS, plurality()) >= 7
     result.save(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert "First past the post" in page and "filled from the top of the ranking" in page
-    assert not any(words in page for words in ("Strength of a win", "who take no seat", 'id="why"'))
+    assert not any(words in page for words in ("Strength of a win", "who take no seat", 'id="defeats"'))
 
 
 def test_its_ties_are_shown_or_drawn(plurality):

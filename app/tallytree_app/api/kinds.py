@@ -11,7 +11,7 @@ from tallytree.graphs import questions as tree_questions
 from tallytree.graphs.options import TreeOptions
 from tallytree.options import BackendOptions
 from tallytree.questions import Askable
-from tallytree_app.api.schemas import ElectionJob, Job, TreeJob
+from tallytree_app.api.schemas import ElectionJob, JobState, TreeJob
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Kind:
     tag: str
     summary: str
     options: type[BackendOptions]
-    job: type[Job]
+    job: type[JobState]
     questions: tuple[Askable, ...]  # and downloads
     json_schema: dict[str, Any]  # for the docs alone: workers check the body
     json_example: dict[str, Any]
@@ -51,10 +51,10 @@ ELECTIONS = Kind(
     noun="election",
     path="/v1/elections",
     tag="Elections",
-    summary="Rank candidates by the Schulze method",
+    summary="Rank candidates by the Schulze method, or another",
     options=ElectionOptions,
     job=ElectionJob,
-    questions=(*election_questions.QUESTIONS, *election_exports.DOWNLOADS),
+    questions=(*election_questions.QUESTIONS, *election_exports.DOWNLOADS, election_exports.MEETING),
     json_schema=_object("ballots", candidates=_NAMES, ballots=_array(_RANKING, _BALLOT)),
     json_example={
         "candidates": ["Ash", "Birch", "Cedar"],

@@ -1,5 +1,7 @@
 """The objects that the API answers with."""
 
+from typing import Any
+
 from pydantic import BaseModel, Field
 
 from tallytree.elections.report import ElectionReport
@@ -9,20 +11,32 @@ from tallytree.jobs.record import Progress, Status
 from tallytree.jobs.worker_registry import QueueName
 
 
-class Job(BaseModel):
+class JobState(BaseModel):
     id: str
     status: Status
     progress: Progress
     error: Problem | None = Field(description="Why the job failed.")
+
+
+class JobDetails(BaseModel):
+    options: dict[str, Any] = Field({}, description="As they were given.")
     links: dict[str, str] = Field(description="The paths of this job (`self`) and of its large parts.")
 
 
-class ElectionJob(Job):
+class _WithElection(JobState):
     result: ElectionReport | None = Field(description="Present once the job is done.")
 
 
-class TreeJob(Job):
+class _WithTree(JobState):
     result: TreeReport | None = Field(description="Present once the job is done.")
+
+
+class ElectionJob(JobDetails, _WithElection):
+    pass
+
+
+class TreeJob(JobDetails, _WithTree):
+    pass
 
 
 class EdgePage(BaseModel):

@@ -1,9 +1,13 @@
 """A job on this machine. `remote` has the same questions, so the commands print either alike."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+from tallytree.elections.contests import PerQuestion
 from tallytree.elections.options import ElectionOptions
+from tallytree.elections.report import MeetingReport
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.exports import save
 from tallytree.graphs.options import TreeOptions
@@ -20,10 +24,28 @@ class LocalElection:
         self.why = self._result.why
 
     def save(self, name: str, path: Path) -> None:
-        try:
+        with _writing(path):
             self._result.save(path, name)
-        except OSError as failure:
-            raise InputError(f"cannot write {quoted(path)}: {failure.strerror}") from None
+
+
+def local_meeting(
+    file: str | IO[bytes], options: dict[str, Any], per_question: PerQuestion, report: Path | None
+) -> MeetingReport:
+    from tallytree.elections.meeting import rank_questions
+
+    meeting = rank_questions(file, per_question, **options)
+    if report:
+        with _writing(report):
+            meeting.save(report)
+    return meeting.report()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as failure:
+        raise InputError(f"cannot write {quoted(path)}: {failure.strerror}") from None
 
 
 class LocalTree:

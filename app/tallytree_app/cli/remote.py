@@ -8,9 +8,12 @@ from typing import IO, TYPE_CHECKING, Any, cast
 import typer
 
 import tallytree
+from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.contests import OF_ONE_CONTEST, PerQuestion, count_each, written_per_question
+from tallytree.elections.exports import MEETING
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.questions import PAIRWISE
-from tallytree.elections.report import ElectionReport, Why
+from tallytree.elections.report import ElectionReport, MeetingReport, Why
 from tallytree.errors import InputError
 from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.questions import BottleneckReport, CutOptions, CutReport
@@ -43,6 +46,37 @@ class RemoteElection:
 
     def save(self, name: str, path: Path) -> None:
         self.job.download(name, path)
+
+
+def remote_meeting(
+    client: "Client",
+    file: str | IO[bytes],
+    options: dict[str, Any],
+    per_question: PerQuestion,
+    report: Path | None,
+) -> MeetingReport:
+    """The file is sent once, and each contest is a job of its own."""
+    first = client.elections.submit(
+        file, **{n: v for n, v in options.items() if n in BallotOptions.model_fields}
+    )
+
+    def count(own: dict[str, Any]) -> "Job[ElectionReport]":
+        with cancelling(job := first.recount(**own)):
+            job.wait()
+        return job
+
+    try:
+        jobs = count_each(count, lambda: list(filter(None, [first.wait().question])), options, per_question)
+    finally:
+        first.delete()
+    title = options.get("title") or first.options.get("filename")
+    if report:
+        # The job that is asked passes some of its options on, so each contest states its own value of them.
+        asked = next(iter(jobs.values()))
+        unset = dict.fromkeys(asked.options.keys() - OF_ONE_CONTEST - {"no_mark"})
+        own = {question: unset | job.options for question, job in jobs.items()}
+        asked.download(MEETING.name, report, title=title, per_question=written_per_question(own))
+    return MeetingReport(title=title, contests=[job.wait() for job in jobs.values()])
 
 
 class RemoteTree:

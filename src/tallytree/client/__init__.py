@@ -11,7 +11,9 @@ from tallytree.client.job import Job
 from tallytree.client.jobs import Jobs
 from tallytree.client.replies import JobSummary, ServiceError
 from tallytree.client.uploads import pack_election, pack_graph
+from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.report import ElectionReport
+from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.report import TreeReport
 from tallytree.progress import Listener
 
@@ -30,8 +32,10 @@ class Client:
         if not (progress is None or callable(progress)):
             raise wrong_type(progress, "progress", "a function of the stage and the fraction")
         self._connection = Connection(url, key, progress, retries)
-        self.elections = Jobs(self._connection, "/v1/elections", ElectionReport, pack_election)
-        self.spanning_trees = Jobs(self._connection, "/v1/spanning-trees", TreeReport, pack_graph)
+        self.elections = Jobs(self._connection, "/v1/elections", ElectionReport, pack_election, BallotOptions)
+        self.spanning_trees = Jobs(
+            self._connection, "/v1/spanning-trees", TreeReport, pack_graph, GraphOptions
+        )
 
     def close(self) -> None:
         self._connection.close()

@@ -38,6 +38,28 @@ File = str | os.PathLike[str] | IO[bytes]
 _ANSWERS: dict[str, type[BaseModel]] = {
     question.name: question.answer for question in (*election_questions.QUESTIONS, *tree_questions.QUESTIONS)
 }
+_COLUMNS = {
+    "columns",
+    "count",
+    "voter",
+    "repeats",
+    "label",
+    "source",
+    "target",
+    "weight",
+    "required",
+    "coordinates",
+}
+# For each option, those that mean nothing under another value of it.
+_DEPENDENTS = {
+    "layout": _COLUMNS | {"format", "metric", "separator"},
+    "header": _COLUMNS | {"header_line"},
+    "header_line": _COLUMNS,
+    "sheet": _COLUMNS | {"layout", "header", "header_line", "skip_lines"},
+    "question": {"columns", "layout", "best", "marks", "separator"},
+    "question_column": {"question"},
+    "voter": {"repeats"},
+}
 
 
 class Job(Generic[Report]):
@@ -54,6 +76,7 @@ class Job(Generic[Report]):
         self.status = state.status
         self.stage, self.fraction = state.progress.stage, state.progress.fraction
         self.links = state.links
+        self.options = state.options  # as they were given
         self.result = None if state.result is None else parsed(self._jobs._report, state.result)
         self.error = state.error.error() if state.error else None
         self._path = self._jobs._route(state.links["self"])
@@ -78,8 +101,18 @@ class Job(Generic[Report]):
         return self.result
 
     def recount(self, **options: object) -> "Job[Report]":
-        """A new job on the same upload. It inherits only `filename`, so give all its other options."""
-        return self._jobs._start({**options, "from_job": self.id}, {})
+        """A new job on the same upload, which reads the file as this one did.
+
+        It keeps the reading options, such as `count` and `sheet`; None unsets one. It keeps no rule, such as
+        `seats`. Choosing another sheet, header, layout or question unsets what was chosen under the old one.
+        """
+        kept = {
+            name: value for name, value in self.options.items() if name in self._jobs._reading.model_fields
+        }
+        for option, dependents in _DEPENDENTS.items():
+            if option in kept and str(options.get(option, kept[option])) != str(kept[option]):
+                kept = {name: value for name, value in kept.items() if name not in dependents}
+        return self._jobs._start({**kept, **options, "from_job": self.id}, {})
 
     def ask(self, question: str, /, **parameters: object) -> Any:
         """The answer at one of `links`: its model where it has one, else its JSON as a dict."""

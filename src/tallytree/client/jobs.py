@@ -20,6 +20,7 @@ from tallytree.client.replies import (
 )
 from tallytree.client.uploads import Packer, rewindable
 from tallytree.errors import InputError
+from tallytree.options import FileOptions
 
 _CHECKED_BYTES = 8 * 1024 * 1024
 
@@ -27,7 +28,15 @@ _CHECKED_BYTES = 8 * 1024 * 1024
 class Jobs(Generic[Report]):
     """The elections, or the spanning trees, of one key."""
 
-    def __init__(self, connection: Connection, path: str, report: type[Report], pack: Packer) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        path: str,
+        report: type[Report],
+        pack: Packer,
+        reading: type[FileOptions] = FileOptions,
+    ) -> None:
+        self._reading = reading
         self._connection = connection
         self._path = path
         self._report = report

@@ -60,6 +60,7 @@ class Problem(BaseModel):
 class State(Pending):
     id: str
     links: dict[str, str]
+    options: dict[str, Any] = {}
     error: Problem | None = None
     result: dict[str, Any] | None = None
 

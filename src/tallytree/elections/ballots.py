@@ -15,6 +15,7 @@ from tallytree.elections.counts import checked_counts, total
 from tallytree.elections.fingerprint import Fingerprint
 from tallytree.elections.frames import aligned_cells, aligned_ranks
 from tallytree.elections.options import Unranked
+from tallytree.elections.origin import NO_ORIGIN, Origin
 from tallytree.errors import InputError
 from tallytree.io.reading import Reading
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
@@ -40,6 +41,7 @@ class Ballots:
     reading: Reading | None = None
     warnings: tuple[str, ...] = ()
     fingerprint: Fingerprint | None = None
+    origin: Origin = NO_ORIGIN
 
     def __post_init__(self) -> None:
         if not isinstance(self.marks, Marks):
@@ -87,6 +89,11 @@ class Ballots:
     @cached_property
     def num_voters(self) -> int:
         return total(self.marks.counts)
+
+    @property
+    def are_battles(self) -> bool:
+        """Whether they were read from a table with a row for each comparison of two."""
+        return self.reading is not None and self.reading.layout == "battles"
 
     def __len__(self) -> int:
         """The number of rows, each of which may stand for many voters."""

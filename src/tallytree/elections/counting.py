@@ -5,6 +5,8 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tallytree.elections.analysis import intervals
+from tallytree.elections.analysis.sparsity import sparse_ballots, sparse_battles
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import position_of
 from tallytree.elections.methods import METHODS
@@ -45,6 +47,11 @@ def schulze(
     return count_election(ballots, ElectionOptions.part_of(given), {})
 
 
+def rank(election: Ballots | Pairwise, method: str = "schulze", **rules: Any) -> ElectionResult:
+    """Rank the candidates by any method. It is the same call as `schulze`."""
+    return schulze(election, method=method, **rules)
+
+
 def strongest_paths(matrix: ArrayLike | Pairwise, backend: BackendChoice = "auto") -> NDArray[Any]:
     """Pairwise counts in, path strengths in winning votes out, of the same integer type, diagonal 0.
 
@@ -59,7 +66,15 @@ def count_election(
     election: Ballots | Pairwise, options: ElectionOptions, timings: dict[str, float]
 ) -> ElectionResult:
     tally, applied = tally_of(election, options, timings)
-    return ElectionResult(tally, decide(tally, applied), applied)
+    outcome, method = decide(tally, applied), METHODS[options.method]
+    advice = list(sparse_battles(tally, method))
+    if isinstance(election, Ballots) and not (options.unranked or election.unranked):
+        advice += sparse_ballots(tally, method)
+    if not options.resamples:
+        return ElectionResult(tally, outcome, applied, None, tuple(advice))
+    advice += [intervals.AS_BATTLES] * isinstance(election, Pairwise)
+    found = intervals.intervals(tally, applied, outcome.tiers)
+    return ElectionResult(tally, outcome, applied, found, tuple(advice))
 
 
 def tally_of(
@@ -96,10 +111,20 @@ def estimated_seconds(election: Ballots | Pairwise, options: ElectionOptions) ->
         seconds = method.estimated_seconds(tally, options.seats or tally.size)
     except InputError:
         return 0.0
-    analysed = options.analysis or tally.size <= RECOUNTED_CANDIDATES
-    return seconds * (
-        _COUNTS_IN_ANALYSIS if analysed and (method.uses_strength or method.uses_unranked) else 1
-    )
+    if options.analysis or tally.size <= RECOUNTED_CANDIDATES:
+        if method.elects_committee:
+            return 2 * seconds
+        seconds *= _COUNTS_IN_ANALYSIS if method.uses_strength or method.uses_unranked else 1
+        seconds += sum(
+            other.estimated_seconds(tally, 1)
+            for other in METHODS.values()
+            if not (
+                other is method
+                or other.elects_committee
+                or (other.needs_ballots and isinstance(election, Pairwise))
+            )
+        )
+    return seconds + (intervals.estimated_seconds(tally, options) if options.resamples else 0)
 
 
 def warm_up(backend: Backend) -> None:
@@ -114,6 +139,9 @@ def warm_up(backend: Backend) -> None:
             ballots = Ballots.from_ranks(table, counts=[count] * len(table))
             for strength in get_args(Strength):
                 schulze(ballots, strength, backend)
+    for method in METHODS.values():
+        if not method.elects_committee:
+            schulze(ballots, backend=backend, method=method.name, resamples=2)
     Tally(ballots, "margin", "last", backend).on_links(top_sets)
     are_strict(Ballots.from_ranks(ranks).marks, len(ballots.candidates))
     head_to_head(ballots.marks, len(ballots.candidates), 0, True)

@@ -16,6 +16,8 @@ Unranked = Literal["last", "ignored"]
 
 # The largest whole number that every JSON reader keeps exact.
 _LARGEST_SEED = 2**53 - 1
+_MOST_RESAMPLES = 100_000
+_LONGEST_TITLE = 500
 _RATIO = re.compile(r"([0-9]{1,18}(?:\.[0-9]{1,18})?):([1-9][0-9]{0,17})")
 
 
@@ -60,8 +62,18 @@ class Rules(BackendOptions):
         json_schema_extra=value_labels(none="Stand", random_ballot="Are broken by a draw")
         | _for_methods(lambda method: not method.elects_committee),
     )
+    resamples: int | None = Field(
+        None,
+        ge=1,
+        le=_MOST_RESAMPLES,
+        description="Draw the voters again this many times, to see how sure each place is. 1,000 is usual.",
+        json_schema_extra=_for_methods(lambda method: not method.elects_committee),
+    )
     seed: int | None = Field(
-        None, ge=0, le=_LARGEST_SEED, description="The number that fixes the draw. Announce it beforehand."
+        None,
+        ge=0,
+        le=_LARGEST_SEED,
+        description="The number that fixes the draw and the resamples. For a draw, announce it beforehand.",
     )
     default_option: str | None = Field(
         None,
@@ -77,10 +89,29 @@ class Rules(BackendOptions):
     supermajority: list[str] = Field(
         [], description="The ratio by which an option must beat the default option, as NAME=3:1."
     )
+    title: str | None = Field(
+        None,
+        max_length=_LONGEST_TITLE,
+        description="The name on the report. By default the question, or else the file's name.",
+    )
     analysis: bool = Field(
         False, description="Report the Smith and Schwartz sets and the other rules' winners at any size."
     )
     matrices: bool = Field(False, description="Have the service keep the matrices above 2,048 candidates.")
+
+    @property
+    def draw_seed(self) -> int | None:
+        return self.seed if self.tie_break == "random_ballot" else None
+
+    def for_a_recount(self) -> dict[str, Any]:
+        """The rules that a file of the counted ballots needs, to give the same result."""
+        usual = {
+            "strength": "winning_then_losing" if self.default_option else "winning_votes",
+            "unranked": "last",
+        }
+        apart = {"backend", "exclude", "title", "analysis", "matrices"}
+        rules = self.model_dump(include=Rules.model_fields.keys() - apart, exclude_defaults=True)
+        return {name: value for name, value in rules.items() if value != usual.get(name)}
 
     @field_validator("supermajority", mode="before")
     @classmethod
@@ -99,13 +130,15 @@ class Rules(BackendOptions):
         draws, debian = self.tie_break == "random_ballot", self.default_option is not None
         if draws and self.seed is None:
             raise ValueError("tie_break=random_ballot needs a seed, so that anyone can repeat the draw")
-        if self.seed is not None and not draws:
-            raise ValueError("seed has no use without tie_break=random_ballot")
+        if self.seed is not None and not (draws or self.resamples):
+            raise ValueError("seed has no use without tie_break=random_ballot or resamples")
         if (self.quorum is not None or self.supermajority) and not debian:
             raise ValueError("quorum and supermajority are measured against default_option; name one")
         method = METHODS[self.method]
         if draws and method.elects_committee:
             raise _works_only_with("tie_break", lambda other: not other.elects_committee)
+        if self.resamples and method.elects_committee:
+            raise _works_only_with("resamples", lambda other: not other.elects_committee)
         if debian and not method.takes_default_option:
             raise _works_only_with("default_option", lambda other: other.takes_default_option)
         if method.needs_seats and self.seats is None:

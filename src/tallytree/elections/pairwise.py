@@ -10,6 +10,7 @@ from tallytree.elections.candidates import checked_candidates
 from tallytree.elections.counts import checked_counts
 from tallytree.elections.fingerprint import Fingerprint
 from tallytree.elections.frames import aligned_matrix
+from tallytree.elections.origin import NO_ORIGIN, Origin
 from tallytree.errors import InputError
 from tallytree.io.reading import Reading
 from tallytree.labels import column_labels
@@ -27,6 +28,7 @@ class Pairwise:
     reading: Reading | None
     warnings: tuple[str, ...]
     fingerprint: Fingerprint | None
+    origin: Origin
 
     def __init__(
         self,
@@ -36,6 +38,7 @@ class Pairwise:
         reading: Reading | None = None,
         warnings: Iterable[str] = (),
         fingerprint: Fingerprint | None = None,
+        origin: Origin = NO_ORIGIN,
     ) -> None:
         if column_labels(matrix) is not None:
             matrix, candidates, said = aligned_matrix(matrix, candidates)
@@ -49,6 +52,7 @@ class Pairwise:
             reading=reading,
             warnings=tuple(warnings),
             fingerprint=fingerprint,
+            origin=origin,
             _largest=largest,
         )
 

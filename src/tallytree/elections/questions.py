@@ -8,6 +8,7 @@ from tallytree.questions import Question, Requirement
 
 PAIRWISE = Requirement("pairwise", "it is too large to keep its matrices; count it again with matrices=true")
 BALLOTS = Requirement("ballots", "it was given as a pairwise matrix")
+SEVERAL_QUESTIONS = Requirement("questions", "its file has no other question")
 
 
 class Pair(Options):

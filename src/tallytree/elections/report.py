@@ -9,6 +9,67 @@ from tallytree.elections.methods import METHODS
 from tallytree.elections.options import ElectionOptions, Strength, Unranked
 from tallytree.io.reading import Reading
 
+# The most entries in a list of steps.
+MOST_STEPS = 1000
+
+
+class Link(BaseModel, defer_build=True):
+    """A head-to-head win."""
+
+    winner: str
+    loser: str
+    votes: int
+    against: int
+
+
+class LockedPair(Link):
+    fate: Literal["locked", "skipped", "tied"] = Field(
+        description="A skipped win contradicts stronger ones. A tied one contradicts equally strong ones."
+    )
+
+
+class Round(BaseModel, defer_build=True):
+    number: int
+    votes: dict[str, float] = Field(description="Of those who still stand. Equal ranks share their vote.")
+    exhausted: int = Field(description="The voters who rank none of those.")
+    eliminated: list[str]
+    tied: list[str] = Field(description="Those who tie for last place, where it matters who goes out.")
+
+
+class SeatContest(BaseModel, defer_build=True):
+    """An elected candidate against the rival who came closest to that seat."""
+
+    candidate: str
+    rival: str
+    votes: float = Field(description="The votes that each member can count on, with the candidate seated.")
+    against: float = Field(description="The same with the rival seated instead.")
+
+
+class Steps(BaseModel, defer_build=True):
+    """How the method came to its result. Each is null under the other methods."""
+
+    locked_pairs: list[LockedPair] | None = Field(None, description="Ranked Pairs: the strongest wins first.")
+    worst_defeats: list[Link] | None = Field(None, description="Minimax: of each who has one, best first.")
+    rounds: list[Round] | None = Field(None, description="Instant runoff.")
+    seat_contests: list[SeatContest] | None = Field(None, description="The committee methods.")
+
+
+class Interval(BaseModel, defer_build=True):
+    """Where a candidate lands in 95% of the resamples."""
+
+    candidate: str
+    best_place: int
+    worst_place: int
+    first: float = Field(description="The share of the resamples in which it led. A tie shares one out.")
+    low: float | None = Field(None, description="Of its score, where the method has one.")
+    high: float | None = None
+
+
+class OtherMethod(BaseModel, defer_build=True):
+    method: str
+    winners: list[str]
+    differs: bool = Field(description="Whether the winners are not those of the result.")
+
 
 class Dropped(BaseModel, defer_build=True):
     """An option that failed against the default option."""
@@ -28,7 +89,7 @@ class Alternative(BaseModel, defer_build=True):
     winners: list[str]
     elected: list[str] | None
     undecided: list[str] | None
-    differs: bool = Field(description="Whether the winners or the seats are not those of the result.")
+    differs: bool = Field(description="Whether the winners or, with `seats`, the elected are other people.")
 
 
 class Analysis(BaseModel, defer_build=True):
@@ -38,6 +99,7 @@ class Analysis(BaseModel, defer_build=True):
     smith_set: list[str] | None = Field(description="The fewest who each win against everyone else.")
     schwartz_set: list[str] | None = Field(description="The smallest groups that no outsider wins against.")
     alternatives: list[Alternative] | None = Field(description="Who would win under each other rule.")
+    other_methods: list[OtherMethod] | None = Field(None, description="Who would win by each other method.")
 
 
 class _Decision(BaseModel, defer_build=True):
@@ -55,9 +117,14 @@ class _Decision(BaseModel, defer_build=True):
     undecided: list[str] | None = Field(description="Those who are tied for the seats that are left.")
     ties_broken: list[list[str]] = Field(description="Each tie that the draw broke, in the order drawn.")
     dropped: list[Dropped] = Field(description="The options that failed against `default_option`.")
+    scores: dict[str, int | float] | None = Field(None, description="Best first, where the method has them.")
+    intervals: list[Interval] | None = Field(None, description="Best first. Null without `resamples`.")
 
 
-class ElectionReport(Analysis, _Decision):
+class ElectionReport(Analysis, Steps, _Decision):
+    title: str | None = Field(None, description="The option, or else the question or the file's name.")
+    question: str | None = Field(None, description="The one that was counted, where the file names it.")
+    other_questions: list[str] = Field([], description="The file's other contests, as `question` takes them.")
     options: ElectionOptions = Field(description="The options as they were applied.")
     reading: Reading | None
     warnings: list[str]
@@ -65,6 +132,9 @@ class ElectionReport(Analysis, _Decision):
     backend_reason: str
     fell_back: bool = Field(description="Whether a GPU was tried first, and was too small or failed.")
     timings: dict[str, float] = Field(description="Seconds for each stage.")
+
+    def tier_by_name(self) -> dict[str, int]:
+        return {name: tier for tier, names in enumerate(self.ranking) for name in names}
 
     def places(self) -> Iterator[tuple[int, str, str]]:
         """Each candidate's place, name and status. The place after a tie counts all in it: 1, 2, 2, 4."""
@@ -83,13 +153,9 @@ class ElectionReport(Analysis, _Decision):
             place += len(tier)
 
 
-class Link(BaseModel, defer_build=True):
-    """A head-to-head win."""
-
-    winner: str
-    loser: str
-    votes: int
-    against: int
+class MeetingReport(BaseModel, defer_build=True):
+    title: str | None
+    contests: list[ElectionReport]
 
 
 class Path(BaseModel, defer_build=True):
@@ -104,5 +170,10 @@ class Why(BaseModel, defer_build=True):
     against: int = Field(description="The voters who prefer b to a.")
     path: Path | None = Field(description="A shortest of the strongest paths from a to b, if there is any.")
     path_back: Path | None = Field(description="The same from b to a.")
-    winner: str | None = Field(description="The one with the stronger path. Null where they are equal.")
+    winner: str | None = Field(
+        description=(
+            "The one with the stronger path or, under a method that uses no paths, the one who is placed "
+            "higher. Null where they are equal."
+        )
+    )
     sentence: str

@@ -13,9 +13,24 @@ from tallytree.arguments import check_type, checked_path
 from tallytree.elections.analysis import sensitivity
 from tallytree.elections.analysis.why import explain, path_matrix
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.exports.counted import Counted
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.outcome import Outcome, tiers_of_names
-from tallytree.elections.report import Alternative, Analysis, Dropped, ElectionReport, Why
+from tallytree.elections.ranking_table import ranking_table
+from tallytree.elections.report import (
+    Alternative,
+    Analysis,
+    Dropped,
+    ElectionReport,
+    Interval,
+    Link,
+    LockedPair,
+    OtherMethod,
+    Round,
+    SeatContest,
+    Steps,
+    Why,
+)
 from tallytree.elections.tally import KEPT_CANDIDATES, Tally
 from tallytree.io.reading import Reading, assumed_in
 from tallytree.kernels.backend import Backend
@@ -31,6 +46,8 @@ class ElectionResult:
     _tally: Tally
     _outcome: Outcome
     options: ElectionOptions
+    intervals: list[Interval] | None = None
+    _advice: tuple[str, ...] = ()
 
     @property
     def candidates(self) -> list[str]:
@@ -69,6 +86,49 @@ class ElectionResult:
     def dropped(self) -> list[Dropped]:
         return self._outcome.dropped
 
+    @cached_property
+    def scores(self) -> dict[str, int | float] | None:
+        """Each candidate's score, best first, under Copeland and Bradley–Terry."""
+        if (scores := self._outcome.scores) is None:
+            return None
+        order = np.argsort(self.tiers, kind="stable")
+        return dict(zip(self._tally.names(order), scores[order].tolist(), strict=True))
+
+    @property
+    def locked_pairs(self) -> list[LockedPair] | None:
+        """Under Ranked Pairs, the head-to-head wins from the strongest down, and whether each was locked."""
+        return self._steps.locked_pairs
+
+    @property
+    def worst_defeats(self) -> list[Link] | None:
+        """Under Minimax, the worst defeat of each candidate who has one."""
+        return self._steps.worst_defeats
+
+    @property
+    def rounds(self) -> list[Round] | None:
+        """Under instant runoff, each round's votes and who went out."""
+        return self._steps.rounds
+
+    @property
+    def seat_contests(self) -> list[SeatContest] | None:
+        """Under a committee method, each elected candidate against the closest rival for that seat."""
+        return self._steps.seat_contests
+
+    @property
+    def title(self) -> str | None:
+        """The name on the report: the option, or else the question or the file's name."""
+        return self.options.title or self.question or self._tally.election.origin.filename
+
+    @property
+    def question(self) -> str | None:
+        """The question that was counted, where the file names it."""
+        return self._tally.election.origin.question
+
+    @property
+    def other_questions(self) -> list[str]:
+        """The file's other contests."""
+        return [name for name in self._tally.election.origin.questions if name != self.question]
+
     @property
     def pairwise(self) -> NDArray[Any]:
         """`pairwise[i, j]` voters prefer candidate i to candidate j."""
@@ -106,10 +166,16 @@ class ElectionResult:
             return sensitivity.alternatives(self._tally, self.options, self._outcome, condorcet)
 
     @cached_property
+    def other_methods(self) -> list[OtherMethod]:
+        """Who would win by each other single-winner method that applies."""
+        with stage("analysis", self._tally.timings):
+            return sensitivity.other_methods(self._tally, self.options, self._outcome, self.condorcet_winner)
+
+    @cached_property
     def warnings(self) -> list[str]:
         others = self.alternatives if self._tries_other_rules else []
-        changes = sensitivity.warnings_of(others, self._tally, self._outcome)
-        return [*self._tally.election.warnings, *self._outcome.warnings, *changes]
+        changes = sensitivity.warnings_of(others, self._tally, self.options)
+        return [*self._tally.election.warnings, *self._outcome.warnings, *self._advice, *changes]
 
     @property
     def num_candidates(self) -> int:
@@ -165,6 +231,7 @@ class ElectionResult:
             smith_set=self.smith_set if has_sets else None,
             schwartz_set=self.schwartz_set if has_sets else None,
             alternatives=self.alternatives if self._tries_other_rules else None,
+            other_methods=self.other_methods if self._tries_other_rules else None,
         )
         rest = {name: getattr(self, name) for name in ElectionReport.model_fields.keys() - vars(analysis)}
         return ElectionReport(**vars(analysis), **rest)
@@ -172,14 +239,17 @@ class ElectionResult:
     def save(self, path: str | os.PathLike[str], download: str | None = None) -> None:
         """Write a download, such as `report.html` or `ballots.blt`: by default the one that `path` names."""
         from tallytree.elections.exports import download_for
-        from tallytree.elections.exports.counted import Counted
 
         path = checked_path(path)
         check_type(download, str | os.PathLike | None, "download", 'a name such as "report.html"')
         wanted = download_for(download or path)
-        write = wanted.function(Counted(self.report(), self._aside, lambda: self.sha256), wanted.name)
+        write = wanted.function(self.counted(), wanted.name)
         with path.open("wb") as file:
             write(file)
+
+    def counted(self) -> Counted:
+        """What the downloads are made from."""
+        return Counted(self.report(), self._aside, lambda: self.sha256)
 
     def __repr__(self) -> str:
         first = " = ".join(self.ranking[0][:5])
@@ -200,11 +270,16 @@ class ElectionResult:
             f"Assumed: {assumed.text}" for assumed in (self.reading.assumptions if self.reading else ())
         ]
         notes += [f"Warning: {warning}" for warning in self.warnings]
-        return summary_html(headline, ["Place", "Candidate", ""], islice(report.places(), MOST_ROWS), notes)
+        headings, rows = ranking_table(report)
+        return summary_html(headline, headings, islice(rows, MOST_ROWS), notes)
 
     @property
     def _tries_other_rules(self) -> bool:
         return self.options.analysis or self.num_candidates <= RECOUNTED_CANDIDATES
+
+    @cached_property
+    def _steps(self) -> Steps:
+        return Steps(**self._outcome.steps())
 
     @cached_property
     def _top_sets(self) -> list[list[str]]:

@@ -15,7 +15,9 @@ def read_election(file: File, options: ElectionOptions, timings: dict[str, float
     """Without the file's hash, since a job keeps its upload and can hash that if a report needs it."""
     given = BallotOptions.part_of(options)
     with stage("read", timings):
-        return election_in(Source(file, given), given)
+        source = Source(file, given)
+        source.name = given.filename  # the stored upload's own name means nothing
+        return election_in(source, given)
 
 
 def run_election(file: File, options: ElectionOptions) -> ElectionResult:

@@ -11,8 +11,9 @@ from tallytree.cores import num_threads
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.options import Strength, Unranked
 from tallytree.elections.pairwise import Pairwise
+from tallytree.elections.report import Link
 from tallytree.kernels import cuda
-from tallytree.kernels.backend import Backend, run_on
+from tallytree.kernels.backend import Backend, Ran, run_on
 from tallytree.kernels.schulze import dispatch
 from tallytree.kernels.schulze.matrix import Matrix, to_array
 from tallytree.kernels.schulze.strengths import Links, links_of
@@ -112,13 +113,31 @@ class Tally:
 
         return run_on(self.backend, run, gpu_pays=cuda.pays(self.ranking_seconds()))[0]
 
+    def link_strengths(self) -> tuple[NDArray[Any], Ran]:
+        """Each win as a number in the order of the strengths, and 0 where the row does not win."""
+
+        def run(backend: Backend) -> NDArray[Any]:
+            links = self.links(backend)
+            strengths = to_array(
+                links.matrix, self._matrix_type(np.min_scalar_type(max(links.strongest, 256)))
+            )
+            links.matrix.free()
+            return strengths
+
+        return run_on(self.backend, run, gpu_pays=cuda.pays(self.tally_seconds()))
+
+    def link(self, winner: int, loser: int) -> Link:
+        counts, names = self.pairwise(), self.candidates
+        votes, against = counts[winner, loser], counts[loser, winner]
+        return Link(winner=names[winner], loser=names[loser], votes=votes, against=against)
+
     def paths_seconds(self) -> float:
         """Roughly how long `strongest_paths` takes on the CPU."""
-        return self._tally_seconds() + self.size**3 / _CELLS_PER_SECOND / num_threads()
+        return self.tally_seconds() + self.size**3 / _CELLS_PER_SECOND / num_threads()
 
     def ranking_seconds(self) -> float:
         """Roughly how long ranking by strongest paths takes on the CPU."""
-        return self._tally_seconds() + self.size**2 / _RANKED_PAIRS_PER_SECOND / num_threads()
+        return self.tally_seconds() + self.size**2 / _RANKED_PAIRS_PER_SECOND / num_threads()
 
     def pairwise(self) -> NDArray[Any]:
         if self._pairwise is None:
@@ -130,7 +149,7 @@ class Tally:
                 self._pairwise, _ = run_on(
                     self.backend,
                     lambda backend: to_array(self._tally(election, backend), dtype),
-                    gpu_pays=cuda.pays(self._tally_seconds()),
+                    gpu_pays=cuda.pays(self.tally_seconds()),
                 )
         return self._pairwise
 
@@ -144,7 +163,7 @@ class Tally:
 
         return run_on(self.backend, close, gpu_pays=cuda.pays(self.paths_seconds()))[0]
 
-    def _tally_seconds(self) -> float:
+    def tally_seconds(self) -> float:
         if isinstance(self.election, Pairwise) or self._pairwise is not None:
             return 0.0
         cells, _ = dispatch.tally_cells(self.election.marks, self.size)

@@ -49,12 +49,12 @@ def load_value(text: str) -> Any:
         raise InputError("the JSON holds a number with too many digits") from None
 
 
-def load_object(text: str, required: str, optional: str) -> dict[str, Any]:
+def load_object(text: str, required: str, *optional: str) -> dict[str, Any]:
     """The object that `text` holds. It has the key `required`, may have `optional`, and has no other."""
     document = load_value(text)
     if not isinstance(document, dict):
         raise InputError(f'the JSON must be an object, such as {{"{required}": […]}}')
-    check_keys(document, required, [optional], "the JSON object")
+    check_keys(document, required, optional, "the JSON object")
     return document
 
 

@@ -96,6 +96,8 @@ class Findings:
     roles: dict[str, str] = field(default_factory=dict)
     example_columns: list[str] = field(default_factory=list)
     examples: list[Example] = field(default_factory=list)
+    questions: list[str] = field(default_factory=list)  # of a form
+    question: str | None = None  # the one that was read
 
     def assume(
         self,

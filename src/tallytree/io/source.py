@@ -47,6 +47,7 @@ class Source:
         self.findings = Findings(given=frozenset(given), plan=given)
         self._encoding = options.encoding
         name = options.filename or (os.fspath(file) if isinstance(file, str | os.PathLike) else "")
+        self.name = PurePath(name).name or None
         self.is_frame = not (isinstance(file, str | os.PathLike) or callable(getattr(file, "read", None)))
         self.data = self.packed = _frame_bytes(file) if self.is_frame else _mapped(file)
         if self.starts_with(ZIP_MAGIC) and (member := _only_member(self.data)):

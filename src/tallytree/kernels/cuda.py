@@ -50,6 +50,11 @@ def pays(cpu_seconds: float) -> bool:
     return cpu_seconds > (_LAUNCH_SECONDS if started else _START_SECONDS)
 
 
+def pays_each(cpu_seconds: float) -> bool:
+    """The same for one of many steps, which share the cost of starting CUDA."""
+    return cpu_seconds > _LAUNCH_SECONDS
+
+
 def free_memory() -> int:
     """The bytes that one job may take on the GPU."""
     return min(int(native().free_memory() * _USABLE_SHARE), limits().max_gpu_bytes)

@@ -1,11 +1,13 @@
 """The answers to questions about a finished election."""
 
+import math
 from typing import IO
 
 from tallytree.elections import counting
 from tallytree.elections.analysis.why import explain
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.exports import DOWNLOADS
+from tallytree.elections.contests import OF_ONE_CONTEST, MeetingOptions, parse_per_question
+from tallytree.elections.exports import DOWNLOADS, MEETING
 from tallytree.elections.exports.counted import Counted
 from tallytree.elections.fingerprint import sha256_of
 from tallytree.elections.options import ElectionOptions
@@ -24,8 +26,10 @@ _SEARCHED_CELLS_PER_SECOND = 2e7
 _WRITTEN_NUMBERS_PER_SECOND = 2e6
 
 
-def _write_download(download: Download, job: FinishedJob, _: Options, file: IO[bytes]) -> None:
+def _write_download(download: Download, job: FinishedJob, parameters: Options, file: IO[bytes]) -> None:
     report = job.report(ElectionReport)
+    if isinstance(parameters, MeetingOptions):
+        return _write_meeting(job, report, parameters, file)
 
     def load_tally() -> Tally:
         if download.needs != BALLOTS:
@@ -41,9 +45,22 @@ def _write_download(download: Download, job: FinishedJob, _: Options, file: IO[b
             return sha256_of(upload)
 
     download.function(Counted(report, load_tally, load_sha256), download.name)(file)
+    return None
 
 
-answers = Answers(DOWNLOADS, _write_download)
+def _write_meeting(job: FinishedJob, report: ElectionReport, asked: MeetingOptions, file: IO[bytes]) -> None:
+    job.expect(math.inf)  # any contest may be a committee's
+    given, per_question = job.spec.options, parse_per_question(asked.per_question)
+    shared = {option: value for option, value in given.items() if option not in OF_ONE_CONTEST}
+    own = {str(report.question): {option: given[option] for option in OF_ONE_CONTEST & given.keys()}}
+    merged = {name: own.get(name, {}) | per_question.get(name, {}) for name in own | per_question}
+    with job.upload() as upload:
+        MEETING.function(
+            upload, merged, **shared, title=asked.title or given.get("filename") or "Results"
+        ).write(file)
+
+
+answers = Answers((*DOWNLOADS, MEETING), _write_download)
 
 
 @answers.to(WHY)
@@ -57,8 +74,10 @@ def why(job: FinishedJob, pair: Pair) -> Why:
 @answers.to(ANALYSIS)
 def analysis(job: FinishedJob, _: Options) -> Analysis:
     report = job.report(ElectionReport)
-    if report.alternatives is None:
-        options = ElectionOptions.parse({**job.spec.options, "analysis": True})
+    if report.other_methods is None:
+        options = ElectionOptions.parse({**job.spec.options, "analysis": True}).model_copy(
+            update={"resamples": None}
+        )
         election = _election(job)
         job.expect(counting.estimated_seconds(election, options))
         report = counting.count_election(election, options, {}).report()

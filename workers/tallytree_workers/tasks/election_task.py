@@ -4,7 +4,7 @@ import io
 
 from tallytree.elections import counting
 from tallytree.elections.options import ElectionOptions
-from tallytree.elections.questions import BALLOTS, PAIRWISE
+from tallytree.elections.questions import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
 from tallytree.elections.run import read_election, run_election
 from tallytree.elections.tally import KEPT_CANDIDATES
 from tallytree.kernels.backend import Backend
@@ -21,7 +21,8 @@ def perform(job: Job) -> Result:
         ballots = read_election(upload, options, timings)
     job.expect(counting.estimated_seconds(ballots, options))
     result = counting.count_election(ballots, options, timings)
-    traits = () if result.num_voters is None else (BALLOTS.name,)
+    traits = (BALLOTS.name,) * (result.num_voters is not None)
+    traits += (SEVERAL_QUESTIONS.name,) * bool(result.question and result.other_questions)
     if result.num_candidates > KEPT_CANDIDATES and not options.matrices:
         return Result(result.report(), traits=traits)
     with stage("store", timings):

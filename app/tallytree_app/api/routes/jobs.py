@@ -16,7 +16,7 @@ from tallytree_app.api.kinds import Kind
 from tallytree_app.api.prefer import prefer_parameter, seconds_to_wait
 from tallytree_app.api.problems import documented, problem_response
 from tallytree_app.api.query import option_parameters, query_values
-from tallytree_app.api.schemas import Job
+from tallytree_app.api.schemas import JobDetails, JobState
 from tallytree_app.api.submit import IDEMPOTENCY_KEY, accept
 
 NO_SUCH_JOB = {404: "There is no such job, or it was deleted or has expired."}
@@ -147,18 +147,18 @@ def _job_json(request: Request, kind: Kind, record: Record) -> bytes:
     questions = kind.questions if record.status == "done" else ()
     names = [*record.kept, *(question.name for question in questions if record.has(question.needs))]
     path = job_path(request, kind, record.spec.id)
-    job = Job.model_validate(
-        {
-            "id": record.spec.id,
-            "status": record.status,
-            "progress": record.shown_progress,
-            "error": record.error,
-            "links": {"self": path} | {name: f"{path}/{name}" for name in names},
-        }
+    state = JobState(
+        id=record.spec.id, status=record.status, progress=record.shown_progress, error=record.error
     )
+    options = {name: value for name, value in record.spec.options.items() if value is not None}
+    details = JobDetails(options=options, links={"self": path} | {name: f"{path}/{name}" for name in names})
     # The worker's JSON goes out as it is: to parse a large result would hold up every other client.
-    head = job.model_dump_json(exclude_none=record.error is not None).encode().removesuffix(b"}")
-    return b'%s,"result":%s}' % (head, record.result or b"null")
+    head = state.model_dump_json(exclude_none=record.error is not None).encode()
+    return b'%s,"result":%s,%s' % (
+        head[:-1],
+        record.result or b"null",
+        details.model_dump_json().encode()[1:],
+    )
 
 
 def _request_body(kind: Kind) -> dict[str, Any]:

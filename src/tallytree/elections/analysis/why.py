@@ -1,6 +1,6 @@
 """Why one candidate stands above another: the strongest path each way, and a sentence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -9,15 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.candidates import position_of
-from tallytree.elections.methods import METHODS
+from tallytree.elections.methods import METHODS, Shown
 from tallytree.elections.outcome import ranked_groups
 from tallytree.elections.report import Dropped, ElectionReport, Link, Path, Why
 from tallytree.elections.tally import Tally
 from tallytree.errors import InputError
 from tallytree.kernels.schulze.strengths import Links, strength_digits
 
-# How a name is shown in a sentence.
-Shown = Callable[[str], str]
 Route = tuple[int, list[int]]
 
 
@@ -30,6 +28,9 @@ def explain(
     ]
     if any(a == b for a, b in places):
         raise InputError("a and b name the same candidate; name two", option="b")
+    method = METHODS[report.options.method]
+    if not (method.ranks_by_paths or method.elects_committee):
+        return [_by_its_method(tally, report, a, b, shown) for a, b in places]
     routes: dict[tuple[int, int], Route] = {}
     for group in ranked_groups(tally, report.dropped):
         inside = [pair for pair in places if np.isin(pair, group).all()]
@@ -54,6 +55,12 @@ def explain(
     return whys
 
 
+def strongest_path(tally: Tally, start: str, end: str) -> Path | None:
+    ends = tally.candidates.index(start), tally.candidates.index(end)
+    _, route = tally.on_links(partial(_routes, group=np.arange(tally.size), pairs=[ends]))[ends]
+    return _path(route, route, tally.counts_among(route), tally) if route else None
+
+
 def path_matrix(tally: Tally, dropped: list[Dropped]) -> NDArray[Any]:
     """The strongest paths that the ranking rests on: none joins a dropped option to one that remains."""
     if not dropped:
@@ -63,6 +70,31 @@ def path_matrix(tally: Tally, dropped: list[Dropped]) -> NDArray[Any]:
     for group, part in parts:
         paths[np.ix_(group, group)] = part
     return paths
+
+
+def _by_its_method(tally: Tally, report: ElectionReport, a: int, b: int, shown: Shown) -> Why:
+    """Paths play no part in such a method, so none are given."""
+    names, tier, counts = tally.names([a, b]), report.tier_by_name(), tally.counts_among([a, b])
+    upper, lower = sorted(names, key=tier.__getitem__)
+    votes, against = counts[0, 1], counts[1, 0]
+    drawn = any(upper in tie and lower in tie for tie in report.ties_broken)
+    sentences = [
+        f"{shown(upper)} is {'level with' if tier[upper] == tier[lower] else 'above'} {shown(lower)}"
+        + (" by the draw." if drawn else "."),
+        METHODS[report.options.method].reason(tally, report, upper, lower, shown),
+        _direct(shown(names[0]), shown(names[1]), votes, against),
+    ]
+    winner = None if tier[upper] == tier[lower] else upper
+    return Why(
+        a=names[0],
+        b=names[1],
+        votes=votes,
+        against=against,
+        winner=winner,
+        path=None,
+        path_back=None,
+        sentence=" ".join(sentences),
+    )
 
 
 def _routes(
@@ -92,18 +124,12 @@ def _path(route: list[int], involved: list[int], counts: NDArray[Any], tally: Ta
 
 
 def _sentence(why: Why, report: ElectionReport, shown: Shown) -> str:
-    tier = {name: number for number, names in enumerate(report.ranking) for name in names}
+    tier = report.tier_by_name()
     upper, lower, votes, against, path, back = why.a, why.b, why.votes, why.against, why.path, why.path_back
     if why.winner == why.b or (why.winner is None and tier[why.b] < tier[why.a]):
         upper, lower, votes, against, path, back = lower, upper, against, votes, back, path
     first, second = shown(upper), shown(lower)
-    if votes == against:
-        direct = f"Head to head they are level, {votes:,} to {against:,}."
-    else:
-        preferred = first if votes > against else second
-        direct = (
-            f"Head to head, voters prefer {preferred} by {max(votes, against):,} to {min(votes, against):,}."
-        )
+    direct = _direct(first, second, votes, against)
 
     dropped = {option.candidate: option for option in report.dropped}
     if lower in dropped and upper not in dropped:
@@ -123,14 +149,20 @@ def _sentence(why: Why, report: ElectionReport, shown: Shown) -> str:
         claim = f"the path {route} has {strength(path)} at its weakest link"
         verdict = f"{first} beats {second}: {claim}, and {answer}."
 
-    if not (method := METHODS[report.options.method]).ranks_by_paths:
-        decide = "fill the seats" if method.elects_committee else "decide the order"
-        return f"{verdict} {direct} These paths did not {decide}; method={method.name} did."
+    if (method := METHODS[report.options.method]).elects_committee:
+        return f"{verdict} {direct} These paths did not fill the seats; {method.title} did."
     if why.winner or tier[upper] == tier[lower]:
         return f"{verdict} {direct}"
     if any(upper in tie and lower in tie for tie in report.ties_broken):
         return f"{verdict} {direct} The draw put {first} first."
     return f"{verdict} {direct} {second} is placed lower because of defeats by other candidates."
+
+
+def _direct(first: str, second: str, votes: int, against: int) -> str:
+    if votes == against:
+        return f"Head to head they are level, {votes:,} to {against:,}."
+    preferred = first if votes > against else second
+    return f"Head to head, voters prefer {preferred} by {max(votes, against):,} to {min(votes, against):,}."
 
 
 def _strength(path: Path, rule: str | None) -> str:

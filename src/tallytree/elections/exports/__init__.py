@@ -9,7 +9,8 @@ from collections.abc import Callable
 from pathlib import PurePath
 from typing import IO
 
-from tallytree.elections.questions import BALLOTS, PAIRWISE
+from tallytree.elections.contests import MeetingOptions
+from tallytree.elections.questions import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
 from tallytree.errors import InputError, quoted
 from tallytree.questions import CSV, JSON, Download, FileType, deferred
 
@@ -47,6 +48,18 @@ DOWNLOADS = (
         )
         for suffix, file_type in _BALLOT_TYPES.items()
     ),
+)
+# It counts the file again, so its function takes the file, the options for each question, and those for all.
+MEETING = Download(
+    "meeting.html",
+    "Report of all questions",
+    FileType("HTML", "text/html"),
+    deferred("tallytree.elections.meeting:rank_questions"),
+    parameters=MeetingOptions,
+    description=(
+        "Counts every contest of the job's file. The job's own seats and method apply only to its own."
+    ),
+    needs=SEVERAL_QUESTIONS,
 )
 
 

@@ -5,6 +5,8 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
+from urllib.parse import urlencode
 
 import numpy as np
 import pyarrow as pa
@@ -24,8 +26,9 @@ _TITLE = "Ballots, merged and sorted"
 _INSTEAD = "ballots.json can"
 _json = partial(json.dumps, ensure_ascii=False)
 
-# Takes the ballots and the number of seats.
-Text = Callable[[Ballots, int], Iterator[bytes]]
+Recount = dict[str, Any]
+# Takes the ballots, and the options that recount them.
+Text = Callable[[Ballots, Recount], Iterator[bytes]]
 
 
 def prepare(counted: Counted, name: str) -> Writer:
@@ -38,7 +41,7 @@ def prepare(counted: Counted, name: str) -> Writer:
     if title != "JSON":
         _check_marks(ballots, title)
         _check_names(ballots.candidates, title, text)
-    return lambda file: file.writelines(text(ballots, report.options.seats or 1))
+    return lambda file: file.writelines(text(ballots, report.options.for_a_recount()))
 
 
 def _check_marks(ballots: Ballots, title: str) -> None:
@@ -55,7 +58,7 @@ def _check_names(names: tuple[str, ...], title: str, text: Text) -> None:
     def survive(some: tuple[str, ...]) -> bool:
         sample = Ballots.from_ranks([range(len(some))], some)
         try:
-            back = read_ballots(io.BytesIO(b"".join(text(sample, 1))), format=title)
+            back = read_ballots(io.BytesIO(b"".join(text(sample, {}))), format=title)
         except InputError:
             return False
         return back.candidates == tuple(map(tidy, some))
@@ -68,6 +71,11 @@ def _check_names(names: tuple[str, ...], title: str, text: Text) -> None:
     raise InputError(f"{title} cannot hold the name {quoted(names[0])}; {_INSTEAD}")
 
 
+def _title(recount: Recount) -> str:
+    """The options are written as in an address, which every format can hold."""
+    return f"{_TITLE}. Recount with {urlencode(recount, doseq=True)}" if recount else _TITLE
+
+
 def _lines(*lines: str) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
 
@@ -76,7 +84,7 @@ def _numbers(ballots: Ballots, prefix: str = "") -> list[str]:
     return [f"{prefix}{number}" for number in range(1, len(ballots.candidates) + 1)]
 
 
-def _json_text(ballots: Ballots, seats: int) -> Iterator[bytes]:
+def _json_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
     size, ignored = len(ballots.candidates), ballots.unranked == "ignored"
     spelling = Spelling(list(map(_json, ballots.candidates)), ", ", ", ", "[]")
 
@@ -96,38 +104,41 @@ def _json_text(ballots: Ballots, seats: int) -> Iterator[bytes]:
         return joined(',\n  {"count": ', run.counts, ', "ranking": [', order, "]", aside, "}")
 
     rows = written(ballots.marks, lines_of, size if ignored else 1)
-    yield f'{{"candidates": {_json(ballots.candidates)},\n "ballots": ['.encode() + next(rows).removeprefix(
+    yield f'{{"recount_with": {_json(recount)},\n '.encode() if recount else b"{"
+    yield f'"candidates": {_json(ballots.candidates)},\n "ballots": ['.encode() + next(rows).removeprefix(
         b","
     )
     yield from rows
     yield b"\n]}\n"
 
 
-def _blt_text(ballots: Ballots, seats: int) -> Iterator[bytes]:
+def _blt_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
     spelling = Spelling(_numbers(ballots), " ", "=")
 
     def lines_of(run: Marks) -> pa.Array:
         ends = pc.if_else(np.diff(run.offsets) > 0, " 0\n", "0\n")
         return joined(run.counts, " ", spelling.of(*run[:3]), ends)
 
-    yield _lines(f"{len(ballots.candidates)} {seats}")
+    yield _lines(f"{len(ballots.candidates)} {recount.get('seats', 1)}")
     yield from written(ballots.marks, lines_of)
-    yield _lines("0", *('"' + name.replace('"', '""') + '"' for name in (*ballots.candidates, _TITLE)))
+    yield _lines(
+        "0", *('"' + name.replace('"', '""') + '"' for name in (*ballots.candidates, _title(recount)))
+    )
 
 
-def _abif_text(ballots: Ballots, seats: int) -> Iterator[bytes]:
+def _abif_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
     tokens = _numbers(ballots, "c")
     spelling = Spelling(tokens, ">", "=")
-    yield _lines(_json({"title": _TITLE}), _json({"ballotcount": ballots.num_voters}))
+    yield _lines(_json({"title": _title(recount)}), _json({"ballotcount": ballots.num_voters}))
     for token, name in zip(tokens, ballots.candidates, strict=True):
         yield _lines(f"={token}:" + (f"[{name}]" if "]" not in name and name.isprintable() else _json(name)))
     yield from written(ballots.marks, lambda run: joined(run.counts, ":", spelling.of(*run[:3]), "\n"))
 
 
-def _preflib_text(ballots: Ballots, seats: int) -> Iterator[bytes]:
+def _preflib_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
     spelling = Spelling(_numbers(ballots), ",", ",", "{}")
     yield _lines(
-        f"# FILE NAME: ballots.toi\n# TITLE: {_TITLE}\n# DATA TYPE: toi",
+        f"# FILE NAME: ballots.toi\n# TITLE: {_title(recount)}\n# DATA TYPE: toi",
         f"# NUMBER ALTERNATIVES: {len(ballots.candidates)}",
         f"# NUMBER VOTERS: {ballots.num_voters}\n# NUMBER UNIQUE ORDERS: {len(ballots)}",
         *(f"# ALTERNATIVE NAME {number}: {name}" for number, name in enumerate(ballots.candidates, 1)),

@@ -17,7 +17,9 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.exports import Writer
 from tallytree.elections.exports.counted import Counted
 from tallytree.elections.exports.defeat_graph import DefeatGraph, lay_out
+from tallytree.elections.exports.interval_bars import interval_bars
 from tallytree.elections.methods import METHODS
+from tallytree.elections.ranking_table import chance, place_range, score_range
 from tallytree.elections.report import Link, Why
 
 # Each part shows all candidates up to its WHOLE size, and else its TOP.
@@ -35,8 +37,22 @@ _QUOTE = re.compile(r'"(?:[^"\\]|\\.)*+"')
 
 
 def prepare(counted: Counted, name: str) -> Writer:
-    page = _environment().get_template("report.html").render(_context(counted)).encode(errors="replace")
+    page = _page("report.html", contest=_contest(counted, ""), report=counted.report)
     return lambda file: file.write(page)
+
+
+def meeting_page(title: str | None, contests: list[Counted]) -> bytes:
+    sections = [(each.report, _contest(each, f"q{number}-")) for number, each in enumerate(contests, 1)]
+    return _page("meeting.html", title=title or "Results", sections=sections)
+
+
+def _page(template: str, **context: object) -> bytes:
+    return _environment().get_template(template).render(context).encode(errors="replace")
+
+
+def _contest(counted: Counted, prefix: str) -> Markup:
+    """`prefix` keeps the ids of several contests apart."""
+    return Markup(_environment().get_template("contest.html").render(_context(counted), id=prefix))
 
 
 def _context(counted: Counted) -> dict[str, Any]:
@@ -50,7 +66,7 @@ def _context(counted: Counted) -> dict[str, Any]:
     tabled = _top(order, WHOLE_TABLE, TABLE_TOP)
 
     drawn = _top(order, WHOLE_GRAPH, GRAPH_TOP)
-    rivals = [(order[0], rival) for rival in drawn[1:]] if method.ranks_by_paths else []
+    rivals = [(order[0], rival) for rival in drawn[1:]] if not method.elects_committee else []
     seats = report.options.seats or 0
     has_last_seat = rivals and 1 < seats < len(order) and len(report.elected or ()) == seats
     whys = explain(
@@ -65,6 +81,8 @@ def _context(counted: Counted) -> dict[str, Any]:
         "reading_options": BallotOptions.part_of(report.options).model_dump(
             exclude_defaults=True, exclude={"filename"}
         ),
+        "methods": METHODS,
+        "bars": interval_bars((report.intervals or [])[: len(listed)], report),
         "places": places[: len(listed)],
         "counts": counts,
         "tabled": tabled,
@@ -137,5 +155,9 @@ def _environment() -> Environment:
         "message": _message,
         "exact": _attribute,
         "number": "{:,}".format,
+        "votes": lambda votes: f"{round(votes, 2):,.15g}",
+        "chance": chance,
+        "place_range": place_range,
+        "score_range": score_range,
     }
     return environment

@@ -1,6 +1,7 @@
-"""The ranking as CSV, with the columns place, candidate and status."""
+"""The ranking as CSV: place, candidate and status, and then any scores and intervals."""
 
 from functools import partial
+from typing import Any
 
 import pyarrow as pa
 
@@ -10,5 +11,12 @@ from tallytree.io.csv_output import write_table_csv
 
 
 def prepare(counted: Counted, name: str) -> Writer:
-    columns = list(map(list, zip(*counted.report.places(), strict=True)))
-    return partial(write_table_csv, pa.table(columns, ["place", "candidate", "status"]))
+    report = counted.report
+    places, names, statuses = map(list, zip(*report.places(), strict=True))
+    columns: dict[str, list[Any]] = {"place": places, "candidate": names, "status": statuses}
+    if report.scores:
+        columns["score"] = [report.scores[name] for name in names]
+    if report.intervals:
+        fields = [*(["low", "high"] if report.scores else []), "best_place", "worst_place", "first"]
+        columns |= {field: [getattr(interval, field) for interval in report.intervals] for field in fields}
+    return partial(write_table_csv, pa.table(columns))

@@ -6,6 +6,7 @@ from typing import Any
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.fingerprint import hashing
+from tallytree.elections.origin import Origin
 from tallytree.elections.pairwise import Pairwise
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Registry
@@ -40,7 +41,9 @@ def election_in(source: Source, options: BallotOptions) -> Ballots | Pairwise:
     election = REGISTRY.read(source, options)
     _warn_of_unused(options, source.findings)
     warnings = (*source.findings.warnings, *election.warnings)
-    return replace(election, reading=source.findings.reading(), warnings=warnings)
+    findings = source.findings
+    origin = Origin(source.name, findings.question, tuple(findings.questions))
+    return replace(election, reading=findings.reading(), warnings=warnings, origin=origin)
 
 
 def _warn_of_unused(given: BallotOptions, findings: Findings) -> None:

@@ -89,6 +89,7 @@ def _contest(header: Row, question: str | None, findings: Findings) -> list[_Ova
         raise InputError(
             f"{cause}; set question to one of: {listed(choices)}", option="question", choices=choices
         )
+    findings.question, findings.questions = fits[0], list(contests)
     findings.notes.append(f"The contest is {quoted(fits[0])}.")
     return contests[fits[0]]
 

@@ -10,7 +10,14 @@ from math import comb
 from typing import cast
 
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.methods.committees.committee import Committee, Group, in_all, in_some_only, joined
+from tallytree.elections.methods.committees.committee import (
+    Committee,
+    Contest,
+    Group,
+    in_all,
+    in_some_only,
+    joined,
+)
 from tallytree.elections.methods.committees.cost import MOST_SECONDS, Cost
 from tallytree.elections.methods.committees.paths import Outcome, unbeaten
 from tallytree.elections.methods.committees.profile import profile_of
@@ -25,16 +32,17 @@ from tallytree.progress import advance
 _MOST_BRANCHES = 256
 
 
-def elect(ballots: Ballots, seats: int, unranked: Unranked = "last") -> Committee:
+def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", by_margins: bool = False) -> Committee:
     """The first `seats` places of the proportional ranking."""
     cost = Cost(ballots, seats)
     total, done = cost.check("proportional", total_seconds) or 1.0, 0.0
-    votes = VoteManagement(profile_of(ballots, unranked == "ignored"))
+    votes = VoteManagement(profile_of(ballots, unranked == "ignored"), by_margins)
     tie_break = TieBreak(votes)
     branches: set[Group] = {()}
     certain: set[int] = set()
     tiers: list[list[int]] = []
-    warnings = []
+    warnings: list[str] = []
+    contests: list[Contest] = []
     tie_seconds = 0.0
 
     for place in range(1, seats + 1):
@@ -46,7 +54,7 @@ def elect(ballots: Ballots, seats: int, unranked: Unranked = "last") -> Committe
                 "too many to follow. Everyone not elected by then is reported as undecided, "
                 "though some may have no chance."
             )
-            return Committee(tiers, sorted(set(range(votes.size)) - certain), [], warnings)
+            return Committee(tiers, sorted(set(range(votes.size)) - certain), [], warnings, contests)
         longer: set[Group] = set()
         passed_over: set[int] = set()
         share = seconds / total / len(branches)
@@ -58,11 +66,15 @@ def elect(ballots: Ballots, seats: int, unranked: Unranked = "last") -> Committe
         if passed_over:
             names = listed(sorted(ballots.candidates[candidate] for candidate in passed_over))
             warnings.append(f"Place {place} was tied, and the single-winner order decided against {names}.")
+        if len(branches) == len(longer) == 1:
+            [placed], [grown] = branches, longer
+            [winner] = set(grown) - set(placed)
+            contests += votes.closest_contest(placed, winner, ballots.candidates)
         branches, done = longer, done + seconds / total
         if tier := in_all(branches) - certain:
             tiers.append(sorted(tier))
             certain |= tier
-    return Committee(tiers, in_some_only(branches), sorted(map(list, branches)), warnings)
+    return Committee(tiers, in_some_only(branches), sorted(map(list, branches)), warnings, contests)
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:

@@ -10,7 +10,7 @@ from tallytree.kernels.backend import Backend, run_on
 from tallytree.progress import advance, stage
 
 
-def rank(tally: Tally) -> Ranking:
+def rank(tally: Tally, draw: object) -> Ranking:
     from tallytree.kernels.schulze.ranking import tiers
 
     def run(backend: Backend) -> NDArray[np.int64]:

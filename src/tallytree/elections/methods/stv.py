@@ -15,7 +15,7 @@ from tallytree.elections.methods.committees.cost import Cost
 from tallytree.elections.methods.committees.paths import Outcome, unbeaten
 from tallytree.elections.methods.committees.profile import profile_of
 from tallytree.elections.methods.committees.tie_break import TieBreak
-from tallytree.elections.methods.committees.vote_management import VoteManagement, winning_votes
+from tallytree.elections.methods.committees.vote_management import VoteManagement
 from tallytree.elections.options import Unranked
 from tallytree.elections.tally import Tally
 from tallytree.errors import listed
@@ -25,10 +25,10 @@ from tallytree.progress import advance
 _OUTCOMES_SHARE = 0.7
 
 
-def elect(ballots: Ballots, seats: int, unranked: Unranked = "last") -> Committee:
+def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", by_margins: bool = False) -> Committee:
     """The committee of `seats` members that Schulze STV elects."""
     _checked_seconds(ballots, seats)
-    votes = VoteManagement(profile_of(ballots, unranked == "ignored"))
+    votes = VoteManagement(profile_of(ballots, unranked == "ignored"), by_margins)
     committees = list(combinations(range(votes.size), seats))
     tied = [committees[node] for node in unbeaten(range(len(committees)), _outcomes(votes, committees))]
     winners = TieBreak(votes).survivors(tied)
@@ -41,7 +41,15 @@ def elect(ballots: Ballots, seats: int, unranked: Unranked = "last") -> Committe
             f"and the single-winner order ruled out {len(tied) - len(winners):,}."
         )
     certain = sorted(in_all(winners))
-    return Committee([certain] if certain else [], in_some_only(winners), list(map(list, winners)), warnings)
+    contests = [
+        contest
+        for member in (certain if len(winners) == 1 else ())
+        for contest in votes.closest_contest(
+            tuple(c for c in certain if c != member), member, ballots.candidates
+        )
+    ]
+    tiers = [certain] if certain else []
+    return Committee(tiers, in_some_only(winners), list(map(list, winners)), warnings, contests)
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:
@@ -70,5 +78,5 @@ def _outcomes(votes: VoteManagement, committees: list[Group]) -> list[Outcome]:
         advance(_OUTCOMES_SHARE * done / groups)
         without = {outsider: group[:at] + group[at + 1 :] for at, outsider in enumerate(group)}
         sides = [(nodes[rest], votes.strength(rest, outsider)) for outsider, rest in without.items()]
-        outcomes += [(a, b, winning_votes(mine, theirs)) for (a, mine), (b, theirs) in combinations(sides, 2)]
+        outcomes += [(a, b, votes.link(mine, theirs)) for (a, mine), (b, theirs) in combinations(sides, 2)]
     return outcomes

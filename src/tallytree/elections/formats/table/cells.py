@@ -12,7 +12,7 @@ from tallytree.elections.formats.table.parts import LAST_ROWS, Coder, Part
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.texts import Texts
 from tallytree.errors import InputError, quoted
-from tallytree.io.body import Body
+from tallytree.io.body import Body, folded
 from tallytree.io.numbers import written_numbers
 from tallytree.io.plan import unclear
 from tallytree.io.reading import Findings
@@ -57,6 +57,10 @@ class Cells:
             raise unclear(
                 f"{cause} (if they all answer one, set question_column to none)", "question", questions
             )
+        if findings and questions:
+            findings.questions = [name for name in questions if name]
+            wanted = folded(plan.question or next(iter(questions)))
+            findings.question = next((name for name in questions if folded(name) == wanted), None) or None
         if not parts:
             raise InputError("there are no ballots")
         self.last_rows = parts[-1].last_rows if self.is_whole else []

@@ -1,11 +1,13 @@
 """What a committee method decides."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 # Candidates' positions, ascending.
 Group = tuple[int, ...]
+# A member, the closest rival for that seat, and the strength in voters with each of them seated.
+Contest = tuple[int, int, float, float]
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Committee:
     # Every committee that can result: one, unless there is a tie. Empty if a tie has too many to follow.
     winning_sets: list[list[int]]
     warnings: list[str]
+    contests: list[Contest] = field(default_factory=list)
 
     @property
     def elected(self) -> list[int]:

@@ -5,16 +5,20 @@ the most that every member can get at once. By Hall's theorem it is the least, o
 committee, of the voters who prefer someone in the subset to the outsider, divided by the subset's size.
 """
 
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
+from operator import sub
 
-from tallytree.elections.methods.committees.committee import Group, joined
+from tallytree.elections.methods.committees.committee import Contest, Group, joined
 from tallytree.elections.methods.committees.completion import Completion
 from tallytree.elections.methods.committees.profile import Profile
 
 
 class VoteManagement:
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, by_margins: bool = False) -> None:
+        self.link: Callable[[Fraction, Fraction], Fraction] = sub if by_margins else winning_votes
+        self._voters = int(profile.counts.sum())
         self.size = len(profile.places)
         self._completion = Completion(profile)
         self._strengths: dict[tuple[Group, int], Fraction] = {}
@@ -34,8 +38,18 @@ class VoteManagement:
 
     def outcome(self, others: Group, one: int, rival: int) -> Fraction:
         """`one` against `rival`, for the seat beside `others`."""
-        mine, theirs = self.strength(joined(others, one), rival), self.strength(joined(others, rival), one)
-        return winning_votes(mine, theirs)
+        return self.link(*self._sides(others, one, rival))
+
+    def closest_contest(self, others: Group, one: int, names: Sequence[str]) -> Iterator[Contest]:
+        """`one` against the outsider who comes closest to the seat beside `others`, if there is any."""
+        rivals = sorted(set(range(self.size)) - {*others, one}, key=names.__getitem__)
+        if rivals:
+            rival = min(rivals, key=lambda rival: sub(*self._sides(others, one, rival)))
+            mine, theirs = self._sides(others, one, rival)
+            yield one, rival, float(mine * self._voters), float(theirs * self._voters)
+
+    def _sides(self, others: Group, one: int, rival: int) -> tuple[Fraction, Fraction]:
+        return self.strength(joined(others, one), rival), self.strength(joined(others, rival), one)
 
 
 def winning_votes(mine: Fraction, theirs: Fraction) -> Fraction:

@@ -11,10 +11,10 @@ from tallytree.elections.formats.table.plan import BY_COLUMN, count_line
 from tallytree.elections.formats.table.sniff.by_column import pairwise, row_per_candidate, row_per_place
 from tallytree.elections.formats.table.sniff.long_rows import battles, row_per_mark
 from tallytree.elections.formats.table.sniff.places import candidate_per_rank, named_places
-from tallytree.elections.formats.table.sniff.questions import chosen_question, questions_in
+from tallytree.elections.formats.table.sniff.questions import Questions, chosen_question, questions_in
 from tallytree.elections.formats.table.sniff.ranking_cells import FAINT, ranking_per_cell, separator_of
 from tallytree.elections.formats.table.sniff.ranks import rank_per_candidate
-from tallytree.elections.formats.table.sniff.sample import BallotDraft, Sample
+from tallytree.elections.formats.table.sniff.sample import WIDEST_FORM, BallotDraft, Sample
 
 Rule = Callable[[Sample, list[int], BallotDraft], list[int] | None]
 
@@ -54,6 +54,11 @@ def _question(sample: Sample, draft: BallotDraft) -> list[int] | None:
     """The columns of the question to count, where the table is a form."""
     plan, headers = draft.plan, {column: sample.body.heading(column) for column in sample.free}
     if plan.columns or plan.layout not in (None, *_OF_A_QUESTION):
+        if plan.columns and plan.layout in (None, *_OF_A_QUESTION):
+            every = {column: sample.body.heading(column) for column in range(sample.body.width)}
+            _note_questions(
+                questions_in(every) if len(every) <= WIDEST_FORM**2 else {}, sample.given.ballot, draft
+            )
         return None
     questions = {} if plan.layout == "ranking_per_cell" else questions_in(headers)
     if plan.layout in (None, "ranking_per_cell"):
@@ -64,4 +69,13 @@ def _question(sample: Sample, draft: BallotDraft) -> list[int] | None:
         questions |= {
             sample.body.key(c): [c] for c in sorted(loose) if separator_of(sample, c) not in (None, *FAINT)
         }
-    return chosen_question(questions, plan.question if sample.given.question is None else None, headers)
+    chosen = chosen_question(questions, plan.question if sample.given.question is None else None, headers)
+    _note_questions(questions, chosen or [], draft)
+    return chosen
+
+
+def _note_questions(questions: Questions, ballot: list[int], draft: BallotDraft) -> None:
+    draft.findings.questions = list(questions)
+    for name, columns in questions.items():
+        if ballot and set(ballot) <= set(columns):
+            draft.findings.question = name or None

@@ -1,0 +1,135 @@
+"""Prints an election's result, or a why."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from rich.console import JustifyMethod
+
+from tallytree.elections.methods import METHODS
+from tallytree.elections.ranking_table import ranking_table
+from tallytree.elections.report import ElectionReport, Why
+from tallytree.errors import listed, quoted
+from tallytree_app.cli.account import Fact, print_report
+from tallytree_app.cli.choices import flags_for
+from tallytree_app.cli.terminal import counted, table_of
+
+_ROWS_SHOWN = 2000
+_STEPS_SHOWN = 20
+_WINNERS_NAMED = 20
+
+
+def print_ranking(report: ElectionReport, saved: list[Path], with_ballots: bool = False) -> None:
+    facts = [*(("Saved", str(path)) for path in saved), *_rules(report), *_steps(report), *_analysis(report)]
+    if with_ballots and (rules := report.options.for_a_recount()):
+        facts.insert(len(saved), ("Recount with", " ".join(flags_for(*rule) for rule in rules.items())))
+    if report.num_candidates > _ROWS_SHOWN:
+        facts.insert(0, ("Shown", f"the first {_ROWS_SHOWN:,} candidates; --json gives all"))
+    headings, rows = ranking_table(report)
+    sides: dict[str, JustifyMethod] = {
+        each: "left" if each in ("Candidate", "") else "right" for each in headings
+    }
+    table = table_of(sides, islice(rows, _ROWS_SHOWN))
+    print_report(report, _headline(report), table, facts)
+
+
+def _headline(report: ElectionReport) -> str:
+    winners = report.winners
+    if report.elected is not None:
+        undecided = f"; undecided: {listed(report.undecided)}" if report.undecided else ""
+        return f"Elected: {listed(report.elected) or 'nobody'}{undecided}"
+    if len(winners) == 1:
+        return f"Winner: {winners[0]}"
+    if len(winners) > _WINNERS_NAMED:
+        return f"{len(winners):,} candidates are tied for first place"
+    return f"Tied for first place: {listed(winners)}"
+
+
+def _rules(report: ElectionReport) -> Iterator[Fact]:
+    options = report.options
+    voters = "" if report.num_voters is None else ", " + counted(report.num_voters, "voter")
+    if report.num_ballots is not None and report.num_voters is not None:
+        voters = f", {counted(report.num_ballots, 'ballot')} carrying {counted(report.num_voters, 'vote')}"
+    yield "Election", counted(report.num_candidates, "candidate") + voters
+    named = {"method", "strength", "unranked", "seats", "tie_break", "resamples", "seed", "quorum"}
+    named -= set() if METHODS[options.method].uses_strength else {"strength"}
+    applied = options.model_dump(include=named, exclude_defaults=True)
+    yield "Rules", ", ".join(f"{name} {value}" for name, value in applied.items())
+    if report.other_questions:
+        yield (
+            "Questions",
+            f"this is {quoted(report.question)}; the others are {listed(report.other_questions)}",
+        )
+    if options.exclude:
+        yield "Excluded", listed(options.exclude)
+    if options.default_option is not None:
+        needs = f"; supermajority {listed(options.supermajority)}" if options.supermajority else ""
+        yield "Default", quoted(options.default_option) + needs
+    for option in report.dropped[:_ROWS_SHOWN]:
+        yield "Dropped", f"{quoted(option.candidate)}: {option.reason}"
+    for tie in report.ties_broken[:_ROWS_SHOWN]:
+        yield "Drawn", listed(tie)
+
+
+def _steps(report: ElectionReport) -> Iterator[Fact]:
+    for pair in (report.locked_pairs or [])[:_STEPS_SHOWN]:
+        yield (
+            pair.fate.title(),
+            f"{quoted(pair.winner)} over {quoted(pair.loser)}, {pair.votes:,} to {pair.against:,}",
+        )
+    for lost in (report.worst_defeats or [])[:_STEPS_SHOWN]:
+        yield (
+            "Worst defeat",
+            f"{quoted(lost.loser)} by {quoted(lost.winner)}, {lost.against:,} to {lost.votes:,}",
+        )
+    for each in (report.rounds or [])[-_STEPS_SHOWN:]:
+        votes = ", ".join(f"{quoted(name)} {round(own, 2):,.15g}" for name, own in each.votes.items())
+        end = (
+            f"; out: {listed(each.eliminated)}"
+            if each.eliminated
+            else f"; tied: {listed(each.tied)}" * bool(each.tied)
+        )
+        yield f"Round {each.number}", votes + end
+    for seat in report.seat_contests or []:
+        yield (
+            "Seat",
+            f"{quoted(seat.candidate)} at {seat.votes:,.2f}, against {quoted(seat.rival)} at "
+            f"{seat.against:,.2f}",
+        )
+
+
+def _analysis(report: ElectionReport) -> Iterator[Fact]:
+    if report.condorcet_winner is not None:
+        yield "Condorcet", f"{quoted(report.condorcet_winner)} wins every head-to-head"
+    else:
+        yield "Condorcet", "nobody wins every head-to-head"
+        for label, members in (("Smith set", report.smith_set), ("Schwartz set", report.schwartz_set)):
+            if members:
+                yield label, "all candidates" if len(members) == report.num_candidates else listed(members)
+    if report.alternatives is None:
+        yield "Other rules", "not tried; --analysis tries them"
+    elif report.alternatives and not any(other.differs for other in report.alternatives):
+        method, same = METHODS[report.options.method], "seats" if report.options.seats else "winners"
+        tried = [
+            f"unranked {other.unranked}" if other.unranked != report.options.unranked else other.strength
+            for other in report.alternatives
+        ]
+        yield (
+            "Other rules",
+            f"give the same {same}: {'links by margins' if method.elects_committee else ', '.join(tried)}",
+        )
+    if agreeing := [other.method for other in report.other_methods or [] if not other.differs]:
+        yield "Same first", f"by {', '.join(agreeing)}"
+    for other in report.other_methods or []:
+        if other.differs:
+            yield "Other first", f"by {other.method}: {listed(other.winners)}"
+
+
+def why_lines(why: Why, by_paths: bool) -> Iterator[str]:
+    yield why.sentence
+    for start, end, path in ((why.a, why.b, why.path), (why.b, why.a, why.path_back)) if by_paths else ():
+        yield ""
+        yield f"Strongest path from {start} to {end}:" + ("" if path else " none")
+        for link in path.links if path else []:
+            weakest = " (weakest)" if path and link == path.weakest else ""
+            yield f"  {link.winner} over {link.loser}, {link.votes:,} to {link.against:,}{weakest}"

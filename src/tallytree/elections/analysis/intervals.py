@@ -1,0 +1,106 @@
+"""How sure the order is: the voters are drawn again many times, and each sample is counted."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallytree.cores import in_order, num_threads
+from tallytree.elections.ballots import Ballots
+from tallytree.elections.debian import dropped_options
+from tallytree.elections.merged_ballots import merged
+from tallytree.elections.methods import METHODS
+from tallytree.elections.options import Rules
+from tallytree.elections.outcome import ranking_of
+from tallytree.elections.pairwise import Pairwise
+from tallytree.elections.report import Interval
+from tallytree.elections.tally import Tally
+from tallytree.elections.tiers import Tiers, places_of
+from tallytree.kernels import cuda
+from tallytree.kernels.backend import Backend, run_on
+from tallytree.kernels.schulze.marks import Marks
+from tallytree.limits import check_limit, check_memory
+from tallytree.progress import advance, listening, stage
+
+AS_BATTLES = "a pairwise matrix holds no ballots, so the resamples draw each count as a comparison of its own"
+
+_TAIL = 40  # one in this many resamples lies beyond each end of an interval
+_SECONDS_PER_DRAWN_ROW, _SECONDS_PER_SAMPLE = 1e-7, 5e-4
+_GPU_SPEED_UP = 50  # of the tally
+_BYTES_PER_PLACE = 32
+
+
+def intervals(tally: Tally, rules: Rules, tiers: Tiers) -> list[Interval]:
+    """In the order of `tiers`. They depend on the seed, the names and the votes, and not on the file's
+    order."""
+    count = rules.resamples or 0
+    check_memory(count * tally.size * _BYTES_PER_PLACE, f"{count:,} resamples")
+    election = tally.election
+    distinct = merged(election if isinstance(election, Ballots) else _battles(election))
+    unranked = tally.unranked if isinstance(election, Ballots) else "ignored"
+    whole = Tally(distinct, tally.strength, unranked, "cpu")
+
+    def run(backend: Backend) -> list[tuple[Tiers, NDArray[Any] | None]]:
+        seconds = round(estimated_seconds(whole, rules, backend))
+        check_limit("max_resampling_seconds", seconds, "estimated seconds of resampling")
+        samples = []
+        for sample in in_order(lambda number: _counted(whole, rules, number, backend), range(count), alone=1):
+            samples.append(sample)
+            advance(len(samples) / count)
+        return samples
+
+    with stage("resample", tally.timings):
+        each = whole.tally_seconds()
+        samples, _ = run_on(tally.backend, run, gpu_pays=cuda.pays_each(each) and cuda.pays(count * each))
+    found = dict(zip(distinct.candidates, _summed_up(distinct.candidates, samples), strict=True))
+    return [found[name] for name in tally.names(np.argsort(tiers, kind="stable"))]
+
+
+def estimated_seconds(tally: Tally, rules: Rules, backend: Backend = "cpu") -> float:
+    rows = len(tally.election) if isinstance(tally.election, Ballots) else tally.size**2
+    each = METHODS[rules.method].estimated_seconds(tally, 1) + _SECONDS_PER_SAMPLE
+    if backend == "cuda":
+        each -= tally.tally_seconds() * (1 - 1 / _GPU_SPEED_UP)
+    return (rules.resamples or 0) * (each + rows * _SECONDS_PER_DRAWN_ROW / num_threads())
+
+
+def _counted(whole: Tally, rules: Rules, number: int, backend: Backend) -> tuple[Tiers, NDArray[Any] | None]:
+    """NumPy keeps the streams of PCG64 and of RandomState the same in every version."""
+    ballots = whole.election
+    assert isinstance(ballots, Ballots)
+    random = np.random.RandomState(np.random.PCG64([rules.seed or 0, number]))
+    counts = random.multinomial(ballots.num_voters, ballots.marks.counts / ballots.num_voters)
+    drawn = replace(ballots, marks=ballots.marks._replace(counts=counts.astype(np.int64, copy=False)))
+    sample = Tally(drawn, whole.strength, whole.unranked, backend)
+    with listening(lambda *_: None):
+        if backend == "cuda":
+            sample.pairwise()
+            sample.backend = "auto"
+        dropped = dropped_options(sample, rules)
+        ranking = ranking_of(sample, METHODS[rules.method], dropped, random.permutation(whole.size))
+    return ranking.tiers, ranking.scores
+
+
+def _summed_up(names: tuple[str, ...], samples: list[tuple[Tiers, NDArray[Any] | None]]) -> list[Interval]:
+    """A tie takes up all its places, and those who tie for first share that resample."""
+    firsts, lasts = np.array([places_of(tiers) for tiers, _ in samples], np.int32).swapaxes(0, 1)
+    tail = len(samples) // _TAIL
+    columns = {
+        "candidate": names,
+        "best_place": np.sort(firsts, axis=0)[tail].tolist(),
+        "worst_place": np.sort(lasts, axis=0)[-1 - tail].tolist(),
+        "first": ((firsts == 1) / lasts).mean(axis=0).round(12).tolist(),
+    }
+    if samples[0][1] is not None:
+        scores = np.sort([scores for _, scores in samples], axis=0)
+        columns |= {"low": scores[tail].tolist(), "high": scores[-1 - tail].tolist()}
+    return [Interval(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
+
+
+def _battles(pairwise: Pairwise) -> Ballots:
+    counts = pairwise.matrix * ~np.eye(len(pairwise.matrix), dtype=np.bool_)
+    pairs = np.argwhere(counts).astype(np.int32)
+    places = np.tile(np.arange(2, dtype=np.int32), len(pairs))
+    marks = Marks(2 * np.arange(len(pairs) + 1), pairs.ravel(), places, counts[counts > 0].astype(np.int64))
+    return Ballots(pairwise.candidates, marks, "ignored")

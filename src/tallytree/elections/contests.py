@@ -1,0 +1,98 @@
+"""The contests of one form: finding them, and giving each its own options."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar, get_origin
+
+from pydantic import Field
+
+from tallytree.elections.options import ElectionOptions
+from tallytree.errors import InputError, listed, quoted
+from tallytree.options import Options
+
+Result = TypeVar("Result")
+PerQuestion = Mapping[str, Mapping[str, Any]]
+
+# One contest's job does not pass these on to the others.
+OF_ONE_CONTEST = frozenset(
+    {"question", "columns", "layout", "best", "marks", "separator", "title", "method", "seats", "exclude"}
+    | {"default_option", "quorum", "supermajority", "tie_break", "resamples", "seed"}
+)
+_SETTING = re.compile(r"(.+?):\s*([a-z_-]+)=(.*)", re.DOTALL)
+
+
+class MeetingOptions(Options):
+    title: str | None = Field(None, max_length=500, description="The meeting's name. By default the file's.")
+    per_question: list[str] = Field([], description="An option for one contest, as in Board:seats=3.")
+
+
+def parse_per_question(settings: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """From texts such as `Board:seats=3`. A list repeats its option, and no value means the default."""
+    parsed: dict[str, dict[str, Any]] = {}
+    for setting in settings:
+        if not (found := _SETTING.fullmatch(setting)):
+            cause = f"{quoted(setting)} does not name a question and an option; write it as Board:seats=3"
+            raise InputError(cause, option="per_question")
+        own, option = parsed.setdefault(found[1].strip(), {}), found[2].replace("-", "_")
+        field = ElectionOptions.model_fields.get(option)
+        is_list = field and get_origin(field.annotation) is list
+        if found[3] or option == "no_mark":
+            own[option] = [*(own.get(option) or []), found[3]] if is_list else found[3]
+        else:
+            own[option] = None
+    return parsed
+
+
+def written_per_question(per_question: PerQuestion) -> list[str]:
+    return [
+        f"{question}:{option}={'' if item is None else item}"
+        for question, options in per_question.items()
+        for option, value in options.items()
+        for item in (value if isinstance(value, list) else [value])
+    ]
+
+
+def count_each(
+    count: Callable[[dict[str, Any]], Result],
+    questions_of: Callable[[], list[str]],
+    shared: Mapping[str, Any],
+    per_question: PerQuestion,
+) -> dict[str, Result]:
+    """`count` takes one contest's options. `questions_of` reads the file with no question chosen."""
+    for option in ("question", "columns"):
+        if shared.get(option):
+            raise InputError(f"all questions are counted, so leave {option} unset", option=option)
+    try:
+        questions = questions_of()
+    except InputError as refusal:
+        if refusal.option != "question" or not refusal.choices:
+            raise
+        questions = list(refusal.choices)
+    if not questions:
+        raise InputError("the file names no questions, so it holds one election; count it as such")
+    options = {question: {**shared, "title": None, "question": question} for question in questions}
+    for name, own in per_question.items():
+        options[_named(name, questions)] |= own
+    results = {}
+    for question, own in options.items():
+        with _naming(question):
+            results[question] = count({option: value for option, value in own.items() if value is not None})
+    return results
+
+
+def _named(name: str, questions: list[str]) -> str:
+    fits = [name] if name in questions else [each for each in questions if name.casefold() in each.casefold()]
+    if len(fits) != 1:
+        cause = f"no single question is named {quoted(name)}; the questions are {listed(questions)}"
+        raise InputError(cause, option="per_question")
+    return fits[0]
+
+
+@contextmanager
+def _naming(question: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as refusal:
+        refusal.cause = f"in the question {quoted(question)}, {refusal.cause}"
+        raise

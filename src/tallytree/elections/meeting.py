@@ -1,0 +1,75 @@
+"""Every contest of one form, counted together."""
+
+import io
+import os
+from dataclasses import dataclass
+from typing import IO, Any
+
+from tallytree.arguments import check_type, checked_path
+from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.contests import PerQuestion, count_each
+from tallytree.elections.formats import read_ballots
+from tallytree.elections.options import ElectionOptions
+from tallytree.elections.report import MeetingReport
+from tallytree.elections.result import ElectionResult
+from tallytree.elections.run import run_election
+from tallytree.io.source import File
+
+
+@dataclass(frozen=True)
+class Meeting:
+    """What `rank_questions` returns. `results` has an `ElectionResult` for each question, in the file's
+    order."""
+
+    title: str | None
+    results: dict[str, ElectionResult]
+
+    def report(self) -> MeetingReport:
+        """The results as `--json` gives them."""
+        return MeetingReport(title=self.title, contests=[result.report() for result in self.results.values()])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML report, with a section for each contest."""
+        with io.BytesIO() as page:
+            self.write(page)
+            checked_path(path).write_bytes(page.getvalue())
+
+    def write(self, file: IO[bytes]) -> None:
+        """As `save`, to a binary file."""
+        from tallytree.elections.exports.html_report import meeting_page
+
+        file.write(meeting_page(self.title, [result.counted() for result in self.results.values()]))
+
+
+def rank_questions(file: File | Any, per_question: PerQuestion | None = None, **options: Any) -> Meeting:
+    """Count every contest of a form's export.
+
+    Args:
+        file: As for `read_ballots`.
+        per_question: Options for single contests, by the question or a part of it that only one has.
+        **options: Those of `read_ballots` and of `rank`, for all contests. `title` names the meeting.
+
+    >>> meeting = tt.rank_questions("examples/annual_meeting.csv", {"Board": {"seats": 2}})
+    >>> meeting.results["Chair"].winners, meeting.results["Board"].elected
+    (['Okafor'], ['Lindqvist', 'Haddad'])
+    """
+    check_type(per_question, dict | None, "per_question", 'a dict such as {"Board": {"seats": 3}}')
+    for own in (per_question or {}).values():
+        check_type(own, dict, "each value of per_question", 'a dict such as {"seats": 3}')
+    content = read() if callable(read := getattr(file, "read", None)) else None
+
+    def opened() -> Any:
+        return io.BytesIO(content) if isinstance(content, bytes) else file
+
+    def questions_of() -> list[str]:
+        reading = {name: value for name, value in options.items() if name in BallotOptions.model_fields}
+        return list(read_ballots(opened(), **reading).origin.questions)
+
+    results = count_each(
+        lambda own: run_election(opened(), ElectionOptions.parse(own)),
+        questions_of,
+        options,
+        per_question or {},
+    )
+    filename = next(iter(results.values())).counted().tally.election.origin.filename
+    return Meeting(options.get("title") or filename, results)
