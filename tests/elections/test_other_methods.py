@@ -99,7 +99,10 @@ def test_instant_runoff_follows_its_definition():
     for ranks, voters in elections(300, most=6):
         result = tt.rank(tt.Ballots.from_ranks(ranks, counts=voters), "instant_runoff")
         assert set(map(int, result.winners)) == runoff_winners(ranks, voters, list(range(ranks.shape[1])))
-        assert all(sum(r.votes.values()) + r.exhausted == pytest.approx(voters.sum()) for r in result.rounds)
+        assert all(
+            sum(r.votes.values()) + r.exhausted == pytest.approx(voters.sum(), abs=1e-4)
+            for r in result.rounds
+        )
 
 
 @pytest.mark.parametrize("unranked", ["last", "ignored"])

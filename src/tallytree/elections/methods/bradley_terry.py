@@ -25,6 +25,7 @@ _DECIMALS = 6
 # Newton's method doubles the correct digits, so a step this small leaves an error far below `_LEVEL`.
 _LAST_STEP, _MOST_STEPS = 1e-6, 500
 _LEVEL = 1e-9  # log-odds that differ by less are a tie
+_RIDGE = 1e-12  # keeps the equations solvable where a result is all but certain
 _BYTES_PER_CELL = 64
 _CELLS_PER_SECOND, _SOLVED_CELLS_PER_SECOND = 1e7, 1e10
 
@@ -96,8 +97,8 @@ def _fitted(wins: Floats, anchored: bool) -> Floats:
     for done in range(_MOST_STEPS):
         odds = np.exp((logs - logs.mean()).clip(-300, 300))
         chances = odds[:, None] / (odds[:, None] + odds)
-        expected = games * chances
-        slope, curve = won - expected.sum(axis=1), -expected * chances.T
+        surprises = wins * chances.T
+        slope, curve = surprises.sum(axis=1) - surprises.sum(axis=0), -games * chances * chances.T
         diagonal = -curve.sum(axis=1)
         if anchored:
             against_average = 1 / (1 + np.exp(-logs))
@@ -105,7 +106,7 @@ def _fitted(wins: Floats, anchored: bool) -> Floats:
             diagonal += against_average * (1 - against_average)
         else:  # only differences matter, so hold the mean
             curve += (diagonal.mean() + 1) / size
-        curve.flat[:: size + 1] += diagonal
+        curve.flat[:: size + 1] += diagonal * (1 + _RIDGE) + _RIDGE
         step = np.linalg.solve(curve, slope)
         span = max(step.max(), 0) - min(step.min(), 0)
         logs += step * (np.log1p(span) / span if span > _LAST_STEP else 1)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.kernels.intrinsics import trailing_zeros
-from tallytree.kernels.jit import inline, kernel_unless_small
+from tallytree.kernels.jit import inline, kernel, kernel_unless_small
 
 Bits = NDArray[np.uint64]
 Indices = NDArray[np.int32]
@@ -42,7 +42,7 @@ def _flip(row: Bits, member: int) -> None:
     row[member >> 6] ^= _ONE << np.uint64(member & 63)
 
 
-@inline
+@kernel
 def _extend(rows: Bits, members: Bits, gained: Bits) -> None:
     for at, word in enumerate(members):
         while word:
@@ -52,7 +52,7 @@ def _extend(rows: Bits, members: Bits, gained: Bits) -> None:
             word &= word - _ONE
 
 
-@inline
+@kernel
 def _search(start: int, locked: Bits, proposed: Bits, unseen: Bits, path: Indices, done: Indices) -> int:
     """Depth first through the unseen. Lists them in `done` as they finish, and gives their number."""
     _flip(unseen, start)
@@ -60,7 +60,8 @@ def _search(start: int, locked: Bits, proposed: Bits, unseen: Bits, path: Indice
     while depth:
         own, following = path[depth - 1], -1
         for at in range(len(unseen)):
-            if word := (locked[own, at] | proposed[own, at]) & unseen[at]:
+            word = (locked[own, at] | proposed[own, at]) & unseen[at]
+            if word:
                 following = 64 * at + int(np.int64(trailing_zeros(word)))
                 break
         if following < 0:
