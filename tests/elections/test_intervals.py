@@ -8,6 +8,7 @@ from scipy.stats import binom
 
 import tallytree as tt
 from tallytree.elections.merged_ballots import merged
+from tallytree.kernels.schulze import retally
 from tests.elections.test_other_methods import SINGLE_WINNER, TENNESSEE, read
 
 BATTLES = Path(__file__).parents[2] / "examples" / "battles.csv"
@@ -81,3 +82,15 @@ def test_what_cannot_be_resampled_is_refused_at_once():
     large = tt.Ballots.from_ranks(np.random.default_rng(0).random((9, 1000)))
     with pytest.raises(tt.InputError, match="TALLYTREE_MAX_RESAMPLING_SECONDS"):
         tt.rank(large, "bradley_terry", resamples=100_000)
+
+
+@pytest.mark.parametrize("unranked", ["last", "ignored"])
+@pytest.mark.parametrize("battles", [False, True])
+def test_tallies_in_batches_change_nothing(battles, unranked, monkeypatch):
+    ranks = np.random.default_rng(0).integers(0, 4, (50, 70)).astype(float)
+    ballots = (
+        tt.read_ballots(BATTLES) if battles else tt.Ballots.from_ranks(np.where(ranks > 2, np.nan, ranks))
+    )
+    together = tt.rank(ballots, "bradley_terry", unranked=unranked, resamples=20).intervals
+    monkeypatch.setattr(retally, "_MOST_CELLS", 0)
+    assert tt.rank(ballots, "bradley_terry", unranked=unranked, resamples=20).intervals == together

@@ -120,6 +120,15 @@ def test_bradley_terry_has_the_greatest_likelihood(backend, unranked):
     assert [scores[name] for name in ballots.candidates] == pytest.approx(expected, abs=0.01)
 
 
+def test_bradley_terry_fits_many_candidates_alike_whether_they_all_met_or_form_a_ladder():
+    logs = np.random.default_rng(0).normal(size=100)
+    wins = (1e9 / (1 + np.exp(logs - logs[:, None]))).round()
+    for met in (True, np.abs(np.arange(100) - np.arange(100)[:, None]) == 1):
+        scores = tt.rank(tt.Pairwise(wins * met), "bradley_terry").scores
+        expected = 1000 + 400 * (logs - logs.mean()) / np.log(10)
+        assert [scores[str(n)] for n in range(100)] == pytest.approx(expected, abs=1e-3)
+
+
 def test_bradley_terry_keeps_the_unbeaten_finite_and_names_groups_that_never_met():
     chain = tt.rank(tt.Pairwise([[0, 9, 0], [0, 0, 2**60], [0, 0, 0]], "ABC"), "bradley_terry")
     assert chain.ranking == [["A"], ["B"], ["C"]] and np.isfinite(list(chain.scores.values())).all()

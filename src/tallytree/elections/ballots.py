@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sized
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from tallytree.elections.options import Unranked
 from tallytree.elections.origin import NO_ORIGIN, Origin
 from tallytree.errors import InputError
 from tallytree.io.reading import Reading
-from tallytree.kernels.schulze.marks import NO_OPINION, Marks
+from tallytree.kernels.schulze.marks import NO_OPINION, Marks, with_pairs_merged
 from tallytree.labels import rows_aligned
 
 
@@ -90,6 +91,11 @@ class Ballots:
     def num_voters(self) -> int:
         return total(self.marks.counts)
 
+    @cached_property
+    def short_marks(self) -> Marks:
+        """The same votes as `marks`, in fewer rows where that is quick to do."""
+        return with_pairs_merged(self.marks, len(self.candidates))
+
     @property
     def are_battles(self) -> bool:
         """Whether they were read from a table with a row for each comparison of two."""
@@ -114,6 +120,13 @@ class Ballots:
 
     def __repr__(self) -> str:
         return f"<Ballots: {self.num_voters:,} voters, {len(self.candidates):,} candidates>"
+
+    def recast(self, counts: NDArray[np.int64]) -> "Ballots":
+        """The same rows, with the same number of voters shared out among them in another way."""
+        recast = copy(self)
+        marks = self.marks._replace(counts=counts)
+        vars(recast).update(marks=marks, short_marks=marks)
+        return recast
 
     def only(self, positions: ArrayLike) -> "Ballots":
         """The same ballots, had only the candidates at these positions stood, in this order."""

@@ -25,7 +25,7 @@ def merged(ballots: Ballots) -> Ballots:
 
     Each row's marks are in that order too.
     """
-    size, marks = len(ballots.candidates), _with_pairs_merged(ballots.marks, len(ballots.candidates))
+    size, marks = len(ballots.candidates), ballots.short_marks
     by_name = sorted(range(size), key=ballots.candidates.__getitem__)
     position, word = np.argsort(by_name), np.min_scalar_type(3 * size).newbyteorder(">")
     words = joined(list(in_order(lambda run: _words(run, position).astype(word), runs_of(marks))), word)
@@ -58,26 +58,6 @@ def runs_of(marks: Marks, size_of_a_row: int = 1) -> Iterator[Marks]:
     for start, stop in pairwise(dict.fromkeys([*cuts, len(counts)])):
         own = slice(offsets[start], offsets[stop])
         yield Marks(offsets[start : stop + 1] - offsets[start], choices[own], places[own], counts[start:stop])
-
-
-def _with_pairs_merged(marks: Marks, size: int) -> Marks:
-    """A long log of battles has few distinct rows, and counting them is far quicker than sorting."""
-    offsets, choices, places, counts = marks
-    if len(counts) < 4 * size**2 or len(choices) > 2 * len(counts) or places.min(initial=0) == NO_OPINION:
-        return marks
-    lengths = np.diff(offsets)
-    if ((lengths | 2) != 2).any():
-        return marks
-    kinds = (np.sign(places[1::2] - places[::2]) + 1).astype(np.intp)
-    voters = np.zeros((3, size, size), np.int64)
-    np.add.at(voters.ravel(), (kinds * size + choices[::2]) * size + choices[1::2], counts[lengths > 0])
-    kinds, *sides = np.nonzero(voters)
-    return Marks(
-        np.append(2 * np.arange(len(kinds) + 1), 2 * len(kinds)),  # the blank ballots come last
-        np.column_stack(sides).astype(np.int32).ravel(),
-        np.column_stack((kinds == 0, kinds == 2)).astype(np.int32).ravel(),
-        np.append(voters[voters > 0], counts[lengths == 0].sum()),
-    )
 
 
 def _words(run: Marks, position: NDArray[np.intp]) -> NDArray[np.int64]:

@@ -15,6 +15,7 @@ from tallytree.elections.report import Link
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend, Ran, run_on
 from tallytree.kernels.schulze import dispatch
+from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 from tallytree.kernels.schulze.matrix import Matrix, to_array
 from tallytree.kernels.schulze.strengths import Links, links_of
 from tallytree.limits import check_memory
@@ -39,6 +40,7 @@ class Tally:
     backend: BackendChoice
     timings: dict[str, float] = field(default_factory=dict)
     _pairwise: NDArray[Any] | None = None
+    _ties: NDArray[Any] | None = None
 
     @property
     def candidates(self) -> tuple[str, ...]:
@@ -62,7 +64,7 @@ class Tally:
         else:
             election = replace(election, matrix=election.matrix[cells], candidates=tuple(self.names(kept)))
         counts = None if self._pairwise is None else self._pairwise[cells]
-        return replace(self, election=election, _pairwise=counts)
+        return replace(self, election=election, _pairwise=counts, _ties=None)
 
     def under(self, strength: Strength, unranked: Unranked) -> "Tally":
         """The same election under other rules, with the counts where they still hold."""
@@ -153,6 +155,15 @@ class Tally:
                 )
         return self._pairwise
 
+    def ties(self) -> NDArray[Any]:
+        """How many voters put each pair level. A pairwise matrix shows none."""
+        if self._ties is None:
+            election, wins = self.election, self.pairwise()
+            self._ties = (
+                self._comparisons(election) - wins - wins.T if isinstance(election, Ballots) else 0 * wins
+            )
+        return self._ties
+
     def strongest_paths(self, dtype: Any = None) -> NDArray[Any]:
         dtype = self._matrix_type(dtype)
 
@@ -166,10 +177,27 @@ class Tally:
     def tally_seconds(self) -> float:
         if isinstance(self.election, Pairwise) or self._pairwise is not None:
             return 0.0
-        cells, _ = dispatch.tally_cells(self.election.marks, self.size)
-        return (
-            cells / _CELLS_PER_SECOND + len(self.election.marks.choices) / _MARKS_PER_SECOND
-        ) / num_threads()
+        marks = self.election.short_marks
+        cells, _ = dispatch.tally_cells(marks, self.size)
+        return (cells / _CELLS_PER_SECOND + len(marks.choices) / _MARKS_PER_SECOND) / num_threads()
+
+    def _comparisons(self, ballots: Ballots) -> NDArray[Any]:
+        """How many voters compare each pair."""
+        offsets, choices, places, counts = ballots.short_marks
+
+        def on_one_ballot(chosen: NDArray[np.bool_]) -> NDArray[Any]:
+            """With the chosen marks put in the candidates' own order, each pair of them is one win."""
+            marks = Marks(offsets, choices, np.where(chosen, choices, np.int32(NO_OPINION)), counts)
+            wins = Tally(replace(ballots, marks=marks), "winning_votes", "ignored", self.backend).pairwise()
+            return np.asarray(wins + wins.T)
+
+        if self.unranked == "ignored":
+            return on_one_ballot(places != NO_OPINION)
+        if not (silent := places == NO_OPINION).any():
+            return np.full((self.size, self.size), ballots.num_voters)
+        alone = np.zeros(self.size, np.int64)
+        np.add.at(alone, choices[silent], np.repeat(counts, np.diff(offsets))[silent])
+        return np.asarray(ballots.num_voters - alone - alone[:, None] + on_one_ballot(silent))
 
     def _matrix_type(self, wanted: Any = None) -> np.dtype[Any]:
         """Signed, so that users can subtract counts, and 32 bits only where a large matrix fits them."""
@@ -183,4 +211,4 @@ class Tally:
     def _tally(self, ballots: Ballots, backend: Backend) -> Matrix:
         with stage("tally", self.timings):
             last = self.unranked == "last"
-            return dispatch.tally(ballots.marks, self.size, ballots.num_voters, last, backend, advance)
+            return dispatch.tally(ballots.short_marks, self.size, ballots.num_voters, last, backend, advance)

@@ -1,6 +1,6 @@
 """How sure the order is: the voters are drawn again many times, and each sample is counted."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -20,8 +20,11 @@ from tallytree.elections.tiers import Tiers, places_of
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend, run_on
 from tallytree.kernels.schulze.marks import Marks
+from tallytree.kernels.schulze.retally import Retally
 from tallytree.limits import check_limit, check_memory
 from tallytree.progress import advance, listening, stage
+
+Sample = tuple[Tiers, NDArray[Any] | None]  # and the scores
 
 AS_BATTLES = "a pairwise matrix holds no ballots, so the resamples draw each count as a comparison of its own"
 
@@ -41,11 +44,11 @@ def intervals(tally: Tally, rules: Rules, tiers: Tiers) -> list[Interval]:
     unranked = tally.unranked if isinstance(election, Ballots) else "ignored"
     whole = Tally(distinct, tally.strength, unranked, "cpu")
 
-    def run(backend: Backend) -> list[tuple[Tiers, NDArray[Any] | None]]:
+    def run(backend: Backend) -> list[Sample]:
         seconds = round(estimated_seconds(whole, rules, backend))
         check_limit("max_resampling_seconds", seconds, "estimated seconds of resampling")
         samples = []
-        for sample in in_order(lambda number: _counted(whole, rules, number, backend), range(count), alone=1):
+        for sample in _samples(distinct, whole, rules, backend):
             samples.append(sample)
             advance(len(samples) / count)
         return samples
@@ -65,24 +68,38 @@ def estimated_seconds(tally: Tally, rules: Rules, backend: Backend = "cpu") -> f
     return (rules.resamples or 0) * (each + rows * _SECONDS_PER_DRAWN_ROW / num_threads())
 
 
-def _counted(whole: Tally, rules: Rules, number: int, backend: Backend) -> tuple[Tiers, NDArray[Any] | None]:
-    """NumPy keeps the streams of PCG64 and of RandomState the same in every version."""
-    ballots = whole.election
-    assert isinstance(ballots, Ballots)
-    random = np.random.RandomState(np.random.PCG64([rules.seed or 0, number]))
-    counts = random.multinomial(ballots.num_voters, ballots.marks.counts / ballots.num_voters)
-    drawn = replace(ballots, marks=ballots.marks._replace(counts=counts.astype(np.int64, copy=False)))
-    sample = Tally(drawn, whole.strength, whole.unranked, backend)
-    with listening(lambda *_: None):
-        if backend == "cuda":
-            sample.pairwise()
-            sample.backend = "auto"
-        dropped = dropped_options(sample, rules)
-        ranking = ranking_of(sample, METHODS[rules.method], dropped, random.permutation(whole.size))
-    return ranking.tiers, ranking.scores
+def _samples(ballots: Ballots, whole: Tally, rules: Rules, backend: Backend) -> Iterator[Sample]:
+    method, voters = METHODS[rules.method], ballots.num_voters
+    shares, retally = (
+        ballots.marks.counts / voters,
+        Retally(ballots.marks, whole.size, voters, whole.unranked == "last"),
+    )
+    together = retally.applies and backend == "cpu" and not method.needs_ballots
+
+    def drawn(number: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """NumPy keeps the streams of PCG64 and of RandomState the same in every version."""
+        random = np.random.RandomState(np.random.PCG64([rules.seed or 0, number]))
+        return random.multinomial(voters, shares).astype(np.int64, copy=False), random.permutation(whole.size)
+
+    def counted(given: tuple[Any, ...]) -> Sample:
+        (counts, draw), *matrices = given
+        sample = Tally(ballots.recast(counts), whole.strength, whole.unranked, backend, {}, *matrices)
+        with listening(lambda *_: None):
+            if backend == "cuda" and not method.needs_ballots:
+                sample.pairwise()
+                sample.backend = "auto"
+            ranking = ranking_of(sample, method, dropped_options(sample, rules), draw)
+        return ranking.tiers, ranking.scores
+
+    numbers, batch = range(rules.resamples or 0), max(retally.batch, 1)
+    for first in numbers[::batch]:
+        draws = list(in_order(drawn, numbers[first : first + batch], alone=0))
+        relations = [np.less, *[np.equal] * method.uses_ties] if together else []
+        matrices = [retally(np.array([counts for counts, _ in draws]), holds) for holds in relations]
+        yield from in_order(counted, zip(draws, *matrices, strict=True), alone=1)
 
 
-def _summed_up(names: tuple[str, ...], samples: list[tuple[Tiers, NDArray[Any] | None]]) -> list[Interval]:
+def _summed_up(names: tuple[str, ...], samples: list[Sample]) -> list[Interval]:
     """A tie takes up all its places, and those who tie for first share that resample."""
     firsts, lasts = np.array([places_of(tiers) for tiers, _ in samples], np.int32).swapaxes(0, 1)
     tail = len(samples) // _TAIL

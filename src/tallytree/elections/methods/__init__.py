@@ -50,6 +50,7 @@ class Method:
     needs_ballots: bool = False  # a pairwise matrix is not enough
     uses_strength: bool = False
     uses_unranked: bool = False  # it can count under either rule for the unranked
+    uses_ties: bool = False  # it counts the voters who put a pair level
     takes_default_option: bool = False
     elects_condorcet_winner: bool = False  # whenever there is one, and alone
     ranks_by_paths: bool = False  # so the strongest paths explain its order
@@ -127,6 +128,7 @@ METHODS = {
             "Each candidate gets the score that best explains all comparisons. "
             "A lead of 400 points means odds of ten to one.",
             uses_unranked=True,
+            uses_ties=True,
             score_title="Score",
         ),
         Method(

@@ -4,17 +4,13 @@ Such scores exist only where a chain of wins or ties leads from everyone to ever
 candidate is also given one tie with an opponent of average strength, which keeps all scores finite.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.ballots import Ballots
 from tallytree.elections.methods import Ranking, Shown
 from tallytree.elections.report import ElectionReport
 from tallytree.elections.tally import Tally
 from tallytree.errors import listed
-from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 from tallytree.limits import check_memory
 from tallytree.progress import advance, stage
 
@@ -24,6 +20,7 @@ _ELO_PER_LOG, _MEAN = 400 / np.log(10), 1000
 _DECIMALS = 6
 # Newton's method doubles the correct digits, so a step this small leaves an error far below `_LEVEL`.
 _LAST_STEP, _MOST_STEPS = 1e-6, 500
+_ELIMINATED, _MOST_GRADIENTS = 64, 40  # equations, and steps
 _LEVEL = 1e-9  # log-odds that differ by less are a tie
 _RIDGE = 1e-12  # keeps the equations solvable where a result is all but certain
 _BYTES_PER_CELL = 64
@@ -32,8 +29,7 @@ _CELLS_PER_SECOND, _SOLVED_CELLS_PER_SECOND = 1e7, 1e10
 
 def rank(tally: Tally, draw: object) -> Ranking:
     check_memory(tally.size**2 * _BYTES_PER_CELL, f"Bradley–Terry among {tally.size:,} candidates")
-    decided = tally.pairwise().astype(np.float64)
-    wins = (decided - decided.T + _comparisons(tally)) / 2
+    wins = tally.pairwise() + tally.ties() / 2
     np.fill_diagonal(wins, 0)
     with stage("rank", tally.timings):
         connected = _reached(wins > 0).all() and _reached(wins.T > 0).all()
@@ -61,44 +57,20 @@ def estimated_seconds(tally: Tally, seats: int) -> float:
     return 2 * tally.ranking_seconds() + size**2 / _CELLS_PER_SECOND + size**3 / _SOLVED_CELLS_PER_SECOND
 
 
-def _comparisons(tally: Tally) -> Floats:
-    """How many voters compare each pair, ties included. A pairwise matrix shows no ties."""
-    ballots = tally.election
-    if not isinstance(ballots, Ballots):
-        return _both_ways(tally)
-    offsets, choices, places, counts = ballots.marks
-
-    def on_one_ballot(chosen: NDArray[np.bool_]) -> Floats:
-        """With the chosen marks put in the candidates' own order, each pair of them is one win."""
-        marks = Marks(offsets, choices, np.where(chosen, choices, np.int32(NO_OPINION)), counts)
-        return _both_ways(Tally(replace(ballots, marks=marks), "winning_votes", "ignored", tally.backend))
-
-    if tally.unranked == "ignored":
-        return on_one_ballot(places != NO_OPINION)
-    if not (silent := places == NO_OPINION).any():
-        return np.full((tally.size, tally.size), float(ballots.num_voters))
-    alone = np.bincount(choices[silent], np.repeat(counts, np.diff(offsets))[silent], tally.size)
-    return ballots.num_voters - alone - alone[:, None] + on_one_ballot(silent)
-
-
-def _both_ways(tally: Tally) -> Floats:
-    wins: Floats = tally.pairwise().astype(np.float64)
-    return wins + wins.T
-
-
 def _fitted(wins: Floats, anchored: bool) -> Floats:
     """Each candidate's log-odds, by Newton's method.
 
     Shortening a step that spans s by log(1 + s) / s makes sure that the likelihood rises (Sun and
     Tran-Dinh, "Generalized self-concordant functions").
     """
-    games, won, size = wins + wins.T, wins.sum(axis=1), len(wins)
+    minus_games, won, size = -wins - wins.T, wins.sum(axis=1), len(wins)
     logs = np.log((won + 0.5) / (wins.sum(axis=0) + 0.5))
     for done in range(_MOST_STEPS):
         odds = np.exp((logs - logs.mean()).clip(-300, 300))
         chances = odds[:, None] / (odds[:, None] + odds)
-        surprises = wins * chances.T
-        slope, curve = surprises.sum(axis=1) - surprises.sum(axis=0), -games * chances * chances.T
+        slope = np.einsum("ij,ji->i", wins, chances) - np.einsum("ij,ji->j", wins, chances)
+        curve = minus_games * chances
+        curve *= chances.T
         diagonal = -curve.sum(axis=1)
         if anchored:
             against_average = 1 / (1 + np.exp(-logs))
@@ -107,13 +79,29 @@ def _fitted(wins: Floats, anchored: bool) -> Floats:
         else:  # only differences matter, so hold the mean
             curve += (diagonal.mean() + 1) / size
         curve.flat[:: size + 1] += diagonal * (1 + _RIDGE) + _RIDGE
-        step = np.linalg.solve(curve, slope)
+        step = _solved(curve, slope)
         span = max(step.max(), 0) - min(step.min(), 0)
         logs += step * (np.log1p(span) / span if span > _LAST_STEP else 1)
         if span <= _LAST_STEP:
             break
         advance(1 - 0.7 ** (done + 1))
     return np.asarray(logs)
+
+
+def _solved(matrix: Floats, target: Floats) -> Floats:
+    """Where most pairs have met, a few steps of conjugate gradients are far quicker than elimination."""
+    rest, solution = target, np.zeros(len(target))
+    direction = rest / matrix.diagonal()
+    first = error = rest @ direction
+    for _ in range(_MOST_GRADIENTS if len(target) > _ELIMINATED else 0):
+        if error <= first * 1e-16:
+            return solution
+        image = np.einsum("ij,j", matrix, direction)
+        length = error / (direction @ image)
+        solution, rest = solution + length * direction, rest - length * image
+        before, error = error, rest @ (scaled := rest / matrix.diagonal())
+        direction = scaled + error / before * direction
+    return np.asarray(np.linalg.solve(matrix, target))
 
 
 def _reached(links: NDArray[np.bool_], start: int = 0) -> NDArray[np.bool_]:

@@ -25,6 +25,33 @@ class Marks(NamedTuple):
     counts: NDArray[np.int64]
 
 
+def are_pairs(marks: Marks) -> bool:
+    """Whether each ballot places two candidates, or is blank."""
+    return (
+        len(marks.choices) <= 2 * len(marks.counts)
+        and bool(marks.places.min(initial=0) != NO_OPINION)
+        and bool((np.diff(marks.offsets) | 2 == 2).all())
+    )
+
+
+def with_pairs_merged(marks: Marks, size: int) -> Marks:
+    """A long log of battles has few distinct rows, and counting them is far quicker than sorting."""
+    offsets, choices, places, counts = marks
+    if len(counts) < 4 * size**2 or not are_pairs(marks):
+        return marks
+    lengths = np.diff(offsets)
+    kinds = (np.sign(places[1::2] - places[::2]) + 1).astype(np.intp)
+    voters = np.zeros((3, size, size), np.int64)
+    np.add.at(voters.ravel(), (kinds * size + choices[::2]) * size + choices[1::2], counts[lengths > 0])
+    kinds, *sides = np.nonzero(voters)
+    return Marks(
+        np.append(2 * np.arange(len(kinds) + 1), 2 * len(kinds)),  # the blank ballots come last
+        np.column_stack(sides).astype(np.int32).ravel(),
+        np.column_stack((kinds == 0, kinds == 2)).astype(np.int32).ravel(),
+        np.append(voters[voters > 0], counts[lengths == 0].sum()),
+    )
+
+
 def are_strict(marks: Marks, size: int) -> bool:
     """Whether every ballot ranks all `size` candidates, without a tie."""
     ballots = len(marks.counts)

@@ -8,11 +8,17 @@ from numpy.typing import NDArray
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 
 
-def tally(marks: Marks, size: int, unranked_last: bool) -> NDArray[np.int64]:
-    """NaN is neither above nor below anything, so it stands for a candidate who is not compared."""
+def place_table(marks: Marks, size: int, unranked_last: bool) -> NDArray[np.float32]:
+    """Ballots × candidates. NaN is neither above nor below anything, so it stands for a candidate who is not
+    compared."""
     places = np.full((len(marks.counts), size), size if unranked_last else np.nan, np.float32)
     ballots = np.repeat(np.arange(len(places)), np.diff(marks.offsets))
     places[ballots, marks.choices] = np.where(marks.places == NO_OPINION, np.nan, marks.places)
+    return places
+
+
+def tally(marks: Marks, size: int, unranked_last: bool) -> NDArray[np.int64]:
+    places = place_table(marks, size, unranked_last)
     return np.array([marks.counts @ (places[:, [own]] < places) for own in range(size)])
 
 

@@ -47,10 +47,12 @@ def read_battles(
     if (won == Won.UNKNOWN).any():
         raise _no_outcome(cells, columns.ballot[2], won)
     candidates, pairs = names_in(cells, sides, np.ascontiguousarray(cells.codes[sides].T), findings)
-    compared = (won != Won.NO_MARK) & (pairs >= 0).all(axis=1) & (pairs[:, 0] != pairs[:, 1])
-    pairs = np.where((won == Won.SECOND)[:, None], pairs[:, ::-1], pairs)[compared]
-    places = np.zeros(pairs.shape, np.int32)
-    places[:, 1] = won[compared] != Won.TIE
+    one, other = pairs.T
+    compared = (won != Won.NO_MARK) & (np.minimum(one, other) >= 0) & (one != other)
+    if not compared.all():
+        pairs, won = pairs[compared], won[compared]
+    places = np.empty(pairs.shape, np.int32)
+    places[:, 0], places[:, 1] = won == Won.SECOND, won == Won.FIRST
     offsets = np.concatenate(([0], 2 * np.cumsum(compared)))
     return Ballots(candidates, Marks(offsets, pairs.ravel(), places.ravel(), counts), unranked="ignored")
 
@@ -58,7 +60,7 @@ def read_battles(
 def outcomes(cells: Cells, columns: list[int], plan: BallotOptions) -> NDArray[np.int8]:
     """Who won each row: by name, by a side's header, or by `marks`, which run from the first side's win."""
     texts, (first, second, winner) = cells.texts, cells.codes[columns]
-    by_text = np.where(texts.kinds <= Kind.FILLER, Won.NO_MARK, Won.UNKNOWN)
+    by_text = np.where(texts.kinds <= Kind.FILLER, Won.NO_MARK, Won.UNKNOWN).astype(np.int8)
     by_text[texts.matching(TIE)] = Won.TIE
     spaced = pc.utf8_trim_whitespace(
         pc.replace_substring_regex(texts.plain, r"[\s_-]*([0-9]+)|[\s_-]+", r" \1")
@@ -70,8 +72,10 @@ def outcomes(cells: Cells, columns: list[int], plan: BallotOptions) -> NDArray[n
         middle = (len(plan.marks) + 1) / 2
         by_text[texts.is_mark] = Won.TIE + np.sign(texts.sizes[texts.is_mark] - middle)
     same = pc.dictionary_encode(texts.plain).indices.to_numpy()
-    named = [(same[winner] == same[side]) & (winner > 0) for side in (first, second)]
-    return np.select(named, [Won.FIRST, Won.SECOND], by_text[winner]).astype(np.int8)
+    won, named = by_text[winner], np.where(winner > 0, same[winner], -1)
+    won[named == same[second]] = Won.SECOND
+    won[named == same[first]] = Won.FIRST
+    return won
 
 
 def own_words(body: Body, side: int, other: int) -> str:
