@@ -13,6 +13,7 @@ Each time is the second of two runs in one process.
 import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
@@ -53,7 +54,8 @@ def battles(count: int = 10_000_000, size: int = 200) -> None:
         )
         print(f"    {whole / arrow:.1f} × Arrow's time")
         ballots, _ = show("CSV to ballots", lambda: tt.read_ballots(path))
-    scores, fit = show("One fit", lambda: tt.rank(ballots, "bradley_terry").scores or {})
+    # A copy of the ballots holds nothing that an earlier count worked out.
+    scores, fit = show("One fit", lambda: tt.rank(replace(ballots), "bradley_terry").scores or {})
     if find_spec("evalica"):
         import evalica
 
