@@ -11,13 +11,14 @@ import numpy as np
 
 import tallytree as tt
 from tallytree.elections.exports import DOWNLOADS
+from tests.workers.running import PATIENT
 
 LUNCH = Path(__file__).parents[2] / "examples" / "lunch.txt"
 LARGE = {"candidates": [f"c{n}" for n in range(2049)], "ballots": [["c0", "c1"], ["c1", "c2"], ["c2", "c0"]]}
 
 
 def test_every_answer_is_that_of_the_library(http, tmp_path):
-    rules = {"strength": "margin", "seats": 2, "exclude": ["Tacos"]}
+    rules = {"strength": "margin", "seats": 2, "exclude": ["Tacos"], "title": "Lunch"}
     job = http.post("/v1/elections", params=rules, content=LUNCH.read_bytes()).json()
     result = tt.schulze(tt.read_ballots(LUNCH), **rules)
     for download in DOWNLOADS:
@@ -34,7 +35,7 @@ def test_the_command_line_writes_the_same_report_with_the_hash_of_the_packed_fil
     packed = gzip.compress(LUNCH.read_bytes())
     job = http.post("/v1/elections", files={"file": ("lunch.txt.gz", packed)}).json()
     command = [sys.executable, "-m", "tallytree_app", "rank", "-", "--report", tmp_path / "out.html"]
-    subprocess.run(command, input=packed, check=True, capture_output=True)
+    subprocess.run([*command, "--filename", "lunch.txt.gz"], input=packed, check=True, capture_output=True)
     report = http.get(job["links"]["report.html"])
     assert report.content == (tmp_path / "out.html").read_bytes()
     assert hashlib.sha256(packed).hexdigest() in report.text
@@ -60,3 +61,25 @@ def test_a_large_election_is_counted_again_and_gives_matrices_on_request(http):
     matrix = np.load(io.BytesIO(http.get(links["pairwise.npy"]).content))
     assert (matrix[0, :4].tolist(), matrix.sum()) == ([0, 2, 1, 2], 3 * (2048 + 2047))
     assert http.get(links["pairwise"]).json()["matrix"] == matrix.tolist()
+
+
+def test_a_job_names_the_other_questions_and_reports_on_the_whole_meeting(http, tmp_path):
+    file = LUNCH.with_name("annual_meeting.csv")
+    asked = {"question": "Chair", "method": "instant_runoff", "filename": file.name}
+    job = http.post("/v1/elections", params=asked, content=file.read_bytes()).json()
+    assert (job["result"]["title"], job["result"]["other_questions"]) == ("Chair", ["Board"])
+    page = http.get(job["links"]["meeting.html"], params={"per_question": "Board:seats=2", "title": "AGM"})
+    rules = {"Chair": {"method": "instant_runoff"}, "Board": {"seats": 2}}
+    tt.rank_questions(file, rules, title="AGM").save(tmp_path / "meeting.html")
+    assert page.content == (tmp_path / "meeting.html").read_bytes()
+    assert "Elected: Lindqvist and Haddad" in page.text
+    assert http.get(job["links"]["meeting.html"], params={"per_question": "Cook:seats=2"}).status_code == 422
+    assert "meeting.html" not in http.post("/v1/elections", content="Ash > Elm").json()["links"]
+
+
+def test_a_leaderboard_has_the_intervals_of_the_library(http):
+    file, rules = LUNCH.with_name("battles.csv"), {"method": "bradley_terry", "resamples": 200, "seed": 4}
+    job = http.post("/v1/elections", params=rules, content=file.read_bytes(), headers=PATIENT).json()
+    local = tt.rank(tt.read_ballots(file), **rules).report().model_dump()
+    assert [job["result"][part] for part in ("scores", "intervals")] == [local["scores"], local["intervals"]]
+    assert '"score","low","high","best_place"' in http.get(job["links"]["ranking.csv"]).text

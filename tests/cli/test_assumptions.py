@@ -83,8 +83,9 @@ def test_a_flag_with_odd_text_is_harmless_and_can_be_pasted(tmp_path):
 
 
 def test_a_refusal_offers_its_choices_as_flags(tallytree):
-    _, err = tallytree("mst", FOLDER / "graphs" / "numbered_points.txt", status=2)
-    assert err.splitlines()[1:] == ["Run it again with one of:", "  --layout points", "  --layout edges"]
+    _, err = tallytree("mst", "-", stdin=b"from,to,metres,pounds\nmill,barn,5,70\n", status=2)
+    flags = [f"  --weight {choice}" for choice in ("metres", "pounds", "none")]
+    assert err.splitlines()[1:] == ["Run it again with one of:", *flags]
 
 
 @pytest.mark.parametrize(

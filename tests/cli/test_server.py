@@ -51,6 +51,8 @@ def without_place_and_time(out):
         ("rank", LUNCH, "--seats 2 --exclude Tacos --report r.html -o ranking.csv -o b.blt"),
         ("rank", LUNCH, "--json --strength margin -o pairwise.npy --report r.html"),
         ("rank", LUNCH, "--why Soup Curry"),
+        ("rank", EXAMPLES / "annual_meeting.csv", "--all-questions --per-question Board:seats=2 --report r"),
+        ("mst", EXAMPLES / "places.csv", "--min-cluster-size 3 --clusters c.csv -o t.geojson -o t.csv"),
         ("rank", READINGS / "elections" / "subtotal_counts.csv", "--no-mark= --report r.html"),
         ("mst", CABLES, "--threshold 150 --clusters c.csv --dendrogram d.csv -o t.csv -o t -o t.png"),
         ("mst", CABLES, "--json --maximum --num-clusters 2 --bottleneck mill gate --uniqueness"),

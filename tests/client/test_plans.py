@@ -148,3 +148,10 @@ def test_no_voter_reaches_a_result_a_refusal_or_the_log(http, service, table, op
         links = [("self", f"/v1/elections/{problem(answer, 422)['job']}")]
     texts = [answer.text, *(http.get(link).text for name, link in links if name != "why")]
     assert not [text for text in [*texts, service.log.read_text()] if "secret" in text]
+
+
+def test_a_recount_keeps_the_reading_of_the_file(client):
+    ballots = io.BytesIO(b"Ash,Elm,Shares\n1,2,900\n2,1,100\n2,1,150\n")
+    job = client.elections.submit(ballots, count="Shares", seats=1)
+    again = job.recount(method="copeland").wait()
+    assert (again.winners, again.num_voters, again.elected) == (["Ash"], 1150, None)

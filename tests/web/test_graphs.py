@@ -62,7 +62,7 @@ def test_a_table_gives_totals_pictures_clusters_a_bottleneck_and_its_rows(visit,
 
 def test_ambiguous_columns_are_picked_one_after_another(visit, expect):
     tab = visit("/#spanning-trees")
-    tab.paste("owner,here,there,metres,pounds\nparish,mill,barn,5,70\nestate,gate,well,6,80\n")
+    tab.paste("owner,first,second,metres,pounds\nparish,mill,barn,5,70\nestate,gate,well,6,80\n")
     for answer in ("“here” is one end", "“there” is the other end", "“pounds” is the weight"):
         tab.press(answer)
     expect(tab.headline).to_have_text("Total pounds: 150")

@@ -33,6 +33,7 @@ def service(tmp_path_factory):
         max_tries=2,
         lease_seconds=2,
         grace_seconds=20,
+        max_stored_edge_bytes=100_000_000,
     ) as running:
         yield running
     assert "Traceback" not in running.log.read_text()
