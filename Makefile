@@ -17,13 +17,27 @@ pip_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 uv_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 KERNELS := election-kernels tree-kernels
 
-.PHONY: install serve test browser lint format $(KERNELS)
+.PHONY: install serve wheel test-oldest test browser lint format $(KERNELS)
 
 install: $(PACKAGE)
 
 # make serve ARGS="--port 9000"
 serve: $(PACKAGE)
 	exec $(BIN)/tallytree serve $(ARGS)
+
+# A wheel with the kernels inside, in dist/. It needs only a driver, and the Python version that built it.
+wheel:
+	$(RM) -r build/wheel && $(PYTHON) -m venv build/wheel
+	build/wheel/bin/pip install --quiet --disable-pip-version-check auditwheel patchelf
+	TALLYTREE_CUDA=1 build/wheel/bin/pip wheel --quiet --no-deps --wheel-dir build/wheel/plain .
+	PATH="$$PWD/build/wheel/bin:$$PATH" auditwheel repair --strip --wheel-dir dist build/wheel/plain/*.whl
+
+# The tests, with each dependency at the least version that pyproject.toml allows.
+test-oldest: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(PYTHON) build/oldest
+	$(BIN)/uv pip compile --quiet --resolution lowest-direct --no-deps --extra s3 pyproject.toml > build/oldest/least.txt
+	TALLYTREE_CUDA=0 $(BIN)/uv pip install --quiet --python build/oldest -c build/oldest/least.txt --editable '.[dev]'
+	build/oldest/bin/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 # make test ARGS="--require-cuda"
 # Test files run side by side. Many wait for a service, so three processes keep two cores busy.
@@ -59,11 +73,11 @@ $(BIN)/uv: | $(BIN)/pip
 	$(pip_INSTALL) uv
 
 $(PACKAGE): $(BUILD_INPUTS) | $(BIN)/$(INSTALLER)
-	@$(RM) .venv/installed-*
+	@$(RM) .venv/installed-* && $(BIN)/python native/toolkit.py
 	$($(INSTALLER)_INSTALL) --editable .
 	@touch $@
 
 $(TOOLS): $(BUILD_INPUTS) | $(BIN)/$(INSTALLER)
-	@$(RM) .venv/installed-*
+	@$(RM) .venv/installed-* && $(BIN)/python native/toolkit.py
 	$($(INSTALLER)_INSTALL) --editable '.[dev]'
 	@touch $@ $(PACKAGE)

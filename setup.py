@@ -1,12 +1,10 @@
-"""Builds the CUDA extension. Everything else about the package is in pyproject.toml.
-
-TALLYTREE_CUDA is `auto` (build it where nvcc exists), `1` (fail without nvcc) or `0` (leave it out).
-"""
+"""Builds the CUDA extension. Everything else about the package is in pyproject.toml."""
 
 import os
 import re
-import shutil
+import runpy
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from pathlib import Path
@@ -20,20 +18,8 @@ KERNELS = sorted(NATIVE.rglob("*.cu"))
 HEADERS = sorted([*NATIVE.rglob("*.h"), *NATIVE.rglob("*.cuh")])
 # The build machine may have no GPU, so the targets are named. Newer GPUs compile the last one's PTX.
 ARCHITECTURES = os.environ.get("TALLYTREE_CUDA_ARCHITECTURES", "75 80 90").split()
-
-
-def find_nvcc() -> str | None:
-    wanted = os.environ.get("TALLYTREE_CUDA", "auto")
-    if wanted not in ("auto", "0", "1"):
-        raise SystemExit(f"TALLYTREE_CUDA must be auto, 0 or 1, not {wanted!r}")
-    home = os.environ.get("CUDA_HOME")
-    nvcc = shutil.which("nvcc", path=home and f"{home}/bin") or shutil.which("/usr/local/cuda/bin/nvcc")
-    if wanted == "1" and nvcc is None:
-        raise SystemExit("TALLYTREE_CUDA=1 needs nvcc on the PATH, or under CUDA_HOME")
-    return None if wanted == "0" else nvcc
-
-
-NVCC = find_nvcc()
+CHOICE = runpy.run_path(str(NATIVE / "toolkit.py"))["choose"]()
+NVCC = CHOICE.nvcc
 
 
 def toolkit_libraries(nvcc: str) -> list[str]:
@@ -85,4 +71,11 @@ EXTENSION = Pybind11Extension(
     cxx_std=17,
 )
 
-setup(ext_modules=[EXTENSION] if NVCC else [], cmdclass={"build_ext": BuildWithNvcc})
+print(CHOICE.reason)
+if CHOICE.wheels and not {"egg_info", "sdist"} & set(sys.argv):
+    raise SystemExit(f"Install {' '.join(CHOICE.wheels)} first, or let pip isolate the build")
+setup(
+    ext_modules=[EXTENSION] if NVCC else [],
+    setup_requires=list(CHOICE.wheels),
+    cmdclass={"build_ext": BuildWithNvcc},
+)

@@ -24,6 +24,8 @@ _RULES = {
 }
 # The corpus gives one ranking for this file, although margins change it by the definition.
 _DEFAULT_RULES_ONLY = {"preflib_websearch_1467.soi"}
+# An entry says what a warning is about. These words must all be in one.
+_WARNING_WORDS = {"that 0 was read as unranked": ("0 ", "unranked")}
 _COUNTS = {
     "candidates": "num_candidates",
     "voters": "num_voters",
@@ -75,7 +77,9 @@ class Case:
             total = result["total_weight"]
             assert math.isclose(total, entry["total_weight"], rel_tol=1e-9), f"{where}: the total is {total}"
         if "warning" in entry:
-            assert result["warnings"], f"{where} must warn {entry['warning']}"
+            words = _WARNING_WORDS[entry["warning"]]
+            warned = any(all(word in warning for word in words) for warning in result["warnings"])
+            assert warned, f"{where} must warn {entry['warning']}, and says {result['warnings']}"
 
     def check_refusal(self, message):
         assert self.refused, f"{self.path.name} was refused: {message}"

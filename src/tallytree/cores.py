@@ -7,14 +7,15 @@ from functools import cache
 from itertools import islice
 from typing import TypeVar
 
+from tallytree.machine import usable_cores
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
 @cache
 def num_threads() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return int(os.environ.get("NUMBA_NUM_THREADS", usable))
+    return int(os.environ.get("NUMBA_NUM_THREADS") or usable_cores())
 
 
 def in_order(work: Callable[[Item], Result], items: Iterable[Item], alone: int = 2) -> Iterator[Result]:

@@ -1,19 +1,17 @@
 """How large input may be. Each limit is set by the variable `TALLYTREE_` plus its name."""
 
 import os
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 from pydantic import BaseModel, Field, PositiveInt
 
 from tallytree.errors import LimitError
+from tallytree.machine import usable_memory
 
 MIB = 1 << 20
 GIB = 1 << 30
 # Kernels number vertices and edges in 32 bits.
 _LARGEST_INDEX = 2**31 - 1
-_CGROUP_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # versions 2 and 1
 
 
 class Limits(BaseModel, frozen=True):
@@ -45,21 +43,6 @@ def check_limit(name: str, amount: int, what: str, line: int | None = None) -> N
         raise LimitError(
             f"{amount:,} {what} is past the limit of {most:,}, which TALLYTREE_{name.upper()} sets", line
         )
-
-
-@cache
-def usable_memory(root: Path = Path("/")) -> int:
-    """The machine's memory in bytes or, where that is less, what this process's control groups allow."""
-    sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    with suppress(OSError):
-        for entry in (root / "proc/self/cgroup").read_text().splitlines():
-            _, controller, group = entry.split(":", 2)
-            if file := _CGROUP_FILES.get(controller):
-                own = Path(group.lstrip("/"))
-                for folder in (own, *own.parents):  # a container sees its own group as the root
-                    with suppress(OSError, ValueError):  # no such file, or "max"
-                        sizes.append(int((root / "sys/fs/cgroup" / controller / folder / file).read_text()))
-    return min(sizes)
 
 
 def check_memory(num_bytes: int, what: str, line: int | None = None) -> None:

@@ -32,9 +32,9 @@ def test_every_schema_is_defined_and_every_error_is_a_problem(http):
 
 def test_swagger_ui_loads_nothing_from_elsewhere(http):
     addresses = re.findall(r'(?:src|href)="([^"]+)"', http.get("/docs").text)
-    assert len(addresses) == 3
+    assert addresses
     for address in addresses:
-        assert address.startswith(str(http.base_url))
+        assert re.match(r"\w+/", address)
         assert http.get(address).status_code == 200
 
 

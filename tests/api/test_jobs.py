@@ -262,3 +262,31 @@ def test_only_engines_load_the_compiler_and_cuda(service):
 
     assert not any(loaded(pid) for pid in (service.process.pid, *children(service.process.pid)))
     assert "llvmlite" in loaded(*children(service.child("quick")))
+
+
+def test_a_retried_from_job_finds_its_job_after_the_source_is_gone(http):
+    source = http.post("/v1/elections", files={"file": ("trees.txt", "Ash > Elm")}).json()
+    retried = {"params": {"from_job": source["id"], "seats": 1}, "headers": {"Idempotency-Key": source["id"]}}
+    first = http.post("/v1/elections", **retried).json()
+    http.delete(source["links"]["self"])
+    assert http.post("/v1/elections", **retried).json() == first
+    assert first["upload"] == source["id"] and list(first).index("result") < list(first).index("links")
+    assert http.post("/v1/elections", params=retried["params"]).status_code == 404
+
+
+def test_the_list_takes_a_status_and_says_how_each_job_ended(http):
+    ids = [http.post("/v1/elections", content=text).headers["location"] for text in ("a>a", "Elm>Ash") * 2]
+    page = http.get("/v1/elections", params={"status": "failed", "limit": 1}).json()
+    pages = [page, http.get(page["links"]["next"]).json()]
+    assert [job["links"]["self"] for page in pages for job in page["jobs"]] == [ids[2], ids[0]]
+    done = http.get("/v1/elections?status=done").json()["jobs"][0]
+    assert done["outcome"] == "Winner: Elm" and done["expires"] > done["created"]
+    assert http.get("/v1/elections?status=lost").status_code == 422
+
+
+def test_head_works_wherever_get_does(http):
+    job = http.post("/v1/elections", content="Ash > Elm").json()
+    for path in ("/", "/docs", "/openapi.json", "/healthz", "/static/icon.svg", *job["links"].values()):
+        head, whole = http.head(path), http.get(path)
+        assert (head.status_code, head.content) == (whole.status_code, b"")
+        assert head.headers.get("content-length") == whole.headers.get("content-length")

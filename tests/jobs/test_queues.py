@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from tallytree.jobs.context import Context
@@ -26,20 +28,44 @@ def test_choice_of_queue(backend, size, live_queues, queue):
     )
 
 
-def test_an_abandoned_entry_is_requeued_once_and_a_leased_one_is_not(context):
+def running_job(context, worker):
+    context.submit(spec := JobSpec(kind="election"))
+    assert context.queues.dequeue("cpu", 1) == spec.id and context.queues.take(spec.id, "cpu", worker)
+    context.jobs.begin(spec.id)
+    return spec.id
+
+
+def test_an_entry_without_its_lease_is_recovered_once_and_its_old_worker_has_no_more_say(context):
     queues = context.queues
-    held, lost, waiting = specs = [JobSpec(kind="election") for _ in range(3)]
-    for spec in specs:
-        context.submit(spec)
-    for _ in (held, lost):
-        queues["cpu"].lmove(context.redis, queues["cpu"].key, None)
-    queues.lease(held.id)
-    assert queues.abandoned() == {(lost.id, "cpu")}
-    for _ in range(2):
-        queues.requeue(lost.id, "cpu", to="cpu")
-    assert queues["cpu"].job_ids == [lost.id, waiting.id]
+    _, lost = running_job(context, "alive"), running_job(context, "paused")
+    context.submit(waiting := JobSpec(kind="election"))
+    context.redis.delete(f"tallytree:lease:{lost}")
+    with ThreadPoolExecutor(8) as pool:
+        assert sorted(pool.map(lambda _: queues.recover(), range(8))) == [[]] * 7 + [[lost]]
+    assert queues["cpu"].job_ids == [lost, waiting.id] and context.jobs.get(lost).status == "queued"
+    assert not queues.take(lost, "cpu", "paused")
+
+    assert queues.dequeue("cpu", 1) == lost and queues.take(lost, "cpu", "next")
+    assert not queues.take(lost, "cpu", "paused") and not queues.renew(lost, "cpu", "paused")
+    queues.requeue(lost, "cpu", "paused", "cpu", lost_try=True)
+    queues.acknowledge(lost, "cpu", "paused")
+    assert queues.renew(lost, "cpu", "next") and queues["cpu"].job_ids == [waiting.id]
+
+
+def test_rq_reads_what_the_scripts_write(context):
+    queue, job_id = context.queues["cpu"], running_job(context, "one")
+    entry = queue.fetch_job(job_id)
+    assert (entry.get_status(), entry.worker_name) == ("started", "one")
+    assert queue.started_job_registry.get_job_ids() == [job_id]
+    queue.started_job_registry.cleanup(timestamp=2**40)  # as `rq info` does long after every worker died
+    assert queue.failed_job_registry.count == 1
+    context.redis.delete(f"tallytree:lease:{job_id}")
+    assert context.queues.recover() == [job_id] and queue.fetch_job(job_id).get_status() == "queued"
+    assert queue.failed_job_registry.count == 0
+    context.delete(job_id)
+    assert not context.redis.keys(f"*{job_id}*")
 
 
 def test_a_lease_lasts_as_long_as_its_setting(context):
-    Context(context.settings.model_copy(update={"lease_seconds": 900})).queues.lease("job")
-    assert context.redis.ttl("tallytree:lease:job") == pytest.approx(900, abs=60)
+    job_id = running_job(Context(context.settings.model_copy(update={"lease_seconds": 900})), "one")
+    assert context.redis.ttl(f"tallytree:lease:{job_id}") == pytest.approx(900, abs=60)

@@ -36,7 +36,7 @@ def test_a_job_that_has_ended_does_not_change(context, job_id):
     assert not context.jobs.finish(job_id, b"2", [])
     assert not context.jobs.fail(job_id, Problem.of(500, "late"))
     assert not context.jobs.begin(job_id)
-    context.jobs.put_back(job_id, counts_as_try=True)
+    assert context.queues.dequeue("cpu", 1) == job_id and context.queues.recover() == []
     assert (context.jobs.get(job_id).status, context.jobs.get(job_id).result) == ("done", b"1")
 
 

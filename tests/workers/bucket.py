@@ -1,33 +1,14 @@
 """A real S3 server on loopback: conda-forge's SeaweedFS."""
 
 import json
-import os
-import socket
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 import httpx
-import pytest
 
-from tallytree_workers.serve.store import install
-from tests.workers.running import started, until
+from tests.workers.running import free_ports, program, started, until
 
 _SERVERS = ("master", "volume", "filer", "s3")
 _CREDENTIALS = {"accessKey": "tallytree", "secretKey": "tallytree"}
-
-
-def _find_weed():
-    try:
-        return install("seaweedfs", "seaweedfs>=4.18") / "weed"
-    except Exception as failure:  # rattler's errors share no base class
-        if os.environ.get("CI"):
-            raise
-        pytest.skip(f"SeaweedFS could not be installed from conda-forge: {failure}")
-
-
-def _free_ports(count):
-    with ExitStack() as stack:
-        bound = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in bound]
 
 
 def _answers(url):
@@ -38,12 +19,17 @@ def _answers(url):
 @contextmanager
 def s3_server(folder):
     """Gives its process, and the variables that lead an S3 client to it and to nothing else."""
-    weed = _find_weed()
+    weed = program("seaweedfs", ">=4.18", "weed")
     (folder / "data").mkdir(parents=True)
     user = {"name": "tallytree", "credentials": [_CREDENTIALS], "actions": ["Admin", "Read", "Write", "List"]}
-    (folder / "users.json").write_text(json.dumps({"identities": [user]}))
+    reader = {
+        "name": "reader",
+        "credentials": [dict.fromkeys(_CREDENTIALS, "reader")],
+        "actions": ["Read", "List"],
+    }
+    (folder / "users.json").write_text(json.dumps({"identities": [user, reader]}))
     names = [f"{server}.port{protocol}" for server in _SERVERS for protocol in ("", ".grpc")]
-    flags = dict(zip(names, _free_ports(len(names)), strict=True)) | {
+    flags = dict(zip(names, free_ports(len(names)), strict=True)) | {
         "dir": folder / "data",
         "ip": "127.0.0.1",
         "ip.bind": "127.0.0.1",

@@ -8,14 +8,16 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import pytest
 
 from tallytree.jobs.context import Context
 from tallytree.jobs.settings import Settings
 from tallytree_workers.processes import tie_to_parent
+from tallytree_workers.serve.store import install
 
 ASYNC = {"Prefer": "respond-async"}
 PATIENT = {"Prefer": "wait=120"}
@@ -58,6 +60,31 @@ def problem(answer, status):
 
 def winners(http):
     return http.post("/v1/elections", content="Ash > Birch", headers=PATIENT).json()["result"]["winners"]
+
+
+def on_a_small_disk(folder, megabytes):
+    """A `wrapper` for `serving`. Only the service sees the disk."""
+    mount = f'mount -t tmpfs -o size={megabytes}m tmpfs "{folder}" && exec "$@"'
+    wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"]
+    if subprocess.run([*wrapper, "true"], capture_output=True, check=False).returncode:
+        pytest.skip("this user may not mount a small disk in a namespace")
+    return wrapper
+
+
+def program(package, version, name):
+    """From conda-forge. Where it cannot be had the test is skipped, or fails in CI."""
+    try:
+        return install(package + re.sub(r"[^\d.]", "", version), package + version) / name
+    except Exception as failure:  # rattler's errors share no base class
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(f"{package} could not be installed from conda-forge: {failure}")
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        bound = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [each.getsockname()[1] for each in bound]
 
 
 def resident_bytes(pid):

@@ -1,21 +1,28 @@
 """A job that was accepted ends with its result or a cause, whatever is killed or full."""
 
 import os
+import re
 import resource
+import shutil
 import signal
 import subprocess
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import httpx
 import pytest
 
+from tallytree.jobs.connection import store_url
 from tests.workers.running import (
     ASYNC,
     LARGE_ELECTION,
     PATIENT,
     children,
     living,
+    on_a_small_disk,
     problem,
     serving,
     until,
@@ -166,11 +173,7 @@ def test_an_upload_that_is_not_whole_is_not_counted(service):
 
 
 def test_uploads_stop_short_of_filling_the_disk(tmp_path):
-    mount = f'mount -t tmpfs -o size=20m tmpfs "{tmp_path}" && exec "$@"'
-    wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"]
-    if subprocess.run([*wrapper, "true"], capture_output=True, check=False).returncode:
-        pytest.skip("this user may not mount a small disk in a namespace")
-    with serving(tmp_path, workers=0, wrapper=wrapper) as service:
+    with serving(tmp_path, workers=0, wrapper=on_a_small_disk(tmp_path, 20)) as service:
 
         def post(content):
             return service.http.post("/v1/elections", content=content, headers=ASYNC)
@@ -181,6 +184,54 @@ def test_uploads_stop_short_of_filling_the_disk(tmp_path):
         assert post(bytes(5_000_000)).status_code == 202  # so nothing was left of those
         assert service.http.delete(first.headers["location"]).status_code == 204
         assert post(bytes(12_000_000)).status_code == 202
+
+
+def test_a_full_disk_keeps_its_reserve_and_deleting_is_the_way_out(tmp_path):
+    with serving(tmp_path, wrapper=on_a_small_disk(tmp_path, 50), max_stored_edge_bytes=0) as service:
+        http, disk = service.http, Path(f"/proc/{service.process.pid}/root{tmp_path}")
+        tree = http.post("/v1/spanning-trees", content=LARGE_TREE, headers=PATIENT).json()
+        for count in (*range(1, 11), 1):  # their answers are together larger than the disk
+            assert http.get(tree["links"]["clusters.csv"], params={"num_clusters": count}).status_code == 200
+            assert shutil.disk_usage(disk).free > 4_000_000
+
+        for answer in disk.glob("files/*/answer"):
+            answer.unlink()
+        with suppress(OSError):
+            (disk / "another program's").write_bytes(bytes(60_000_000))
+        until(lambda: "cannot write to its disk" in http.get("/readyz").text)
+        assert http.delete(tree["links"]["self"]).status_code == 204
+        until(lambda: is_ready(http))
+        assert winners(http) == ["Ash"]
+
+
+def test_a_store_that_hangs_gives_503_after_one_wait_and_loses_nothing(service):
+    http, store = service.http, service.child("-server")
+    running, worker = service.start_stuck_job(), service.long_worker()
+    os.kill(store, signal.SIGSTOP)
+    try:
+        with ThreadPoolExecutor() as pool:
+            asked = [
+                pool.submit(http.get, "/readyz", timeout=7),
+                pool.submit(http.post, "/v1/elections", content="a>b", timeout=7),
+            ]
+            assert all("store is down" in problem(answer.result(), 503)["detail"] for answer in asked)
+    finally:
+        os.kill(store, signal.SIGCONT)
+    os.kill(*children(worker), signal.SIGCONT)
+    assert ended(service, running)["status"] == "done"
+    assert service.context.jobs.read(running["id"], ["tries"]) == [b"1"]
+    until(lambda: is_ready(http) and len(service.context.worker_registry.live()) == 2)
+
+
+def test_rq_info_shows_the_queues_the_workers_and_the_running_job(service):
+    running = service.start_stuck_job()
+    waiting = service.http.post("/v1/elections?backend=cpu", content=LARGE_ELECTION, headers=ASYNC).json()
+    command = [sys.executable, "-m", "rq.cli", "info", "--raw", "--url", store_url(service.context.settings)]
+    said = until(lambda: "busy" in (out := subprocess.check_output(command, text=True)) and out)
+    assert re.search(r"queue [cg]pu 1, 1 executing", said) and "queue quick 0, 0 executing" in said
+    assert re.search(rf"{service.long_worker()}\) busy [cg]pu", said) and ") idle quick" in said
+    os.kill(*children(service.long_worker()), signal.SIGCONT)
+    assert [ended(service, job)["status"] for job in (running, waiting)] == ["done"] * 2
 
 
 def test_a_stop_lets_a_running_job_finish(service):

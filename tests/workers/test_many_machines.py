@@ -34,7 +34,7 @@ def fleet(tmp_path_factory):
             stack.enter_context(started(command, root / f"{queue}.log", **shared))
         second = stack.enter_context(serving(root / "second", workers=0, **shared))
         until(lambda: second.http.get("/readyz").json().get("workers") == {"quick": 1, "cpu": 1}, 240)
-        yield SimpleNamespace(first=first, second=second, bucket=bucket, server=server)
+        yield SimpleNamespace(first=first, second=second, bucket=bucket, server=server, shared=shared)
     assert not list(root.glob("*/files"))
     assert not [
         log for log in (*root.glob("*.log"), *root.glob("*/serve.log")) if "Traceback" in log.read_text()
@@ -66,6 +66,35 @@ def test_a_dropped_upload_leaves_no_part_in_the_bucket(fleet):
         client.sendall(bytes(20_000_000))
         until(lambda: fleet.bucket.list_multipart_uploads("votes"))
     until(lambda: not fleet.bucket.list_multipart_uploads("votes") and not fleet.bucket.find("votes"))
+
+
+def test_the_parts_of_an_upload_are_equally_large(fleet):
+    def sizes():
+        for upload in fleet.bucket.list_multipart_uploads("votes"):
+            parts = fleet.bucket.call_s3(
+                "list_parts", Bucket="votes", Key=upload["Key"], UploadId=upload["UploadId"]
+            )
+            return [part["Size"] for part in parts.get("Parts", [])]
+        return []
+
+    with fleet.second.begin_upload(100_000_000) as client:
+        for _ in range(300):
+            client.sendall(bytes(100_003))
+        until(lambda: len(sizes()) == 3)
+        assert set(sizes()) == {8 * 2**20}
+
+
+def test_a_delete_that_the_bucket_refuses_is_not_reported_as_done(fleet, tmp_path):
+    link = fleet.first.http.post("/v1/elections", content="Ash > Elm", headers=PATIENT).json()["links"][
+        "self"
+    ]
+    reader = fleet.shared["variables"] | dict.fromkeys(
+        ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"), "reader"
+    )
+    with serving(tmp_path, workers=0, **fleet.shared | {"variables": reader}) as third:
+        assert "file store failed" in problem(third.http.delete(link), 503)["detail"]
+    assert fleet.bucket.find("votes") and fleet.first.http.delete(link).status_code == 204
+    assert fleet.bucket.find("votes") == []
 
 
 def test_cuda_is_refused_at_once_where_no_worker_has_a_gpu(fleet):

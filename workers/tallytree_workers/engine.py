@@ -1,6 +1,6 @@
 """A worker's handle to its engine: the process that reads and computes.
 
-The engine stays warm between jobs. Native code cannot be interrupted, so to stop a job is to kill it.
+The engine stays warm between jobs. Native code cannot be interrupted, so to stop a long job is to kill it.
 """
 
 from contextlib import suppress
@@ -12,6 +12,7 @@ from tallytree.jobs.problem import Problem
 from tallytree.jobs.record import JobSpec, Progress
 from tallytree.jobs.settings import Settings
 from tallytree.jobs.worker_registry import QueueName
+from tallytree_workers.giving_way import GIVE_WAY
 from tallytree_workers.processes import how_it_ended, python_module, start_child
 
 _DYING_SECONDS = 2
@@ -30,6 +31,7 @@ class Done:
     backend: str = "cpu"
     fell_back: bool = False
     needs_restart: bool = False  # the GPU failed, and a CUDA context does not recover
+    headline: str = ""
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,10 @@ class Engine:
             return self._pipe.recv() if self._pipe.poll(seconds) else None
         except (EOFError, OSError):
             return Died(how_it_ended(self._process.wait()))
+
+    def ask_to_give_way(self) -> None:
+        """It answers `TooLong` if its job has had its share of time."""
+        self._process.send_signal(GIVE_WAY)
 
     def kill(self) -> None:
         self._process.kill()

@@ -9,16 +9,20 @@ from http import HTTPStatus
 from multiprocessing.connection import Connection
 from time import monotonic
 
+import pyarrow as pa
 from redis import ConnectionError as StoreDown
+from redis import TimeoutError as StoreSilent
 
+from tallytree.cores import num_threads
 from tallytree.errors import BackendError, InputError
 from tallytree.jobs.context import Context
-from tallytree.jobs.problem import Problem, Refusal, storage_fault
+from tallytree.jobs.problem import Problem, Refusal, logged_fault, storage_fault
 from tallytree.jobs.record import JobSpec, Progress
 from tallytree.jobs.settings import Settings
 from tallytree.kernels import cuda
 from tallytree.progress import Listener, listening
 from tallytree_workers.engine import Died, Done, Failed, Outcome, Ready, TooLong
+from tallytree_workers.giving_way import GaveWay, giving_way
 from tallytree_workers.logs import start_logging
 from tallytree_workers.tasks import perform, warm_up
 from tallytree_workers.tasks.job import NotQuick
@@ -32,8 +36,9 @@ log = logging.getLogger("tallytree.engine")
 
 def _perform(spec: JobSpec, context: Context, quick: bool) -> Outcome:
     try:
-        return perform(spec, context, quick)
-    except NotQuick:
+        with giving_way():
+            return perform(spec, context, quick)
+    except (NotQuick, GaveWay):
         return TooLong()
     except InputError as error:
         return Failed(Problem.of_input(error))
@@ -41,11 +46,12 @@ def _perform(spec: JobSpec, context: Context, quick: bool) -> Outcome:
         return Failed(Problem.of(HTTPStatus.SERVICE_UNAVAILABLE, str(error)), needs_restart=True)
     except MemoryError:
         return Failed(Problem.of_input(InputError("the job needs more memory than the worker has")))
-    except StoreDown:
+    except (StoreDown, StoreSilent):
         return Died("the store out of reach")
     except Refusal as refusal:
         return Failed(refusal.problem)
     except context.errors as error:
+        log.warning(logged_fault(error), extra={"job": spec.id})
         return Failed(Problem.of(HTTPStatus.SERVICE_UNAVAILABLE, storage_fault(error)))
     except Exception as error:
         log.exception("a fault in tallytree", extra={"job": spec.id})
@@ -66,8 +72,9 @@ def _reporter(pipe: Connection) -> Listener:
 
 
 def main(queue: str, pipe: Connection) -> None:
-    context = Context(Settings(), patient=True)
+    context = Context(Settings(), "engine")
     start_logging(context.settings)
+    pa.set_cpu_count(num_threads())  # Arrow does not know a container's limit
     warm_up(gpu=queue == "gpu")
     gc.freeze()  # the compiler leaves many objects, and walking them would stall a short job
     retry_at = monotonic() + _GPU_RETRY_SECONDS

@@ -16,9 +16,20 @@ log = logging.getLogger("tallytree.worker")
 
 
 def record_outcome(
-    context: Context, queue: QueueName, spec: JobSpec, outcome: Outcome | None, tries: int, seconds: float
+    context: Context,
+    queue: QueueName,
+    worker: str,
+    spec: JobSpec,
+    outcome: Outcome | None,
+    tries: int,
+    seconds: float,
 ) -> None:
-    """No outcome means that the job was deleted, or that the worker must stop. This is safe to repeat."""
+    """No outcome means that the job is not wanted here, or that the worker must stop.
+
+    This is safe to repeat.
+    """
+    if not context.queues.renew(spec.id, queue, worker):  # it was deleted, or given to another worker
+        return _clear_if_deleted(context, spec.id)
     about = {"job": spec.id, "kind": spec.kind, "queue": queue, "seconds": round(seconds, 4)}
     if isinstance(outcome, Died) and tries >= (last_try := context.settings.max_tries):
         detail = (
@@ -26,31 +37,38 @@ def record_outcome(
             "it may need more memory than the worker has"
         )
         outcome = Failed(Problem.of(HTTPStatus.INTERNAL_SERVER_ERROR, detail))
-    stored = False
     match outcome:
         case Done(result, kept, traits, backend, fell_back):
             counts = counts_of(spec, "done", backend, seconds, fell_back)
-            if stored := context.jobs.finish(spec.id, result, kept, traits, counts):
+            if stored := context.jobs.finish(spec.id, result, kept, traits, counts, outcome.headline):
                 log.info("done", extra=about | {"backend": backend, "fell_back": fell_back})
         case Failed(problem):  # its detail may quote the upload, so it is not logged
             if stored := context.jobs.fail(spec.id, problem, counts_of(spec, "failed", seconds=seconds)):
                 log.info("failed", extra=about | {"status": problem.status})
-        case _ if context.jobs.exists(spec.id):
-            return _put_back(context, queue, spec, outcome)
-    if not stored and not context.jobs.exists(spec.id):  # the engine may have written since the deletion
+        case _:
+            return _put_back(context, queue, worker, spec, outcome)
+    if not stored:
+        _clear_if_deleted(context, spec.id)
+    return context.queues.acknowledge(spec.id, queue, worker)
+
+
+def _clear_if_deleted(context: Context, job_id: str) -> None:
+    """The engine may have written since the deletion."""
+    if not context.jobs.exists(job_id):
         with suppress(*context.files.errors):
-            context.delete(spec.id)
-    return context.queues.acknowledge(spec.id, queue)
+            context.delete(job_id)
 
 
-def _put_back(context: Context, queue: QueueName, spec: JobSpec, outcome: Outcome | None) -> None:
+def _put_back(
+    context: Context, queue: QueueName, worker: str, spec: JobSpec, outcome: Outcome | None
+) -> None:
     to = (
         choose_queue(spec, context.worker_registry.live_queues(), long=True)
         if isinstance(outcome, TooLong)
         else queue
     )
-    context.jobs.put_back(spec.id, counts_as_try=isinstance(outcome, Died))
-    context.queues.requeue(spec.id, queue, to)
+    context.queues.requeue(spec.id, queue, worker, to, lost_try=isinstance(outcome, Died))
+    _clear_if_deleted(context, spec.id)
     if isinstance(outcome, Died):
         log.warning("stopped with %s, and queued again", outcome.how, extra={"job": spec.id})
     else:

@@ -9,6 +9,7 @@ import uvicorn
 
 from tallytree.jobs.settings import Settings
 from tallytree_app.api.app import create_app
+from tallytree_app.api.deadline import protocol_with_deadline
 from tallytree_workers.logs import start_logging
 
 # Uploads that are still arriving after this long are dropped.
@@ -29,7 +30,14 @@ def main(port: socket.socket) -> None:
             app.state.job_events.close()  # waiting clients get their jobs as they stand
             await super().shutdown(sockets)
 
-    config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=_GRACE_SECONDS)
+    config = uvicorn.Config(
+        app,
+        http=protocol_with_deadline(settings.header_seconds),
+        forwarded_allow_ips=settings.trusted_proxies,
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
     Server(config).run([port])
 
 

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from fastapi import Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from redis import RedisError
+from redis import ResponseError
 
 from tallytree.errors import quoted
 from tallytree.jobs.context import Context
@@ -51,8 +51,12 @@ def guard(context: Context) -> Any:
         if not _is_own_name(host, settings):
             detail = f"this service is not known as {quoted(host)}; add the name to TALLYTREE_ALLOWED_HOSTS"
             raise HTTPException(HTTPStatus.FORBIDDEN, detail)
-        if _is_cross_site(request, host):
-            raise HTTPException(HTTPStatus.FORBIDDEN, "a page on another site may not use this service")
+        invited = {"*", request.headers.get("origin", "").lower()} & set(settings.origins)
+        if not invited and _is_cross_site(request, host):
+            raise HTTPException(
+                HTTPStatus.FORBIDDEN,
+                "a page on another site may not use this service; see TALLYTREE_CORS_ORIGINS",
+            )
         request.state.owner = None
 
     return Depends(check_key if owners else check_site)
@@ -69,7 +73,7 @@ def _owner(key: str) -> str:
 
 def _count_request(context: Context, owner: str) -> None:
     most = context.settings.max_requests_per_minute
-    with suppress(RedisError):  # a full store must still let jobs be read and deleted
+    with suppress(ResponseError):  # a full store must still let jobs be read and deleted
         counted: Any = context.redis.eval(_COUNT, 1, f"tallytree:requests:{owner}")
         if counted[0] > most:
             detail = (

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
-from fastapi_swagger import patch_fastapi  # type: ignore[import-untyped]
+from fastapi.middleware.cors import CORSMiddleware
 
 from tallytree import __version__
 from tallytree.jobs.context import Context
@@ -13,6 +13,7 @@ from tallytree.jobs.settings import Settings
 from tallytree.jobs.sweeper import Sweeper
 from tallytree_app import web
 from tallytree_app.api.access import guard
+from tallytree_app.api.addresses import AsDeclared
 from tallytree_app.api.job_events import JobEvents
 from tallytree_app.api.kinds import KINDS
 from tallytree_app.api.problems import answer_errors_with_problems
@@ -24,14 +25,9 @@ from tallytree_app.api.routes.listing import listing_route
 _DESCRIPTION = """\
 Exact Schulze rankings and minimum spanning trees.
 
-Send a file or JSON to a POST route, with options as query parameters. A short job is answered in the same
-request. A long one answers 202 with a `Location` to ask again. Every error is a problem object (RFC 9457).
+To try it, open a POST route and press **Execute**. It takes a file or JSON, with options as query parameters.
+A long job answers 202 with a `Location` to ask again. Every error is a problem object (RFC 9457).
 """
-_SWAGGER_UI = {
-    "tryItOutEnabled": True,
-    "displayRequestDuration": True,
-    "validatorUrl": None,  # it would be fetched from another site
-}
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -66,5 +62,10 @@ def create_app(settings: Settings) -> FastAPI:
     app.include_router(health.router)
     app.include_router(web.router)
     answer_errors_with_problems(app, context.errors)
-    patch_fastapi(app, title="tallytree", redirect_from_root_to_docs=False, swagger_ui_parameters=_SWAGGER_UI)
+    app.add_middleware(AsDeclared, settings.root_path)
+    if settings.origins:
+        shown = ["Location", "Retry-After", "Content-Disposition"]
+        app.add_middleware(
+            CORSMiddleware, settings.origins, allow_methods=["*"], allow_headers=["*"], expose_headers=shown
+        )
     return app

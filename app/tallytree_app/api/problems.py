@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from tallytree.errors import InputError, quoted
-from tallytree.jobs.problem import Problem, Refusal, storage_fault
+from tallytree.jobs.problem import Problem, Refusal, logged_fault, storage_fault
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_SOON = {"Retry-After": "2"}
@@ -40,7 +40,7 @@ def answer_errors_with_problems(app: FastAPI, storage_errors: Iterable[type[Exce
 
 
 async def _answer_storage_fault(request: Request, error: Exception) -> Response:
-    log.warning(storage_fault(error))
+    log.warning(logged_fault(error))
     return problem_response(Problem.of(HTTPStatus.SERVICE_UNAVAILABLE, storage_fault(error)))
 
 

@@ -18,7 +18,11 @@ class JobState(BaseModel):
     error: Problem | None = Field(description="Why the job failed.")
 
 
+UPLOAD = "Jobs that ran one upload through `from_job` share this: the id of the first."
+
+
 class JobDetails(BaseModel):
+    upload: str = Field("", description=UPLOAD)
     options: dict[str, Any] = Field({}, description="As they were given.")
     links: dict[str, str] = Field(description="The paths of this job (`self`) and of its large parts.")
 

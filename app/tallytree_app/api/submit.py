@@ -12,6 +12,7 @@ from typing import Any
 from fastapi import HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from redis import RedisError
+from redis import TimeoutError as StoreSilent
 
 from tallytree.errors import InputError
 from tallytree.jobs.context import Context
@@ -41,16 +42,17 @@ async def accept(
 ) -> Record:
     """The new job, or the one that this request made before. `earlier` is the job whose upload to reuse."""
     options = kind.options.parse(values)
-    key = request.headers.get("idempotency-key", "").strip(' "')
+    key = _idempotency_key(request, kind)
     spec = JobSpec(
         id=job_id,
         kind=kind.task,
         owner=owner_of(request),
         options=options.model_dump(mode="json", exclude_unset=True),
         backend=getattr(options, "required_backend", None) or options.backend,
-        idempotency_key=_digest(owner_of(request), kind.task, key) if key else None,
+        upload_of=earlier and (earlier.upload_of or earlier.id),
+        idempotency_key=key,
     )
-    upload = Upload(request, context.settings.upload_idle_seconds, hashed=bool(key))
+    upload = Upload(request, context.settings, hashed=bool(key))
     if earlier and not await upload.is_empty():
         raise InputError("from_job runs an earlier upload again, so send no body", option="from_job")
 
@@ -66,9 +68,20 @@ async def accept(
     return await _queue(context, spec, upload, earlier)
 
 
+def source_of_retry(request: Request, context: Context, kind: Kind, job_id: str) -> JobSpec | None:
+    """A stand-in for a `from_job` that is gone, where this request has made a job before."""
+    first = (key := _idempotency_key(request, kind)) and context.find_by_key(key)
+    return first.spec.model_copy(update={"id": job_id}) if first else None
+
+
+def _idempotency_key(request: Request, kind: Kind) -> str | None:
+    given = request.headers.get("idempotency-key", "").strip(' "')
+    return _digest(owner_of(request), kind.task, given) if given else None
+
+
 async def _queue(context: Context, spec: JobSpec, upload: Upload, earlier: JobSpec | None) -> Record:
     expected = earlier.upload_bytes if earlier else upload.stated_bytes
-    context.files.check_room(0 if earlier else expected)
+    await run_in_threadpool(context.files.make_room, 0 if earlier else expected)
     await run_in_threadpool(context.admission.admit, spec, expected)
     queued = False
     try:
@@ -85,6 +98,9 @@ async def _queue(context: Context, spec: JobSpec, upload: Upload, earlier: JobSp
                 queued = first.spec.id == spec.id  # the store took it, and its reply was lost
                 return _if_same(first, spec)
         queued = True
+    except StoreSilent:  # it may yet take the job. If it does not, the sweeper removes the upload
+        queued = True
+        raise
     finally:
         if not queued:
             await run_in_threadpool(_discard, context, spec.id)

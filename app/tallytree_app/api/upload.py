@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Callable
 from http import HTTPStatus
+from time import monotonic
 from typing import IO
 
 from fastapi import HTTPException, Request
@@ -14,19 +15,22 @@ from python_multipart.multipart import parse_options_header
 
 from tallytree.errors import InputError, LimitError, quoted
 from tallytree.jobs.files import UPLOAD, FileStore
+from tallytree.jobs.settings import Settings
 from tallytree.limits import MIB, check_limit
 
 # Room for a form's boundaries and headers, which are no part of the file.
 _FORM_BYTES = 64 * 1024
 _BLOCK_BYTES = 2 * MIB
+_MOST_EARNED = 5  # idle times, so that a quick start does not pay for days of dripping
 
 
 class Upload:
     """Its size, name and digest are known once it has been saved or skipped."""
 
-    def __init__(self, request: Request, idle_seconds: float, *, hashed: bool) -> None:
+    def __init__(self, request: Request, settings: Settings, *, hashed: bool) -> None:
         self._request = request
-        self._idle_seconds = idle_seconds
+        self._idle_seconds = settings.upload_idle_seconds
+        self._least_rate = settings.least_upload_rate
         self._hash = hashlib.sha256() if hashed else None
         media_type, parameters = parse_options_header(request.headers.get("content-type"))
         is_form = media_type.lower() == b"multipart/form-data" and b"boundary" in parameters
@@ -56,7 +60,7 @@ class Upload:
             nonlocal file  # opened here, so that a small upload costs one visit to a thread
             if not self.num_bytes:
                 raise InputError("the file is empty; send it as the body, or as the form field `file`")
-            files.check_room(len(block))
+            files.make_room(len(block))
             file = file or files.open(job_id, UPLOAD, "wb")
             file.write(block)
             if last:
@@ -97,16 +101,24 @@ class Upload:
             await asyncio.gather(*busy, return_exceptions=True)
 
     async def _body(self) -> AsyncIterator[bytes]:
-        stream = self._request.stream()
+        """Each byte earns the client time, and waiting for the next spends it."""
+        stream, idle = self._request.stream(), self._idle_seconds
+        earned = float(idle)
         while True:
+            asked = monotonic()
             try:
-                async with asyncio.timeout(self._idle_seconds):
+                async with asyncio.timeout(min(idle, earned)):
                     piece = await anext(stream, None)
             except TimeoutError:
-                detail = f"the upload sent nothing for {self._idle_seconds} s"
+                slow = (
+                    f"is slower than {self._least_rate:,} bytes a second, which TALLYTREE_LEAST_UPLOAD_RATE "
+                    "sets"
+                )
+                detail = f"the upload {slow if earned < idle else f'sent nothing for {idle} s'}"
                 raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, detail, {"Connection": "close"}) from None
             if piece is None:
                 return
+            earned = min(earned - (monotonic() - asked) + len(piece) / self._least_rate, _MOST_EARNED * idle)
             yield piece
 
 

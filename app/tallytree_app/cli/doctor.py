@@ -11,7 +11,7 @@ import typer
 
 import tallytree
 from tallytree.limits import GIB, MIB
-from tallytree_app.cli.serve import DataDir, RedisUrl
+from tallytree_app.cli.serve import DataDir, RedisUrl, check_system
 from tallytree_app.cli.terminal import plain
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ def doctor(data_dir: DataDir = None, redis_url: RedisUrl = None) -> None:
     from tallytree.jobs.context import Context
     from tallytree.jobs.settings import Settings
 
+    check_system()
     context = Context(Settings.with_flags(data_dir=data_dir, redis_url=redis_url))
     topics = set()
     for findings in (_machine(), _store(context), _files(context)):
@@ -42,22 +43,26 @@ def _machine() -> Findings:
 
     yield "tallytree", f"{tallytree.__version__} on Python {platform.python_version()}, {platform.platform()}"
     built = find_spec("tallytree.kernels._native")
-    yield "build", "with CUDA" if built else "CPU only; to add CUDA, install with nvcc and TALLYTREE_CUDA=1"
+    yield "build", "with CUDA" if built else "CPU only; to add CUDA, install with TALLYTREE_CUDA=1"
     yield "CPU", f"{num_threads()} threads"
     gpus, obstacle = find_gpus()
     for gpu in gpus:
         yield f"GPU {gpu.device}", f"{gpu.name}, {gpu.num_bytes / GIB:.0f} GiB"
-    yield "CUDA", f"not in use: {obstacle}" if obstacle else "in use"
+    yield "CUDA", f"{'partly' if gpus else 'not'} in use: {obstacle}" if obstacle else "in use"
 
 
 def _store(context: "Context") -> Findings:
     from redis import RedisError
 
     from tallytree.jobs.connection import store_url
+    from tallytree.jobs.store_check import shortcomings
     from tallytree_workers.serve.store import installed_server
 
     address = _without_secrets(store_url(context.settings))
     try:
+        if found := list(shortcomings(context.redis)):
+            yield from ((_FAULT, shortcoming) for shortcoming in found)
+            return
         state, live = context.redis.info(), context.worker_registry.live()
     except RedisError as failure:
         if context.settings.redis_url:
@@ -73,6 +78,8 @@ def _store(context: "Context") -> Findings:
     )
     limit = f" of {state['maxmemory'] / MIB:,.0f}" if state.get("maxmemory") else ""
     yield "store", f"{server} at {address}, using {state['used_memory'] / MIB:,.0f}{limit} MiB"
+    if state.get("aof_last_write_status") == "err":
+        yield _FAULT, "the store cannot write to its disk; delete jobs, or make room"
     if not state.get("aof_enabled"):
         yield _FAULT, "the store keeps no append-only file, so its restart loses jobs; set appendonly yes"
     if state.get("maxmemory") and state["maxmemory_policy"] != "noeviction":

@@ -1,5 +1,6 @@
 """`tallytree serve`: the store, the workers and the API together."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,11 @@ RedisUrl = Annotated[
     str | None,
     typer.Option(help="A running Valkey or Redis to use.", show_default="the data folder's own store"),
 ]
+
+
+def check_system() -> None:
+    if os.name != "posix":
+        raise OSError("the service needs Linux or macOS; on Windows, run it in WSL or Docker")
 
 
 def serve(
@@ -36,6 +42,7 @@ def serve(
     ] = False,
 ) -> None:
     """Run the service: store, workers and HTTP API. Ctrl-C stops them all."""
+    check_system()
     from tallytree.jobs.settings import Settings
     from tallytree_workers.serve.service import run_service
     from tallytree_workers.serve.supervisor import StartError

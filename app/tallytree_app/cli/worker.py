@@ -1,12 +1,13 @@
 """`tallytree worker`: one more worker for a running service."""
 
 import logging
+import os
 import socket
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tallytree_app.cli.serve import DataDir, RedisUrl
+from tallytree_app.cli.serve import DataDir, RedisUrl, check_system
 
 if TYPE_CHECKING:
     from tallytree.jobs.settings import Settings
@@ -27,8 +28,9 @@ def worker(
     """Run one worker, to add to a service that shares its store and files."""
     from tallytree.jobs.settings import Settings
 
+    check_system()
     settings = Settings.with_flags(redis_url=redis_url, data_dir=data_dir)
-    live = _live_workers(settings)
+    live = _live_workers(settings, checked=not check)
     if check:
         host = socket.gethostname()
         if not any(one.ready and one.host == host and queue in (None, one.queue) for one in live):
@@ -41,7 +43,9 @@ def worker(
 
     start_logging(settings)
     if queue in (None, "gpu"):
-        _, obstacle = find_gpus()
+        gpus, obstacle = find_gpus()
+        if gpus:
+            os.environ["CUDA_VISIBLE_DEVICES"], obstacle = gpus[0].device, None
         if obstacle and queue:
             raise _failure(f"a gpu worker cannot run: {obstacle}")
         if obstacle:
@@ -50,14 +54,18 @@ def worker(
     raise typer.Exit(run_worker(settings, queue))
 
 
-def _live_workers(settings: "Settings") -> list["WorkerInfo"]:
+def _live_workers(settings: "Settings", checked: bool) -> list["WorkerInfo"]:
     from redis import RedisError
 
     from tallytree.jobs.connection import connect
+    from tallytree.jobs.store_check import shortcomings
     from tallytree.jobs.worker_registry import WorkerRegistry
 
     try:
-        return WorkerRegistry(connect(settings)).live()
+        redis = connect(settings)
+        if checked and (shortcoming := next(shortcomings(redis), None)):
+            raise _failure(shortcoming)
+        return WorkerRegistry(redis).live()
     except RedisError as failure:
         raise _failure(f"the store cannot be reached: {failure}") from None
 

@@ -11,6 +11,7 @@ from tallytree.io.reading import Reading
 
 # The most entries in a list of steps.
 MOST_STEPS = 1000
+_NAMED = 6
 
 
 class Link(BaseModel, defer_build=True):
@@ -132,6 +133,14 @@ class ElectionReport(Analysis, Steps, _Decision):
     backend_reason: str
     fell_back: bool = Field(description="Whether a GPU was tried first, and was too small or failed.")
     timings: dict[str, float] = Field(description="Seconds for each stage.")
+
+    def headline(self) -> str:
+        """The outcome in a few words."""
+        names = self.winners if self.elected is None else self.elected
+        title = "Elected" if self.elected is not None else "Tied for first place" if names[1:] else "Winner"
+        more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+        contest = f"{self.question} · " if self.question and self.other_questions else ""
+        return f"{contest}{title}: {', '.join(names[:_NAMED]) or 'nobody'}{more}"
 
     def tier_by_name(self) -> dict[str, int]:
         return {name: tier for tier, names in enumerate(self.ranking) for name in names}

@@ -67,3 +67,12 @@ class TreeReport(BaseModel, defer_build=True):
     backend_reason: str
     fell_back: bool = Field(description="Whether a GPU was tried first, and was too small or failed.")
     timings: dict[str, float] = Field(description="Seconds for each stage.")
+
+    def headline(self) -> str:
+        """The outcome in a few words."""
+        total = (
+            f"{self.total_weight:,}" if isinstance(self.total_weight, int) else f"{self.total_weight:,.8g}"
+        )
+        if self.weight_unit:
+            return f"Total distance: {total} {self.weight_unit}"
+        return f"Total {self.weight_column or 'weight'}: {total}"

@@ -167,7 +167,7 @@ def _pieces(data: memoryview) -> Iterator[bytes]:
 
 def _release(data: memoryview, start: int, stop: int) -> None:
     start = max(start, 0) // mmap.PAGESIZE * mmap.PAGESIZE
-    if isinstance(data.obj, mmap.mmap) and stop >= MIB:
+    if isinstance(data.obj, mmap.mmap) and stop >= MIB and hasattr(mmap, "MADV_DONTNEED"):
         data.obj.madvise(mmap.MADV_DONTNEED, start, stop - start)
 
 

@@ -25,9 +25,12 @@ local slot = redis.call('HGET', '{_SLOTS}', ARGV[1])
 if slot then
     local bytes, owner = string.match(slot, '(%d+) (.*)')
     redis.call('HDEL', '{_SLOTS}', ARGV[1])
-    if bytes ~= '0' then redis.call('HINCRBY', '{_TOTALS}', 'bytes', '-' .. bytes) end
+    if bytes ~= '0' then
+        redis.call('HINCRBY', '{_TOTALS}', 'bytes', '-' .. bytes)
+        redis.call('HINCRBY', '{_TOTALS}', 'bytes:' .. owner, '-' .. bytes)
+    end
     if redis.call('HINCRBY', '{_TOTALS}', 'jobs:' .. owner, -1) == 0 then
-        redis.call('HDEL', '{_TOTALS}', 'jobs:' .. owner)
+        redis.call('HDEL', '{_TOTALS}', 'jobs:' .. owner, 'bytes:' .. owner)
     end
 end
 """
@@ -43,6 +46,8 @@ local function total(name) return tonumber(redis.call('HGET', '{_TOTALS}', name)
 if ARGV[3] ~= '' and total('jobs:' .. ARGV[3]) >= tonumber(ARGV[4]) then return 'max_jobs_per_key' end
 if redis.call('HLEN', '{_SLOTS}') >= tonumber(ARGV[5]) then return 'max_queued_jobs' end
 if total('bytes') + ARGV[2] > tonumber(ARGV[6]) then return 'max_queued_bytes' end
+if total('bytes:' .. ARGV[3]) + ARGV[2] > tonumber(ARGV[9]) then return 'max_bytes_per_key' end
+redis.call('HINCRBY', '{_TOTALS}', 'bytes:' .. ARGV[3], ARGV[2])
 redis.call('HSET', '{_SLOTS}', ARGV[1], ARGV[2] .. ' ' .. ARGV[3])
 redis.call('HINCRBY', '{_TOTALS}', 'bytes', ARGV[2])
 redis.call('HINCRBY', '{_TOTALS}', 'jobs:' .. ARGV[3], 1)
@@ -50,6 +55,10 @@ redis.call('ZADD', '{DUE}', redis.call('TIME')[1] + ARGV[7], ARGV[1])
 """
 _CAUSES = {
     "max_jobs_per_key": (HTTPStatus.TOO_MANY_REQUESTS, "this key has as many unfinished jobs as it may"),
+    "max_bytes_per_key": (
+        HTTPStatus.TOO_MANY_REQUESTS,
+        "this key's unfinished jobs fill its share of the queue",
+    ),
     "max_queued_jobs": (HTTPStatus.SERVICE_UNAVAILABLE, "the queue is full"),
     "max_queued_bytes": (HTTPStatus.SERVICE_UNAVAILABLE, "the queue has no room for this upload"),
 }
@@ -65,15 +74,23 @@ class Admission:
     def admit(self, spec: JobSpec, num_bytes: int) -> None:
         """Give the job a slot, or refuse it. A second call for the same job resizes its slot."""
         settings = self._settings
-        if num_bytes > settings.max_queued_bytes:
-            raise Refusal(
-                HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the upload is past {self._limit('max_queued_bytes')}"
-            )
+        for name in ("max_queued_bytes", "max_bytes_per_key"):
+            if num_bytes > self._value(name):
+                raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the upload is past {self._limit(name)}")
         limits = settings.max_jobs_per_key, settings.max_queued_jobs, settings.max_queued_bytes
         slot = spec.id, num_bytes, spec.owner or ""
         # Questions may use all the memory, so that results can be downloaded from a nearly full store.
         share = 1 if spec.about else _USABLE_SHARE
-        reached: Any = self._redis.eval(_ADMIT, 1, job_key(spec.id), *slot, *limits, self.slot_seconds, share)
+        reached: Any = self._redis.eval(
+            _ADMIT,
+            1,
+            job_key(spec.id),
+            *slot,
+            *limits,
+            self.slot_seconds,
+            share,
+            self._value("max_bytes_per_key"),
+        )
         if reached == b"store":
             detail = "the job store is full; delete some jobs, or wait until they expire"
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, detail, _RETRY_SECONDS)
@@ -89,4 +106,9 @@ class Admission:
         return self._redis.hlen(_SLOTS), int(self._redis.hget(_TOTALS, "bytes") or 0)
 
     def _limit(self, name: str) -> str:
-        return f"the limit of {getattr(self._settings, name):,}, which TALLYTREE_{name.upper()} sets"
+        return f"the limit of {self._value(name):,}, which TALLYTREE_{name.upper()} sets"
+
+    def _value(self, name: str) -> int:
+        """A key's share is half of the queue by default, and all of it where nobody else needs room."""
+        settings = self._settings
+        return getattr(settings, name) or settings.max_queued_bytes // (2 if len(settings.keys) > 1 else 1)

@@ -3,8 +3,10 @@
 import hashlib
 import os
 from pathlib import Path
+from typing import Literal
 from urllib.parse import quote
 
+from redis import ConnectionError as StoreDown
 from redis import Redis
 from redis.backoff import ConstantBackoff, NoBackoff
 from redis.retry import Retry
@@ -14,7 +16,10 @@ from tallytree.jobs.settings import Settings
 
 # A socket's address holds 108 bytes on Linux and 104 on macOS.
 _LONGEST_SOCKET_PATH = 100
-_TIMEOUT_SECONDS = 15
+
+Role = Literal["api", "worker", "engine"]
+# A client should hear of a store that hangs within 5 s.
+_API_TIMEOUT_SECONDS, _TIMEOUT_SECONDS = 4, 15
 
 
 def socket_path(data_dir: Path) -> Path:
@@ -33,14 +38,15 @@ def store_url(settings: Settings) -> str:
     return settings.redis_url or f"unix://{quote(str(socket_path(settings.data_dir)))}"
 
 
-def connect(settings: Settings, *, patient: bool = False) -> Redis:
-    """A pool that connects on first use. A failed command is tried once more, on a new connection.
+def connect(settings: Settings, role: Role = "api") -> Redis:
+    """A pool that connects on first use. A command whose connection is lost is tried once more.
 
-    With `patient`, it goes on trying for a minute, which outlasts a restart of the store.
+    An engine goes on trying for a minute, which outlasts a restart of the store.
     """
-    retry = Retry(ConstantBackoff(0.25), 240) if patient else Retry(NoBackoff(), 1)
+    retry = Retry(ConstantBackoff(0.25), 240) if role == "engine" else Retry(NoBackoff(), 1, (StoreDown,))
+    timeout = _API_TIMEOUT_SECONDS if role == "api" else _TIMEOUT_SECONDS
     url = store_url(settings)
     try:
-        return Redis.from_url(url, socket_timeout=_TIMEOUT_SECONDS, socket_connect_timeout=2, retry=retry)
+        return Redis.from_url(url, socket_timeout=timeout, socket_connect_timeout=2, retry=retry)
     except ValueError as invalid:
         raise InputError(f"setting redis_url cannot be used: {invalid}") from None

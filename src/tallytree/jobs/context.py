@@ -8,17 +8,21 @@ from redis import RedisError
 from redis.client import Pipeline
 
 from tallytree.jobs.admission import Admission
-from tallytree.jobs.connection import connect
+from tallytree.jobs.connection import Role, connect
 from tallytree.jobs.counters import counts_of
 from tallytree.jobs.files import FileStore
 from tallytree.jobs.index import JobIndex, idempotency_entry
 from tallytree.jobs.keys import DUE, job_key
-from tallytree.jobs.problem import Problem
+from tallytree.jobs.problem import Problem, is_disk_fault
 from tallytree.jobs.queues import Queues, choose_queue
 from tallytree.jobs.record import JobSpec, Record
 from tallytree.jobs.settings import Settings
 from tallytree.jobs.store import JobStore
+from tallytree.jobs.store_check import ping_fault
 from tallytree.jobs.worker_registry import WorkerRegistry
+
+# A store that could not write tries again each second.
+_RESUME_SECONDS = 3
 
 
 def _questions(job_id: str) -> str:
@@ -27,9 +31,9 @@ def _questions(job_id: str) -> str:
 
 
 class Context:
-    def __init__(self, settings: Settings, *, patient: bool = False) -> None:
+    def __init__(self, settings: Settings, role: Role = "api") -> None:
         self.settings = settings
-        self.redis = connect(settings, patient=patient)
+        self.redis = connect(settings, role)
         self.jobs = JobStore(self.redis, settings.retention_seconds)
         self.admission = Admission(self.redis, settings)
         self.index = JobIndex(self.redis)
@@ -99,7 +103,17 @@ class Context:
         self.queues.remove(spec.id)
 
     def cancel(self, record: Record) -> None:
-        """Delete a job at its owner's wish. It counts as cancelled unless it had ended."""
+        """Delete a job at its owner's wish. It counts as cancelled unless it had ended.
+
+        The files go first where no worker would miss them. So a job whose files cannot be deleted is still
+        there to be deleted again, and a store that a full disk has stopped gets room to go on.
+        """
+        disk_is_full = is_disk_fault(ping_fault(self.redis))
+        if record.ended or disk_is_full:
+            self.delete_files(record.spec.id)
+        deadline = time.monotonic() + _RESUME_SECONDS
+        while disk_is_full and ping_fault(self.redis) and time.monotonic() < deadline:
+            time.sleep(0.05)
         self.jobs.delete(record.spec.id, counts_of(record.spec, "cancelled"))
         self.delete(record.spec.id)
 
@@ -113,6 +127,11 @@ class Context:
         self.redis.delete(_questions(job_id))
         self.files.delete(job_id)
         self.redis.zrem(DUE, job_id)
+
+    def delete_files(self, job_id: str) -> None:
+        """This needs no write to the store."""
+        for each in (*self._question_ids(job_id), job_id):
+            self.files.delete(each)
 
     def _question_ids(self, job_id: str, last: int = -1) -> list[str]:
         ids: list[Any] = self.redis.zrange(_questions(job_id), 0, last)

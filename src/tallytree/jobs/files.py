@@ -1,15 +1,18 @@
 """The file store: a folder for each job, on a disk or in a bucket."""
 
 import errno
+import io
 import math
 import os
 import secrets
 import shutil
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryDirectory, TemporaryFile
 from typing import IO, Any, Literal, cast
 
 import fsspec
@@ -24,14 +27,16 @@ FOREST = "forest"
 
 # What a file in a bucket holds in memory. S3 takes 10,000 such parts.
 _BLOCK_BYTES = 8 * MIB
-# Uploads leave this much of a disk, or a tenth of a small one, to the store and to jobs that are under way.
+# Uploads and answers leave this much of a disk, or a tenth of a small one. The results of jobs that are under
+# way may take half of it, and the rest is the store's.
 _RESERVE_BYTES = 64 * MIB
 
 
 class FileStore:
     def __init__(self, url: str) -> None:
+        even_parts = {"fixed_upload_size": True} if url.startswith("s3") else {}  # Cloudflare R2 needs them
         try:  # other processes write here, so no listing stays true
-            self._system, self._root = fsspec.url_to_fs(url, use_listings_cache=False)
+            self._system, self._root = fsspec.url_to_fs(url, use_listings_cache=False, **even_parts)
         except (ImportError, ValueError) as failure:
             hint = "; install tallytree[s3]" if url.startswith("s3:") else ""
             raise InputError(f"setting files_url cannot be used: {failure}{hint}") from None
@@ -60,15 +65,17 @@ class FileStore:
     def writing(self, job_id: str, name: str) -> Iterator[IO[bytes]]:
         """A file on a disk, which appears in the store whole or not at all."""
         if not self._local:
-            with TemporaryFile() as draft:
-                with Path(_path_of(draft)).open("wb") as file:
+            with _scratch_path() as draft:
+                with draft.open("wb") as file:
                     yield file
-                self._system.put_file(_path_of(draft), self._path(job_id, name), chunksize=_BLOCK_BYTES)
+                self._system.put_file(str(draft), self._path(job_id, name), chunksize=_BLOCK_BYTES)
             return
         self._make_folder(job_id)
+        make_room = partial(self.make_room, reserve_share=1 if name == ANSWER else 0.5)
         with NamedTemporaryFile(dir=Path(self._root, job_id), delete=False) as named:
             try:
-                yield named.file
+                with io.BufferedWriter(_Metered(named.file, make_room), MIB) as metered:
+                    yield metered
                 named.close()
                 Path(named.name).replace(self._path(job_id, name))
             finally:
@@ -83,9 +90,9 @@ class FileStore:
         if self._local:
             yield Path(self._path(job_id, name))
             return
-        with TemporaryFile() as copy:
-            self._system.get_file(self._path(job_id, name), _path_of(copy))
-            yield Path(_path_of(copy))
+        with _scratch_path() as copy:
+            self._system.get_file(self._path(job_id, name), str(copy))
+            yield copy
 
     def copy(self, name: str, from_id: str, to_id: str) -> None:
         """Give another job the same file. Either job can then be deleted without harm to the other."""
@@ -99,15 +106,31 @@ class FileStore:
 
     def delete(self, job_id: str) -> None:
         with suppress(FileNotFoundError):
-            self._system.rm(f"{self._root}/{job_id}", recursive=True)
+            if self._local:
+                return shutil.rmtree(Path(self._root, job_id))
+            for path in self._system.find(f"{self._root}/{job_id}/"):
+                self._system.rm_file(path)  # `rm` would not say that the bucket refused
+        return None
 
-    def check_room(self, num_bytes: int) -> None:
-        """Refuse an upload that would fill the disk."""
-        if self._local:
-            Path(self._root).mkdir(mode=0o700, parents=True, exist_ok=True)
-            total, _, free = shutil.disk_usage(self._root)
-            if total and free - num_bytes < min(_RESERVE_BYTES, total // 10):
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    def make_room(self, num_bytes: int, reserve_share: float = 1) -> None:
+        """Refuse to write into the disk's reserve.
+
+        Answers can be worked out again, so they give way first.
+        """
+        if not self._local:
+            return
+        Path(self._root).mkdir(mode=0o700, parents=True, exist_ok=True)
+        total, _, free = shutil.disk_usage(self._root)
+        lacking = num_bytes + reserve_share * min(_RESERVE_BYTES, total // 10) - free
+        if not total or lacking <= 0:
+            return
+        answers = self._answers_by_age()
+        if not num_bytes or sum(size for _, size, _ in answers) >= lacking:
+            for _, size, path in answers:
+                path.unlink(missing_ok=True)
+                if (lacking := lacking - size) <= 0:
+                    return
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     def check_writable(self) -> None:
         """Write and delete a file, so that a store that cannot be used fails now."""
@@ -126,6 +149,13 @@ class FileStore:
         times = [self._system.modified(path) for path in self._system.find(f"{self._root}/{job_id}")]
         return time.time() - float(max(times).timestamp()) if times else math.inf
 
+    def _answers_by_age(self) -> list[tuple[float, int, Path]]:
+        found = []
+        for path in Path(self._root).glob(f"*-*/{ANSWER}"):
+            with suppress(FileNotFoundError):
+                found.append((path.stat().st_mtime, path.stat().st_size, path))
+        return sorted(found)
+
     def _make_folder(self, job_id: str) -> None:
         if self._local:
             Path(self._root).mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -135,6 +165,29 @@ class FileStore:
         return f"{self._root}/{job_id}/{name}"
 
 
-def _path_of(file: IO[bytes]) -> str:
-    """A path to an unnamed temporary file. Such a file is not left behind when its process is killed."""
-    return f"/dev/fd/{file.fileno()}"
+class _Metered(io.RawIOBase):
+    """A file that asks for room before each write."""
+
+    def __init__(self, file: IO[bytes], make_room: Callable[[int], None]) -> None:
+        self._file, self._make_room = file, make_room
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._make_room(len(data))
+        return self._file.write(data)
+
+    def tell(self) -> int:
+        return self._file.tell()
+
+
+@contextmanager
+def _scratch_path() -> Iterator[Path]:
+    """On Linux the file has no name, so that a process that is killed leaves no ballots behind."""
+    if sys.platform == "linux":
+        with TemporaryFile() as file:
+            yield Path(f"/proc/self/fd/{file.fileno()}")
+    else:
+        with TemporaryDirectory() as folder:
+            yield Path(folder, "file")

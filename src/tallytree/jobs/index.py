@@ -1,6 +1,7 @@
 """Finds jobs by their owner, or by their idempotency key."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from redis import Redis
@@ -10,6 +11,7 @@ from tallytree.jobs.record import JobSpec
 
 # The index keys of each job, so that they can be removed after its record has expired.
 _ENTRIES = "tallytree:entries"
+_BATCH = 500
 
 _REMOVE = f"""
 local entry = redis.call('HGET', '{_ENTRIES}', ARGV[1])
@@ -50,11 +52,12 @@ class JobIndex:
         found: Any = self._redis.get(idempotency_entry(idempotency_key))
         return found.decode() if found else None
 
-    def page(
-        self, owner: str | None, kind: str, after: str | None, limit: int
-    ) -> tuple[list[str], str | None]:
-        """Job ids, newest first, and the `after` of the next page where there is one."""
-        newest = f"({after}" if after else "+"
-        found: list[Any] = self._redis.zrevrangebylex(_list_key(owner, kind), newest, "-", 0, limit + 1)
-        cursors = [cursor.decode() for cursor in found[:limit]]
-        return [cursor.partition("-")[2] for cursor in cursors], cursors[-1] if found[limit:] else None
+    def newest_first(self, owner: str | None, kind: str, after: str) -> Iterator[tuple[str, str]]:
+        """Each job's id, and the `after` that goes on from it."""
+        while True:
+            newest = f"({after}" if after else "+"
+            found: list[Any] = self._redis.zrevrangebylex(_list_key(owner, kind), newest, "-", 0, _BATCH)
+            for after in map(bytes.decode, found):
+                yield after.partition("-")[2], after
+            if len(found) < _BATCH:
+                return

@@ -54,8 +54,20 @@ def storage_fault(error: Exception) -> str:
             return "the job store is full"
         case StoreDown() | StoreSilent():
             return "the job store is down"
-        case RedisError() if "MISCONF" in str(error):
+        case RedisError() if is_disk_fault(error):
             return "the job store cannot write to its disk"
         case RedisError():
-            return f"the job store failed ({type(error).__name__})"
+            return "the job store refused a command; the server's log and `tallytree doctor` say why"
     return f"the file store failed: {getattr(error, 'strerror', None) or type(error).__name__}"
+
+
+def logged_fault(error: Exception) -> str:
+    """For the log: with the store's own words, less any command that they quote, which may hold ballots."""
+    if not isinstance(error, RedisError):
+        return storage_fault(error)
+    words = str(error).rpartition("of pipeline caused error: ")[2].partition(", with args")[0]
+    return f"{storage_fault(error).partition(';')[0]} ({words})"
+
+
+def is_disk_fault(error: Exception | None) -> bool:
+    return "MISCONF" in str(error)

@@ -1,8 +1,9 @@
 """The three rq queues, and which of them a job belongs on.
 
 A queue entry is an rq job that holds only the job's id. Dequeuing moves it to the queue's intermediate list,
-where it stays until the job has ended. The worker keeps renewing a lease on it, so an entry in that list with
-no lease has lost its worker.
+where it stays until the job has ended. One worker holds it and keeps renewing its lease, so an entry in that
+list with no lease has lost its worker. Each change of hands is one script, and only this module knows how rq
+lays out an entry.
 """
 
 from collections.abc import Collection
@@ -11,10 +12,14 @@ from typing import Any, get_args
 from redis import Redis
 from redis.client import Pipeline
 from rq import Queue
+from rq.exceptions import DequeueTimeout
 from rq.job import Job
+from rq.results import Result
 from rq.serializers import JSONSerializer
 
+from tallytree.jobs.keys import job_key
 from tallytree.jobs.record import JobSpec
+from tallytree.jobs.store import PUT_BACK
 from tallytree.jobs.worker_registry import QueueName
 from tallytree.limits import MIB
 
@@ -22,14 +27,48 @@ QUEUE_NAMES: tuple[QueueName, ...] = get_args(QueueName)
 # Any format of this size is read in a fraction of a second.
 QUICK_UPLOAD_BYTES = MIB
 
-# Only the caller that removes an entry from its list adds it to another, so it is never queued twice.
-_MOVE = """
-if redis.call('LREM', KEYS[1], 1, ARGV[1]) == 0 or redis.call('EXISTS', KEYS[3]) == 0 then return end
-redis.call('HSET', KEYS[3], 'origin', ARGV[2])
-redis.call(ARGV[3], KEYS[2], ARGV[1])
+# KEYS[1] is the job's record. `holder` is the worker that has the entry, or nothing.
+_NAMES = """
+local entry, lease, waiting, taken, started, failed, results, next_queue = unpack(KEYS, 2)
+local id, worker, seconds, to, lost_try = unpack(ARGV)
+local holder = redis.call('HGET', entry, 'worker_name') or ''
 """
+_IF_HELD = "if holder ~= worker then return false end"
 # At `maxmemory`, Redis rejects a script unless its first write frees memory, so delete first.
-_LEASE = "redis.call('DEL', KEYS[1]) redis.call('SET', KEYS[1], 1, 'EX', ARGV[1])"
+# rq gives up on a started job when its score has passed, which leaves our own recovery two seconds.
+_LEASE = """
+redis.call('DEL', lease)
+redis.call('SET', lease, worker, 'EX', seconds)
+redis.call('HSET', entry, 'worker_name', worker, 'status', 'started')
+redis.call('ZADD', started, redis.call('TIME')[1] + seconds + 2, id .. ':' .. worker)
+return 1
+"""
+_LET_GO = """
+redis.call('DEL', lease, results)
+redis.call('LREM', taken, 1, id)
+redis.call('ZREM', started, id .. ':' .. holder)
+redis.call('ZREM', failed, id)
+"""
+_QUEUE_AGAIN = f"""{_LET_GO}
+if redis.call('EXISTS', entry) == 0 then return end
+redis.call('HSET', entry, 'worker_name', '', 'status', 'queued', 'origin', to)
+redis.call(next_queue == waiting and 'LPUSH' or 'RPUSH', next_queue, id)
+{PUT_BACK}
+"""
+_IF_UNLEASED = "if redis.call('EXISTS', lease) == 1 or not redis.call('LPOS', taken, id) then return end"
+_TAKE = f"{_IF_UNLEASED} if holder ~= '' or redis.call('EXISTS', entry) == 0 then return end {_LEASE}"
+_RENEW = f"{_IF_HELD} {_LEASE}"
+_DISCARD = f"{_LET_GO} redis.call('DEL', entry)"
+_ACKNOWLEDGE = f"{_IF_HELD} {_DISCARD}"
+_REMOVE = f"redis.call('LREM', waiting, 1, id) {_DISCARD}"
+_REQUEUE = f"{_IF_HELD} {_QUEUE_AGAIN}"
+# A worker that has just dequeued the entry may lose it so. It then fails to take it, and dequeues it again.
+_RECOVER = f"{_IF_UNLEASED} {_QUEUE_AGAIN} return was_running"
+_REROUTE = """
+if redis.call('LREM', waiting, 1, id) == 0 or redis.call('EXISTS', entry) == 0 then return end
+redis.call('HSET', entry, 'origin', to)
+redis.call('RPUSH', next_queue, id)
+"""
 
 
 def choose_queue(spec: JobSpec, live_queues: Collection[QueueName], *, long: bool = False) -> QueueName:
@@ -58,41 +97,71 @@ class Queues:
     def enqueue(self, spec: JobSpec, name: QueueName, pipeline: Pipeline) -> None:
         self[name].enqueue_call(spec.kind, job_id=spec.id, pipeline=pipeline)
 
-    def remove(self, job_id: str) -> None:
-        with self._redis.pipeline(transaction=False) as pipeline:
-            for queue in self._queues.values():
-                queue.remove(job_id, pipeline)
-            pipeline.delete(Job.key_for(job_id))
-            pipeline.execute()
+    def dequeue(self, name: QueueName, seconds: float) -> str | None:
+        """The id of the next job, or None where none comes in that time. `take` it at once."""
+        try:
+            found = Queue.dequeue_any([self[name]], seconds, self._redis, serializer=JSONSerializer)  # type: ignore[arg-type]
+        except DequeueTimeout:
+            return None
+        return found[0].id if found else None
 
-    def lease(self, job_id: str) -> None:
-        """Take or renew the lease on a dequeued entry."""
-        self._redis.eval(_LEASE, 1, _lease_key(job_id), self._lease_seconds)
+    def take(self, job_id: str, name: QueueName, worker: str) -> bool:
+        """Hold a dequeued entry. False where it has gone back to its queue, or to another worker."""
+        return self._run(_TAKE, job_id, name, worker)
 
-    def acknowledge(self, job_id: str, name: QueueName) -> None:
-        """Discard a dequeued entry, now that its job has ended."""
-        with self._redis.pipeline(transaction=False) as pipeline:
-            pipeline.lrem(self[name].intermediate_queue_key, 1, job_id)
-            pipeline.delete(Job.key_for(job_id), _lease_key(job_id))
-            pipeline.execute()
+    def renew(self, job_id: str, name: QueueName, worker: str) -> bool:
+        """False where the worker no longer holds the entry. The next two then change nothing either."""
+        return self._run(_RENEW, job_id, name, worker)
 
-    def requeue(self, job_id: str, name: QueueName, to: QueueName) -> None:
-        """Put back a dequeued entry: to the front of its own queue, or the back of another."""
-        self._redis.delete(_lease_key(job_id))
-        self._move(job_id, self[name].intermediate_queue_key, to, "LPUSH" if to == name else "RPUSH")
+    def acknowledge(self, job_id: str, name: QueueName, worker: str) -> None:
+        """Discard the entry, now that its job has ended."""
+        self._run(_ACKNOWLEDGE, job_id, name, worker)
+
+    def requeue(self, job_id: str, name: QueueName, worker: str, to: QueueName, *, lost_try: bool) -> None:
+        """Put the job back: at the front of its own queue, or the back of another."""
+        self._run(_REQUEUE, job_id, name, worker, to, lost_try)
+
+    def recover(self) -> list[str]:
+        """Put back each entry whose lease has run out. Gives the jobs that were running."""
+        recovered = []
+        for name, queue in self._queues.items():
+            for job_id in queue.intermediate_queue.get_job_ids():
+                if not self._redis.exists(_lease_key(job_id)) and self._run(_RECOVER, job_id, name):
+                    recovered.append(job_id)
+        return recovered
 
     def reroute(self, job_id: str, name: QueueName, to: QueueName) -> None:
         """Move a waiting entry to another queue."""
-        self._move(job_id, self[name].key, to, "RPUSH")
+        self._run(_REROUTE, job_id, name, to=to)
 
-    def abandoned(self) -> set[tuple[str, QueueName]]:
-        """Dequeued entries with no lease, including any whose worker is just about to take one."""
-        found = set()
-        for name, queue in self._queues.items():
-            ids = queue.intermediate_queue.get_job_ids()
-            leases: list[Any] = self._redis.mget([_lease_key(job_id) for job_id in ids]) if ids else []
-            found |= {(job_id, name) for job_id, lease in zip(ids, leases, strict=True) if not lease}
-        return found
+    def remove(self, job_id: str) -> None:
+        """Discard the entry, wherever it is."""
+        origin: Any = self._redis.hget(Job.key_for(job_id), "origin")
+        if origin:
+            self._run(_REMOVE, job_id, origin.decode())
 
-    def _move(self, job_id: str, from_key: str, to: QueueName, push: str) -> None:
-        self._redis.eval(_MOVE, 3, from_key, self[to].key, Job.key_for(job_id), job_id, to, push)
+    def _run(
+        self,
+        script: str,
+        job_id: str,
+        name: QueueName,
+        worker: str = "",
+        to: QueueName | None = None,
+        lost_try: bool = True,
+    ) -> bool:
+        queue, to = self[name], to or name
+        keys = [
+            job_key(job_id),
+            Job.key_for(job_id),
+            _lease_key(job_id),
+            queue.key,
+            queue.intermediate_queue_key,
+        ]
+        keys += [
+            queue.started_job_registry.key,
+            queue.failed_job_registry.key,
+            Result.get_key(job_id),  # type: ignore[no-untyped-call]
+            self[to].key,
+        ]
+        arguments = job_id, worker, self._lease_seconds, to, int(lost_try)
+        return bool(self._redis.eval(_NAMES + script, len(keys), *keys, *arguments))

@@ -37,6 +37,7 @@ class JobSpec(BaseModel):
     options: dict[str, Any] = {}
     backend: BackendChoice = "auto"  # what the options call for, which decides the queue
     upload_bytes: int = 0
+    upload_of: str | None = None  # the job that the upload first came with, where this one runs it again
     idempotency_key: str | None = None  # hashed with the owner and the kind
     fingerprint: str | None = None  # of the request that came with that key
     # A question is a job of its own, about a finished one. Its options are the question's parameters.
@@ -83,6 +84,7 @@ class Record:
     error: Problem | None = None
     kept: tuple[str, ...] = ()  # the large parts that a finished job holds beside its report
     traits: tuple[str, ...] = ()  # what else decides which questions it can answer
+    outcome: str | None = None  # the result in a few words
 
     @property
     def ended(self) -> bool:

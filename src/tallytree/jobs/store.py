@@ -10,6 +10,7 @@ The hash's field `order` holds the `JobSpec`.
 
 import json
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 from itertools import chain
 from typing import Any
 
@@ -38,10 +39,15 @@ _BEGIN = f"""{_CLEAR_PROGRESS}
 redis.call('HSET', KEYS[1], 'status', 'running')
 return {{redis.call('HGET', KEYS[1], 'order'), redis.call('HINCRBY', KEYS[1], 'tries', 1)}}
 """
-_PUT_BACK = f"""{_CLEAR_PROGRESS}
-redis.call('HSET', KEYS[1], 'status', 'queued')
-redis.call('HINCRBY', KEYS[1], 'tries', ARGV[1])
-if ARGV[1] == '0' then redis.call('HINCRBY', '{COUNTERS}', 'retries', 1) end
+# Lua that marks a running job as queued. Unless `lost_try` is '1', that try does not count.
+PUT_BACK = f"""
+local was_running = redis.call('HGET', KEYS[1], 'status') == 'running'
+if was_running then
+    redis.call('HDEL', KEYS[1], 'progress')
+    redis.call('HSET', KEYS[1], 'status', 'queued')
+    if lost_try == '1' then redis.call('HINCRBY', '{COUNTERS}', 'retries', 1)
+    else redis.call('HINCRBY', KEYS[1], 'tries', -1) end
+end
 """
 _WRITE = f"""{_IF_UNFINISHED}
 redis.call('HSET', KEYS[1], unpack(ARGV))
@@ -88,8 +94,8 @@ class JobStore:
         pipeline.zadd(DUE, {spec.id: 0})
 
     def get(self, job_id: str, *, with_result: bool = True) -> Record | None:
-        fields = ["order", "status", "progress", "error", "kept", "traits", "result_chunks"]
-        stored, status, progress, error, kept, traits, num_chunks, *first = self.read(
+        fields = ["order", "status", "progress", "error", "kept", "traits", "outcome", "result_chunks"]
+        stored, status, progress, error, kept, traits, outcome, num_chunks, *first = self.read(
             job_id, [*fields, "result:0"] if with_result else fields
         )
         if stored is None:
@@ -109,6 +115,7 @@ class JobStore:
             Problem.model_validate_json(error) if error else None,
             tuple(json.loads(kept or "[]")),
             tuple(json.loads(traits or "[]")),
+            outcome.decode() if outcome else None,
         )
 
     def read(self, job_id: str, fields: Sequence[str]) -> list[Any]:
@@ -127,9 +134,6 @@ class JobStore:
     def advance(self, job_id: str, progress: Progress) -> bool:
         return self.write(job_id, {"status": "running", "progress": progress.model_dump_json()})
 
-    def put_back(self, job_id: str, *, counts_as_try: bool) -> None:
-        self._run(_PUT_BACK, job_id, 0 if counts_as_try else -1)
-
     def finish(
         self,
         job_id: str,
@@ -137,10 +141,11 @@ class JobStore:
         kept: Sequence[str],
         traits: Sequence[str] = (),
         counts: Counts = _NOTHING,
+        outcome: str = "",
     ) -> bool:
         starts = range(0, len(result), CHUNK_BYTES)
         chunks = {f"result:{n}": result[start : start + CHUNK_BYTES] for n, start in enumerate(starts)}
-        parts = {"kept": json.dumps(kept), "traits": json.dumps(traits)}
+        parts = {"kept": json.dumps(kept), "traits": json.dumps(traits), "outcome": outcome}
         return self._end(job_id, {"status": "done", **parts, "result_chunks": len(chunks), **chunks}, counts)
 
     def fail(self, job_id: str, problem: Problem, counts: Counts = _NOTHING) -> bool:
@@ -149,6 +154,11 @@ class JobStore:
 
     def exists(self, job_id: str) -> bool:
         return bool(self._redis.exists(job_key(job_id)))
+
+    def expiry(self, job_id: str) -> datetime | None:
+        """None until the job has ended."""
+        left: Any = self._redis.ttl(job_key(job_id))
+        return datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=left) if left >= 0 else None
 
     def delete(self, job_id: str, counts_if_unfinished: Counts = _NOTHING) -> None:
         self._run(_DELETE, job_id, job_id, json.dumps(counts_if_unfinished))

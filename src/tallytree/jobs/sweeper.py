@@ -13,9 +13,10 @@ from redis import ResponseError
 
 from tallytree.jobs.context import Context
 from tallytree.jobs.keys import DELETED, DUE, job_key
-from tallytree.jobs.problem import Problem, Refusal, storage_fault
+from tallytree.jobs.problem import Problem, Refusal, logged_fault
 
 _PAUSE_SECONDS = 1
+_RETRY_SECONDS = 30
 _BATCH = 2000
 _GONE, _UNFINISHED = -2, -1  # what TTL says of a record
 _JOB_ID = re.compile(r"[0-9a-f]{32}(-[0-9a-f]{32})?")
@@ -42,13 +43,15 @@ class Sweeper:
                 self._sweep()
                 last_fault = None
             except self._context.errors as failure:
-                if storage_fault(failure) != last_fault:
-                    last_fault = storage_fault(failure)
+                if logged_fault(failure) != last_fault:
+                    last_fault = logged_fault(failure)
                     log.warning("the sweep must wait: %s", last_fault)
             except Exception:
                 log.exception("a fault in tallytree")
 
     def _sweep(self) -> None:
+        with suppress(OSError):
+            self._context.files.make_room(0)
         self._look_at_due_jobs()
         self._rewrite_log()
         if monotonic() >= self._next_search:
@@ -61,8 +64,13 @@ class Sweeper:
         now = self._redis.time()[0]
         due: list[Any] = self._redis.zrangebyscore(DUE, 0, now, start=0, num=_BATCH)
         lives = self._seconds_to_live([job_id.decode() for job_id in due])
-        for job_id in (job_id for job_id, left in lives.items() if left == _GONE):
-            self._context.delete(job_id)
+        gone = [job_id for job_id, left in lives.items() if left == _GONE]
+        refused = self._delete_files(gone)  # first, since the store may be waiting for room on the disk
+        for job_id in gone:
+            if job_id in refused:
+                self._redis.zadd(DUE, {job_id: now + _RETRY_SECONDS})
+            else:
+                self._context.delete(job_id)
         later = {
             job_id: now + 1 + (self._queue_seconds_left(job_id) if left == _UNFINISHED else left)
             for job_id, left in lives.items()
@@ -70,6 +78,17 @@ class Sweeper:
         }
         if later:
             self._redis.zadd(DUE, later, xx=True)
+
+    def _delete_files(self, ids: list[str]) -> set[str]:
+        """Gives the jobs whose files the file store would not delete."""
+        refused = set()
+        for job_id in ids:
+            try:
+                self._context.delete_files(job_id)
+            except PermissionError as failure:
+                log.warning("its files are not yet deleted: %s", logged_fault(failure), extra={"job": job_id})
+                refused.add(job_id)
+        return refused
 
     def _queue_seconds_left(self, job_id: str) -> float:
         """Fail the job if it has waited too long. Gives the seconds until it should be looked at again."""

@@ -1,64 +1,76 @@
-"""Which workers are alive, judged by the age of their heartbeats on the store's clock."""
+"""Which workers are alive. This is rq's own list of workers, so `rq info` shows the same."""
 
-from typing import Any, Literal
+import os
+import socket
+from typing import Any, Literal, NamedTuple, get_args
 
-from pydantic import BaseModel, Field
 from redis import Redis
+from rq import Queue, Worker
+from rq.serializers import JSONSerializer
+from rq.worker_registration import clean_worker_registry
 
 QueueName = Literal["quick", "cpu", "gpu"]
+State = Literal["started", "idle", "busy", "suspended"]
 
 _FRESH_SECONDS = 5  # a worker whose heartbeat is older than this is taken for dead
-_WORKERS = "tallytree:workers"
-_HEARTBEATS = "tallytree:heartbeats"
-# At `maxmemory`, Redis rejects a script unless its first write frees memory, so delete first.
-_HEARTBEAT = """
-redis.call('HDEL', KEYS[1], ARGV[1])
-redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
-redis.call('ZADD', KEYS[2], ARGV[3], ARGV[1])
-"""
 
 
-class WorkerInfo(BaseModel):
+class WorkerInfo(NamedTuple):
     """A live worker."""
 
     queue: QueueName
     host: str
     pid: int
-    ready: bool = Field(description="False while it compiles its kernels.")
+    ready: bool  # false while it compiles its kernels
 
 
 class WorkerRegistry:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
 
-    def heartbeat(self, name: str, info: WorkerInfo) -> None:
-        self._redis.eval(_HEARTBEAT, 2, _WORKERS, _HEARTBEATS, name, info.model_dump_json(), self._now())
-
-    def remove(self, name: str) -> None:
-        with self._redis.pipeline(transaction=False) as pipeline:
-            pipeline.zrem(_HEARTBEATS, name)
-            pipeline.hdel(_WORKERS, name)
-            pipeline.execute()
-
     def live(self) -> list[WorkerInfo]:
+        """`Worker.all` gives the same, with two round trips for each worker. Every POST asks."""
+        keys: Any = self._redis.smembers(Worker.redis_workers_keys)
         with self._redis.pipeline(transaction=False) as pipeline:
-            pipeline.time()
-            pipeline.zrange(_HEARTBEATS, 0, -1, withscores=True)
-            pipeline.hgetall(_WORKERS)
-            (seconds, microseconds), beats, infos = pipeline.execute()
-        oldest = seconds + microseconds / 1e6 - _FRESH_SECONDS
-        fresh = [name for name, beat in beats if beat >= oldest and name in infos]
-        return [WorkerInfo.model_validate_json(infos[name]) for name in fresh]
+            for key in keys:
+                pipeline.hmget(key, ["queues", "hostname", "pid", "state"])
+            rows = [[field.decode() for field in row] for row in pipeline.execute() if None not in row]
+        return [
+            WorkerInfo(queue, host, int(pid), state != "started")
+            for queue, host, pid, state in rows
+            if queue in get_args(QueueName)
+        ]
 
     def live_queues(self) -> set[QueueName]:
         """The queues that have a worker, even one that is still starting."""
         return {info.queue for info in self.live()}
 
-    def remove_dead(self) -> None:
-        dead: list[Any] = self._redis.zrangebyscore(_HEARTBEATS, 0, self._now() - _FRESH_SECONDS)
-        for name in dead:
-            self.remove(name)
 
-    def _now(self) -> float:
-        seconds, microseconds = self._redis.time()
-        return seconds + microseconds / 1e6
+class Registration:
+    """This process's place in the list."""
+
+    def __init__(self, queue: Queue) -> None:
+        self._queue, self._redis = queue, queue.connection
+        # With a longer `worker_ttl`, rq would raise the connection's timeout to minutes.
+        self._worker = Worker(
+            [queue], connection=self._redis, serializer=JSONSerializer, worker_ttl=1, prepare_for_work=False
+        )
+        self._worker.hostname, self._worker.pid = socket.gethostname(), os.getpid()
+        self.name = self._worker.name
+
+    def heartbeat(self, state: State, num_done: int, num_failed: int) -> None:
+        worker = self._worker
+        if not self._redis.hexists(worker.key, "queues"):  # this is the first, or the last was too long ago
+            self._redis.delete(worker.key)
+            worker.register_birth()  # type: ignore[no-untyped-call]
+            clean_worker_registry(self._queue)
+        with self._redis.pipeline() as pipeline:
+            worker.set_state(state, pipeline)
+            pipeline.hset(
+                worker.key, mapping={"successful_job_count": num_done, "failed_job_count": num_failed}
+            )
+            worker.heartbeat(_FRESH_SECONDS, pipeline)
+            pipeline.execute()
+
+    def leave(self) -> None:
+        self._worker.register_death()  # type: ignore[no-untyped-call]

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,9 @@ def native() -> Any:
     try:
         return import_module("tallytree.kernels._native")
     except ModuleNotFoundError:
-        raise BackendError("tallytree was built without CUDA") from None
+        has_driver = Path("/dev/nvidiactl").exists() or Path("/dev/dxg").exists()  # the second under WSL
+        hint = "; this machine has a GPU, so install it again with TALLYTREE_CUDA=1" * has_driver
+        raise BackendError(f"tallytree was built without CUDA{hint}") from None
     except ImportError as failure:
         raise BackendError(f"the CUDA extension does not load: {failure}") from None
 

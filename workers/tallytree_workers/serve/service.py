@@ -1,16 +1,18 @@
 """The whole service on one machine: the store, then the workers, then the API."""
 
+import errno
 import ipaddress
 import logging
 import socket
 import threading
 from contextlib import suppress
 
-from redis import Redis, RedisError
+from redis import OutOfMemoryError, RedisError
 
-from tallytree.jobs.connection import connect
+from tallytree.jobs.context import Context
+from tallytree.jobs.problem import is_disk_fault, logged_fault
 from tallytree.jobs.settings import Settings
-from tallytree.jobs.worker_registry import WorkerRegistry
+from tallytree.jobs.store_check import ping_fault, shortcomings
 from tallytree_workers.logs import start_logging
 from tallytree_workers.processes import python_module
 from tallytree_workers.serve.gpus import find_gpus
@@ -23,20 +25,25 @@ log = logging.getLogger("tallytree.serve")
 def run_service(settings: Settings, api_module: str) -> None:
     """Run until a signal comes. `api_module` is given a bound socket."""
     start_logging(settings)
-    redis = connect(settings)
+    context = Context(settings)
     # The port is bound first, so that a clash shows at once. It opens when jobs can be answered.
     with _bind(settings) as port, Supervisor(settings.grace_seconds) as supervisor:
+        _prepare_data_dir(context)
         if not settings.redis_url:
-            supervisor.start([start_store(find_server(), settings)], lambda: not _store_fault(redis))
+            supervisor.start(
+                [start_store(find_server(settings.data_dir), settings)], lambda: _silent_store(context)
+            )
             threading.Thread(target=keep_synced, args=[settings.data_dir], daemon=True).start()
-        elif fault := _store_fault(redis):
+        elif fault := _store_fault(context):
             raise StartError(f"the store at --redis-url cannot be reached: {fault}")
+        if shortcoming := next(shortcomings(context.redis), None):
+            raise StartError(shortcoming)
         workers = _start_workers(settings)
-        supervisor.start(workers, lambda: _are_ready(workers, WorkerRegistry(redis)))
+        supervisor.start(workers, lambda: _unready_workers(workers, context))
         api = Child(
             "the API", python_module(api_module, port.fileno()), settings.environment(), [port.fileno()]
         )
-        supervisor.start([api], lambda: bool(port.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN)))
+        supervisor.start([api], lambda: None if _is_listening(port) else "the API")
         host, number = port.getsockname()[:2]
         url = f"http://[{host}]:{number}" if ":" in host else f"http://{host}:{number}"
         log.info("tallytree is ready at %s (open it in a browser; Swagger UI is at /docs)", url)
@@ -80,24 +87,54 @@ def _start_workers(settings: Settings) -> list[Child]:
     quick = start("quick")
     gpus, obstacle = find_gpus()
     if obstacle:
-        log.info("computing on the CPU: %s", obstacle)
+        log.info("%s: %s", "a GPU is left out" if gpus else "computing on the CPU", obstacle)
     log.info("starting the workers, which compile their kernels the first time")
     count = settings.workers or len(gpus) or 1
     on_gpus = [start("gpu", CUDA_VISIBLE_DEVICES=gpu.device) for gpu in gpus[:count]]
     return [quick, *on_gpus, *(start("cpu") for _ in range(count - len(on_gpus)))]
 
 
-def _store_fault(redis: Redis) -> RedisError | None:
+def _prepare_data_dir(context: Context) -> None:
+    """A full disk is no reason not to start: deleting jobs is the way out of it."""
+    settings = context.settings
     try:
-        redis.ping()
+        if not settings.redis_url:
+            (settings.data_dir / "store").mkdir(mode=0o700, parents=True, exist_ok=True)
+        context.files.make_room(0)
+    except OSError as failure:
+        if failure.errno != errno.ENOSPC:
+            raise StartError(
+                f"cannot write to {failure.filename}: {failure.strerror}; see --data-dir"
+            ) from None
+        log.warning("the disk is nearly full, so uploads are refused; delete jobs, or make room")
+
+
+def _store_fault(context: Context) -> RedisError | None:
+    """A store that cannot write to its disk is there, and lets jobs be read and deleted."""
+    fault = ping_fault(context.redis)
+    return None if is_disk_fault(fault) else fault
+
+
+def _silent_store(context: Context) -> str | None:
+    return f"the store: {fault}" if (fault := _store_fault(context)) else None
+
+
+def _unready_workers(workers: list[Child], context: Context) -> str | None:
+    try:
+        context.redis.set("tallytree:writable", 1, ex=1)
+        ready = {(info.host, info.pid) for info in context.worker_registry.live() if info.ready}
     except RedisError as fault:
-        return fault
-    return None
+        if isinstance(fault, OutOfMemoryError) or is_disk_fault(fault):
+            log.warning("%s; until it has room, jobs can only be read and deleted", logged_fault(fault))
+            return None
+        return f"the store: {logged_fault(fault)}"
+    return " and ".join(
+        each.name for each in workers if (socket.gethostname(), each.process.pid) not in ready
+    )
 
 
-def _are_ready(workers: list[Child], worker_registry: WorkerRegistry) -> bool:
-    try:
-        ready = {(info.host, info.pid) for info in worker_registry.live() if info.ready}
-    except RedisError:
-        return False
-    return all((socket.gethostname(), worker.process.pid) in ready for worker in workers)
+def _is_listening(port: socket.socket) -> bool:
+    """A connection to the wildcard address goes to this machine."""
+    with socket.socket(port.family) as caller:
+        caller.settimeout(1)
+        return caller.connect_ex(port.getsockname()) == 0

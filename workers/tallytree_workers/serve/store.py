@@ -4,14 +4,18 @@ import asyncio
 import fcntl
 import logging
 import os
+import re
 import shutil
 import signal
+import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from tallytree.jobs.connection import socket_path
 from tallytree.jobs.settings import Settings
+from tallytree.jobs.store_check import LEAST_VERSION
+from tallytree.machine import usable_memory
 from tallytree_workers.serve.supervisor import Child, StartError
 
 # A store that was just stopped may still be writing its data out.
@@ -21,19 +25,31 @@ log = logging.getLogger("tallytree.serve")
 
 
 def installed_server() -> str | None:
-    """The server on the PATH, else the copy of Valkey that was installed earlier."""
-    prefix = _prefix("valkey")
-    earlier = str(prefix / "bin" / "valkey-server") if (prefix / "installed").exists() else None
-    return shutil.which("valkey-server") or shutil.which("redis-server") or earlier
+    """A server on the PATH that is new enough, else the copy of Valkey that was installed earlier."""
+    for server in filter(None, map(shutil.which, ("valkey-server", "redis-server"))):
+        said = subprocess.run([server, "--version"], capture_output=True, text=True, check=False).stdout
+        if (version := re.search(r"v=(\d+)\.(\d+)", said)) and tuple(
+            map(int, version.groups())
+        ) < LEAST_VERSION:
+            log.warning(
+                "%s is version %s.%s, and is passed over; 6.2 or later is needed", server, *version.groups()
+            )
+        else:
+            return server
+    prefix = _cache() / "valkey"
+    return str(prefix / "bin" / "valkey-server") if (prefix / "installed").exists() else None
 
 
-def find_server() -> str:
-    """An installed server, else a copy of Valkey from conda-forge."""
+def find_server(spare_folder: Path | None = None) -> str:
+    """An installed server, else a copy of Valkey from conda-forge: in the cache, or else the spare folder."""
     if found := installed_server():
         return found
-    log.info("no Valkey or Redis is on the PATH; installing Valkey from conda-forge in %s", _prefix("valkey"))
+    with suppress(OSError):
+        _cache().mkdir(parents=True, exist_ok=True)
+    folder = _cache() if os.access(_cache(), os.W_OK) else spare_folder
+    log.info("no usable Valkey or Redis is on the PATH; installing Valkey from conda-forge in %s", folder)
     try:
-        return str(install("valkey", "valkey-server>=8") / "valkey-server")
+        return str(install("valkey", "valkey-server>=8", folder) / "valkey-server")
     except Exception as failure:  # rattler's errors share no base class
         raise StartError(
             f"Valkey could not be installed ({failure}); "
@@ -41,9 +57,9 @@ def find_server() -> str:
         ) from None
 
 
-def install(name: str, package: str) -> Path:
+def install(name: str, package: str, folder: Path | None = None) -> Path:
     """Install a package of conda-forge in the cache, unless it is there. Gives its folder of programs."""
-    prefix = _prefix(name)
+    prefix = (folder or _cache()) / name
     prefix.mkdir(parents=True, exist_ok=True)
     with prefix.with_suffix(".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -56,7 +72,6 @@ def install(name: str, package: str) -> Path:
 def start_store(server: str, settings: Settings) -> Child:
     folder = settings.data_dir / "store"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     flags = {
         "port": 0,
         "unixsocket": socket_path(settings.data_dir),
@@ -65,7 +80,7 @@ def start_store(server: str, settings: Settings) -> Child:
         "appendonly": "yes",
         "appendfsync": "no",  # see `keep_synced`
         "save": "",
-        "maxmemory": settings.max_store_bytes or memory // 4,
+        "maxmemory": settings.max_store_bytes or usable_memory() // 4,
         "maxmemory-policy": "noeviction",
         "loglevel": "warning",
         "logfile": folder / "server.log",
@@ -89,8 +104,9 @@ def keep_synced(data_dir: Path) -> None:
                     os.fsync(file)
 
 
-def _prefix(name: str) -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "tallytree", name).expanduser()
+def _cache() -> Path:
+    home = os.path.expanduser("~/.cache")  # noqa: PTH111, a user may have no home
+    return Path(os.environ.get("XDG_CACHE_HOME") or home, "tallytree")
 
 
 def _lock(folder: Path) -> int:
@@ -109,5 +125,7 @@ async def _install(package: str, prefix: Path) -> None:
     import rattler
 
     system = rattler.VirtualPackage.detect()
-    packages = await rattler.solve(["conda-forge"], [package], virtual_packages=system)
-    await rattler.install(packages, prefix, show_progress=False)
+    packages = await rattler.solve(
+        ["conda-forge"], [package], rattler.Gateway(prefix.with_name("packages")), virtual_packages=system
+    )
+    await rattler.install(packages, prefix, prefix.with_name("packages"), show_progress=False)

@@ -12,6 +12,7 @@ from typing import Self
 from tallytree_workers.processes import how_it_ended, start_child
 
 _POLL_SECONDS = 0.05
+_SILENT_SECONDS = 15
 # What a process is given to stop in, beyond the grace of a running job.
 _STOP_SECONDS = 5
 # A process that keeps dying is restarted ever more slowly, until it has once lived this long.
@@ -92,11 +93,15 @@ class Supervisor:
                         child.process.wait(1)
         return kind is Stopped
 
-    def start(self, group: list[Child], is_ready: Callable[[], bool]) -> None:
-        """Take charge of a group, and wait until it is ready. One that cannot start is an error."""
+    def start(self, group: list[Child], awaited: Callable[[], str | None]) -> None:
+        """Take charge of a group, and wait until nothing is `awaited`. One that cannot start is an error."""
         self._groups.append(group)
-        while not is_ready():
+        next_word = time.monotonic() + _SILENT_SECONDS
+        while what := awaited():
             self._poll()
+            if time.monotonic() > next_word:
+                log.info("waiting for %s", what)
+                next_word = time.monotonic() + _SILENT_SECONDS
             for child in group:
                 if child.num_deaths > 1:
                     raise StartError(f"{child.name} does not start; its messages are above")

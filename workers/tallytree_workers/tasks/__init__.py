@@ -28,7 +28,13 @@ def perform(spec: JobSpec, context: Context, quick: bool) -> Done | Failed:
         report = report.model_copy(update={"backend_reason": "short jobs run on the CPU"})
     stored = report.model_dump_json().encode()
     return Done(
-        stored, result.kept, result.traits, report.backend, report.fell_back, needs_restart=report.fell_back
+        stored,
+        result.kept,
+        result.traits,
+        report.backend,
+        report.fell_back,
+        needs_restart=report.fell_back,
+        headline=report.headline(),
     )
 
 

@@ -1,8 +1,10 @@
 """A job as the engine sees it: one that a task is doing, or a finished one that a question is about."""
 
 import errno
+import gzip
 import json
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
@@ -101,10 +103,12 @@ class FinishedJob(Job):
 
 
 def _unpacked_bytes(path: Path) -> int:
-    """The size that a zip archive lists or a gzip file states in its last four bytes, or else its own."""
+    """The size that a zip archive lists, or else the file's own.
+
+    A gzip file is unpacked until it is too large.
+    """
     with suppress(*ZIP_ERRORS), zipfile.ZipFile(path) as archive:
         return sum(entry.file_size for entry in archive.infolist())
-    with path.open("rb") as file:
-        is_gzip, size = file.read(2) == b"\x1f\x8b", file.seek(0, 2)
-        file.seek(max(size - 4, 0))
-        return int.from_bytes(file.read(), "little") if is_gzip else size
+    with suppress(gzip.BadGzipFile, EOFError, zlib.error), gzip.open(path) as packed:
+        return len(packed.read(_QUICK_UNPACKED_BYTES + 1))
+    return path.stat().st_size

@@ -29,6 +29,9 @@ _INERT = {
     "base-uri 'none'; form-action 'none'; frame-ancestors 'self'",
     "X-Content-Type-Options": "nosniff",
 }
+# A kept answer may have been dropped to make room on the disk.
+_ASKINGS = 3
+_BYTES = {"type": "string", "format": "binary"}
 
 
 class PendingAnswer(BaseModel):
@@ -43,7 +46,11 @@ def question_route(kind: Kind, question: Askable) -> APIRouter:
         "parameters": [*option_parameters(question.parameters), prefer_parameter(math.inf)]
     }
     if isinstance(question, Download):
-        answer = {"content": {question.media_type: {}}}
+        # Generated clients know text, JSON and plain bytes. Whatever else a file is, it is those bytes too.
+        is_text = question.media_type.startswith("text/")
+        own = {"type": "string"} if is_text else {} if question.media_type.endswith("json") else _BYTES
+        also = {"application/octet-stream": {"schema": _BYTES}} if own is _BYTES else {}
+        answer = {"content": {question.media_type: {"schema": own}, **also}}
         extra["x-download"] = {"title": question.title, "format": question.file_type.label}
     else:
         answer = {"model": question.answer}
@@ -73,16 +80,18 @@ def question_route(kind: Kind, question: Askable) -> APIRouter:
         context = context_of(request)
         job_events: JobEvents = request.app.state.job_events
         seconds = seconds_to_wait(request.headers, math.inf)
-        with job_events.watch(spec.id) as event:
-            record = await run_in_threadpool(context.ask, spec)
-            if record is None:
-                raise no_such_job(kind, id)
-            record = await job_events.wait(request, record, event, seconds)
-        if not record.ended and seconds < math.inf:
-            return _pending(record)
-        if record.error:
-            return problem_response(record.error.model_copy(update={"job": None}))
-        if record.status == "done":
+        for _ in range(_ASKINGS):
+            with job_events.watch(spec.id) as event:
+                record = await run_in_threadpool(context.ask, spec)
+                if record is None:
+                    raise no_such_job(kind, id)
+                record = await job_events.wait(request, record, event, seconds)
+            if not record.ended and seconds < math.inf:
+                return _pending(record)
+            if record.error:
+                return problem_response(record.error.model_copy(update={"job": None}))
+            if record.status != "done":
+                break
             try:
                 return _stream(await run_in_threadpool(context.files.open, spec.id, ANSWER), question)
             except FileNotFoundError:

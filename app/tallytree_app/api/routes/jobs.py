@@ -9,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from tallytree.errors import quoted
 from tallytree.jobs.context import Context
-from tallytree.jobs.record import Record, new_id
+from tallytree.jobs.record import JobSpec, Record, new_id
 from tallytree_app.api.access import owner_of
 from tallytree_app.api.job_events import JobEvents
 from tallytree_app.api.kinds import Kind
@@ -17,7 +17,7 @@ from tallytree_app.api.prefer import prefer_parameter, seconds_to_wait
 from tallytree_app.api.problems import documented, problem_response
 from tallytree_app.api.query import option_parameters, query_values
 from tallytree_app.api.schemas import JobDetails, JobState
-from tallytree_app.api.submit import IDEMPOTENCY_KEY, accept
+from tallytree_app.api.submit import IDEMPOTENCY_KEY, accept, source_of_retry
 
 NO_SUCH_JOB = {404: "There is no such job, or it was deleted or has expired."}
 
@@ -50,7 +50,10 @@ def find_job(request: Request, kind: Kind, job_id: str) -> Record:
 
 
 def no_such_job(kind: Kind, job_id: str) -> HTTPException:
-    detail = f"there is no {kind.noun} {quoted(job_id)}; it may have been deleted or have expired"
+    detail = (
+        f"there is no {kind.noun} {quoted(job_id)}; it may have been deleted, have expired, or belong to "
+        "another key"
+    )
     return HTTPException(HTTPStatus.NOT_FOUND, detail)
 
 
@@ -101,7 +104,7 @@ def job_routes(kind: Kind) -> APIRouter:
         values = query_values(request.query_params, kind.options)
         earlier = None
         if (from_job := values.pop("from_job", None)) is not None:
-            earlier = (await run_in_threadpool(find_job, request, kind, from_job)).spec
+            earlier = await run_in_threadpool(_source, request, kind, from_job)
         with job_events.watch(job_id := new_id()) as event:
             record = await accept(request, context_of(request), kind, job_id, values, earlier)
             seconds = seconds_to_wait(request.headers, _POST_WAIT_SECONDS)
@@ -143,6 +146,15 @@ def job_routes(kind: Kind) -> APIRouter:
     return router
 
 
+def _source(request: Request, kind: Kind, job_id: str) -> JobSpec:
+    try:
+        return find_job(request, kind, job_id).spec
+    except HTTPException:
+        if source := source_of_retry(request, context_of(request), kind, job_id):
+            return source
+        raise
+
+
 def _job_json(request: Request, kind: Kind, record: Record) -> bytes:
     questions = kind.questions if record.status == "done" else ()
     names = [*record.kept, *(question.name for question in questions if record.has(question.needs))]
@@ -151,7 +163,11 @@ def _job_json(request: Request, kind: Kind, record: Record) -> bytes:
         id=record.spec.id, status=record.status, progress=record.shown_progress, error=record.error
     )
     options = {name: value for name, value in record.spec.options.items() if value is not None}
-    details = JobDetails(options=options, links={"self": path} | {name: f"{path}/{name}" for name in names})
+    details = JobDetails(
+        options=options,
+        upload=record.spec.upload_of or record.spec.id,
+        links={"self": path} | {name: f"{path}/{name}" for name in names},
+    )
     # The worker's JSON goes out as it is: to parse a large result would hold up every other client.
     head = state.model_dump_json(exclude_none=record.error is not None).encode()
     return b'%s,"result":%s,%s' % (

@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import datetime
 from http import HTTPStatus
 from typing import Annotated
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
@@ -14,12 +15,17 @@ from tallytree_app.api.access import owner_of
 from tallytree_app.api.kinds import Kind
 from tallytree_app.api.problems import documented
 from tallytree_app.api.routes.jobs import context_of, job_path
+from tallytree_app.api.schemas import UPLOAD
+
+# A page of one status ends here even if it is not full.
+_MOST_EXAMINED = 10_000
 
 
 class Paging(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     limit: int = Field(50, ge=1, le=500, description="The most jobs to give.")
+    status: Status | None = Field(None, description="Only the jobs in this state.")
     after: str = Field(
         "", pattern=r"^([0-9]+-[0-9a-f]+)?$", description="Where to go on. `links.next` has it."
     )
@@ -29,7 +35,10 @@ class JobSummary(BaseModel):
     id: str
     status: Status
     created: datetime
+    expires: datetime | None = Field(None, description="Null until the job has ended.")
     filename: str | None
+    outcome: str | None = Field(None, description="The result in a few words, or why the job failed.")
+    upload: str = Field("", description=UPLOAD)
     links: dict[str, str] = Field(description="`self` is the path of the whole job.")
 
 
@@ -51,22 +60,33 @@ def listing_route(kind: Kind) -> APIRouter:
         context, owner = context_of(request), owner_of(request)
         if owner is None and context.settings.allow_anonymous:
             raise HTTPException(HTTPStatus.FORBIDDEN, "jobs are not listed where anyone may use the service")
-        ids, after = context.index.page(owner, kind.task, paging.after, paging.limit)
-        jobs = []
-        for job_id in ids:
-            with suppress(Refusal):  # a later version's record
-                if record := context.jobs.get(job_id, with_result=False):
-                    summary = JobSummary(
-                        id=job_id,
-                        status=record.status,
-                        created=record.spec.created,
-                        filename=record.spec.options.get("filename"),
-                        links={"self": job_path(request, kind, job_id)},
-                    )
-                    jobs.append(summary)
+        jobs: list[JobSummary] = []
+        after, last, examined = None, "", 0
+        for job_id, cursor in context.index.newest_first(owner, kind.task, paging.after):
+            if len(jobs) == paging.limit or examined == _MOST_EXAMINED:
+                after = last
+                break
+            jobs += filter(None, [_summary(request, kind, job_id, paging.status)])
+            last, examined = cursor, examined + 1
         path = job_path(request, kind, "").removesuffix("/")
-        return JobPage(
-            jobs=jobs, links={"next": f"{path}?limit={paging.limit}&after={after}"} if after else {}
-        )
+        query = urlencode(paging.model_dump(exclude_none=True) | {"after": after})
+        return JobPage(jobs=jobs, links={"next": f"{path}?{query}"} if after else {})
 
     return router
+
+
+def _summary(request: Request, kind: Kind, job_id: str, status: Status | None) -> JobSummary | None:
+    jobs = context_of(request).jobs
+    with suppress(Refusal):  # a later version's record
+        if (record := jobs.get(job_id, with_result=False)) and status in (None, record.status):
+            return JobSummary(
+                id=job_id,
+                status=record.status,
+                created=record.spec.created,
+                expires=jobs.expiry(job_id),
+                filename=record.spec.options.get("filename"),
+                outcome=record.error.detail if record.error else record.outcome,
+                upload=record.spec.upload_of or job_id,
+                links={"self": job_path(request, kind, job_id)},
+            )
+    return None

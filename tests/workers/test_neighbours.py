@@ -1,0 +1,83 @@
+"""One key's jobs and connections do not hold up another's."""
+
+import gzip
+import time
+from contextlib import suppress
+
+import pytest
+
+from tests.workers.running import ASYNC, PATIENT, children, problem, serving, until, winners
+
+RUDE = {"Authorization": "Bearer rude"}
+# Small enough for the quick worker, and slow to read.
+SLOW = (
+    "<graphml><graph>"
+    + "".join(f'<edge source="{n}" target="{n + 1}"/>' for n in range(100_000))
+    + "</graph></graphml>"
+)
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    limits = {"max_queued_bytes": 10_000_000, "upload_idle_seconds": 2, "header_seconds": 1}
+    with serving(tmp_path_factory.mktemp("neighbours"), api_keys="polite,rude", **limits) as running:
+        running.http.headers["Authorization"] = "Bearer polite"
+        yield running
+    assert "Traceback" not in running.log.read_text()
+
+
+def quick_engine(service):
+    return children(service.child("quick"))
+
+
+def story(service, job):
+    return [
+        (entry["message"], entry.get("queue")) for entry in service.logged() if entry.get("job") == job["id"]
+    ][1:]
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+def test_a_slow_job_gives_way_and_the_quick_engine_lives(service, deleted):
+    http, engine = service.http, quick_engine(service)
+    job = http.post("/v1/spanning-trees", content=gzip.compress(SLOW.encode()), headers=RUDE | ASYNC).json()
+    until(lambda: service.context.jobs.read(job["id"], ["progress"])[0])
+    if deleted:
+        assert http.delete(job["links"]["self"], headers=RUDE).status_code == 204
+    assert winners(http) == ["Ash"] and quick_engine(service) == engine
+    if deleted:
+        until(lambda: not service.traces(job["id"]))
+    else:
+        assert http.get(job["links"]["self"], headers=RUDE | PATIENT).json()["result"]["num_edges"] == 100_000
+        assert story(service, job)[0] in [("queued again", "cpu"), ("queued again", "gpu")]
+
+
+def test_a_gzip_of_several_members_is_measured_whole(service):
+    body = gzip.compress(b"Ash > Elm\n" * 500_000) + gzip.compress(b"Elm > Ash\n")
+    job = service.http.post("/v1/elections", content=body, headers=RUDE | PATIENT).json()
+    assert job["result"]["num_voters"] == 500_001 and story(service, job)[0][0] == "queued again"
+
+
+def test_uploads_that_drip_fill_only_their_keys_share_and_not_for_long(service):
+    http = service.http
+    with service.begin_upload(4_999_999, "Authorization: Bearer rude") as dripping:
+        until(lambda: service.context.admission.size()[0])
+        assert (
+            "MAX_BYTES_PER_KEY"
+            in problem(http.post("/v1/elections", content="a > b", headers=RUDE), 429)["detail"]
+        )
+        assert winners(http) == ["Ash"]
+        with suppress(OSError):
+            for _ in range(10):
+                dripping.sendall(b"a")
+                time.sleep(0.3)
+        assert not service.context.admission.size()[0]
+    assert http.post("/v1/elections", content="a > b", headers=RUDE).status_code == 200
+
+
+@pytest.mark.parametrize("earlier", [b"", b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"])
+def test_headers_that_never_end_are_cut_off(service, earlier):
+    with service.connect() as client, pytest.raises(ConnectionError):
+        client.sendall(earlier + b"POST /v1/elections HTTP/1.1\r\nX-Slow: ")
+        for _ in range(100):
+            client.sendall(b"a")
+            time.sleep(0.1)

@@ -1,0 +1,65 @@
+"""A store that is too old, or whose user lacks a permission, is found at the start."""
+
+import os
+from contextlib import contextmanager
+
+import pytest
+from redis import Redis, ResponseError
+
+from tallytree.jobs.problem import logged_fault
+from tallytree.jobs.store_check import ping_fault, shortcomings
+from tallytree_workers.serve.store import find_server, installed_server
+from tests.workers.running import PATIENT, program, run, serving, started, until
+
+NEEDED = "~tallytree:* ~rq:* &tallytree:* +@all -@dangerous +info +bgrewriteaof"
+
+
+@contextmanager
+def store(folder, server, rules=None):
+    """Gives its URL, as the user with these rules."""
+    socket = folder / "other.sock"
+    with started(
+        [server, "--port", "0", "--unixsocket", socket, "--dir", folder, "--save", ""], folder / "log"
+    ):
+        redis = Redis.from_url(f"unix://{socket}")
+        until(lambda: not ping_fault(redis))
+        if rules:
+            redis.execute_command("ACL", "SETUSER", "votes", "on", ">sesame", *rules.split())
+        yield f"unix://{'votes:sesame@' if rules else ''}{socket}"
+
+
+def test_redis_6_0_is_passed_over_on_the_path_and_refused_by_name(tmp_path, monkeypatch):
+    old = program("redis-server", "=6.0", "redis-server")
+    with store(tmp_path, old) as url:
+        for command in (["serve", "--port", 0], ["worker"], ["doctor"]):
+            failed = run(*command, "--redis-url", url, "--data-dir", tmp_path)
+            assert failed.returncode == 1 and "6.2 or later" in failed.stdout + failed.stderr
+    monkeypatch.setenv("PATH", f"{old.parent}{os.pathsep}{os.defpath}")
+    assert installed_server() != str(old)
+
+
+@pytest.mark.parametrize(
+    ("lacking", "command"),
+    [("resetchannels", "PUBLISH"), ("-info", "INFO"), ("resetkeys ~tallytree:*", "BLMOVE")],
+)
+def test_a_missing_permission_is_named_in_the_stores_own_words(tmp_path, lacking, command):
+    with store(tmp_path, find_server(), f"{NEEDED} {lacking}") as url:
+        first, *_ = shortcomings(Redis.from_url(url))
+    assert first.startswith(command) and "permissions" in first and NEEDED in first
+
+
+def test_the_permissions_that_are_asked_for_are_enough_on_the_oldest_redis(tmp_path):
+    with store(tmp_path, program("redis-server", "=6.2", "redis-server"), NEEDED) as url:
+        with serving(tmp_path, redis_url=url) as service:
+            job = service.http.post("/v1/elections", content="Ash > Elm", headers=PATIENT).json()
+            assert "Elm" in service.http.get(job["links"]["ranking.csv"]).text
+            assert service.http.delete(job["links"]["self"]).status_code == 204
+        assert {entry["level"] for entry in service.logged()} == {"info"}
+
+
+def test_the_log_never_quotes_a_refused_command(tmp_path):
+    with store(tmp_path, find_server()) as url, pytest.raises(ResponseError, match="Zelkova") as refused:
+        Redis.from_url(url).pipeline().set("key", 1).hset("key", "winner", "Zelkova").execute()
+    assert "wrong kind of value" in logged_fault(refused.value) and "Zelkova" not in logged_fault(
+        refused.value
+    )
