@@ -1,16 +1,19 @@
 """The default `tallytree serve` under load, over loopback.
 
-    python benchmarks/http_load.py [small] [beside] [waiting] [recovery] [--long-ballots N]
+    python benchmarks/http_load.py [small] [beside] [waiting] [recovery] [rude] [hung] [--long-ballots N]
 
 small      the time and rate of a 45-voter election
 beside     the same election while a job of about a minute runs, whose progress is sampled too
 waiting    500 clients that wait for one job
 recovery   the time from `kill -9` of a worker, and of its engine, until their job runs again
+rude       the election while another key deletes running jobs, sends gzips of several members, or drips uploads
+hung       the time to a 503 while the store is frozen
 
 The client shares the machine with the service. Every answer is checked against the method's definition.
 """
 
 import argparse
+import gzip
 import os
 import signal
 import sys
@@ -18,7 +21,7 @@ import tempfile
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
 from json import loads
 from pathlib import Path
@@ -28,8 +31,10 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.elections import definition
 from tests.workers.running import ASYNC, PATIENT, children, resident_bytes, serving, until
+from tests.workers.test_neighbours import RUDE, SLOW
 
 THREADS = len(os.sched_getaffinity(0))
+POLITE = {"Authorization": "Bearer polite"}
 RANKS = np.random.default_rng(0).permuted(np.tile(np.arange(5), (45, 1)), axis=1)
 SMALL = "".join(">".join(f"t{n}" for n in np.argsort(row)) + "\n" for row in RANKS).encode()
 TIERS = definition.tiers(definition.paths(definition.pairwise(RANKS, [1] * len(RANKS))))
@@ -41,7 +46,7 @@ def small_elections(service, count):
     with closing(HTTPConnection(service.http.base_url.host, service.http.base_url.port)) as connection:
         for _ in range(count):
             started = time.perf_counter()
-            connection.request("POST", "/v1/elections", SMALL)
+            connection.request("POST", "/v1/elections", SMALL, POLITE)
             winners = loads(connection.getresponse().read())["result"]["winners"]
             times.append(1000 * (time.perf_counter() - started))
             assert set(winners) == {f"t{n}" for n in np.flatnonzero(TIERS == 0)}
@@ -87,7 +92,7 @@ def waiting(service, _):
         address = service.http.base_url.host, service.http.base_url.port
         clients = [stack.enter_context(closing(HTTPConnection(*address))) for _ in range(500)]
         for client in clients:
-            client.request("GET", path, headers=PATIENT)
+            client.request("GET", path, headers=PATIENT | POLITE)
         time.sleep(2)
         print(f"45 voters, beside 500 waiting clients: {spread(small_elections(service, 200))}")
         connections = service.context.redis.info("clients")["connected_clients"]
@@ -108,8 +113,44 @@ def recovery(service, _):
         print(f"kill -9 of the {victim}: its job ran again after {time.perf_counter() - started:.1f} s")
 
 
+def rude(service, _):
+    slow = gzip.compress(SLOW.encode())
+    members = gzip.compress(b"Ash > Elm\n" * 500_000) + gzip.compress(b"Elm > Ash\n")
+
+    def deleting():
+        job = service.http.post("/v1/spanning-trees", content=slow, headers=RUDE | ASYNC).json()
+        time.sleep(0.05)
+        service.http.delete(job["links"]["self"], headers=RUDE)
+
+    def several_members():
+        service.http.post("/v1/elections", content=members, headers=RUDE | PATIENT)
+
+    def dripping():
+        with ExitStack() as stack, suppress(OSError):
+            for _ in range(20):
+                stack.enter_context(service.begin_upload(1 << 32, "Authorization: Bearer rude")).sendall(b"a")
+            time.sleep(0.5)
+
+    for act in (deleting, several_members, dripping):
+        with ThreadPoolExecutor(1) as neighbour:
+            acts, times = [neighbour.submit(act) for _ in range(10)], []
+            while not acts[-1].done():
+                times += small_elections(service, 1)
+        print(f"45 voters, beside {act.__name__.replace('_', ' ')}: {spread(times)}")
+
+
+def hung(service, _):
+    os.kill(store := service.child("-server"), signal.SIGSTOP)
+    for method, path in (("GET", "/readyz"), ("POST", "/v1/elections")):
+        answer = service.http.request(method, path, content=SMALL)
+        print(
+            f"{method} {path}, with the store frozen: {answer.status_code} after {answer.elapsed.total_seconds():.1f} s"
+        )
+    os.kill(store, signal.SIGCONT)
+
+
 def main():
-    trials = {trial.__name__: trial for trial in (small, beside, waiting, recovery)}
+    trials = {trial.__name__: trial for trial in (small, beside, waiting, recovery, rude, hung)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -120,8 +161,15 @@ def main():
         parser.error(f"there is no trial {unknown.pop()}")
     with (
         tempfile.TemporaryDirectory() as folder,
-        serving(Path(folder), workers=None, variables={"NUMBA_NUM_THREADS": str(THREADS)}) as service,
+        serving(
+            Path(folder),
+            workers=None,
+            variables={"NUMBA_NUM_THREADS": str(THREADS)},
+            api_keys="polite,rude",
+            max_requests_per_minute=10**6,
+        ) as service,
     ):
+        service.http.headers.update(POLITE)
         for name in arguments.trials:
             trials[name](service, arguments)
 

@@ -1,7 +1,10 @@
-"""Sends mixed jobs to a real service while its processes are killed, and checks every answer.
+"""Sends mixed jobs to a real service through one fault after another, and checks every answer.
 
-    python benchmarks/soak.py [--jobs 2000] [--clients 8] [--kill-every 4]
-    python benchmarks/soak.py --kill-every 0     # no kills, so that no restart hides a leak
+    python benchmarks/soak.py [--jobs 2000] [--clients 8] [--fault-every 4]
+    python benchmarks/soak.py --fault-every 0     # no faults, so that no restart hides a leak
+
+A fault is a killed process, a process paused for longer than a lease, or a disk that another program fills. A
+paused store is cut off from everything. Jobs that meet the full disk may fail with 503, and are sent again.
 
 Elections are checked against the method's definition, and trees against SciPy. A job is lost if it was
 accepted and then vanishes or never ends, and wrong if its answer differs. One that used up its tries has
@@ -29,11 +32,15 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+from tallytree.jobs.context import Context
+from tallytree.jobs.settings import Settings
 from tests.elections import definition
-from tests.workers.running import children, resident_bytes, serving, until
+from tests.workers.running import children, on_a_small_disk, resident_bytes, serving, until
 
 RETENTION_SECONDS = 45
 PATIENCE_SECONDS = 600
+DISK_MEGABYTES = 1000
+FAULT_SECONDS = 6
 PARTS = ("api", "store", "quick worker", "quick engine", "long worker", "long engine")
 
 
@@ -89,11 +96,14 @@ def insist(http, method, path, deadline, **request):
     raise TimeoutError
 
 
-def verdict(http, number):
+def verdict(http, number, sendings=1):
     [(make, *sizes)] = random.Random(number).choices(list(MIX), list(MIX.values()))
     path, body, download, is_right = make(np.random.default_rng(number), *sizes)
     deadline = time.monotonic() + PATIENCE_SECONDS
-    headers = {"Idempotency-Key": str(number), "Prefer": "respond-async" if number % 3 else "wait=10"}
+    headers = {
+        "Idempotency-Key": f"{number}-{sendings}",
+        "Prefer": "respond-async" if number % 3 else "wait=10",
+    }
     try:
         link = insist(http, "POST", path, deadline, content=body, headers=headers).headers["location"]
         job = {"status": "queued"}
@@ -104,6 +114,8 @@ def verdict(http, number):
         if error := job["error"]:
             if "was stopped with" in error["detail"]:
                 return "out of tries"
+            if error["status"] == 503 and "space" in error["detail"]:
+                return verdict(http, number, sendings + 1)
             return "right" if not download and error.get("line") == 2 else "wrong"
         if not download:
             return "wrong"
@@ -131,13 +143,35 @@ def processes(service):
     return found
 
 
-def kill_parts(service, seconds, stopped, kills):
+def kill(service, part):
+    os.kill(processes(service)[part], signal.SIGKILL)
+
+
+def pause(service, part):
+    os.kill(pid := processes(service)[part], signal.SIGSTOP)
+    time.sleep(FAULT_SECONDS)
+    os.kill(pid, signal.SIGCONT)
+
+
+def fill(service, _):
+    filler = service.data_dir / "filler"
+    with suppress(OSError), filler.open("wb", buffering=0) as file:
+        while True:
+            file.write(bytes(1 << 20))
+    time.sleep(FAULT_SECONDS)
+    filler.unlink()
+
+
+FAULTS = {(kill, part): 6 for part in PARTS} | {(pause, part): 1 for part in PARTS} | {(fill, "disk"): 2}
+
+
+def cause_faults(service, seconds, stopped, caused):
     chance = random.Random(0)
     while seconds and not stopped.wait(seconds * chance.uniform(0.5, 1.5)):
-        part = chance.choice(PARTS)
+        [(fault, part)] = chance.choices(list(FAULTS), list(FAULTS.values()))
         with suppress(KeyError, ProcessLookupError):
-            os.kill(processes(service)[part], signal.SIGKILL)
-            kills[part] += 1
+            fault(service, part)
+            caused[f"{fault.__name__} {part}"] += 1
 
 
 def show_memory(service, label, started):
@@ -150,13 +184,13 @@ def show_memory(service, label, started):
 
 
 def soak(service, arguments):
-    verdicts, kills, stopped = Counter(), Counter(), threading.Event()
-    killer = threading.Thread(
-        target=kill_parts, args=(service, arguments.kill_every, stopped, kills), daemon=True
+    verdicts, caused, stopped = Counter(), Counter(), threading.Event()
+    faulter = threading.Thread(
+        target=cause_faults, args=(service, arguments.fault_every, stopped, caused), daemon=True
     )
     print("Resident memory in MB\n" + "".join(f"{name:>14}" for name in ("jobs", "seconds", *PARTS)))
     show_memory(service, 0, started := time.monotonic())
-    killer.start()
+    faulter.start()
     with ThreadPoolExecutor(arguments.clients) as clients:
         for number, found in enumerate(
             clients.map(lambda n: verdict(service.http, n), range(arguments.jobs))
@@ -167,13 +201,15 @@ def soak(service, arguments):
             if (number + 1) % max(arguments.jobs // 10, 1) == 0:
                 show_memory(service, number + 1, started)
     stopped.set()
-    killer.join()
+    faulter.join()
 
     with suppress(AssertionError):
         until(lambda: not service.folders(), 3 * RETENTION_SECONDS)
     show_memory(service, "expired", started)
     left = len(service.folders()) + len(service.context.redis.keys("*:job:*"))
-    print(f"{kills.total()} kills: " + ", ".join(f"{part} {kills[part]}" for part in PARTS))
+    print(
+        f"{caused.total()} faults: " + ", ".join(f"{name} {count}" for name, count in sorted(caused.items()))
+    )
     print(
         ", ".join(f"{name} {verdicts[name]}" for name in ("right", "out of tries", "lost", "wrong")), end=""
     )
@@ -187,12 +223,17 @@ def main():
     )
     parser.add_argument("--jobs", type=int, default=2000)
     parser.add_argument("--clients", type=int, default=8)
-    parser.add_argument("--kill-every", type=float, default=4, help="seconds between kills, on average")
+    parser.add_argument("--fault-every", type=float, default=4, help="seconds between faults, on average")
     arguments = parser.parse_args()
+    settings = {"retention_seconds": RETENTION_SECONDS, "upload_idle_seconds": 20}
     with (
         tempfile.TemporaryDirectory() as folder,
-        serving(Path(folder), retention_seconds=RETENTION_SECONDS, upload_idle_seconds=20) as service,
+        serving(Path(folder), wrapper=on_a_small_disk(folder, DISK_MEGABYTES), **settings) as service,
     ):
+        service.data_dir = Path(f"/proc/{service.process.pid}/root{folder}")  # as the service sees it
+        service.context = Context(
+            Settings(data_dir=folder, redis_url=f"unix://{next(service.data_dir.rglob('*.sock'))}")
+        )
         faults = soak(service, arguments)
     sys.exit(bool(faults))
 

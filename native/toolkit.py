@@ -1,6 +1,6 @@
 """Chooses the CUDA compiler for `setup.py`. Run alone, it says what an install will do, and why.
 
-TALLYTREE_CUDA is `auto` (build the kernels where that can be done), `1` (or else fail) or `0` (leave them out).
+TALLYTREE_CUDA is `auto` (build the kernels where possible), `1` (build them or fail) or `0` (leave them out).
 """
 
 import ctypes

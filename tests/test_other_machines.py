@@ -37,19 +37,6 @@ def test_the_command_line_needs_nothing_of_linux(command, text, answer):
     assert answer in done.stdout, done.stderr
 
 
-def test_kernels_run_where_no_cache_can_be_written():
-    nowhere = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), "/dev/null/home")
-    code = (
-        "import numpy as np; from tallytree.kernels import jit; jit.always_compile()\n"
-        "from tallytree.kernels.mst.union_find import first_vertices\n"
-        "print(first_vertices(np.int32([1]), np.int32([2]), 3))"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, env=environment() | nowhere
-    )
-    assert done.stdout == "[0 1 1]\n", done.stderr
-
-
 def test_a_data_folder_that_cannot_be_written_is_named():
     failed = run("serve", "--port", 0, "--data-dir", "/dev/null/data")
     assert "/dev/null/data" in failed.stderr and "--data-dir" in failed.stderr

@@ -10,6 +10,7 @@ import pytest
 from tests.workers.running import ASYNC, PATIENT, children, problem, serving, until, winners
 
 LIMITS = {
+    "max_bytes_per_key": 2000,
     "max_jobs_per_key": 2,
     "max_queued_jobs": 3,
     "max_queued_bytes": 1000,

@@ -1,25 +1,22 @@
 """A store that is too old, or whose user lacks a permission, is found at the start."""
 
-import os
 from contextlib import contextmanager
 
 import pytest
 from redis import Redis, ResponseError
 
 from tallytree.jobs.problem import logged_fault
-from tallytree.jobs.store_check import ping_fault, shortcomings
+from tallytree.jobs.store_check import ACL_RULES, ping_fault, shortcomings
 from tallytree_workers.serve.store import find_server, installed_server
 from tests.workers.running import PATIENT, program, run, serving, started, until
 
-NEEDED = "~tallytree:* ~rq:* &tallytree:* +@all -@dangerous +info +bgrewriteaof"
-
 
 @contextmanager
-def store(folder, server, rules=None):
+def store(folder, server, rules=None, flags=()):
     """Gives its URL, as the user with these rules."""
     socket = folder / "other.sock"
     with started(
-        [server, "--port", "0", "--unixsocket", socket, "--dir", folder, "--save", ""], folder / "log"
+        [server, "--port", "0", "--unixsocket", socket, "--dir", folder, "--save", "", *flags], folder / "log"
     ):
         redis = Redis.from_url(f"unix://{socket}")
         until(lambda: not ping_fault(redis))
@@ -28,14 +25,27 @@ def store(folder, server, rules=None):
         yield f"unix://{'votes:sesame@' if rules else ''}{socket}"
 
 
-def test_redis_6_0_is_passed_over_on_the_path_and_refused_by_name(tmp_path, monkeypatch):
-    old = program("redis-server", "=6.0", "redis-server")
-    with store(tmp_path, old) as url:
+def test_a_store_without_the_commands_of_redis_6_2_is_refused_at_the_start(tmp_path):
+    with store(tmp_path, find_server(), flags=["--rename-command", "BLMOVE", ""]) as url:
         for command in (["serve", "--port", 0], ["worker"], ["doctor"]):
             failed = run(*command, "--redis-url", url, "--data-dir", tmp_path)
-            assert failed.returncode == 1 and "6.2 or later" in failed.stdout + failed.stderr
-    monkeypatch.setenv("PATH", f"{old.parent}{os.pathsep}{os.defpath}")
-    assert installed_server() != str(old)
+            assert failed.returncode == 1 and "BLMOVE" in failed.stdout + failed.stderr
+
+
+def test_an_old_version_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("tallytree.jobs.store_check.LEAST_VERSION", (6, 3))
+    with store(tmp_path, program("redis-server", "=6.2", "redis-server")) as url:
+        [fault] = shortcomings(Redis.from_url(url))
+    assert fault.startswith("the store is Redis 6.2.")
+
+
+@pytest.mark.parametrize(("version", "is_used"), [("6.0.16", False), ("6.2.5", True), ("10.0.1", True)])
+def test_an_old_server_on_the_path_is_passed_over(tmp_path, monkeypatch, version, is_used):
+    server = tmp_path / "redis-server"
+    server.write_text(f"#!/bin/sh\necho Redis server v={version} sha=00000000:0 bits=64")
+    server.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert (installed_server() == str(server)) == is_used
 
 
 @pytest.mark.parametrize(
@@ -43,13 +53,13 @@ def test_redis_6_0_is_passed_over_on_the_path_and_refused_by_name(tmp_path, monk
     [("resetchannels", "PUBLISH"), ("-info", "INFO"), ("resetkeys ~tallytree:*", "BLMOVE")],
 )
 def test_a_missing_permission_is_named_in_the_stores_own_words(tmp_path, lacking, command):
-    with store(tmp_path, find_server(), f"{NEEDED} {lacking}") as url:
+    with store(tmp_path, find_server(), f"{ACL_RULES} {lacking}") as url:
         first, *_ = shortcomings(Redis.from_url(url))
-    assert first.startswith(command) and "permissions" in first and NEEDED in first
+    assert first.startswith(command) and "permissions" in first and ACL_RULES in first
 
 
 def test_the_permissions_that_are_asked_for_are_enough_on_the_oldest_redis(tmp_path):
-    with store(tmp_path, program("redis-server", "=6.2", "redis-server"), NEEDED) as url:
+    with store(tmp_path, program("redis-server", "=6.2", "redis-server"), ACL_RULES) as url:
         with serving(tmp_path, redis_url=url) as service:
             job = service.http.post("/v1/elections", content="Ash > Elm", headers=PATIENT).json()
             assert "Elm" in service.http.get(job["links"]["ranking.csv"]).text

@@ -12,6 +12,7 @@ from tallytree.jobs.problem import is_disk_fault, logged_fault
 
 # The first with BLMOVE.
 LEAST_VERSION = (6, 2)
+ACL_RULES = "~tallytree:* ~rq:* resetchannels &tallytree:* +@all -@dangerous +info +bgrewriteaof"
 
 # One of each kind that the service sends. None leaves anything behind.
 _COMMANDS = (
@@ -48,10 +49,7 @@ def shortcomings(redis: Redis) -> Iterator[str]:
             return
     for command, error in _refused(redis):
         if not (isinstance(error, OutOfMemoryError) or is_disk_fault(error)):
-            yield (
-                f"{command}: {logged_fault(error)}; "
-                "its user needs ~tallytree:* ~rq:* &tallytree:* +@all -@dangerous +info +bgrewriteaof"
-            )
+            yield f"{command}: {logged_fault(error)}; its user needs {ACL_RULES}"
 
 
 def _refused(redis: Redis) -> Iterator[tuple[str, ResponseError]]:

@@ -28,14 +28,10 @@ def installed_server() -> str | None:
     """A server on the PATH that is new enough, else the copy of Valkey that was installed earlier."""
     for server in filter(None, map(shutil.which, ("valkey-server", "redis-server"))):
         said = subprocess.run([server, "--version"], capture_output=True, text=True, check=False).stdout
-        if (version := re.search(r"v=(\d+)\.(\d+)", said)) and tuple(
-            map(int, version.groups())
-        ) < LEAST_VERSION:
-            log.warning(
-                "%s is version %s.%s, and is passed over; 6.2 or later is needed", server, *version.groups()
-            )
-        else:
+        version = re.search(r"v=(\d+)\.(\d+)", said)
+        if not version or (int(version[1]), int(version[2])) >= LEAST_VERSION:
             return server
+        log.warning("%s is passed over: it is version %s.%s, and 6.2 is the least", server, *version.groups())
     prefix = _cache() / "valkey"
     return str(prefix / "bin" / "valkey-server") if (prefix / "installed").exists() else None
 
