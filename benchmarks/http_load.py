@@ -6,7 +6,7 @@ small      the time and rate of a 45-voter election
 beside     the same election while a job of about a minute runs, whose progress is sampled too
 waiting    500 clients that wait for one job
 recovery   the time from `kill -9` of a worker, and of its engine, until their job runs again
-rude       the election while another key deletes running jobs, sends gzips of several members, or drips uploads
+rude       the election while another key deletes running jobs, sends joined gzips, or drips uploads
 hung       the time to a 503 while the store is frozen
 
 The client shares the machine with the service. Every answer is checked against the method's definition.
@@ -143,9 +143,8 @@ def hung(service, _):
     os.kill(store := service.child("-server"), signal.SIGSTOP)
     for method, path in (("GET", "/readyz"), ("POST", "/v1/elections")):
         answer = service.http.request(method, path, content=SMALL)
-        print(
-            f"{method} {path}, with the store frozen: {answer.status_code} after {answer.elapsed.total_seconds():.1f} s"
-        )
+        seconds = answer.elapsed.total_seconds()
+        print(f"{method} {path}, with the store frozen: {answer.status_code} after {seconds:.1f} s")
     os.kill(store, signal.SIGCONT)
 
 

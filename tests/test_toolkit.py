@@ -13,7 +13,7 @@ def choose(tmp_path, monkeypatch):
         function = runpy.run_path(str(Path(__file__).parents[1] / "native/toolkit.py"))["choose"]
         compilers = []
         for version, status in versions.items():
-            script = f'#!/bin/sh\necho "release {version}, V{version}"; echo "error: gcc is too new" >&2; exit {status}'
+            script = f'#!/bin/sh\necho "release {version},"; echo "error: gcc is too new" >&2; exit {status}'
             compilers.append(nvcc := tmp_path / f"nvcc-{version}")
             nvcc.write_text(script)
             nvcc.chmod(0o755)

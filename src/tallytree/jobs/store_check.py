@@ -20,7 +20,7 @@ _COMMANDS = (
     "TIME",
     "EVAL return 0",
     f"PUBLISH {JOB_EVENTS_CHANNEL} none",
-    "BLMOVE rq:KEY rq:KEY LEFT RIGHT 0.001",
+    "BLMOVE rq:KEY rq:KEY LEFT RIGHT 0.01",
     "SREM rq:KEY none",
     "HMGET tallytree:KEY none",
     "HDEL tallytree:KEY none",
