@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -88,17 +89,21 @@ class Forest:
         self.check_room(f"the {what}")
 
     def vertex(self, name: object, option: str) -> int:
-        """The number of the vertex that has this name."""
+        """The number of the vertex with this name. Spaces around it and the form of accents may differ."""
         names, text = self.graph.names, str(name).encode(errors="replace").decode()
+        tidied = normalize("NFC", text.strip())
         cause = f"there is no vertex {quoted(text)}"
         if isinstance(names, range):
             with suppress(ValueError):
-                if str(int(text)) == text:
-                    return names.index(int(text))
+                if str(int(tidied)) == tidied:
+                    return names.index(int(tidied))
             hint = f"; the vertices are numbered from {names[0]} to {names[-1]}" if names else ""
             raise InputError(cause + hint, option=option)
         names = names.cast(pa.large_string())
-        found = pc.indices_nonzero(pc.equal(names, text))
+        # Files give composed accents, but names from Python are kept as they were given.
+        for spelling in dict.fromkeys([text, text.strip(), tidied, normalize("NFD", tidied)]):
+            if len(found := pc.indices_nonzero(pc.equal(names, spelling))):
+                break
         if len(found) == 1:
             return int(found[0].as_py())
         if len(found):
