@@ -11,9 +11,15 @@ from tallytree.errors import InputError, quoted
 BackendChoice = Literal["auto", "cuda", "cpu"]
 DecimalMark = Literal["point", "comma"]
 
+_MUST_BE = {
+    "int": "it must be a whole number",
+    "float": "it must be a number",
+    "bool": "it must be true or false",
+}
+
 
 def value_labels(**words: str) -> dict[str, Any]:
-    """A field's `json_schema_extra`: the web page's words for its values. Any other shows its name."""
+    """A field's `json_schema_extra`: the words for its values on the page and in the report."""
     return {"x-labels": words}
 
 
@@ -28,7 +34,8 @@ class Options(BaseModel):
         except ValidationError as invalid:
             first = invalid.errors()[0]
         name = str(first["loc"][0]) if first["loc"] else None
-        message = first["msg"].removeprefix("Value error, ")
+        message = first["msg"].removeprefix("Value error, ").replace("Input should be", "it must be")
+        message = _MUST_BE.get(first["type"].partition("_")[0], message)
         if name is None:
             raise InputError(message)
         if first["type"] == "missing":
@@ -51,9 +58,13 @@ class Options(BaseModel):
 class FileOptions(Options):
     model_config = ConfigDict(coerce_numbers_to_str=True)  # a column may be given by its position
 
-    format: str | None = Field(None, description="The file's format, where its content alone is ambiguous.")
+    format: str | None = Field(
+        None, title="File format", description="The file's format, where its content alone is ambiguous."
+    )
     filename: str | None = Field(None, description="The file's name. Its suffix hints at the format.")
-    encoding: str | None = Field(None, description="The text encoding, such as cp1252. Detected by default.")
+    encoding: str | None = Field(
+        None, title="Text encoding", description="The text encoding, such as cp1252. Detected by default."
+    )
     strict: bool = Field(
         False,
         title="Refuse the file rather than assume anything",
@@ -61,6 +72,7 @@ class FileOptions(Options):
     )
     header: bool | None = Field(
         None,
+        title="The first row",
         description="Whether a table's first row names its columns.",
         json_schema_extra=value_labels(true="Names the columns", false="Holds data"),
     )
@@ -83,12 +95,14 @@ class FileOptions(Options):
     )
     delimiter: Literal["comma", "semicolon", "tab", "pipe", "space"] | None = Field(
         None,
+        title="Cells are split at",
         description="What separates a table's cells. Detected by default.",
         json_schema_extra=value_labels(pipe="Bar"),
     )
     sheet: str | None = Field(None, description="The sheet to read, where a workbook has several.")
     decimal: DecimalMark | None = Field(
         None,
+        title="Decimal mark",
         description="The decimal mark of a table's numbers, where 1,234 could be read either way.",
         json_schema_extra=value_labels(point="Point, as in 1.5", comma="Comma, as in 1,5"),
     )

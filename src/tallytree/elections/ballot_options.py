@@ -21,6 +21,7 @@ Layout = Literal[
 class BallotOptions(FileOptions):
     layout: Layout | None = Field(
         None,
+        title="The table has",
         description="What a table's rows and columns stand for, where that is ambiguous.",
         json_schema_extra=value_labels(
             rank_per_candidate="A column for each candidate",
@@ -35,6 +36,7 @@ class BallotOptions(FileOptions):
     )
     best: Literal["lowest", "highest"] | None = Field(
         None,
+        title="The numbers are",
         description="Whether a table's numbers are ranks (lowest) or scores (highest).",
         json_schema_extra=value_labels(
             lowest="Ranks: the lowest is best", highest="Scores: the highest is best"
@@ -47,7 +49,9 @@ class BallotOptions(FileOptions):
         [], title="Words that mean no mark", description="More cell texts that mean no mark."
     )
     columns: list[str] = Field(
-        [], description="The table's columns that hold the ballot. Places are listed best first."
+        [],
+        title="Columns of the ballot",
+        description="The table's columns that hold the ballot. Places are listed best first.",
     )
     label: str | None = Field(
         None,
@@ -62,6 +66,7 @@ class BallotOptions(FileOptions):
     )
     count: str | None = Field(
         None,
+        title="Column of voter counts",
         description="The column that says how many voters cast each ballot, or none. "
         "Where a column is a ballot, the line that says so, as in: line 1.",
     )

@@ -23,7 +23,12 @@ _SETTING = re.compile(r"(.+?):\s*([a-z_-]+)=(.*)", re.DOTALL)
 
 
 class MeetingOptions(Options):
-    title: str | None = Field(None, max_length=500, description="The meeting's name. By default the file's.")
+    title: str | None = Field(
+        None,
+        max_length=500,
+        title="Title of the meeting",
+        description="The meeting's name. By default the file's.",
+    )
     per_question: list[str] = Field([], description="An option for one contest, as in Board:seats=3.")
 
 

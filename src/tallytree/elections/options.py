@@ -43,6 +43,7 @@ class Rules(BackendOptions):
     )
     strength: Strength | None = Field(
         None,
+        title="Strength of a win",
         description="How the strength of a defeat is measured. "
         "By default winning_votes, or with default_option, Debian's winning_then_losing.",
         json_schema_extra=value_labels(winning_then_losing="Winning, then losing votes")
@@ -50,6 +51,7 @@ class Rules(BackendOptions):
     )
     unranked: Unranked | None = Field(
         None,
+        title="Unranked candidates",
         description="Whether candidates that a ballot leaves out come last on it, or are not compared. "
         "By default the file's own rule, else last.",
         json_schema_extra=value_labels(last="Come last", ignored="Are not compared"),
@@ -58,6 +60,7 @@ class Rules(BackendOptions):
     exclude: list[str] = Field([], description="Candidates to withdraw before the count.")
     tie_break: Literal["none", "random_ballot"] = Field(
         "none",
+        title="Ties",
         description="Whether ties stand, or are broken by ballots that are drawn with seed.",
         json_schema_extra=value_labels(none="Stand", random_ballot="Are broken by a draw")
         | _for_methods(lambda method: not method.elects_committee),
@@ -91,13 +94,20 @@ class Rules(BackendOptions):
     )
     title: str | None = Field(
         None,
+        title="Title of the report",
         max_length=_LONGEST_TITLE,
         description="The name on the report. By default the question, or else the file's name.",
     )
     analysis: bool = Field(
-        False, description="Report the Smith and Schwartz sets and the other rules' winners at any size."
+        False,
+        title="Try the other rules at any size",
+        description="Report the Smith and Schwartz sets and the other rules' winners at any size.",
     )
-    matrices: bool = Field(False, description="Have the service keep the matrices above 2,048 candidates.")
+    matrices: bool = Field(
+        False,
+        title="Keep the matrices at any size",
+        description="Have the service keep the matrices above 2,048 candidates.",
+    )
 
     @property
     def draw_seed(self) -> int | None:

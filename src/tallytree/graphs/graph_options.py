@@ -12,6 +12,7 @@ Metric = Literal["euclidean", "haversine", "manhattan", "cosine", "hamming"]
 class GraphOptions(FileOptions):
     layout: Literal["edges", "distances", "adjacency", "points", "neighbours"] | None = Field(
         None,
+        title="The table has",
         description="What a table holds. In a matrix of distances 0 is an edge, and in adjacency it is none.",
         json_schema_extra=value_labels(
             edges="A row for each edge",
@@ -21,16 +22,25 @@ class GraphOptions(FileOptions):
             neighbours="A row for each vertex, with its neighbours",
         ),
     )
-    source: str | None = Field(None, description="The column that holds one end of each edge.")
-    target: str | None = Field(None, description="The column that holds the other end.")
+    source: str | None = Field(
+        None, title="Column of one end", description="The column that holds one end of each edge."
+    )
+    target: str | None = Field(
+        None, title="Column of the other end", description="The column that holds the other end."
+    )
     weight: str | None = Field(
-        None, description="The column or attribute that holds the weights; none makes all 1."
+        None,
+        title="Column of weights",
+        description="The column or attribute that holds the weights; none makes all 1.",
     )
     required: str | None = Field(
-        None, description="The column or attribute that marks, with yes or no, the edges that must stay."
+        None,
+        title="Column of edges already built",
+        description="The column or attribute that marks, with yes or no, the edges that must stay.",
     )
     metric: Metric | None = Field(
         None,
+        title="Distance",
         description="The distance between points. By default haversine for places, else euclidean.",
         json_schema_extra=value_labels(
             euclidean="Straight line", haversine="Kilometres on the globe", hamming="Columns that differ"
@@ -38,13 +48,17 @@ class GraphOptions(FileOptions):
     )
     missing: list[str] = Field(
         [],
-        title="Missing calls",
+        title="More marks for a missing call",
         description="Under hamming, more texts that mean a missing call. "
         "With none, 0 and the usual marks do not.",
     )
-    label: str | None = Field(None, description="The column that names the points; none numbers them.")
+    label: str | None = Field(
+        None, title="Column of names", description="The column that names the points; none numbers them."
+    )
     coordinates: list[str] = Field(
-        [], description="The columns that hold the points' coordinates; for haversine, latitude first."
+        [],
+        title="Columns of coordinates",
+        description="The columns that hold the points' coordinates; for haversine, latitude first.",
     )
 
     @property

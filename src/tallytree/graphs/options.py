@@ -12,11 +12,15 @@ Algorithm = Literal["auto", "boruvka", "kruskal", "bitonic_kruskal", "serial_kru
 
 class TreeRules(BackendOptions):
     algorithm: Algorithm = Field("auto", description="All algorithms return the same tree.")
-    maximum: bool = Field(False, description="Find the heaviest tree instead of the lightest.")
+    maximum: bool = Field(
+        False,
+        title="Maximum tree: keep the heaviest edges",
+        description="Find the heaviest tree instead of the lightest.",
+    )
     min_samples: int | None = Field(
         None,
+        title="Neighbours that measure density",
         ge=1,
-        title="Neighbours for density (min_samples)",
         description="For points: no edge is shorter than its ends' distances to their this-many-th nearest "
         "point, themselves included. This gives HDBSCAN's tree.",
     )

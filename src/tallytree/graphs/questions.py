@@ -29,12 +29,15 @@ ClusterSelection = Literal["eom", "leaf"]
 class CutOptions(Options):
     """With no option, each component is one cluster."""
 
-    num_clusters: int | None = Field(None, ge=1, description="Cut the tree into this many clusters.")
+    num_clusters: int | None = Field(
+        None, title="Clusters", ge=1, description="Cut the tree into this many clusters."
+    )
     threshold: int | float | None = Field(
         None, description="Cut the edges that are heavier than this; in a maximum tree, the lighter ones."
     )
     min_cluster_size: int | None = Field(
         None,
+        title="Smallest dense cluster",
         ge=2,
         description="Choose clusters of at least this size by density, as HDBSCAN does. Noise is -1.",
     )
@@ -70,11 +73,17 @@ class CutOptions(Options):
 
 
 class PictureOptions(CutOptions):
-    with_weights: bool = Field(False, description="Write each edge's weight beside it, if the tree is small.")
+    with_weights: bool = Field(
+        False,
+        title="Show the weights",
+        description="Write each edge's weight beside it, if the tree is small.",
+    )
 
 
 class RowOptions(Options):
-    with_coordinates: bool = Field(False, description="Add the coordinates of each edge's two ends.")
+    with_coordinates: bool = Field(
+        False, title="Add the ends’ coordinates", description="Add the coordinates of each edge's two ends."
+    )
 
 
 class SaveOptions(PictureOptions, RowOptions):
@@ -107,6 +116,12 @@ class Label(BaseModel, defer_build=True):
     )
 
 
+class Cluster(BaseModel, defer_build=True):
+    size: int
+    colour: str = Field(description="As in the pictures.")
+    members: list[str] = Field(description="Its first few vertices.")
+
+
 class CutReport(BaseModel, defer_build=True):
     num_clusters: int
     num_vertices: int
@@ -120,6 +135,13 @@ class CutReport(BaseModel, defer_build=True):
     offset: int
     labels: list[Label] = Field(description="A page of the vertices, in the graph's order.")
     warnings: list[str]
+    largest: list[Cluster] = Field(
+        [], description="The first clusters, as many as have a colour of their own."
+    )
+    steps: list[int | float] = Field(
+        [],
+        description="Up to 100 thresholds, rising. They lie closest where the clusters are few.",
+    )
 
 
 class BottleneckReport(BaseModel, defer_build=True):

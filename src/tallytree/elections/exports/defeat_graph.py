@@ -7,9 +7,10 @@ cycle shows on the left, and names have room at any width.
 from collections.abc import Collection
 from itertools import permutations
 from typing import Any, NamedTuple
-from unicodedata import combining, east_asian_width
 
 from numpy.typing import NDArray
+
+from tallytree.short_names import short_names
 
 _BOX_WIDTH, _BOX_HEIGHT, _STEP = 190, 36, 62
 # An arc reaches this far from the column, and for each row that it spans, further by half a label or more.
@@ -68,7 +69,8 @@ def lay_out(names: list[str], counts: NDArray[Any], deciding: Collection[tuple[s
         )
     left = min([0, *(arc.x - arc.width / 2 for arc in arcs)]) - _MARGIN
     right = max([_BOX_WIDTH, *(arc.x + arc.width / 2 for arc in arcs)]) + _MARGIN
-    boxes = [Box(name, _shortened(name), _top(row)) for row, name in enumerate(names)]
+    labels = short_names(names, _LABEL_WIDTH)
+    boxes = [Box(name, labels[row], _top(row)) for row, name in enumerate(names)]
     arcs.sort(key=lambda arc: arc.deciding)
     return DefeatGraph(boxes, arcs, left, right - left, _top(len(names) - 1) + _BOX_HEIGHT + _MARGIN)
 
@@ -83,20 +85,3 @@ def _port(row: int, other: int, wins: list[tuple[int, int]]) -> float:
     ends = [i + j - row for i, j in wins if row in (i, j) and (i < j) == downward]
     ends.sort(key=lambda end: (end > row, -end))
     return _top(row) + _BOX_HEIGHT * (ends.index(other) + 1) / (len(ends) + 1)
-
-
-def _shortened(name: str) -> str:
-    used = 0.0
-    for at, letter in enumerate(name):
-        used += (
-            0
-            if combining(letter)
-            else 2
-            if east_asian_width(letter) in "WF"
-            else 1.3
-            if letter.isupper()
-            else 1
-        )
-        if used > _LABEL_WIDTH:
-            return name[: at - 1].rstrip() + "…"
-    return name

@@ -4,7 +4,7 @@ It holds nothing that depends on the run, such as a time, so the same file and r
 """
 
 import re
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from unicodedata import bidirectional
 
@@ -19,8 +19,11 @@ from tallytree.elections.exports.counted import Counted
 from tallytree.elections.exports.defeat_graph import DefeatGraph, lay_out
 from tallytree.elections.exports.interval_bars import interval_bars
 from tallytree.elections.methods import METHODS
+from tallytree.elections.options import ElectionOptions
 from tallytree.elections.ranking_table import chance, place_range, score_range
 from tallytree.elections.report import Link, Why
+from tallytree.option_words import in_words, option_title, value_words
+from tallytree.short_names import short_names
 
 # Each part shows all candidates up to its WHOLE size, and else its TOP.
 RANKING_TOP = 50
@@ -31,6 +34,7 @@ GRAPH_TOP = 6
 WHOLE_GRAPH = 8
 # The graph also takes in those whom a deciding path leads through, up to this many in all.
 _MOST_IN_GRAPH = 12
+_HEADING_WIDTH = 24  # of the table, in small letters
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _QUOTE = re.compile(r'"(?:[^"\\]|\\.)*+"')
@@ -86,6 +90,7 @@ def _context(counted: Counted) -> dict[str, Any]:
         "places": places[: len(listed)],
         "counts": counts,
         "tabled": tabled,
+        "headings": short_names(tabled, _HEADING_WIDTH),
         "digits": len(str(max(max(row[: len(tabled)]) for row in counts[: len(tabled)]))),
         "whys": whys,
         "last_seat": last_seat,
@@ -133,7 +138,7 @@ def _isolated(name: str) -> str:
 
 def _message(text: str) -> str:
     """A warning or note, in which users' text is in quotes."""
-    return _QUOTE.sub(lambda found: _isolated(found[0]), _visible(text))
+    return _QUOTE.sub(lambda found: _isolated(found[0]), _visible(in_words(ElectionOptions, text)))
 
 
 def _attribute(name: str) -> Markup:
@@ -153,6 +158,8 @@ def _environment() -> Environment:
     environment.filters |= {
         "name": _isolated,
         "message": _message,
+        "option_title": partial(option_title, ElectionOptions),
+        "value_words": lambda value, option: value_words(ElectionOptions, option, value),
         "exact": _attribute,
         "number": "{:,}".format,
         "votes": lambda votes: f"{round(votes, 2):,.15g}",

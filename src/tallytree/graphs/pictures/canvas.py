@@ -13,17 +13,16 @@ from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.textpath import text_to_path
 from numpy.typing import NDArray
 
-from tallytree.graphs.analysis.clusters import Cut
+from tallytree.graphs.analysis.clusters import COLOURS, FAINT, Cut
 from tallytree.graphs.arrow_text import spelled_out
+from tallytree.short_names import short_names
 
-INK, FAINT, PLAIN = "#222222", "#9a9a9a", "#33608c"
-# For the largest clusters. Smaller ones reuse them, and noise or a vertex on its own is grey.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a4fb0", "#8c564b", "#8a9a00")
+INK, PLAIN = "#222222", "#33608c"
 NAME_SIZE = 8  # in points
 ROW = 0.16  # the inches that a line of names takes
 LEAST_WIDTH = 7.0  # inches, so that the heading fits
 
-_LONGEST_NAME = 32
+_LONGEST_NAME, _MOST_COMPARED = 36, 1000
 _SCRIPTS = ("CJK SC", "CJK JP", "Devanagari", "Bengali", "Tamil", "Thai", "Ethiopic", "Arabic", "Hebrew")
 _NOTE_LETTERS_PER_INCH = 15
 _NOTE_LINE = 0.18
@@ -64,8 +63,7 @@ def new_figure(
 def colours_of(clusters: Cut | None, vertices: NDArray[Any]) -> NDArray[np.str_]:
     if clusters is None:
         return np.full(len(vertices), PLAIN)
-    labels = clusters.labels[vertices]
-    return np.where(np.append(clusters.sizes, 0)[labels] > 1, np.array(COLOURS)[labels % len(COLOURS)], FAINT)
+    return clusters.colours(clusters.labels[vertices])
 
 
 def cut_notes(clusters: Cut | None) -> list[str]:
@@ -73,7 +71,7 @@ def cut_notes(clusters: Cut | None) -> list[str]:
         return []
     report = clusters.report(limit=0)
     note = counted(report.num_clusters, "cluster")
-    note += "." if report.threshold is None else f" at threshold {number(report.threshold)}."
+    note += "." if report.threshold is None else f" at threshold {report.threshold}."
     if report.num_noise:
         note += f" Noise is grey ({report.num_noise:,})."
     if report.num_singletons:
@@ -87,14 +85,9 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
-def number(value: float) -> str:
-    return f"{value:,}" if isinstance(value, int) else f"{value:,.7g}"
-
-
-def shown(name: str) -> str:
-    """A name on one line, cut if it is long."""
-    text = spelled_out(name[: _LONGEST_NAME + 1])
-    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
+def shown(names: list[str]) -> list[str]:
+    """Each name on one line, cut if it is long."""
+    return short_names([spelled_out(name[:_MOST_COMPARED]) for name in names], _LONGEST_NAME)
 
 
 def width_of(text: str) -> float:

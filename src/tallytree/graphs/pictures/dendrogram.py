@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from tallytree.graphs.analysis.clusters import Cut
+from tallytree.graphs.analysis.clusters import FAINT, Cut
 from tallytree.graphs.analysis.dendrogram import Dendrogram
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.pictures import canvas
@@ -21,8 +21,10 @@ def dendrogram_figure(forest: Forest, clusters: Cut | None) -> Figure:
     by_start[tree.starts[:count]] = np.arange(count)
     firsts = by_start[tree.starts[leaves]]
     names = [
-        canvas.shown(name) + (f" and {size - 1:,} more" if size > 1 else "")
-        for name, size in zip(graph.names_of(firsts).to_pylist(), tree.sizes[leaves], strict=True)
+        name + (f" and {size - 1:,} more" if size > 1 else "")
+        for name, size in zip(
+            canvas.shown(graph.names_of(firsts).to_pylist()), tree.sizes[leaves], strict=True
+        )
     ]
     sign = -1 if forest.maximum else 1
     heights = tree.heights[merges]
@@ -45,11 +47,11 @@ def dendrogram_figure(forest: Forest, clusters: Cut | None) -> Figure:
     if clusters and clusters.by_density:
         changes = np.concatenate(([0], np.cumsum(np.diff(clusters.labels[by_start]) != 0)))
         mixed = changes[tree.starts + tree.sizes - 1] != changes[tree.starts]  # by node
-        colours[mixed[merges]], dots[mixed[leaves]] = canvas.FAINT, canvas.INK
+        colours[mixed[merges]], dots[mixed[leaves]] = FAINT, canvas.INK
         if (dots == canvas.INK).any():
             key.append("A black dot holds several clusters, or some noise too.")
     elif clusters:
-        colours[merges - count >= clusters.num_kept] = canvas.FAINT
+        colours[merges - count >= clusters.num_kept] = FAINT
         dots[leaves - count >= clusters.num_kept] = canvas.INK
         if (dots == canvas.INK).any():
             key.append("The cut is finer than the picture: a black dot holds several clusters.")

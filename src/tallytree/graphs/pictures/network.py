@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from tallytree.graphs.analysis.clusters import Cut
+from tallytree.graphs.analysis.clusters import COLOURS, FAINT, Cut
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.pictures import canvas
 from tallytree.graphs.pictures.labels import label_positions
@@ -44,7 +44,7 @@ class _Drawing:
         return [f"{weight:,}" if isinstance(weight, int) else f"{weight:.4g}" for weight in weights]
 
     def names(self, dots: NDArray[np.int64]) -> list[str]:
-        return list(map(canvas.shown, self.forest.graph.names_of(self.outline.vertices[dots]).to_pylist()))
+        return canvas.shown(self.forest.graph.names_of(self.outline.vertices[dots]).to_pylist())
 
     def open(self, width: float, height: float, notes: list[str], margin: float = 0.3) -> tuple[Figure, Axes]:
         forest, count = self.forest, self.forest.graph.num_vertices
@@ -75,9 +75,9 @@ class _Drawing:
             labels = self.clusters.labels[outline.vertices]
             apart = labels[dots] != labels[outline.parents[dots]]
         elif required is not None and required.any():
-            inks, apart = np.full(len(dots), canvas.COLOURS[1]), required[outline.edges[dots]]
+            inks, apart = np.full(len(dots), COLOURS[1]), required[outline.edges[dots]]
         looks = {"linestyle": (0, (3, 2)), "linewidth": scale} if self.clusters else {"linewidth": 3 * scale}
-        canvas.draw_lines(axes, lines[apart], np.full(apart.sum(), canvas.FAINT), **looks)
+        canvas.draw_lines(axes, lines[apart], np.full(apart.sum(), FAINT), **looks)
         canvas.draw_lines(axes, lines[~apart], inks[~apart], linewidth=1.5 * scale)
         for line, weight in zip(lines, self.weights(dots), strict=True) if self.shows_weights else ():
             x, y = line[-2:].mean(axis=0)

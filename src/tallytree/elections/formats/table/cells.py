@@ -142,9 +142,9 @@ class Cells:
         return numbers
 
     def count_no_marks(self, uses: NDArray[np.intp], blank: NDArray[np.bool_], findings: Findings) -> None:
-        for code in np.flatnonzero(blank & (uses > 0)).tolist():
-            what = f'"{self.texts.plain[code].as_py()}"' if code else "empty"
-            findings.repairs[f"{what} cells read as no mark"] += int(uses[code])
+        """Code 0 is the empty cell, which is the ordinary way to give no mark, and so no repair."""
+        for code in filter(None, np.flatnonzero(blank & (uses > 0)).tolist()):
+            findings.repairs[f'"{self.texts.plain[code].as_py()}" cells read as no mark'] += int(uses[code])
 
 
 def _joined(parts: list[Part], width: int) -> tuple[NDArray[Any], pa.Array]:
