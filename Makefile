@@ -49,12 +49,12 @@ test:
 $(KERNELS): %-kernels: $(TOOLS)
 	$(BIN)/python -c 'from tallytree_workers.tasks.$*_task import warm_up; warm_up("cpu")'
 
-# The web page's tests drive Chromium. Without it they are skipped, or fail where CI=true.
+# The web page's tests drive Chromium and Firefox. Without them they are skipped, or fail where CI=true.
 browser:
-	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
+	@{ { command -v chromium || command -v chromium-browser; } && { command -v firefox-esr || command -v firefox; }; } >/dev/null \
 	|| { [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq \
-		&& DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends chromium; } \
-	|| echo "The web page's tests need Chromium on the PATH. On Debian: sudo apt-get install chromium" >&2
+		&& DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends chromium firefox-esr; } \
+	|| echo "The web page's tests need Chromium and Firefox. On Debian: sudo apt-get install chromium firefox-esr" >&2
 
 lint: $(TOOLS)
 	$(BIN)/ruff check .

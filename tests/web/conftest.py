@@ -8,32 +8,57 @@ from tests.web.visit import Visit
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 
 
+def _lack(reason):
+    (pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip)(reason)
+
+
+def _program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or _lack(f"{names[0]} is not on the PATH; `make browser` installs it")
+
+
 # Playwright holds the thread's event loop while it runs, so it must not outlive these tests.
 @pytest.fixture(scope="module")
-def browser():
-    lack = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        lack("chromium is not on the PATH; `make browser` installs it")
+def playwright():
     try:
         from playwright.sync_api import expect, sync_playwright
     except ImportError:
-        lack("playwright is not installed; it is in the extra `dev`")
+        _lack("playwright is not installed; it is in the extra `dev`")
     expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET)
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    return playwright.chromium.launch(executable_path=_program("chromium", "chromium-browser"), args=_QUIET)
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright):
+    """The system's own Firefox, driven by WebDriver BiDi."""
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=_program("firefox-esr", "firefox")
+    )
 
 
 @pytest.fixture
-def expect(browser):
+def engine():
+    """The name of the fixture that a test visits with. `ALSO_IN_FIREFOX` overrides it."""
+    return "browser"
+
+
+@pytest.fixture
+def expect(playwright):
     from playwright.sync_api import expect
 
     return expect
 
 
 @pytest.fixture
-def visit(browser, request):
+def visit(engine, request):
     """`visit(path)` is a new visitor's tab. None may reach another origin, or log an error."""
-    visits = []
+    browser, visits = request.getfixturevalue(engine), []
 
     def visit(path="/", at=None, **settings):
         origin = str((at or request.getfixturevalue("service")).http.base_url)

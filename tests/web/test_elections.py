@@ -7,8 +7,9 @@ import os
 import re
 import signal
 from contextlib import suppress
+from pathlib import Path
 
-from tests.web.visit import PHONE
+from tests.web.visit import ALSO_IN_FIREFOX, PHONE
 from tests.workers.running import LARGE_ELECTION, until
 
 # Ash beats Birch 6 to 3, Birch beats Cedar 7 to 2, and Cedar beats Ash 5 to 4.
@@ -28,6 +29,7 @@ def google_form(**questions):
     return text.getvalue()
 
 
+@ALSO_IN_FIREFOX
 def test_a_google_form_gives_its_winner_a_why_and_downloads(visit, expect):
     tab = visit()
     tab.upload("Trees (Responses).csv", google_form(Avenue=1))
@@ -46,6 +48,7 @@ def test_a_google_form_gives_its_winner_a_why_and_downloads(visit, expect):
     assert [row[1] for row in csv.reader(io.StringIO(ranking))] == ["candidate", "Ash", "Birch", "Cedar"]
 
 
+@ALSO_IN_FIREFOX
 def test_the_keyboard_alone_reaches_a_why(visit, expect):
     tab = visit()
     keys = tab.page.keyboard
@@ -71,6 +74,7 @@ def test_the_keyboard_alone_reaches_a_why(visit, expect):
     expect(tab.field("Compare")).to_be_focused()
 
 
+@ALSO_IN_FIREFOX
 def test_an_ambiguous_file_offers_its_choice_and_a_recount_keeps_it(visit, expect, service):
     tab = visit()
     tab.upload("two.csv", google_form(Avenue=1, Park=-1))
@@ -160,12 +164,10 @@ def test_a_link_can_be_shared_and_survives_reload_and_back_until_deleted(visit, 
     assert other.fits()
 
     path = tab.job_path
-    tab.press("Delete")
-    tab.press("Keep it")
+    tab.delete("Delete", "Keep it")
     assert service.http.get(path).status_code == 200
-    tab.press("Delete")
-    tab.press("Delete")
-    expect(tab.page.locator(".notice")).to_have_text("The result was deleted.")
+    tab.delete("Delete", "Delete")
+    expect(tab.page.locator(".notice:visible")).to_have_text("The result was deleted.")
     other.page.reload()
     expect(other.page.locator(".refusal")).to_contain_text("This result is not here")
     other.refusals = {404}
@@ -191,13 +193,13 @@ def test_a_long_job_shows_progress_through_a_reload_and_can_be_cancelled(visit, 
             os.kill(engine, signal.SIGCONT)
 
 
-def test_a_file_can_be_dropped(visit, expect):
+def test_a_file_can_be_dropped_on_the_start_and_on_a_result(visit, expect):
     tab = visit()
-    carry = "text => { const d = new DataTransfer(); d.items.add(new File([text], 'trees.txt')); return d; }"
-    files = tab.page.evaluate_handle(carry, CYCLE_LINES)
-    tab.page.locator(".drop").dispatch_event("drop", {"dataTransfer": files})
+    tab.drop(".drop", "trees.txt", CYCLE_LINES)
     expect(tab.headline).to_have_text("Winner: Ash")
     expect(tab.page).to_have_title("trees.txt · tallytree")
+    tab.drop(".report", "more.txt", "Elm > Oak")
+    expect(tab.headline).to_have_text("Winner: Elm")
 
 
 def test_one_candidate_and_a_pairwise_matrix_have_results(visit, expect):
@@ -205,8 +207,75 @@ def test_one_candidate_and_a_pairwise_matrix_have_results(visit, expect):
     tab.paste('{"ballots": [["Ash"]]}')
     expect(tab.headline).to_have_text("Winner: Ash")
     tab.page.go_back()
+    expect(tab.page.get_by_label("Or paste")).to_have_value('{"ballots": [["Ash"]]}')
     tab.paste(",Ash,Birch,Cedar\nAsh,0,6,4\nBirch,3,0,7\nCedar,5,2,0\n")
     expect(tab.page.locator(".assumed button")).to_have_text("A column for each candidate")
     tab.field("Seats").fill("2")
     tab.press("Recount")
     expect(tab.headline).to_have_text("Elected: Ash and Birch")
+
+
+def test_the_strength_outlives_a_count_by_another_method(visit, expect):
+    tab = visit()
+    tab.paste(CYCLE_LINES)
+    tab.field("Strength of a win").select_option("Margin")
+    for method in ("Instant runoff", "Schulze method"):
+        tab.field("Method").select_option(method)
+        tab.press("Recount")
+        expect(tab.page.locator(".report .facts")).to_contain_text(method)
+    expect(tab.field("Strength of a win")).to_have_value("margin")
+
+
+def test_a_leaderboard_has_intervals_and_a_why_without_paths(visit, expect):
+    tab = visit()
+    tab.upload("battles.csv", (Path(__file__).parents[2] / "examples/battles.csv").read_text())
+    tab.field("Method").select_option("bradley_terry")
+    tab.field("Resamples").fill("50")
+    tab.field("Title of the report").fill("Models in May")
+    tab.press("Recount")
+    expect(tab.page.locator(".report .kicker")).to_have_text("Models in May")
+    bars = tab.page.locator("#intervals .bar")
+    expect(bars).to_have_count(tab.field("Compare").locator("option").count())
+    assert bars.first.bounding_box()["width"] > 5
+    tab.press("Why?")
+    expect(tab.page.locator(".answer p")).to_be_visible()
+    expect(tab.page.locator(".answer dl")).to_have_count(0)
+
+
+def test_a_meetings_questions_keep_their_own_rules_and_make_one_report(visit, expect):
+    tab = visit()
+    tab.upload("meeting.csv", google_form(Avenue=1, Park=-1))
+    tab.press("Avenue")
+    expect(tab.headline).to_have_text("Winner: Ash")
+    tab.field("Seats").fill("2")
+    tab.press("Recount")
+    expect(tab.headline).to_have_text("Elected: Ash and Birch")
+    tab.press("Park")
+    expect(tab.headline).to_have_text("Winner: Cedar")
+    report = tab.download("Report of all questions: HTML")[1]
+    assert "Elected: Ash and Birch" in report and "Winner: Cedar" in report
+    tab.press("Avenue")
+    expect(tab.headline).to_have_text("Elected: Ash and Birch")
+    assert sum(request.method == "POST" and "from_job" not in request.url for request in tab.requests) == 1
+
+
+def test_messages_use_the_words_of_the_controls(visit, expect):
+    tab = visit()
+    tab.paste("3: Ash\n2: Birch > Ash\n1: Cedar > Birch\n1: Cedar")
+    expect(tab.page.locator(".report .warnings")).to_contain_text("“Unranked candidates: Are not compared”")
+    tab.field("Ties").select_option("Are broken by a draw")
+    tab.press("Recount")
+    expect(tab.page.locator(".refusal")).to_contain_text("“Ties: Are broken by a draw” needs a seed")
+    tab.refusals = {422}
+
+
+def test_a_cell_and_its_answer_are_both_in_sight_in_a_tall_table(visit, expect):
+    names = [f"Motion to amend the standing orders, number {number}" for number in range(1, 26)]
+    tab = visit(viewport={"width": 1280, "height": 650})
+    tab.paste(json.dumps({"ballots": [names]}))
+    cell = tab.page.locator("td[data-a] button").first
+    cell.press("Enter")
+    expect(tab.page.locator(".answer p")).to_be_in_viewport()
+    expect(cell).to_be_in_viewport()
+    assert cell.bounding_box()["y"] < tab.page.locator(".why").bounding_box()["y"]
+    assert len(set(tab.page.locator(".pairwise thead th").all_inner_texts())) == 25

@@ -5,6 +5,9 @@ import io
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
+
+from tests.web.visit import ALSO_IN_FIREFOX
 
 CABLES = (Path(__file__).parents[2] / "examples/cables.csv").read_text()
 
@@ -21,6 +24,7 @@ def drawn(tab, expect, title, words):
     return picture.evaluate("async image => (await image.decode(), image.naturalWidth)") > 0
 
 
+@ALSO_IN_FIREFOX
 def test_a_table_gives_totals_pictures_clusters_a_bottleneck_and_its_rows(visit, expect):
     graph = nx.parse_edgelist(CABLES.splitlines()[1:], delimiter=",", data=[("weight", int)])
     tab = visit()
@@ -41,7 +45,8 @@ def test_a_table_gives_totals_pictures_clusters_a_bottleneck_and_its_rows(visit,
     assert len({row["cluster"] for row in csv.DictReader(io.StringIO(tab.download("Clusters: CSV")[1]))}) == 4
     tab.field("Clusters").fill("9")
     tab.field("Clusters").press("Enter")
-    expect(tab.page.locator(".fault:visible")).to_contain_text("5 vertices")
+    expect(tab.page.locator(".fault:visible")).to_contain_text("“Clusters” is 9, and the graph has only 5")
+    tab.field("Clusters").fill("")
     tab.refusals = {422}
 
     tab.field("From").fill("mill")
@@ -62,10 +67,12 @@ def test_a_table_gives_totals_pictures_clusters_a_bottleneck_and_its_rows(visit,
 
 def test_ambiguous_columns_are_picked_one_after_another(visit, expect):
     tab = visit("/#spanning-trees")
-    tab.paste("owner,first,second,metres,pounds\nparish,mill,barn,5,70\nestate,gate,well,6,80\n")
-    for answer in ("“here” is one end", "“there” is the other end", "“pounds” is the weight"):
-        tab.press(answer)
+    tab.paste("owner,here,there,metres,pounds\nparish,mill,barn,5,70\nestate,gate,well,6,80\n")
+    tab.press("“pounds” is the weight")
     expect(tab.headline).to_have_text("Total pounds: 150")
+    for answer in ("“here” is one end", "“there” is the other end"):
+        tab.press(answer)
+    expect(tab.page.locator(".scroll tbody tr").first).to_have_text("millbarn70")
 
 
 def test_weights_stay_exact_past_floats(visit, expect):
@@ -88,3 +95,61 @@ def test_edges_already_built_give_the_cost_apart_and_no_clusters(visit, expect):
     expect(tab.page.locator(".totals")).to_contain_text("Already built9Left to build2")
     assert drawn(tab, expect, "The tree", "tree.svg")
     expect(tab.page.get_by_role("slider")).to_have_count(0)
+    expect(tab.page.get_by_text("would give false clusters")).to_be_visible()
+
+
+def clusters_saved(tab):
+    return len({row["cluster"] for row in csv.DictReader(io.StringIO(tab.download("Clusters: CSV")[1]))})
+
+
+def test_the_cut_is_one_state_that_downloads_fields_and_the_address_follow(visit, expect):
+    tab = visit("/#spanning-trees")
+    tab.upload("cables.csv", CABLES)
+    expect(tab.field("Clusters")).to_have_value("1")
+    tab.field("Clusters").fill("3")
+    assert clusters_saved(tab) == 3
+    tab.field("Threshold").fill("150")
+    tab.field("Threshold").press("Tab")
+    expect(tab.field("Clusters")).to_have_value("2")
+
+    tab.page.route("**/clusters?*", lambda route: route.fulfill(status=502), times=1)
+    tab.field("Clusters").fill("4")
+    expect(tab.page.locator(".fault:visible")).to_contain_text("502")
+    expect(tab.page.locator(".summary")).to_be_empty()
+    tab.field("Clusters").press("Enter")
+    expect(tab.page.locator(".summary")).to_contain_text("4 clusters")
+    tab.refusals = {502}
+
+    tab.field("Show the weights").check()
+    other = visit(tab.field("Link to this result").input_value())
+    expect(other.field("Threshold")).to_have_value("95")
+    assert drawn(other, expect, "The tree", "tree.svg?num_clusters=4&with_weights=true")
+
+
+def test_a_large_trees_slider_steps_through_few_clusters_first_and_names_their_members(visit, expect):
+    weights = np.sort(np.random.default_rng(1).random(3000)).tolist()
+    tab = visit("/#spanning-trees")
+    tab.upload(
+        "chain.csv", "from,to,km\n" + "".join(f"v{at},v{at + 1},{km}\n" for at, km in enumerate(weights))
+    )
+    for count in ("1", "2"):
+        expect(tab.field("Clusters")).to_have_value(count)
+        tab.field("Move the cut").press("ArrowLeft")
+    expect(tab.page.locator(".clusters li")).to_contain_text(["v0, v1", "v2999", "v3000"])
+    expect(tab.page.locator(".swatch").first).to_have_css("background-color", "rgb(0, 114, 178)")
+    printed = tab.page.locator(".summary").inner_text().split("merge at ")[1].split(". ")[0].rstrip(". ")
+    tab.field("Threshold").fill(printed)
+    expect(tab.field("Clusters")).to_have_value("2")
+
+
+def test_points_have_dense_clusters_and_rows_with_coordinates(visit, expect):
+    rng = np.random.default_rng(2)
+    points = [*rng.normal(0, 1, (30, 2)), *rng.normal(40, 1, (30, 2)), (300, -300)]
+    tab = visit("/#spanning-trees")
+    tab.upload("points.csv", "x,y\n" + "".join(f"{x},{y}\n" for x, y in points))
+    tab.field("Smallest dense cluster").fill("20")
+    expect(tab.page.locator(".summary")).to_contain_text("2 clusters, and 1 vertex left out as noise")
+    assert clusters_saved(tab) == 3  # noise is -1
+    plain = tab.download("The tree’s rows: CSV")[1].splitlines()[0].split(",")
+    tab.page.get_by_label("Add the ends’ coordinates").check()
+    assert len(tab.download("The tree’s rows: CSV")[1].splitlines()[0].split(",")) == len(plain) + 4

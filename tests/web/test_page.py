@@ -1,4 +1,4 @@
-"""What holds for the whole page: its examples, users' names, keys, its policy, and Swagger UI beside it."""
+"""What holds for the whole page: its examples, users' names, keys and its policy."""
 
 import csv
 import io
@@ -13,6 +13,7 @@ from pydantic import Field
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.options import value_labels
 from tallytree_app.api.query import option_parameters
+from tests.web.visit import ALSO_IN_FIREFOX
 from tests.workers.running import serving
 
 NAMES = [
@@ -36,6 +37,7 @@ def test_every_example_has_a_result_without_warnings(visit, expect, route):
         tab.page.go_back()
 
 
+@ALSO_IN_FIREFOX
 def test_candidates_names_stay_text(visit, expect):
     tab = visit()
     tab.upload("<b>.json", json.dumps({"ballots": [NAMES]}))
@@ -163,17 +165,21 @@ def test_a_key_is_asked_for_and_goes_with_every_call(visit, expect, tmp_path):
         other = visit(link, at=keyed)
         give(other, other_key)
         expect(other.page.locator(".refusal")).to_contain_text("This result is not here")
-        other.press("Key")
+        expect(other.page.locator(".refusal")).to_contain_text("another key")
+        other.press("Use another key")
         give(other, key)
         expect(other.headline).to_have_text("Winner: Ash")
         other.refusals = {401, 404}
 
-
-def test_swagger_ui_runs_an_example_offline(visit, expect):
-    tab = visit("/docs")
-    operation = tab.page.locator(".opblock-post").first
-    operation.get_by_text("Rank candidates by the Schulze method").click()
-    operation.get_by_role("button", name="Execute").click()
-    answer = operation.locator(".live-responses-table tbody")
-    expect(answer.locator(".response-col_status")).to_have_text("200")
-    assert json.loads(answer.locator(".highlight-code pre").inner_text())["result"]["winners"] == ["Cedar"]
+        other.press("Key")
+        give(other, other_key)
+        expect(other.page.locator(".refusal")).to_be_visible()
+        other.page.evaluate("sessionStorage.clear()")
+        other.page.reload()
+        other.page.get_by_role("dialog").get_by_role("button", name="Cancel").click()
+        other.press("Enter a key")
+        give(other, key)
+        expect(other.headline).to_have_text("Winner: Ash")
+        other.page.evaluate("key => sessionStorage.setItem('tallytree-key', key)", other_key)
+        other.delete("Delete", "Delete")
+        expect(other.page.locator("aside .fault:visible")).to_contain_text("Nothing was deleted")

@@ -3,6 +3,9 @@
 import re
 from pathlib import Path
 
+import pytest
+
+ALSO_IN_FIREFOX = pytest.mark.parametrize("engine", ["browser", "firefox"], ids=["chromium", "firefox"])
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 
 
@@ -11,7 +14,8 @@ class Visit:
         self.origin = origin
         self.requests = []
         self.errors = []
-        self.refusals = set()  # the statuses that the test provokes, which the browser logs as errors
+        self.refusals = set()  # the statuses that the test provokes, which Chromium logs; 0 is no answer
+        self.logs_statuses = context.browser.browser_type.name == "chromium"
         self.page = page = context.new_page()
         context.on("request", lambda request: self.requests.append(request))
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
@@ -21,9 +25,12 @@ class Visit:
     def check(self):
         own = (f"{self.origin}/", f"blob:{self.origin}/", "data:")
         assert [request.url for request in self.requests if not request.url.startswith(own)] == []
-        statuses = [re.search(r"responded with a status of (\d+)", error) for error in self.errors]
+        statuses = [
+            re.search(r"responded with a status of (\d+)|(net::ERR_)", error) for error in self.errors
+        ]
         assert [error for error, found in zip(self.errors, statuses, strict=True) if not found] == []
-        assert {int(found[1]) for found in statuses} == self.refusals, self.errors
+        if self.logs_statuses:
+            assert {int(found[1] or 0) for found in statuses} == self.refusals, self.errors
 
     def upload(self, name, text):
         with self.page.expect_file_chooser() as chooser:
@@ -36,6 +43,15 @@ class Visit:
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).last.click()
+
+    def delete(self, button, answer):
+        self.press(button)
+        self.page.get_by_role("dialog").get_by_role("button", name=answer, exact=True).click()
+
+    def drop(self, target, name, text):
+        carry = "([n, t]) => { const d = new DataTransfer(); d.items.add(new File([t], n)); return d; }"
+        files = self.page.evaluate_handle(carry, [name, text])
+        self.page.locator(target).dispatch_event("drop", {"dataTransfer": files})
 
     def field(self, label):
         return self.page.get_by_label(label, exact=True).locator("visible=true")
@@ -59,4 +75,4 @@ class Visit:
 
     @property
     def job_path(self):
-        return "/v1/" + self.page.url.partition("#")[2]
+        return "/v1/" + self.page.url.partition("#")[2].partition("?")[0]

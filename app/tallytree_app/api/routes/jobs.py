@@ -40,13 +40,13 @@ def context_of(request: Request) -> Context:
 def find_job(request: Request, kind: Kind, job_id: str) -> Record:
     """Every route reaches a job through here. It blocks, so call it in a thread."""
     record = context_of(request).jobs.get(job_id)
-    if (
-        record is None
-        or record.spec.about
-        or (record.spec.kind, record.spec.owner) != (kind.task, owner_of(request))
-    ):
+    if record is None or not is_callers_job(request, kind, record):
         raise no_such_job(kind, job_id)
     return record
+
+
+def is_callers_job(request: Request, kind: Kind, record: Record) -> bool:
+    return not record.spec.about and (record.spec.kind, record.spec.owner) == (kind.task, owner_of(request))
 
 
 def no_such_job(kind: Kind, job_id: str) -> HTTPException:

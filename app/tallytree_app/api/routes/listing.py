@@ -14,7 +14,7 @@ from tallytree.jobs.record import Status
 from tallytree_app.api.access import owner_of
 from tallytree_app.api.kinds import Kind
 from tallytree_app.api.problems import documented
-from tallytree_app.api.routes.jobs import context_of, job_path
+from tallytree_app.api.routes.jobs import context_of, is_callers_job, job_path
 from tallytree_app.api.schemas import UPLOAD
 
 # A page of one status ends here even if it is not full.
@@ -26,6 +26,11 @@ class Paging(BaseModel):
 
     limit: int = Field(50, ge=1, le=500, description="The most jobs to give.")
     status: Status | None = Field(None, description="Only the jobs in this state.")
+    id: list[str] = Field(
+        [],
+        max_length=100,
+        description="Only these jobs, in this order. This works where anyone may use the service.",
+    )
     after: str = Field(
         "", pattern=r"^([0-9]+-[0-9a-f]+)?$", description="Where to go on. `links.next` has it."
     )
@@ -58,6 +63,9 @@ def listing_route(kind: Kind) -> APIRouter:
     )
     def list_jobs(request: Request, paging: Annotated[Paging, Query()]) -> JobPage:
         context, owner = context_of(request), owner_of(request)
+        if paging.id:
+            named = (_summary(request, kind, job_id, paging.status) for job_id in paging.id)
+            return JobPage(jobs=list(filter(None, named)), links={})
         if owner is None and context.settings.allow_anonymous:
             raise HTTPException(HTTPStatus.FORBIDDEN, "jobs are not listed where anyone may use the service")
         jobs: list[JobSummary] = []
@@ -69,7 +77,7 @@ def listing_route(kind: Kind) -> APIRouter:
             jobs += filter(None, [_summary(request, kind, job_id, paging.status)])
             last, examined = cursor, examined + 1
         path = job_path(request, kind, "").removesuffix("/")
-        query = urlencode(paging.model_dump(exclude_none=True) | {"after": after})
+        query = urlencode(paging.model_dump(exclude_none=True, exclude={"id"}) | {"after": after})
         return JobPage(jobs=jobs, links={"next": f"{path}?{query}"} if after else {})
 
     return router
@@ -78,7 +86,8 @@ def listing_route(kind: Kind) -> APIRouter:
 def _summary(request: Request, kind: Kind, job_id: str, status: Status | None) -> JobSummary | None:
     jobs = context_of(request).jobs
     with suppress(Refusal):  # a later version's record
-        if (record := jobs.get(job_id, with_result=False)) and status in (None, record.status):
+        record = jobs.get(job_id, with_result=False)
+        if record and is_callers_job(request, kind, record) and status in (None, record.status):
             return JobSummary(
                 id=job_id,
                 status=record.status,

@@ -50,8 +50,7 @@ const WORDS = {
   coordinates: columnList,
   header: (value) => (value === "true" ? "The first row names the columns" : "The first row holds data"),
   header_line: (line) => `Line ${line} names the columns`,
-  comment: (mark) =>
-    mark === "none" ? "No line is a comment" : `Lines that start with ${mark} are comments`,
+  comment: (mark) => (mark === "none" ? "No line is a comment" : `Lines that start with ${mark} are comments`),
   encoding: (code) => (Object.hasOwn(SCRIPTS, code) ? `${SCRIPTS[code]} (${code})` : name(code)),
   skip_lines(numbers, before = []) {
     const [added, removed] = [without(numbers, [...before, "none"]), without(before, [...numbers, "none"])];

@@ -1,6 +1,12 @@
 // Calls to the service. Every one carries the key, and fails with a Problem.
 
-import { askForKey, currentKey } from "./key.js";
+import { askForKey } from "./key.js";
+import { currentKey } from "./stored-key.js";
+
+// The service is asked to hold a call only for the first of these, so silence for much longer is a fault.
+const HELD_SECONDS = 5;
+const SILENT_SECONDS = { GET: 15, DELETE: 15, POST: 45 };
+const QUEUED_SECONDS = 60;
 
 /** The service's problem object. Status 0 means that it did not answer. */
 export class Problem extends Error {
@@ -8,20 +14,38 @@ export class Problem extends Error {
     super(members.detail);
     Object.assign(this, members);
   }
+
+  /** Whether the same call may well work later. */
+  get passing() {
+    return [0, 429, 502, 503, 504].includes(this.status);
+  }
 }
 
-/** The answer's body as a Blob. `query` holds options: a list repeats its name, and null is left out. */
-export async function request(path, { query = {}, ...rest } = {}) {
+/**
+ * The answer's body as a Blob. `query` holds options: a list repeats its name, and null is left out.
+ * A missing key is asked for, unless `quietly`.
+ */
+export async function request(path, { query = {}, quietly = false, ...rest } = {}) {
   const pairs = Object.entries(query).flatMap(([name, given]) =>
     [given ?? []].flat().map((value) => [name, value]),
   );
   const address = pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
+  const began = Date.now();
   for (;;) {
     const key = currentKey();
     const answer = await send(address, key, rest);
+    if (answer.status === 202 && !rest.headers?.Prefer) {
+      const { status } = JSON.parse(await answer.response.text());
+      if (status !== "queued" || Date.now() - began < 1000 * QUEUED_SECONDS) continue;
+      throw new Problem({
+        status: 503,
+        detail: "this has waited a minute for a worker; all are busy or stopped",
+      });
+    }
     if (answer.status < 400) return answer.response;
     const again =
       answer.status === 401 &&
+      !quietly &&
       (key !== currentKey() || (await askForKey(key ? "That key is not known." : "")));
     if (!again) throw await problemOf(answer);
   }
@@ -37,25 +61,40 @@ export async function requestJson(path, settings) {
 }
 
 // Unlike fetch, XMLHttpRequest says how much of an upload has gone.
-function send(address, key, { method = "GET", body = null, prefer, signal, onUpload }) {
+function send(address, key, { method = "GET", body = null, headers, signal, onUpload }) {
   signal?.throwIfAborted();
   return new Promise((resolve, reject) => {
     const call = new XMLHttpRequest();
     const abort = () => call.abort();
+    const fail = (detail) => reject(new Problem({ status: 0, detail }));
+    let deadline;
+    const heard = () => {
+      clearTimeout(deadline);
+      deadline = setTimeout(() => {
+        fail(`the service has said nothing for ${SILENT_SECONDS[method]} seconds`);
+        abort();
+      }, 1000 * SILENT_SECONDS[method]);
+    };
     call.open(method, address);
     call.responseType = "blob";
     if (key) call.setRequestHeader("Authorization", `Bearer ${key}`);
-    if (prefer) call.setRequestHeader("Prefer", prefer);
+    for (const header of Object.entries({ Prefer: `wait=${HELD_SECONDS}`, ...headers }))
+      call.setRequestHeader(...header);
     if (body) call.setRequestHeader("Content-Type", "application/octet-stream");
-    if (onUpload) call.upload.onprogress = (event) => onUpload(event.loaded / event.total);
+    call.upload.onprogress = (event) => {
+      heard();
+      onUpload?.(event.loaded / event.total);
+    };
+    call.onprogress = heard;
     call.onload = () => resolve(call);
     call.onabort = () => reject(signal?.reason);
-    call.onerror = () =>
-      reject(
-        new Problem({ status: 0, detail: "the service did not answer; check the connection and try again" }),
-      );
-    call.onloadend = () => signal?.removeEventListener("abort", abort);
+    call.onerror = () => fail("the service did not answer; it may be stopped, or the connection may be down");
+    call.onloadend = () => {
+      clearTimeout(deadline);
+      signal?.removeEventListener("abort", abort);
+    };
     signal?.addEventListener("abort", abort);
+    heard();
     call.send(body);
   });
 }

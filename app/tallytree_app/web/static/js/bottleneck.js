@@ -9,8 +9,7 @@ import { counted, name, number } from "./words.js";
 const SHOWN_EDGES = 60;
 
 export function bottleneckCard({ result, links }, signal) {
-  const end = () =>
-    element("input", { type: "text", required: true, autocomplete: "off", spellcheck: false });
+  const end = () => element("input", { type: "text", required: true, autocomplete: "off", spellcheck: false });
   const [source, target] = [end(), end()];
   const vertices = [...new Set(result.edges.flatMap((edge) => [edge.source, edge.target]))].sort();
   const answer = element("div.answer", { role: "status" });

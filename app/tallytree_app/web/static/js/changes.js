@@ -1,15 +1,11 @@
 // The options of a job that reads the same file again.
 
-const COLUMNS = [
-  "columns",
-  "count",
-  "voter",
-  "label",
-  "source",
-  "target",
-  "weight",
-  "required",
-  "coordinates",
+const COLUMNS = ["columns", "count", "voter", "label", "source", "target", "weight", "required", "coordinates"];
+
+const CONTEST_READING = ["columns", "layout", "best", "marks", "separator"];
+const CONTEST_RULES = [
+  ...["title", "method", "seats", "exclude", "tie_break", "resamples", "seed"],
+  ...["default_option", "quorum", "supermajority"],
 ];
 
 /** For each option, those that were chosen under its value, and mean nothing under another. */
@@ -18,7 +14,7 @@ const DEPENDENTS = {
   header: [...COLUMNS, "header_line"],
   header_line: COLUMNS,
   sheet: [...COLUMNS, "layout", "header", "header_line", "skip_lines"],
-  question: ["columns"],
+  question: [...CONTEST_READING, ...CONTEST_RULES],
   question_column: ["question"],
 };
 

@@ -5,71 +5,68 @@ import { element, field, fill } from "./elements.js";
 import { faultLine, latestOnly } from "./faults.js";
 import { counted, names, number, sentence } from "./words.js";
 
-const LISTED_CLUSTERS = 10;
-const LISTED_MEMBERS = 12;
+const CUTS = ["threshold", "num_clusters", "min_cluster_size"];
 
-/** `onCut` hears the parameters of each cut that the service has accepted. */
-export function clusterControls({ result, links }, onCut, signal) {
+/** The cut among a view's settings. It has one of these parameters at most. */
+export const cutOf = (settings) =>
+  Object.fromEntries(
+    Object.entries(settings)
+      .filter(([name]) => CUTS.includes(name))
+      .slice(0, 1),
+  );
+
+/** `onCut` hears each cut as it is typed, and `onFound` each that the service has accepted. */
+export function clusterControls({ result, links }, first, { onCut, onFound, signal }) {
   const slider = element("input", { type: "range", min: 0, disabled: true });
-  const threshold = element("input", { type: "number", step: "any" });
-  const count = element("input", {
-    type: "number",
-    min: result.num_components,
-    max: result.num_vertices,
-    value: result.num_components,
-  });
-  const smallest = element("input", { type: "number", min: 2, placeholder: "Not used" });
+  const inputs = {
+    threshold: element("input", { type: "number", step: "any" }),
+    num_clusters: element("input", { type: "number", min: result.num_components, max: result.num_vertices }),
+    min_cluster_size: element("input", { type: "number", min: 2, placeholder: "Not used" }),
+  };
   const summary = element("p.summary", { role: "status" });
   const list = element("ol.clusters");
   const fault = faultLine();
-  // The slider stops only where the clusters change. A large tree's first edges stand for the rest.
-  let stops = [];
+  let [cut, steps] = [first, []];
 
-  const cut = latestOnly(fault, async (query, from) => {
-    const report = await requestJson(links.clusters, { query, signal });
-    if (from) {
-      onCut(query);
-    } else {
-      const weights = new Set([
-        report.min_weight,
-        report.max_weight,
-        ...result.edges.map((edge) => edge.weight),
-      ]);
-      stops = [...weights].sort((a, b) => (a < b ? -1 : 1));
-      Object.assign(slider, { max: stops.length - 1, disabled: false });
-    }
-    if (from === smallest) threshold.value = "";
-    else smallest.value = "";
-    if (from !== slider && from !== smallest) {
-      const at = report.threshold ?? report.next_weight;
-      slider.value = Math.max(
-        0,
-        stops.findLastIndex((weight) => weight <= at),
-      );
-      slider.ariaValueText = number(at);
-      if (from === count || !threshold.value) threshold.value = report.threshold ?? "";
-    }
-    if (!count.matches(":focus") || (from === count && !count.value)) count.value = report.num_clusters;
-    fill(summary, query.min_cluster_size ? densitySummary(report) : summaryOf(report, result.options.maximum));
+  /** Every control follows the answer, except the one that the cut came from. */
+  const ask = latestOnly(fault, async (asked, from) => {
+    const query = { ...asked, limit: 0 };
+    const report = await requestJson(links.clusters, { query, signal }).catch((problem) => {
+      [summary, list].forEach((part) => fill(part));
+      throw problem;
+    });
+    if (asked !== cut) return;
+    const values = { ...report, ...asked };
+    for (const [name, input] of Object.entries(inputs)) if (input !== from) input.value = values[name] ?? "";
+    steps = report.steps;
+    Object.assign(slider, { max: steps.length - 1, disabled: false });
+    const at = report.threshold ?? report.next_weight;
+    if (from !== slider && at !== null) slider.value = steps.findLastIndex((weight) => weight <= at);
+    slider.ariaValueText = counted(report.num_clusters, "cluster");
+    fill(summary, asked.min_cluster_size ? densitySummary(report) : summaryOf(report, result.options.maximum));
     fill(list, report.num_clusters > 1 && rowsOf(report));
+    onFound();
   });
-
-  slider.oninput = () => {
-    threshold.value = stops[slider.value];
-    slider.ariaValueText = number(stops[slider.value]);
-    cut({ threshold: threshold.value }, slider);
+  const change = (name, value, from) => {
+    cut = value === "" ? {} : { [name]: String(value) };
+    onCut(cut);
+    ask(cut, from);
   };
-  threshold.onchange = () => cut({ threshold: threshold.value || null }, threshold);
-  count.onchange = () => cut({ num_clusters: count.value || null }, count);
-  smallest.onchange = () => cut({ min_cluster_size: smallest.value || null }, smallest);
-  cut({});
+
+  slider.oninput = () => change("threshold", steps[slider.value], slider);
+  for (const [name, input] of Object.entries(inputs)) {
+    input.value = first[name] ?? "";
+    input.oninput = () => change(name, input.value, input);
+    input.addEventListener("keydown", (event) => event.key === "Enter" && input.oninput());
+  }
+  ask(cut);
 
   const fields = element(
     "div.cut",
     field("Move the cut", slider),
-    field("Threshold", threshold),
-    field("Clusters", count),
-    field("Or by density, at least this many", smallest),
+    field("Threshold", inputs.threshold),
+    field("Clusters", inputs.num_clusters),
+    field("Smallest dense cluster", inputs.min_cluster_size),
   );
   return { controls: [fields, summary, fault], list };
 }
@@ -81,28 +78,29 @@ function densitySummary(report) {
   ];
 }
 
+/** A weight is written in full, so that typing it in gives the cut that is promised. */
 function summaryOf(report, maximum) {
   return [
     element("strong", counted(report.num_clusters, "cluster")),
     report.num_singletons > 0 && `, ${number(report.num_singletons)} with a single vertex`,
     ". ",
     report.next_weight === null
-      ? "No edge is cut. "
-      : `Two more would merge at ${number(report.next_weight)}. `,
-    report.next_weight === null && `Move the cut to the ${maximum ? "right" : "left"} to split the tree. `,
-    report.warnings.map(sentence),
+      ? `No edge is cut. Move the cut to the ${maximum ? "right" : "left"} to split the tree. `
+      : `Two more would merge at ${report.next_weight}. `,
+    report.warnings.map((warning) => [sentence(warning), " "]),
   ];
 }
 
-function rowsOf({ sizes, labels, num_clusters: total }) {
-  const rows = sizes.slice(0, LISTED_CLUSTERS).map((size, cluster) => {
-    const members = labels.filter((label) => label.cluster === cluster).map((label) => label.vertex);
+function rowsOf({ largest, num_clusters: total }) {
+  const rows = largest.map(({ size, colour, members }, cluster) => {
+    const swatch = element("span.swatch");
+    swatch.style.background = colour;
     const title = element(
       "span",
-      element("strong", `Cluster ${cluster}`),
+      element("strong", swatch, `Cluster ${cluster}`),
       element("small", counted(size, "vertex", "vertices")),
     );
-    return element("li", title, element("span", members.length > 0 && names(members, LISTED_MEMBERS, size)));
+    return element("li", title, element("span", names(members, members.length, size)));
   });
   return [
     rows,

@@ -15,19 +15,19 @@ function save(blob, filename) {
 }
 
 /** `chosen()` gives the parameters that are set on the page, such as a cut. A download gets those that it takes. */
-export function downloadsCard(kind, job, chosen, signal) {
+export function downloadsCard(kind, job, chosen, fields, signal) {
   const stem = job.result.options.filename?.replace(/\.[^.]*$/, "");
   const downloadButton = ({ name, title, format, parameters }, fault) => {
-    const made = button("button.small", format, async () => {
-      if (made.ariaBusy) return;
+    const made = button("button.small", format, () => {
+      const query = Object.fromEntries(Object.entries(chosen()).filter(([key]) => parameters.includes(key)));
+      if (!made.ariaBusy) reporting(fault, () => download(query));
+    });
+    const download = async (query) => {
       made.ariaBusy = "true";
       announce(`Preparing ${name}`);
-      const query = Object.fromEntries(Object.entries(chosen()).filter(([key]) => parameters.includes(key)));
-      await reporting(fault, async () =>
-        save(await request(job.links[name], { query, signal }), stem ? `${stem}-${name}` : name),
-      );
-      made.ariaBusy = null;
-    });
+      const file = await request(job.links[name], { query, signal }).finally(() => (made.ariaBusy = null));
+      save(file, stem ? `${stem}-${name}` : name);
+    };
     made.ariaLabel = `${title}: ${format}`;
     return made;
   };
@@ -37,5 +37,5 @@ export function downloadsCard(kind, job, chosen, signal) {
     const buttons = downloads.filter((each) => each.title === title).map((each) => downloadButton(each, fault));
     return element("li", element("span", title), element("div.row", buttons), fault);
   });
-  return card("Downloads", element("ul.downloads", rows));
+  return card("Downloads", element("ul.downloads", rows), fields);
 }

@@ -1,19 +1,23 @@
 // Shows a failed call beside the control that made it.
 
 import { Problem } from "./api.js";
-import { element, fill } from "./elements.js";
+import { button, element, fill } from "./elements.js";
 import { sentence } from "./words.js";
 
 export const faultLine = () => element("p.fault", { role: "alert" });
 
-/** Runs `work`, and puts its problem on the line. Work that was called off has none. */
-export async function reporting(line, work) {
+/** Runs `work`, and puts its problem on the line, with a way to try again. Work that was called off has none. */
+export async function reporting(line, work, again = () => reporting(line, work)) {
+  const wasAsked = navigator.userActivation.isActive;
   fill(line);
   try {
     await work();
   } catch (error) {
-    if (error instanceof Problem) fill(line, sentence(error.detail));
-    else if (error?.name !== "AbortError") throw error;
+    if (error?.name === "AbortError") return;
+    if (!(error instanceof Problem)) throw error;
+    const mayPass = error.passing || error.status === 401;
+    fill(line, sentence(error.detail), mayPass && [" ", button("button.small", "Try again", again)]);
+    if (wasAsked) line.scrollIntoView({ block: "nearest" });
   }
 }
 
@@ -21,7 +25,7 @@ export async function reporting(line, work) {
 export function latestOnly(line, work) {
   let next = null;
   let busy = false;
-  return async (...question) => {
+  return async function ask(...question) {
     next = question;
     if (busy) return;
     busy = true;
@@ -29,7 +33,11 @@ export function latestOnly(line, work) {
       while (next) {
         const asked = next;
         next = null;
-        await reporting(line, () => work(...asked));
+        await reporting(
+          line,
+          () => work(...asked),
+          () => ask(...asked),
+        );
       }
     } finally {
       busy = false;

@@ -1,4 +1,4 @@
-// A job's life through the API: start, follow, delete.
+// A job's life through the API: start, follow, list, delete.
 
 import { request, requestJson } from "./api.js";
 import { showProgress } from "./progress.js";
@@ -6,14 +6,40 @@ import { showProgress } from "./progress.js";
 // A larger file is worth a call beforehand, which asks for a missing key before the file is sent.
 const SMALL_BYTES = 1 << 20;
 const RETRY_SECONDS = 2;
-const PASSING = [0, 429, 502, 503];
+const SILENT_SECONDS = 30;
+const MOST_LISTED = 500;
+const MOST_REMEMBERED = 100;
 
 const pathOf = (kind, id) => `v1/${kind.route}/${id}`;
 
-/** `source` has a `file`, or the id of the `job` whose upload is to be used again. */
+// Where the service lists no jobs, this browser keeps the ids of its own.
+const placeOf = (kind) => `tallytree ${location.pathname} ${kind.route}`;
+const remembered = (kind) => localStorage.getItem(placeOf(kind))?.split(" ") ?? [];
+
+/** All tries of one POST share a token, so that they make one job. */
+export const newToken = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/** The new job's id. `source` has a `token`, and a `file` or the id of the `job` whose upload is used again. */
 export async function startJob(kind, source, options, signal) {
+  // A short job may fail before its POST is answered. An option that is refused makes no job.
+  const { id } = await post(kind, source, options, signal).catch((problem) => {
+    if (!problem?.job) throw problem;
+    return { id: problem.job };
+  });
+  localStorage.setItem(
+    placeOf(kind),
+    [...new Set([id, ...remembered(kind)])].slice(0, MOST_REMEMBERED).join(" "),
+  );
+  return id;
+}
+
+async function post(kind, source, options, signal) {
   const path = `v1/${kind.route}`;
-  const settings = { method: "POST", prefer: "respond-async", signal };
+  const settings = {
+    method: "POST",
+    headers: { Prefer: "respond-async", "Idempotency-Key": source.token },
+    signal,
+  };
   showProgress({ stage: source.file ? "upload" : "queued" });
   if (!source.file) return requestJson(path, { ...settings, query: { ...options, from_job: source.job } });
   if (source.file.size > SMALL_BYTES) {
@@ -30,16 +56,21 @@ export async function startJob(kind, source, options, signal) {
   });
 }
 
-/** The job once it has ended. A job outlives a restart of the service, so a passing fault is waited out. */
+/** The job once it has ended. A job outlives a restart of the service, so a short silence is waited out. */
 export async function endOf(kind, id, signal, onWait) {
-  for (;;) {
+  for (let heard = Date.now(); ;) {
     let job = null;
     try {
-      job = await requestJson(pathOf(kind, id), { prefer: "wait=1", signal });
+      job = await requestJson(pathOf(kind, id), { headers: { Prefer: "wait=1" }, signal });
       if (!["queued", "running"].includes(job.status)) return job;
+      heard = Date.now();
       showProgress(job.status === "queued" ? { stage: "queued" } : job.progress);
     } catch (problem) {
-      if (!PASSING.includes(problem?.status)) throw problem;
+      if (!problem?.passing) throw problem;
+      if (Date.now() - heard > 1000 * SILENT_SECONDS)
+        throw Object.assign(problem, {
+          detail: `${problem.detail}. Your job is kept, and this address opens it`,
+        });
       showProgress({ stage: "silent" });
       await new Promise((resolve) => setTimeout(resolve, 1000 * (problem.retrySeconds || RETRY_SECONDS)));
     }
@@ -48,10 +79,28 @@ export async function endOf(kind, id, signal, onWait) {
   }
 }
 
-export async function deleteJob(kind, id) {
+/** The newest of the user's jobs, and whether there are `more`. `local` says that they are only this browser's. */
+export async function listJobs(kind, limit, settings) {
+  const list = (query) => requestJson(`v1/${kind.route}`, { query, ...settings });
   try {
-    await request(pathOf(kind, id), { method: "DELETE" });
+    const jobs = [];
+    for (let after = null; ;) {
+      const page = await list({ limit: Math.min(limit - jobs.length, MOST_LISTED), after });
+      jobs.push(...page.jobs);
+      after = page.links.next && new URL(page.links.next, location.href).searchParams.get("after");
+      if (!after || jobs.length >= limit) return { jobs, more: Boolean(after) };
+    }
   } catch (problem) {
-    if (problem.status !== 404) throw problem;
+    if (problem?.status !== 403) throw problem;
+    const id = remembered(kind);
+    return { jobs: id.length > 0 ? (await list({ id })).jobs : [], local: true };
   }
 }
+
+export const deleteJob = (kind, id) => request(pathOf(kind, id), { method: "DELETE" });
+
+/** For a job that may have gone already. */
+export const discardJob = (kind, id) =>
+  deleteJob(kind, id).catch((problem) => {
+    if (problem.status !== 404) throw problem;
+  });

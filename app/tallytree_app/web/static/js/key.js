@@ -1,20 +1,18 @@
-// The bearer key. It lives in this tab's session storage, and never in an address.
+// The dialog that asks for the bearer key.
 
 import { answerOf, byId } from "./elements.js";
+import { currentKey, keepKey } from "./stored-key.js";
 
-const STORED = "tallytree-key";
 let asking = null;
-
-export const currentKey = () => sessionStorage.getItem(STORED);
 
 /** Whether a key was given. Requests that are refused together share one dialog. */
 export function askForKey(fault = "") {
   if (!asking) {
     byId("key-fault").textContent = fault;
+    byId("change-key").hidden = false;
     asking = answerOf(byId("key-dialog")).then((answer) => {
-      if (answer) sessionStorage.setItem(STORED, byId("key").value.trim());
+      if (answer) keepKey(byId("key").value);
       byId("key").value = "";
-      byId("change-key").hidden = !currentKey();
       asking = null;
       return Boolean(answer);
     });

@@ -1,67 +1,83 @@
-// Decides what the page shows. The address is `#KIND` for the start, and `#KIND/ID` for a job.
+// Decides what the page shows, and follows a job from its upload to its result.
 
+import { addressOf, readAddress } from "./address.js";
 import { Problem } from "./api.js";
 import { withoutStale } from "./changes.js";
-import { announce, answerOf, byId, element, fill, goTo } from "./elements.js";
-import { startView } from "./start.js";
-import { deleteJob, endOf, startJob } from "./jobs.js";
+import { deleteAfterAsking } from "./deleting.js";
+import { onDrop } from "./drops.js";
+import { announce, byId, element, fill, goTo } from "./elements.js";
+import { discardJob, endOf, newToken, startJob } from "./jobs.js";
 import { askForKey } from "./key.js";
 import { KINDS } from "./kinds.js";
 import { loadOpenApi } from "./openapi.js";
+import { speakOf } from "./option-words.js";
 import { hideProgress, showProgress } from "./progress.js";
 import { refusalView } from "./refusal.js";
 import { resultView } from "./result.js";
+import { startView } from "./start.js";
 
-let view = { calls: new AbortController() }; // what is shown: its kind, its job's id and history state, and its calls
-let work = { calls: new AbortController() }; // what is awaited, and the id of the job that Cancel deletes
+let view = { calls: new AbortController() }; // what is shown: its kind, its job's id and settings, and its calls
+let work = { calls: new AbortController() }; // what is awaited: whether it is an upload, and the job that Cancel deletes
 let refused = null; // the failed job whose refusal is shown
 
-const addressOf = ({ kind, id }) => (id ? `#${kind.route}/${id}` : `#${kind.route}`);
-
-function show(kind, id, title, build) {
+function show(place, title, build) {
   view.calls.abort();
-  view = { kind, id, state: id && history.state, calls: new AbortController() };
+  view = { ...place, calls: new AbortController() };
   document.title = `${title} · tallytree`;
   for (const link of document.querySelectorAll(".masthead nav a")) {
-    link.ariaCurrent = link.hash === addressOf({ kind }) ? "page" : null;
+    link.ariaCurrent = link.hash === addressOf({ kind: view.kind }) ? "page" : null;
   }
+  speakOf(view.kind);
   clearRefusal();
   fill(byId("view"), build(view.calls.signal));
   scrollTo(0, 0);
 }
 
+function notify(text) {
+  byId("view").prepend(element("p.notice", text));
+  announce(text);
+}
+
 function showStart(kind) {
-  show(kind, null, kind.title, () => startView(kind, (file, options) => run(kind, { file }, options)));
+  const isFirst = !view.kind;
+  show({ kind }, kind.title, (signal) =>
+    startView(kind, (files, options) => upload(kind, files, options), signal),
+  );
+  if (!isFirst) byId("view").querySelector("h1").focus({ preventScroll: true });
 }
 
 function showResult(kind, job, showColumns) {
-  // A result's own options also hold what the service filled in, which another reading may fill in differently.
-  const given = history.state?.options ?? job.result.options;
-  const rerun = (options) => run(kind, { job: job.id }, withoutStale(given, options));
+  const { settings } = readAddress();
+  const rerun = (options) => run(kind, { job: job.id }, withoutStale(job.options, options));
+  const keep = (changed) => {
+    const isShown = readAddress().id === job.id; // else the address is that of a recount
+    view.settings = changed;
+    if (isShown) history.replaceState(null, "", addressOf(view));
+  };
   const remove = async () => {
-    if (!(await answerOf(byId("delete-dialog")))) return;
-    await deleteJob(kind, job.id);
+    const said = await deleteAfterAsking(kind, job);
+    if (!said) return;
     history.replaceState(null, "", addressOf({ kind }));
     await open();
-    byId("view").prepend(element("p.notice", "The result was deleted."));
-    announce("The result was deleted.");
+    notify(said);
   };
-  show(kind, job.id, job.result.options.filename ?? kind.title, (signal) =>
-    resultView(kind, job, { given, showColumns, rerun, remove, signal }),
+  show({ kind, id: job.id, settings }, job.result.options.filename ?? kind.title, (signal) =>
+    resultView(kind, job, { settings, keep, showColumns, rerun, remove, signal }),
   );
+  onDrop((files) => upload(kind, files, {}));
   byId("view").querySelector("h1").focus({ preventScroll: true });
   announce(kind.headline(job.result));
 }
 
-/** A refusal goes above what is shown, which stays as it is. */
-function showRefusal(kind, problem, options) {
+/** A refusal goes above what is shown, which stays as it is. `again` repeats what failed. */
+function showRefusal(kind, problem, again) {
   refused = problem.job;
-  const retry = (chosen) => run(kind, { job: problem.job }, withoutStale(options, chosen));
+  const retry = (chosen) => run(kind, { job: problem.job }, withoutStale(problem.given, chosen));
   const dismiss = () => {
-    if (problem.job) attempt(kind, {}, () => deleteJob(kind, problem.job));
+    if (problem.job) attempt(kind, () => discardJob(kind, problem.job));
     returnToView();
   };
-  goTo(fill(byId("refusal"), refusalView(kind, problem, options, { retry, dismiss })).firstChild);
+  goTo(fill(byId("refusal"), refusalView(kind, problem, { retry, again, dismiss })).firstChild);
   announce("");
 }
 
@@ -72,56 +88,63 @@ function clearRefusal() {
 
 function returnToView() {
   if (!view.kind) return open(); // the service did not answer the page's first call
-  history.replaceState(view.state, "", addressOf(view));
+  history.replaceState(null, "", addressOf(view));
   clearRefusal();
   byId("view").querySelector("h1").focus();
 }
 
 /** Runs `steps` in place of whatever was awaited before, and shows their problem. */
-async function attempt(kind, options, steps) {
+async function attempt(kind, steps) {
   work.calls.abort();
-  const mine = (work = { calls: new AbortController() });
+  const mine = (work = { kind, calls: new AbortController() });
+  if (!refused) clearRefusal();
   try {
     await steps(mine.calls.signal, mine);
   } catch (error) {
     if (mine.calls.signal.aborted) return;
     if (!(error instanceof Problem)) throw error;
-    showRefusal(kind, error, options);
+    showRefusal(kind, error, () => attempt(kind, steps));
   } finally {
+    mine.isUpload = false;
     if (work === mine) hideProgress();
   }
 }
 
 function finish(kind, job, showColumns = false) {
-  if (job.status !== "done")
-    throw new Problem(
-      job.error ? { ...job.error, job: job.id } : { status: 404, detail: "the job was deleted" },
-    );
-  showResult(kind, job, showColumns);
+  if (job.status === "done") return showResult(kind, job, showColumns);
+  if (!job.error) throw new Problem({ status: 404, detail: "the job was deleted" });
+  throw new Problem({ ...job.error, job: job.id, given: job.options });
+}
+
+function upload(kind, files, options) {
+  if (files.length === 1) run(kind, { file: files[0] }, options);
+  else showRefusal(kind, new Problem({ detail: "drop one file at a time" }));
 }
 
 function run(kind, source, options) {
   // Whoever is looking at the columns sees what the change made of them.
   const showColumns = Boolean(source.job && byId("view").querySelector(".columns[open]"));
-  return attempt(kind, options, async (signal, mine) => {
-    const { id } = await startJob(kind, source, options, signal).catch((problem) => {
-      // A short job may fail before its POST is answered. An option that is refused makes no job.
-      if (problem?.job) return { id: problem.job };
-      if (source.job === refused && problem instanceof Problem) problem.job = refused;
+  const token = newToken();
+  let id = null;
+  return attempt(kind, async (signal, mine) => {
+    mine.isUpload = Boolean(source.file);
+    id ??= await startJob(kind, { ...source, token }, options, signal).catch((problem) => {
+      if (source.job === refused && problem instanceof Problem)
+        Object.assign(problem, { job: refused, given: options });
       throw problem;
     });
-    mine.id = id;
-    // The address keeps a job through a reload. A failed job does not say its options, so they go with it.
+    Object.assign(mine, { id, isUpload: false });
+    // The address keeps a job through a reload.
     const remember = () => {
-      const passing = location.hash !== addressOf(view);
-      history[passing ? "replaceState" : "pushState"]({ options }, "", addressOf({ kind, id }));
+      const isPassing = readAddress().id !== view.id;
+      history[isPassing ? "replaceState" : "pushState"](null, "", addressOf({ kind, id }));
     };
     if (refused) {
-      // Nothing would lead back to the failed job and its copy of the file.
+      // The new job takes the place of the failed one and its copy of the file.
       const failed = refused;
       remember();
       clearRefusal();
-      await deleteJob(kind, failed);
+      await discardJob(kind, failed);
     }
     const job = await endOf(kind, id, signal, remember);
     remember();
@@ -129,46 +152,51 @@ function run(kind, source, options) {
   });
 }
 
-/** Shows what the address names. */
-function open() {
-  const [, route, id] = location.hash.match(/^#([\w-]+)(?:\/(\w+))?/) ?? [];
+/** Shows what the address names. An upload goes on behind either start page. */
+async function open() {
+  const { route, id } = readAddress();
   const kind = KINDS.find((each) => each.route === route) ?? KINDS[0];
   if (!location.hash) history.replaceState(null, "", addressOf({ kind }));
-  const first = !view.kind;
-  return attempt(kind, history.state?.options ?? {}, async (signal, mine) => {
-    await loadOpenApi(signal);
-    const start = () => {
-      showStart(kind);
-      if (!first) byId("view").querySelector("h1").focus({ preventScroll: true });
-    };
-    if (!id) return start();
+  const { isUpload } = work;
+  if (isUpload && !id) return showStart(kind);
+  await attempt(kind, async (signal, mine) => {
     showProgress({ stage: "silent" });
+    await loadOpenApi(signal);
+    if (!id) return showStart(kind);
     try {
-      // Cancel deletes only a job that is known to be unfinished.
-      finish(
-        kind,
-        await endOf(kind, id, signal, (job) => {
-          if (job) mine.id = id;
-          if (view.kind !== kind || view.id) start();
-        }),
-      );
+      const job = await endOf(kind, id, signal, (unfinished) => {
+        if (unfinished) mine.id = id; // Cancel deletes only a job that is known to be unfinished
+        if (view.kind !== kind || view.id) showStart(kind);
+      });
+      finish(kind, job);
     } catch (problem) {
-      if (!signal.aborted) start();
+      if (!signal.aborted) showStart(kind);
       throw problem;
     }
   });
+  if (isUpload) notify("The upload was stopped, since you opened a result.");
 }
 
-byId("cancel").onclick = async () => {
-  const { id } = work;
-  if (!view.kind) showStart(KINDS[0]);
-  const { kind } = view;
-  returnToView();
-  await attempt(kind, {}, async () => {
-    if (id) await deleteJob(kind, id);
+/** The job's address stays until the service has said that the job is gone. */
+function cancel() {
+  const { kind, id } = work;
+  if (id && readAddress().id !== id) history.pushState(null, "", addressOf({ kind, id }));
+  attempt(kind, async () => {
+    hideProgress();
+    if (id) {
+      await discardJob(kind, id).catch((problem) => {
+        throw Object.assign(problem, {
+          detail: `the job is not cancelled, and this address opens it: ${problem.detail}`,
+        });
+      });
+    }
+    if (!view.kind) history.replaceState(null, "", addressOf({ kind }));
+    returnToView();
     announce("Cancelled.");
   });
-};
+}
+
+byId("cancel").onclick = cancel;
 byId("change-key").onclick = async () => (await askForKey()) && open();
 addEventListener("popstate", open);
 open();

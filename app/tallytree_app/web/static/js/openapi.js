@@ -9,15 +9,24 @@ export async function loadOpenApi(signal) {
   paths ??= (await requestJson("openapi.json", { signal })).paths;
 }
 
-const queryOf = (operation) => operation.parameters.filter((parameter) => parameter.in === "query");
+const queryOf = (operation) => (operation.parameters ?? []).filter((parameter) => parameter.in === "query");
+
+const answersOf = (kind) =>
+  Object.entries(paths).filter(([path, { get }]) => path.startsWith(`/v1/${kind.route}/`) && get);
 
 /** Each option's `name` and `schema`. */
 export const optionsOf = (kind) => queryOf(paths[`/v1/${kind.route}`].post);
 
+/** The same for all of its routes. The options come last, since a question's parameter may share a name with one. */
+export function parametersOf(kind) {
+  if (!paths) return [];
+  return [...answersOf(kind).flatMap(([, { get }]) => queryOf(get)), ...optionsOf(kind)];
+}
+
 /** Each download's `name`, `title` and `format`, and the names of its `parameters`. */
 export const downloadsOf = (kind) =>
-  Object.entries(paths)
-    .filter(([path, { get }]) => path.startsWith(`/v1/${kind.route}/`) && get?.["x-download"])
+  answersOf(kind)
+    .filter(([, { get }]) => get["x-download"])
     .map(([path, { get }]) => ({
       ...get["x-download"],
       name: path.split("/").pop(),

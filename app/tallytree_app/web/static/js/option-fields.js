@@ -2,17 +2,16 @@
 // options.js only arranges them. A field's `type` is a control of option-form.js.
 
 import { optionsOf } from "./openapi.js";
+import { spelled } from "./option-words.js";
 
 // The page sets the first two itself. The others do not change a result.
 const NOT_OFFERED = ["filename", "from_job", "backend", "algorithm"];
-
-const inWords = (word) => word.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
 
 /** Each value with its words, where the schema allows only certain values. */
 function choicesOf(schema, labels = {}) {
   if (schema.type === "boolean") return { true: "Yes", false: "No", ...labels };
   const values = schema.enum ?? (schema.const && [schema.const]);
-  return values && Object.fromEntries(values.map((value) => [value, labels[value] ?? inWords(`${value}`)]));
+  return values && Object.fromEntries(values.map((value) => [value, labels[value] ?? spelled(`${value}`)]));
 }
 
 function controlOf(schema) {
@@ -32,7 +31,7 @@ function fieldOf({ name, schema }, placed = { hint: schema.description }) {
   const methods = schema["x-methods"];
   return {
     name,
-    label: schema.title ?? inWords(name),
+    label: schema.title ?? spelled(name),
     default: schema.default,
     ...controlOf(schema),
     ...placed,

@@ -34,8 +34,8 @@ const CONTROLS = {
     ]),
   text: (spec, given) => single(spec, given, nameControl(spec, "None")),
   number(spec, given) {
-    const { min = "", step, placeholder = "", required = false } = spec;
-    return single(spec, given, [element("input", { type: "number", min, step, placeholder, required })]);
+    const { min = "", step, placeholder = "" } = spec;
+    return single(spec, given, [element("input", { type: "number", min, step, placeholder })]);
   },
   check(spec, given) {
     const control = element("input", { type: "checkbox", checked: Boolean(given) });
@@ -44,8 +44,7 @@ const CONTROLS = {
   list(spec, given) {
     let values = (given ?? []).map(String);
     const [control, suggestions] = nameControl(spec, "Choose…");
-    const ratio =
-      spec.ratio && element("input.ratio", { type: "text", value: spec.ratio, ariaLabel: "Ratio" });
+    const ratio = spec.ratio && element("input.ratio", { type: "text", value: spec.ratio, ariaLabel: "Ratio" });
     const chips = element("ul.chips");
     // What is chosen counts even if Add was not pressed.
     const read = () => {
@@ -91,9 +90,7 @@ const CONTROLS = {
 /** The controls, and `read()`, which gives `given` with their values in place of its own. */
 export function optionForm(groups, given) {
   const fields = new Map(
-    groups
-      .flatMap((group) => group.fields)
-      .map((spec) => [spec, CONTROLS[spec.type](spec, given[spec.name])]),
+    groups.flatMap((group) => group.fields).map((spec) => [spec, CONTROLS[spec.type](spec, given[spec.name])]),
   );
   const controls = Object.fromEntries([...fields].map(([spec, made]) => [spec.name, made.control]));
   const specs = Object.fromEntries([...fields.keys()].map((spec) => [spec.name, spec]));
@@ -122,7 +119,8 @@ export function optionForm(groups, given) {
   const read = () =>
     Object.fromEntries(
       Object.entries({ ...given, ...values() }).filter(
-        ([option, value]) => isSet(value, specs[option]) && !controls[option]?.disabled,
+        ([option, value]) =>
+          isSet(value, specs[option]) && (specs[option]?.isKept || !controls[option]?.disabled),
       ),
     );
   return { node: element("div.options", { oninput: update }, parts), read };

@@ -1,5 +1,6 @@
-// Where each option goes in the forms, and its words there. An option that is not named here is offered too.
+// Where each option goes in the forms, and its hint there. An option that is not named here is offered too.
 // A group with a title is folded away until it is used. `when` hides a field, and leaves it out, while it has no use.
+// One that `isKept` is sent even then, so that it is still there when it is of use again.
 
 function columnsOf(result) {
   const { columns = [], columns_used: used = [], columns_left_out: leftOut = [] } = result?.reading ?? {};
@@ -7,15 +8,15 @@ function columnsOf(result) {
 }
 
 const FILE_FIELDS = {
-  header: { label: "The first row" },
+  header: {},
   header_line: { hint: "Lines above it are left out." },
   skip_lines: { hint: "By number, from 1. Write none to keep all." },
   comment: {},
-  delimiter: { label: "Cells are split at" },
-  decimal: { label: "Decimal mark" },
-  sheet: { label: "Sheet" },
-  encoding: { label: "Text encoding", hint: "Such as cp1252." },
-  format: { label: "File format" },
+  delimiter: {},
+  decimal: {},
+  sheet: {},
+  encoding: { hint: "Such as cp1252." },
+  format: {},
   strict: {},
 };
 
@@ -34,49 +35,48 @@ export function electionLayout(result) {
   return [
     {
       fields: {
-        method: { label: "Method" },
-        seats: { label: "Seats", placeholder: "One winner" },
-        strength: { label: "Strength of a win" },
-        unranked: { label: "Unranked candidates", when: () => result?.num_voters !== null },
-        tie_break: { label: "Ties" },
+        method: {},
+        seats: { placeholder: "One winner" },
+        strength: { isKept: true },
+        unranked: { when: () => result?.num_voters !== null },
+        tie_break: {},
+        resamples: { placeholder: "None", hint: "Shows how sure each place is. 1,000 is usual." },
         seed: {
-          label: "Seed",
-          required: true,
-          when: (values) => values.tie_break === "random_ballot",
-          hint: "Announce it before the ballots are known. The same seed gives the same draw.",
+          when: (values) => values.tie_break === "random_ballot" || Boolean(values.resamples),
+          hint: "The same seed gives the same draw. To break ties, announce it before the ballots are known.",
         },
-        exclude: { label: "Exclude", names: candidates },
+        exclude: { names: candidates },
+        title: {},
       },
     },
     {
       title: "Debian’s procedure",
       fields: {
         default_option: {
-          label: "Default option",
           names: candidates,
           onchange: followDebian,
           hint: "An option that does not beat it is dropped.",
         },
-        quorum: { label: "Quorum", when: debian },
-        supermajority: { label: "Supermajority", names: candidates, ratio: "3:1", when: debian },
+        quorum: { when: debian },
+        supermajority: { names: candidates, ratio: "3:1", when: debian },
       },
     },
     {
       title: "Large elections",
       when: () => !result || result.num_candidates > 500,
       fields: {
-        analysis: { label: "Try the other rules at any size" },
-        matrices: { label: "Keep the matrices at any size" },
+        analysis: {},
+        matrices: {},
       },
     },
     {
       title: "Columns and voters",
       fields: {
-        question: { label: "Question", hint: "Where a form has several." },
+        question: { hint: "Where a form has several." },
         question_column: { suggestions },
-        columns: { label: "Columns of the ballot", suggestions, hint: "Places go best first." },
+        columns: { suggestions, hint: "Places go best first." },
         label: { suggestions, hint: "Where each column is a judge’s ballot." },
-        count: { label: "Column of voter counts", suggestions, hint: "With none, each row is one voter." },
+        count: { suggestions, hint: "With none, each row is one voter." },
         voter: { suggestions, hint: "Its cells never reach the result." },
         repeats: {},
       },
@@ -84,43 +84,42 @@ export function electionLayout(result) {
     {
       title: "Marks",
       fields: {
-        best: { label: "The numbers are" },
+        best: {},
         marks: { hint: "Add them best first." },
         no_mark: { hint: "Such as “Don’t know”." },
         separator: {},
       },
     },
-    { title: "Reading the file", fields: { layout: { label: "The table has" }, ...FILE_FIELDS } },
+    { title: "Reading the file", fields: { layout: {}, ...FILE_FIELDS } },
   ];
 }
 
 export function treeLayout(result) {
   const suggestions = columnsOf(result);
-  const column = (label, hint) => ({ label, hint, suggestions });
+  const column = (hint) => ({ hint, suggestions });
   return [
-    { fields: { maximum: { label: "Maximum tree: keep the heaviest edges" } } },
+    { fields: { maximum: {} } },
     {
       title: "Columns of edges",
       fields: {
-        source: column("Column of one end"),
-        target: column("Column of the other end"),
-        weight: column("Column of weights", "With none, every edge weighs 1."),
-        required: column("Column of edges already built"),
+        source: column(),
+        target: column(),
+        weight: column("With none, every edge weighs 1."),
+        required: column(),
       },
     },
     {
       title: "Points",
       fields: {
-        metric: { label: "Distance" },
+        metric: {},
         min_samples: {
-          label: "Neighbours that measure density",
           hint: "For clusters that leave noise out. Start with the smallest cluster’s size.",
         },
-        missing: { label: "More marks for a missing call", when: (values) => values.metric === "hamming" },
-        label: column("Column of names"),
-        coordinates: column("Columns of coordinates", "Latitude first."),
+        missing: { when: (values) => values.metric === "hamming" },
+        label: column(),
+        coordinates: column("Latitude first."),
       },
     },
-    { title: "Reading the file", fields: { layout: { label: "The table has" }, ...FILE_FIELDS } },
+    { title: "Reading the file", fields: { layout: {}, ...FILE_FIELDS } },
   ];
 }

@@ -42,5 +42,6 @@ export function makeCellsAsk(table, ask) {
 
   return (a, b) => {
     for (const cell of cells) cell.classList.toggle("asked", cell.dataset.a === a && cell.dataset.b === b);
+    table.querySelector(".asked :focus")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   };
 }

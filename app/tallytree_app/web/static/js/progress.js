@@ -12,6 +12,7 @@ const STAGES = {
   paths: "Finding the strongest paths",
   rank: "Ranking",
   committee: "Filling the seats",
+  resample: "Counting the resamples",
   draw: "Drawing ballots",
   analysis: "Trying the other rules",
   tree: "Finding the tree",

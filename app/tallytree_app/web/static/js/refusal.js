@@ -2,19 +2,24 @@
 
 import { answerButton, otherValues } from "./answers.js";
 import { button, element, fill, form } from "./elements.js";
+import { askForKey } from "./key.js";
 import { optionField, optionGroups } from "./option-fields.js";
 import { optionForm } from "./option-form.js";
 import { readingParts } from "./reading.js";
+import { currentKey } from "./stored-key.js";
 import { name, sentence } from "./words.js";
 
 // A refusal names only the next items of these lists, so the earlier ones stay.
 const GROWING = ["skip_lines", "no_mark"];
 
-export function refusalView(kind, problem, given, { retry, dismiss }) {
+/** `retry` takes other options for the problem's job, and `again` repeats the call as it was. */
+export function refusalView(kind, problem, { retry, again, dismiss }) {
   const close = button("button", "Dismiss", dismiss);
   if (!problem.job) {
-    return panel(problem.status === 404 ? "This result is not here" : "That did not work", problem, close);
+    const title = problem.status === 404 ? "This result is not here" : "That did not work";
+    return panel(title, sentence(problem.detail, kind), element("div.row", wayOn(problem, again), close));
   }
+  const { given } = problem;
   const others = optionForm(optionGroups(kind), given);
   const reread = (change) => retry({ ...others.read(), ...change });
   const choices = problem.choices?.length > 0 && choicesOf(kind, problem, given, reread);
@@ -24,7 +29,7 @@ export function refusalView(kind, problem, given, { retry, dismiss }) {
   };
   return panel(
     choices ? "A choice is needed" : "That did not work",
-    problem,
+    sentence(problem.detail, kind),
     choices,
     readingParts(kind, reading, reread, true),
     form(
@@ -36,8 +41,15 @@ export function refusalView(kind, problem, given, { retry, dismiss }) {
   );
 }
 
-function panel(title, { detail }, ...children) {
-  const said = element("div", { role: "alert" }, element("h2", title), element("p", sentence(detail)));
+function wayOn(problem, again) {
+  if (problem.passing) return button("button.primary", "Try again", again);
+  if (problem.status === 401) return button("button.primary", "Enter a key", again);
+  const withAnotherKey = async () => (await askForKey()) && again();
+  return problem.status === 404 && currentKey() && button("button.primary", "Use another key", withAnotherKey);
+}
+
+function panel(title, cause, ...children) {
+  const said = element("div", { role: "alert" }, element("h2", title), element("p", cause));
   return element("section.card.refusal", said, children);
 }
 

@@ -3,26 +3,38 @@
 import { downloadsCard } from "./downloads.js";
 import { announce, button, card, element, field, form, goTo } from "./elements.js";
 import { faultLine, reporting } from "./faults.js";
-import { currentKey } from "./key.js";
 import { optionGroups } from "./option-fields.js";
 import { optionForm } from "./option-form.js";
 import { readingParts } from "./reading.js";
+import { currentKey } from "./stored-key.js";
 import { counted, name } from "./words.js";
 
-/** `given` are the user's options. With `showColumns`, the columns are unfolded even if nothing was assumed. */
-export function resultView(kind, job, { given, showColumns, rerun, remove, signal }) {
+/**
+ * `settings` are those of the address, and `keep` puts others there.
+ * With `showColumns`, the columns are unfolded even if nothing was assumed.
+ */
+export function resultView(kind, job, { settings, keep, showColumns, rerun, remove, signal }) {
   const { result } = job;
-  const reread = (change) => rerun({ ...given, ...change });
+  const reread = (change) => rerun({ ...job.options, ...change });
+  const share = shareCard(remove);
+  const onSettings = (changed) => {
+    keep(changed);
+    share.querySelector("input").value = location.href;
+  };
   const assumed = result.reading?.assumptions?.length > 0;
   const reading = readingParts(kind, result.reading, reread, assumed || showColumns);
-  const { body, places, showReading, chosen = () => ({}) } = kind.parts(job, signal);
+  const { above, body, places, showReading, chosen, downloadFields } = kind.parts(job, {
+    settings,
+    onSettings,
+    rerun,
+    signal,
+  });
   const options = optionForm(optionGroups(kind, result), result.options);
   const change = card(
     `Change the ${kind.choices.toLowerCase()}`,
     form("form", () => rerun(options.read()), options.node, element("button.primary.wide", kind.again)),
   );
-  const downloads = downloadsCard(kind, job, chosen, signal);
-  const share = shareCard(remove);
+  const downloads = downloadsCard(kind, job, chosen, downloadFields, signal);
   const aside = { [kind.choices]: change, Downloads: downloads, Share: share };
   const jumps = {
     ...places,
@@ -47,7 +59,7 @@ export function resultView(kind, job, { given, showColumns, rerun, remove, signa
         Object.entries(jumps).map(([title, jump]) => button("button.small", title, jump)),
       ),
     ),
-    element("div.body", reading.length > 0 && element("section.card.reading", reading), body),
+    element("div.body", above, reading.length > 0 && element("section.card.reading", reading), body),
     element("aside", Object.values(aside)),
   );
 }

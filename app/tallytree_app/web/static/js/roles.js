@@ -53,9 +53,7 @@ export class Roles {
 
   options() {
     const { roles, plan, assumptions } = this.#reading;
-    const options = Object.fromEntries(
-      FRAME.filter((part) => part in plan).map((part) => [part, plan[part]]),
-    );
+    const options = Object.fromEntries(FRAME.filter((part) => part in plan).map((part) => [part, plan[part]]));
     for (const option of new Set(Object.values(roles))) {
       const columns = this.#sharing(option).flatMap((role) => this.#holders(role));
       // That no column has a role is no answer where the plan has not come to it, or only assumes it.

@@ -1,14 +1,20 @@
 // The start: a file that is dropped or chosen, pasted text, or an example.
 
 import { request } from "./api.js";
+import { onDrop } from "./drops.js";
 import { button, element, field, form } from "./elements.js";
 import { faultLine, reporting } from "./faults.js";
+import { jobList } from "./job-list.js";
 import { optionGroups } from "./option-fields.js";
 import { optionForm } from "./option-form.js";
 
-export function startView(kind, start) {
+// Each kind's pasted text, for Back. It may hold ballots, so it is never stored.
+const pasted = new Map();
+
+/** `start` takes a list of files, and their options. */
+export function startView(kind, start, signal) {
   const options = optionForm(optionGroups(kind), {});
-  const send = (file) => start(file, options.read());
+  const send = (...files) => start(files, options.read());
   const fault = faultLine();
 
   const picker = element("input.unseen", { type: "file" });
@@ -30,6 +36,8 @@ export function startView(kind, start) {
     spellcheck: false,
     wrap: "off",
     placeholder: kind.placeholder,
+    value: pasted.get(kind) ?? "",
+    oninput: () => pasted.set(kind, text.value),
   });
   const paste = form(
     "form.paste",
@@ -41,7 +49,7 @@ export function startView(kind, start) {
   const examples = kind.examples.map((example) => {
     const use = async () =>
       start(
-        new File([await request(`static/examples/${example.file}`)], example.file),
+        [new File([await request(`static/examples/${example.file}`)], example.file)],
         example.options ?? {},
       );
     return button("button.example", [element("strong", example.title), element("small", example.about)], () =>
@@ -49,7 +57,11 @@ export function startView(kind, start) {
     );
   });
 
-  const view = element(
+  onDrop(
+    (files) => send(...files),
+    (over) => zone.classList.toggle("over", over),
+  );
+  return element(
     "div.start",
     element("h1", { tabIndex: -1 }, kind.title),
     element("p.lead", kind.lead),
@@ -58,21 +70,9 @@ export function startView(kind, start) {
       element("div.sources", zone, paste),
       element("details.before", element("summary", kind.choices), options.node),
     ),
-    fault,
     element("h2", "Or try an example"),
     element("div.examples", examples),
+    fault,
+    jobList(signal),
   );
-
-  // A file that misses the zone would otherwise replace the page.
-  const dragged = (over) => (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    zone.classList.toggle("over", over && view.isConnected);
-    if (event.type !== "drop") return;
-    const { files } = event.dataTransfer;
-    fault.textContent = files.length === 1 ? "" : "Drop one file at a time.";
-    if (files.length === 1 && view.isConnected) send(files[0]);
-  };
-  Object.assign(document, { ondragover: dragged(true), ondragleave: dragged(false), ondrop: dragged(false) });
-  return view;
 }

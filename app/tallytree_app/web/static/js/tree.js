@@ -1,42 +1,56 @@
 // A spanning tree's result: totals, pictures, clusters, bottlenecks, edges and how the file was read.
 
 import { bottleneckCard } from "./bottleneck.js";
-import { clusterControls } from "./clusters.js";
+import { clusterControls, cutOf } from "./clusters.js";
 import { card, element, goTo } from "./elements.js";
+import { spelled } from "./option-words.js";
 import { picture } from "./picture.js";
 import { counted, name, names, number, prose, sentence } from "./words.js";
 
 // Pictures take a worker's time, so they wait until the slider rests.
 const REST_MILLISECONDS = 250;
+const NO_CLUSTERS =
+  "Edges that are already built stay whatever they weigh, so this tree would give false clusters and bottlenecks. " +
+  "For those, empty “Column of edges already built” under Options, and find it again.";
 
 /** The total, under the name of the column that it sums. */
 export function totalOf({ total_weight: total, weight_column: column, weight_unit: unit }) {
   return unit ? `Total distance: ${number(total)} ${unit}` : `Total ${column ?? "weight"}: ${number(total)}`;
 }
 
-export function treeParts(job, signal) {
+export function treeParts(job, { settings, onSettings, signal }) {
   const { result, links } = job;
   const cuttable = "clusters" in links && result.num_tree_edges > 0;
   const tree = picture(links["tree.svg"], "The tree", signal);
   const dendrogram = cuttable && picture(links["dendrogram.svg"], "The dendrogram", signal);
-  let cut = {};
-  let resting;
+  const weights = element("input", { type: "checkbox", checked: settings.with_weights === "true" });
+  const coordinates = element("input", { type: "checkbox" });
+  let cut = cuttable ? cutOf(settings) : {};
+  let resting = null;
+  const shown = () => ({ ...cut, ...(weights.checked && { with_weights: true }) });
   const draw = () => {
-    tree.draw(cut);
+    tree.draw(shown());
     if (dendrogram) dendrogram.draw(cut);
   };
   const onCut = (asked) => {
     cut = asked;
     clearTimeout(resting);
-    resting = setTimeout(draw, REST_MILLISECONDS);
+    onSettings(shown());
   };
-  const clusters = cuttable && clusterControls(job, onCut, signal);
-  draw();
+  const onFound = () => (resting = setTimeout(draw, resting === null ? 0 : REST_MILLISECONDS));
+  weights.onchange = () => {
+    onSettings(shown());
+    tree.draw(shown());
+  };
+  const clusters = cuttable && clusterControls(job, cut, { onCut, onFound, signal });
+  if (!cuttable) draw();
 
   const drawn = card(
     cuttable ? "The tree and its clusters" : "The tree",
+    result.completion && !cuttable && element("p.quiet", NO_CLUSTERS),
     clusters.controls,
     tree.node,
+    element("label.check.weights", weights, "Show the weights"),
     clusters.list,
   );
   const merges = cuttable && card("Dendrogram", dendrogram.node);
@@ -46,7 +60,9 @@ export function treeParts(job, signal) {
     body: [totalsCard(result), drawn, merges, bottleneck, edgesCard(result), reading],
     places: cuttable ? { Dendrogram: () => goTo(merges), Bottleneck: () => goTo(bottleneck) } : {},
     showReading: () => goTo(reading),
-    chosen: () => cut,
+    chosen: () => ({ ...shown(), with_coordinates: coordinates.checked || null }),
+    downloadFields:
+      result.options.metric && element("label.check", coordinates, "Add the ends’ coordinates to the rows"),
   };
 }
 
@@ -152,7 +168,7 @@ function readingCard({ reading, algorithm, backend }) {
         ),
         reading.notes.length > 0 && row("Notes", lines(reading.notes)),
       ],
-      row("Found by", `${algorithm}, on the ${backend === "cuda" ? "GPU" : "CPU"}`),
+      row("Found by", `${spelled(algorithm)}, on the ${backend === "cuda" ? "GPU" : "CPU"}`),
     ),
   );
 }

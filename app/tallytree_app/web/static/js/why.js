@@ -16,16 +16,16 @@ export function whyPanel(job, onAnswer, signal) {
 
   const ask = latestOnly(fault, async (a, b) => {
     [first.value, second.value] = [a, b];
+    node.classList.add("asked"); // from now on it stays in sight beside the table
     answer.ariaBusy = "true";
     try {
       const why = await requestJson(job.links.why, { query: { a, b }, signal });
       fill(
         answer,
         element("p", prose(why.sentence)),
-        element("dl", pathRow(a, b, why.path), pathRow(b, a, why.path_back)),
+        (why.path || why.path_back) && element("dl", pathRow(a, b, why.path), pathRow(b, a, why.path_back)),
       );
       onAnswer(a, b);
-      node.scrollIntoView({ block: "nearest" });
     } catch (problem) {
       fill(answer);
       throw problem;

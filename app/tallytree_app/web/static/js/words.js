@@ -1,6 +1,7 @@
 // Users' names, the service's messages and numbers, as they are shown.
 
 import { element } from "./elements.js";
+import { inWords } from "./option-words.js";
 
 const CONTROLS = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 const LETTER = "[\\u0590-\\u08ff\\ufb1d-\\ufdff\\ufe70-\\ufefc]";
@@ -21,9 +22,13 @@ export const prose = (text) =>
     .split(RIGHT_TO_LEFT)
     .map((part, at) => (at % 2 ? name(part) : part));
 
-/** A warning or a problem's detail, as a sentence. */
-export const sentence = (text) =>
-  prose(text.replace(/^[a-z](?![a-z]*[_=])/, (first) => first.toUpperCase()).replace(/[^.?]$/, "$&."));
+/** A warning or a problem's detail, as a sentence in the page's own words. */
+export const sentence = (text, kind) =>
+  prose(
+    inWords(text, kind)
+      .replace(/^[a-z](?![a-z]*[_=])/, (first) => first.toUpperCase())
+      .replace(/[^.?]$/, "$&."),
+  );
 
 /** Whole numbers are exact. Others keep two decimals, or six digits if that shows more. */
 export function number(value) {
