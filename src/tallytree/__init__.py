@@ -1,5 +1,12 @@
 """Exact Schulze rankings and minimum spanning trees, on a GPU or a CPU.
 
+>>> import tallytree as tt
+>>> tt.rank(tt.read_ballots("examples/lunch.txt")).winners
+['Curry']
+>>> tt.spanning_tree(tt.read_graph("examples/cables.csv")).total_weight
+545
+
+The examples in all docstrings take `tt` for tallytree and `np` for NumPy, and run in the root of a clone.
 Names load on first use, so importing the package costs nothing.
 """
 
@@ -13,17 +20,17 @@ if TYPE_CHECKING:
     from tallytree.elections.counting import rank as rank
     from tallytree.elections.counting import schulze as schulze
     from tallytree.elections.counting import strongest_paths as strongest_paths
-    from tallytree.elections.formats import read_ballots as read_ballots
     from tallytree.elections.meeting import Meeting as Meeting
     from tallytree.elections.meeting import rank_questions as rank_questions
     from tallytree.elections.pairwise import Pairwise as Pairwise
+    from tallytree.elections.read import read_ballots as read_ballots
     from tallytree.elections.result import ElectionResult as ElectionResult
     from tallytree.errors import BackendError as BackendError
     from tallytree.errors import InputError as InputError
-    from tallytree.graphs.formats import read_graph as read_graph
     from tallytree.graphs.graph import Graph as Graph
     from tallytree.graphs.hdbscan import HDBSCAN as HDBSCAN
     from tallytree.graphs.points import Points as Points
+    from tallytree.graphs.read import read_graph as read_graph
     from tallytree.graphs.spanning import spanning_tree as spanning_tree
     from tallytree.graphs.tree import SpanningTree as SpanningTree
 
@@ -44,8 +51,8 @@ _HOMES = {
     "SpanningTree": "graphs.tree",
     "rank": "elections.counting",
     "rank_questions": "elections.meeting",
-    "read_ballots": "elections.formats",
-    "read_graph": "graphs.formats",
+    "read_ballots": "elections.read",
+    "read_graph": "graphs.read",
     "schulze": "elections.counting",
     "spanning_tree": "graphs.spanning",
     "strongest_paths": "elections.counting",

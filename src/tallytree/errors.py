@@ -16,8 +16,19 @@ _LONGEST_LIST = 20
 class InputError(ValueError):
     """Input that cannot be used: what is wrong, where, and what to do.
 
-    Where an option would settle an ambiguity, `option` names it and `choices` lists its values.
-    `reading` is what had been made of a file by the time that it was refused.
+    Args:
+        cause: What is wrong.
+        line: The file's line that is at fault, from 1, if there is one.
+        option: The option that would settle an ambiguity, if there is one.
+        choices: That option's possible values.
+
+    Each is also an attribute. `reading` says how much of a file was understood before it was refused.
+
+    >>> try:
+    ...     tt.read_ballots("examples/annual_meeting.csv")
+    ... except tt.InputError as error:
+    ...     print(error.option, error.choices)
+    question ('Chair', 'Board')
     """
 
     reading: "Reading | None" = None
@@ -40,7 +51,18 @@ class LimitError(InputError):
 
 
 class BackendError(RuntimeError):
-    """CUDA was needed, and is missing, too small or failing."""
+    """CUDA was required, and the GPU is missing, too small or failing.
+
+    `backend="auto"` uses the CPU in those cases, and the result's `backend_reason` says why.
+
+    >>> graph = tt.read_graph("examples/cables.csv")
+    >>> try:
+    ...     tree = tt.spanning_tree(graph, backend="cuda")
+    ... except tt.BackendError:
+    ...     tree = tt.spanning_tree(graph, backend="cpu")
+    >>> tree.total_weight
+    545
+    """
 
 
 def quoted(text: object) -> str:

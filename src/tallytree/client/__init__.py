@@ -21,7 +21,22 @@ __all__ = ["Client", "Job", "JobSummary", "Jobs", "ServiceError"]
 
 
 class Client:
-    """The service at `url`. `progress` hears each stage's name, and how much of it is done, from 0 to 1."""
+    """A connection to a tallytree service.
+
+    Args:
+        url: The service's address, with any path prefix.
+        key: An API key, where the service has keys.
+        progress: A function that is called with each stage's name and the fraction done, from 0 to 1.
+        retries: How often a request is tried again after a lost connection or a busy service.
+
+    Attributes:
+        elections: Submits, finds and lists elections.
+        spanning_trees: The same for spanning trees.
+
+    >>> with tt.Client("http://localhost:8000") as client:
+    ...     client.elections.submit("examples/lunch.txt").wait().winners
+    ['Curry']
+    """
 
     def __init__(
         self, url: str, key: str | None = None, *, progress: Listener | None = None, retries: int = 8
@@ -38,6 +53,11 @@ class Client:
         )
 
     def close(self) -> None:
+        """Close the connections. A `with` block does this at its end. Jobs go on running.
+
+        >>> client = tt.Client("http://localhost:8000")
+        >>> client.close()
+        """
         self._connection.close()
 
     def __enter__(self) -> Self:

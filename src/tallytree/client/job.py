@@ -63,7 +63,22 @@ _DEPENDENTS = {
 
 
 class Job(Generic[Report]):
-    """A job as it stood when the service was last asked."""
+    """A job on the service, as it stood when the service was last asked. `submit` and `get` return one.
+
+    Attributes:
+        id: What `get` finds it by.
+        status: `queued`, `running`, `done`, `failed` or `cancelled`.
+        stage: The stage that it is in.
+        fraction: How much of that stage is done, from 0 to 1.
+        options: The options as they were given.
+        result: Once it is done, the model that a local result's `report()` gives. Otherwise None.
+        error: Where it failed, the exception that `wait` raises. Otherwise None.
+        links: The paths of its questions and downloads, by name.
+
+    >>> job = tt.Client("http://localhost:8000").elections.submit("examples/lunch.txt")
+    >>> job.wait().winners, job.status, "report.html" in job.links
+    (['Curry'], 'done', True)
+    """
 
     def __init__(self, jobs: "Jobs[Report]", reply: httpx.Response) -> None:
         self._jobs = jobs
@@ -82,12 +97,30 @@ class Job(Generic[Report]):
         self._path = self._jobs._route(state.links["self"])
 
     def refresh(self) -> Self:
-        """Ask how the job stands, without waiting."""
+        """Update the job's attributes without waiting, and return the job.
+
+        >>> job = tt.Client("http://localhost:8000").elections.submit("examples/lunch.txt")
+        >>> job.refresh().status in ("queued", "running", "done")
+        True
+        """
         self._take(self._connection.send("GET", self._path))
         return self
 
     def wait(self, timeout: float | None = None) -> Report:
-        """The result, or the job's error raised. After a `TimeoutError` the job goes on."""
+        """Wait for the job to end, and return its result.
+
+        Args:
+            timeout: The most seconds to wait. By default there is no limit.
+
+        Raises:
+            InputError: The file or an option cannot be used.
+            ServiceError: The job failed or was cancelled, or the service cannot be reached.
+            TimeoutError: The time ran out. The job goes on.
+
+        >>> job = tt.Client("http://localhost:8000").elections.submit("examples/lunch.txt")
+        >>> job.wait(timeout=60).winners
+        ['Curry']
+        """
         check_type(timeout, Real | None, "timeout", "a number of seconds")
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         while self.status in ("queued", "running"):
@@ -101,10 +134,16 @@ class Job(Generic[Report]):
         return self.result
 
     def recount(self, **options: object) -> "Job[Report]":
-        """A new job on the same upload, which reads the file as this one did.
+        """Start a new job on the same upload, even if this one failed.
 
-        It keeps the reading options, such as `count` and `sheet`; None unsets one. It keeps no rule, such as
-        `seats`. Choosing another sheet, header, layout or question unsets what was chosen under the old one.
+        Args:
+            **options: As for `submit`. The options for reading the file, such as `count` and `sheet`, are
+                kept from this job; None unsets one. Rules, such as `seats`, are not kept. Choosing another
+                sheet, header, layout or question unsets what was chosen under the old one.
+
+        >>> job = tt.Client("http://localhost:8000").elections.submit("examples/lunch.txt")
+        >>> job.recount(exclude=["Curry"]).wait().num_candidates
+        3
         """
         kept = {
             name: value for name, value in self.options.items() if name in self._jobs._reading.model_fields
@@ -115,7 +154,19 @@ class Job(Generic[Report]):
         return self._jobs._start({**kept, **options, "from_job": self.id}, {})
 
     def ask(self, question: str, /, **parameters: object) -> Any:
-        """The answer at one of `links`: its model where it has one, else its JSON as a dict."""
+        """Wait for the job, and ask a question about its result.
+
+        Args:
+            question: A name in `links`, such as `why`, `analysis`, `clusters`, `bottleneck` or `uniqueness`.
+            **parameters: The question's own, such as `a` and `b` for `why`, or `threshold` for `clusters`.
+
+        Returns:
+            A model for those five, and a dict for any other JSON, such as `edges`.
+
+        >>> job = tt.Client("http://localhost:8000").elections.submit("examples/lunch.txt")
+        >>> job.ask("why", a="Curry", b="Soup").winner
+        'Curry'
+        """
         answer = io.BytesIO()
         self._fetch(question, parameters, answer)
         if question in _ANSWERS:
@@ -126,7 +177,16 @@ class Job(Generic[Report]):
             raise InputError(f"{quoted(question)} is not JSON; save it with download") from None
 
     def download(self, name: str, file: File, /, **parameters: object) -> None:
-        """Save one of `links` to a path or a binary file, which is touched only once all has arrived."""
+        """Wait for the job, and save one of its downloads.
+
+        Args:
+            name: A name in `links`, such as `report.html` or `tree.csv`.
+            file: A path or a binary file. Nothing is written to it until the whole download has arrived.
+            **parameters: The download's own, such as `threshold` for `clusters.csv`.
+
+        >>> job = tt.Client("http://localhost:8000").elections.submit("examples/lunch.txt")
+        >>> job.download("report.html", "lunch.html")
+        """
         if not (isinstance(file, str | os.PathLike) or hasattr(file, "write")) or isinstance(
             file, io.TextIOBase
         ):
@@ -143,7 +203,11 @@ class Job(Generic[Report]):
                 raise InputError(f"cannot write {quoted(file)}: {failure.strerror}") from None
 
     def delete(self) -> None:
-        """Cancel the job, and delete all that it stored. One that is already gone is no error."""
+        """Cancel the job, and delete all that it stored. A job that is already gone is no error.
+
+        >>> job = tt.Client("http://localhost:8000").elections.submit("examples/lunch.txt")
+        >>> job.delete()
+        """
         with unless_missing():
             self._connection.send("DELETE", self._path)
 

@@ -26,7 +26,12 @@ _CHECKED_BYTES = 8 * 1024 * 1024
 
 
 class Jobs(Generic[Report]):
-    """The elections, or the spanning trees, of one key."""
+    """`client.elections` or `client.spanning_trees`: the jobs of that kind that belong to the client's key.
+
+    >>> client = tt.Client("http://localhost:8000")
+    >>> client.spanning_trees.submit("examples/cables.csv").wait().total_weight
+    545
+    """
 
     def __init__(
         self,
@@ -43,9 +48,17 @@ class Jobs(Generic[Report]):
         self._pack = pack
 
     def submit(self, file: object, **options: object) -> "Job[Report]":
-        """Upload a path, a binary file, a data frame, or the library's object for this kind of job.
+        """Upload a file and start a job, without waiting for it. It runs whether or not anyone waits.
 
-        The job goes on whether or not anyone waits for it.
+        Args:
+            file: A path, a binary file, or a pandas, Polars or Arrow table. Or `Ballots` or `Pairwise` for
+                an election, and `Graph` or `Points` for a tree.
+            **options: Those of `read_ballots` and `rank`, or of `read_graph` and `spanning_tree`.
+
+        >>> client = tt.Client("http://localhost:8000")
+        >>> job = client.elections.submit("examples/annual_meeting.csv", question="Board", seats=2)
+        >>> job.wait().elected
+        ['Lindqvist', 'Haddad']
         """
         if isinstance(file, str | os.PathLike) and not options.get("filename"):
             options["filename"] = Path(file).name
@@ -71,11 +84,27 @@ class Jobs(Generic[Report]):
             return self._start(options, {"Content-Length": str(size)}, pieces)
 
     def get(self, id: str) -> "Job[Report]":
+        """Find an earlier job.
+
+        Args:
+            id: The job's `id`.
+
+        >>> client = tt.Client("http://localhost:8000")
+        >>> job_id = client.elections.submit("examples/lunch.txt").id
+        >>> client.elections.get(job_id).wait().winners
+        ['Curry']
+        """
         check_type(id, str, "id", "a job's id, as text")
         return Job(self, self._connection.send("GET", f"{self._path}/{quote(id, safe='')}"))
 
     def list(self) -> Iterator[JobSummary]:
-        """Newest first. Pages are fetched as they are needed."""
+        """Yield a `JobSummary` of each job, newest first. Pages are fetched as they are needed.
+
+        >>> client = tt.Client("http://localhost:8000")
+        >>> job = client.elections.submit("examples/lunch.txt")
+        >>> job.id in (summary.id for summary in client.elections.list())
+        True
+        """
         link: str | None = self._path
         while link:
             page = parsed(Page, self._connection.send("GET", self._route(link)).content)

@@ -15,7 +15,18 @@ Report = TypeVar("Report", bound=BaseModel)
 
 
 class ServiceError(OSError):
-    """The service was not reached, refused, or failed the job. `status` is the HTTP status, if any."""
+    """The service was not reached, refused the request, or failed the job.
+
+    Args:
+        cause: What went wrong.
+        status: The HTTP status, if there was one. It is also an attribute.
+
+    >>> try:
+    ...     tt.Client("http://localhost:8000").elections.get("0" * 32)
+    ... except tt.ServiceError as error:
+    ...     print(error.status)
+    404
+    """
 
     def __init__(self, cause: str, status: int | None = None) -> None:
         super().__init__(cause)
@@ -23,6 +34,14 @@ class ServiceError(OSError):
 
 
 class JobSummary(BaseModel):
+    """A job in a list: its `id`, its `status`, when it was `created`, and its upload's `filename`.
+
+    >>> client = tt.Client("http://localhost:8000")
+    >>> job = client.elections.submit("examples/lunch.txt")
+    >>> next(client.elections.list()).filename
+    'lunch.txt'
+    """
+
     id: str
     status: str
     created: datetime

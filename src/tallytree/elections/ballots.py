@@ -33,7 +33,24 @@ class Ballot(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ballots:
-    """Make them with `read_ballots` or `Ballots.from_ranks`."""
+    """An election's ballots. Make them with `read_ballots` or `Ballots.from_ranks`, not directly.
+
+    Attributes:
+        candidates: Their names.
+        unranked: The file's own rule for candidates that a ballot leaves out, if it states one.
+        withdrawn: The candidates that the file itself takes out of the count.
+        reading: How the file was read, and what was assumed. None if there was no file.
+        warnings: What was unusual in the input.
+
+    `marks`, `fingerprint` and `origin` are for tallytree's own use. Indexing and iterating give the rows,
+    with each candidate as a position in `candidates`.
+
+    >>> ballots = tt.read_ballots("examples/lunch.txt")
+    >>> ballots.candidates, ballots.num_voters
+    (('Soup', 'Tacos', 'Curry', 'Noodles'), 25)
+    >>> ballots[0]
+    Ballot(tiers=[[0], [1], [2], [3]], no_opinion=[], voters=8)
+    """
 
     candidates: tuple[str, ...]
     marks: Marks
@@ -61,11 +78,20 @@ class Ballots:
         *,
         no_opinion: ArrayLike | None = None,
     ) -> "Ballots":
-        """Ballots from a voters × candidates array: smaller is better, and NaN is unranked.
+        """Make ballots from an array of ranks.
 
-        `counts` says how many voters cast each row. Where the mask `no_opinion` is true, that
-        candidate stays out of that voter's comparisons. Without `candidates`, they are named by their
-        positions, even in a frame: `read_ballots` takes a frame's own names.
+        Args:
+            ranks: A row for each voter and a column for each candidate. Smaller is better, equal numbers
+                tie, and NaN is unranked.
+            candidates: The columns' names. Without them, candidates are named by their positions, even in
+                a frame; `read_ballots` takes a frame's own names.
+            counts: How many voters cast each row. By default one.
+            no_opinion: A mask of the same shape as `ranks`. Where it is true, that candidate stays out of
+                that voter's comparisons.
+
+        >>> ballots = tt.Ballots.from_ranks([[1, 2, 3], [np.nan, 1, 2]], ["Ash", "Birch", "Cedar"], [2, 3])
+        >>> tt.rank(ballots).ranking
+        [['Birch'], ['Cedar'], ['Ash']]
         """
         from tallytree.kernels.schulze.ranks_to_marks import marks_from_ranks
 
@@ -89,11 +115,12 @@ class Ballots:
 
     @cached_property
     def num_voters(self) -> int:
+        """How many voters cast the ballots, blank ones included."""
         return total(self.marks.counts)
 
     @cached_property
     def short_marks(self) -> Marks:
-        """The same votes as `marks`, in fewer rows where that is quick to do."""
+        """The same votes as `marks`, in fewer rows where that is quick to do. For tallytree's own use."""
         return with_pairs_merged(self.marks, len(self.candidates))
 
     @property
@@ -122,14 +149,21 @@ class Ballots:
         return f"<Ballots: {self.num_voters:,} voters, {len(self.candidates):,} candidates>"
 
     def recast(self, counts: NDArray[np.int64]) -> "Ballots":
-        """The same rows, with the same number of voters shared out among them in another way."""
+        """The same rows, with the voters shared out among them in another way. For tallytree's own use."""
         recast = copy(self)
         marks = self.marks._replace(counts=counts)
         vars(recast).update(marks=marks, short_marks=marks)
         return recast
 
     def only(self, positions: ArrayLike) -> "Ballots":
-        """The same ballots, had only the candidates at these positions stood, in this order."""
+        """The same ballots, as if only some of the candidates had stood.
+
+        Args:
+            positions: Those candidates' positions in `candidates`, in the order wanted.
+
+        >>> tt.read_ballots("examples/lunch.txt").only([2, 0]).candidates
+        ('Curry', 'Soup')
+        """
         from tallytree.kernels.schulze.ranks_to_marks import marks_among
 
         kept = checked_positions(positions, len(self.candidates), "positions")

@@ -1,6 +1,6 @@
 """From an election and its rules to a result."""
 
-from typing import Any, get_args
+from typing import Any, Unpack, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +9,7 @@ from tallytree.elections.analysis import intervals
 from tallytree.elections.analysis.sparsity import sparse_ballots, sparse_battles
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import position_of
+from tallytree.elections.keywords import RankKeywords, SchulzeKeywords
 from tallytree.elections.methods import METHODS
 from tallytree.elections.options import ElectionOptions, Rules, Strength, Unranked
 from tallytree.elections.outcome import decide
@@ -16,6 +17,7 @@ from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.result import RECOUNTED_CANDIDATES, ElectionResult
 from tallytree.elections.tally import Tally
 from tallytree.errors import InputError
+from tallytree.io.keywords import lists_options
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.jit import always_compile
 from tallytree.kernels.schulze.marks import are_strict
@@ -25,17 +27,27 @@ from tallytree.options import BackendChoice, BackendOptions
 _COUNTS_IN_ANALYSIS = 3
 
 
+@lists_options(Rules)
 def schulze(
     ballots: Ballots | Pairwise,
     strength: Strength | None = None,
     backend: BackendChoice = "auto",
     *,
     unranked: Unranked | None = None,
-    **rules: object,
+    **rules: Unpack[SchulzeKeywords],
 ) -> ElectionResult:
-    """Rank the candidates. The other keywords are those of `Rules`, such as `seats` and `exclude`.
+    """Rank the candidates by the Schulze method. It takes the same rules as `rank`.
 
-    `strength` is `winning_votes`, unless `default_option` asks for Debian's procedure.
+    Args:
+        ballots: From `read_ballots`, `Ballots.from_ranks` or `Pairwise`.
+        strength: How a defeat is measured. By default `winning_votes`, or under Debian's procedure
+            `winning_then_losing`.
+        backend: `auto`, `cuda` or `cpu`. All give the same result.
+        unranked: Whether those whom a ballot leaves out come `last` on it, or are `ignored`.
+        **rules: The other rules of the count, such as `seats` and `exclude`.
+
+    >>> tt.schulze(tt.read_ballots("examples/lunch.txt"), strength="margin").ranking
+    [['Curry'], ['Soup', 'Noodles'], ['Tacos']]
     """
     if not isinstance(ballots, Ballots | Pairwise):
         raise InputError(
@@ -47,15 +59,39 @@ def schulze(
     return count_election(ballots, ElectionOptions.part_of(given), {})
 
 
-def rank(election: Ballots | Pairwise, method: str = "schulze", **rules: Any) -> ElectionResult:
-    """Rank the candidates by any method. It is the same call as `schulze`."""
+@lists_options(Rules)
+def rank(
+    election: Ballots | Pairwise, method: str = "schulze", **rules: Unpack[RankKeywords]
+) -> ElectionResult:
+    """Rank the candidates by any method.
+
+    Args:
+        election: From `read_ballots`, `Ballots.from_ranks` or `Pairwise`.
+        method: How to count, such as `ranked_pairs`, `instant_runoff`, `bradley_terry` or `stv`.
+        **rules: The other rules of the count, such as `seats`, `exclude` and `resamples`.
+
+    >>> tt.rank(tt.read_ballots("examples/lunch.txt")).winners
+    ['Curry']
+    >>> scores = tt.rank(tt.read_ballots("examples/battles.csv"), "bradley_terry").scores
+    >>> round(scores["falcon-large"])
+    1156
+    """
     return schulze(election, method=method, **rules)
 
 
 def strongest_paths(matrix: ArrayLike | Pairwise, backend: BackendChoice = "auto") -> NDArray[Any]:
-    """Pairwise counts in, path strengths in winning votes out, of the same integer type, diagonal 0.
+    """The strength of the strongest path between each two candidates, in winning votes.
 
-    For a frame, the rows and columns of the result are in the order of its columns.
+    Args:
+        matrix: Head-to-head counts: `matrix[i, j]` voters prefer candidate i to candidate j.
+        backend: `auto`, `cuda` or `cpu`. All give the same result.
+
+    Returns:
+        An array of the same integer type, with 0 on the diagonal. For a frame, its rows and columns are in
+        the order of the frame's columns.
+
+    >>> tt.strongest_paths([[0, 6, 4], [3, 0, 7], [5, 2, 0]]).tolist()
+    [[0, 6, 6], [5, 0, 7], [5, 5, 0]]
     """
     chosen = BackendOptions.parse({"backend": backend}).backend
     pairwise = matrix if isinstance(matrix, Pairwise) else Pairwise(matrix)

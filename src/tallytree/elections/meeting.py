@@ -3,45 +3,78 @@
 import io
 import os
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, Unpack
 
 from tallytree.arguments import check_type, checked_path
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.contests import PerQuestion, count_each
 from tallytree.elections.formats import read_ballots
+from tallytree.elections.keywords import MeetingKeywords
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.report import MeetingReport
 from tallytree.elections.result import ElectionResult
 from tallytree.elections.run import run_election
+from tallytree.io.keywords import lists_options
 from tallytree.io.source import File
 
 
 @dataclass(frozen=True)
 class Meeting:
-    """What `rank_questions` returns. `results` has an `ElectionResult` for each question, in the file's
-    order."""
+    """Every contest of one form, as `rank_questions` returns them.
+
+    Args:
+        title: The name on the report.
+        results: An `ElectionResult` for each question, in the file's order.
+
+    >>> meeting = tt.rank_questions("examples/annual_meeting.csv", title="Annual meeting")
+    >>> {question: result.winners for question, result in meeting.results.items()}
+    {'Chair': ['Okafor'], 'Board': ['Lindqvist']}
+    """
 
     title: str | None
     results: dict[str, ElectionResult]
 
     def report(self) -> MeetingReport:
-        """The results as `--json` gives them."""
+        """The results as the model that `--json` prints.
+
+        >>> meeting = tt.rank_questions("examples/annual_meeting.csv", title="Annual meeting")
+        >>> [contest.question for contest in meeting.report().contests]
+        ['Chair', 'Board']
+        """
         return MeetingReport(title=self.title, contests=[result.report() for result in self.results.values()])
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one HTML report, with a section for each contest."""
+        """Write one HTML report, with a section for each contest.
+
+        Args:
+            path: The file to write.
+
+        >>> meeting = tt.rank_questions("examples/annual_meeting.csv", title="Annual meeting")
+        >>> meeting.save("meeting.html")
+        """
         with io.BytesIO() as page:
             self.write(page)
             checked_path(path).write_bytes(page.getvalue())
 
     def write(self, file: IO[bytes]) -> None:
-        """As `save`, to a binary file."""
+        """Write the report of `save` to an open file.
+
+        Args:
+            file: A binary file.
+
+        >>> meeting = tt.rank_questions("examples/annual_meeting.csv", title="Annual meeting")
+        >>> with open("meeting.html", "wb") as file:
+        ...     meeting.write(file)
+        """
         from tallytree.elections.exports.html_report import meeting_page
 
         file.write(meeting_page(self.title, [result.counted() for result in self.results.values()]))
 
 
-def rank_questions(file: File | Any, per_question: PerQuestion | None = None, **options: Any) -> Meeting:
+@lists_options(ElectionOptions)
+def rank_questions(
+    file: File | Any, per_question: PerQuestion | None = None, **options: Unpack[MeetingKeywords]
+) -> Meeting:
     """Count every contest of a form's export.
 
     Args:

@@ -18,9 +18,17 @@ from tallytree.labels import column_labels
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Pairwise:
-    """`matrix[i, j]` voters prefer candidate i to candidate j. The diagonal means nothing.
+    """An election given as its head-to-head counts.
 
-    A frame's rows are matched with its columns by their labels.
+    Args:
+        matrix: `matrix[i, j]` voters prefer candidate i to candidate j. The diagonal is ignored. A frame's
+            rows are matched with its columns by their labels.
+        candidates: Their names. Without them, candidates are named by their positions.
+
+    `read_ballots` sets `reading`, `warnings`, `fingerprint` and `origin`, which describe the file.
+
+    >>> tt.rank(tt.Pairwise([[0, 6, 4], [3, 0, 7], [5, 2, 0]], ["Ash", "Birch", "Cedar"])).ranking
+    [['Ash'], ['Birch'], ['Cedar']]
     """
 
     matrix: NDArray[Any]
@@ -58,6 +66,7 @@ class Pairwise:
 
     @property
     def largest_count(self) -> int:
+        """The largest number in the matrix."""
         return int(vars(self)["_largest"])
 
     def __repr__(self) -> str:

@@ -43,6 +43,19 @@ RECOUNTED_CANDIDATES = 500
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ElectionResult:
+    """What `rank` and `schulze` return. The matrices, sets and alternatives are computed when first read.
+
+    Attributes:
+        options: The rules as they were applied, with each default filled in.
+        intervals: With `resamples`, how sure each candidate's place is. Otherwise None.
+
+    >>> result = tt.rank(tt.read_ballots("examples/lunch.txt"))
+    >>> result.winners, result.condorcet_winner
+    (['Curry'], None)
+    >>> result.ranking
+    [['Curry'], ['Soup', 'Noodles'], ['Tacos']]
+    """
+
     _tally: Tally
     _outcome: Outcome
     options: ElectionOptions
@@ -66,6 +79,7 @@ class ElectionResult:
 
     @property
     def winners(self) -> list[str]:
+        """The winner, or all who tie for first place. Under a committee method, `elected` and `undecided`."""
         return list(self._outcome.winners)
 
     @property
@@ -80,10 +94,12 @@ class ElectionResult:
 
     @property
     def ties_broken(self) -> list[list[str]]:
+        """Each tie that the draw broke, in the order drawn."""
         return self._outcome.ties_broken
 
     @property
     def dropped(self) -> list[Dropped]:
+        """The options that Debian's procedure dropped, each with the rule that it failed."""
         return self._outcome.dropped
 
     @cached_property
@@ -173,16 +189,19 @@ class ElectionResult:
 
     @cached_property
     def warnings(self) -> list[str]:
+        """What to check before publishing, such as another rule that would change the winner."""
         others = self.alternatives if self._tries_other_rules else []
         changes = sensitivity.warnings_of(others, self._tally, self.options)
         return [*self._tally.election.warnings, *self._outcome.warnings, *self._advice, *changes]
 
     @property
     def num_candidates(self) -> int:
+        """How many stood, without those who were withdrawn or excluded."""
         return self._tally.size
 
     @property
     def num_voters(self) -> int | None:
+        """How many voted, blank ballots included. None for head-to-head counts."""
         election = self._tally.election
         return election.num_voters if isinstance(election, Ballots) else None
 
@@ -195,36 +214,62 @@ class ElectionResult:
 
     @property
     def reading(self) -> Reading | None:
+        """How the file was read, and what was assumed. None if there was no file."""
         return self._tally.election.reading
 
     @property
     def sha256(self) -> str | None:
-        """Of the ballot file as it was given; None where the election came from no file."""
+        """The SHA-256 of the ballot file as it was given. None if there was no file."""
         fingerprint = self._tally.election.fingerprint
         return fingerprint() if fingerprint else None
 
     @property
     def backend(self) -> Backend:
+        """Where the count ran: `cuda` or `cpu`."""
         return self._outcome.ran.backend
 
     @property
     def backend_reason(self) -> str:
+        """Why it ran there."""
         return self._outcome.ran.reason
 
     @property
     def fell_back(self) -> bool:
+        """Whether the CPU took over from a GPU that was too small or failed."""
         return self._outcome.ran.fell_back
 
     @property
     def timings(self) -> dict[str, float]:
+        """The seconds that each stage took."""
         return dict(self._tally.timings)
 
     def why(self, a: str, b: str) -> Why:
-        """The head-to-head counts, the strongest path each way, and what follows from them."""
+        """Say why one candidate beats another, or does not.
+
+        Args:
+            a: One candidate's name.
+            b: The other's.
+
+        Returns:
+            The head-to-head `votes` and `against`, the strongest `path` and `path_back`, the `winner`, and
+            a `sentence` that says it in words.
+
+        >>> result = tt.rank(tt.read_ballots("examples/lunch.txt"))
+        >>> why = result.why("Curry", "Soup")
+        >>> why.winner, why.votes, why.against
+        ('Curry', 17, 8)
+        """
         return explain(self._aside(), self.report(), [(a, b)])[0]
 
     def report(self) -> ElectionReport:
-        """The result as the service gives it. A large election's analysis needs `analysis=True`."""
+        """The result as the model that the service and `--json` give.
+
+        Above 500 candidates it leaves out some of the analysis, unless the count had `analysis=True`.
+
+        >>> result = tt.rank(tt.read_ballots("examples/lunch.txt"))
+        >>> result.report().model_dump_json(include={"winners"})
+        '{"winners":["Curry"]}'
+        """
         has_sets = self.options.analysis or self.num_candidates <= KEPT_CANDIDATES or self.condorcet_winner
         analysis = Analysis(
             condorcet_winner=self.condorcet_winner,
@@ -237,7 +282,17 @@ class ElectionResult:
         return ElectionReport(**vars(analysis), **rest)
 
     def save(self, path: str | os.PathLike[str], download: str | None = None) -> None:
-        """Write a download, such as `report.html` or `ballots.blt`: by default the one that `path` names."""
+        """Write the report, the ranking, a matrix or the ballots to a file.
+
+        Args:
+            path: The file to write. The end of its name chooses the download, as in `2026-ranking.csv`.
+            download: Which download to write, whatever the file's name: `report.html`, `ranking.csv`,
+                `pairwise.csv`, `strongest_paths.csv`, `ballots.blt` and so on.
+
+        >>> result = tt.rank(tt.read_ballots("examples/lunch.txt"))
+        >>> result.save("report.html")
+        >>> result.save("lunch.csv", "ranking.csv")
+        """
         from tallytree.elections.exports import download_for
 
         path = checked_path(path)
@@ -248,7 +303,7 @@ class ElectionResult:
             write(file)
 
     def counted(self) -> Counted:
-        """What the downloads are made from."""
+        """What the downloads are made from. For tallytree's own use."""
         return Counted(self.report(), self._aside, lambda: self.sha256)
 
     def __repr__(self) -> str:

@@ -24,14 +24,25 @@ Rows = Callable[[ArrayLike], pa.Table]
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Graph:
-    """Edge i joins `sources[i]` and `targets[i]`. Vertices count from 0.
+    """An undirected, weighted graph. Edge i joins `sources[i]` and `targets[i]`.
 
-    Weights stay exact, as int64 or float64. Without them every edge weighs 1. An infinite weight
-    means no edge, and keeps its index. Arrays that already have the right type are not copied, so
-    leave them unchanged while the graph is in use.
+    Args:
+        sources: One end of each edge. Vertices count from 0.
+        targets: The other end.
+        weights: They stay exact, as int64 or float64. Without them every edge weighs 1. An infinite weight
+            means no edge, and keeps its index.
+        num_vertices: Set it to add isolated vertices after the last one that an edge touches.
+        names: A name for each vertex. By default its number.
+        required: True for each edge that exists already and must stay in the tree.
+        positions: An x and a y for each vertex, for pictures. y points up.
+        rows: A function from edge indices to an Arrow table of the input's own rows, for downloads.
 
-    `required` marks the edges that exist already and must stay. `positions` places the vertices in a
-    picture, with y pointing up. `rows` gives the input's own rows for some edges, with every column.
+    Arrays that already have the right type are not copied, so leave them unchanged while the graph is in
+    use. A graph from `read_graph` also has the file's `reading` and `warnings`.
+
+    >>> graph = tt.Graph([0, 1, 2], [1, 2, 0], [3.5, 1.0, 2.0], names=["mill", "barn", "well"])
+    >>> tt.spanning_tree(graph).total_weight
+    3.0
     """
 
     sources: NDArray[np.int32]
@@ -96,21 +107,52 @@ class Graph:
         weight: str | None = None,
         required: str | None = None,
     ) -> "Graph":
-        """Edge i is row i of a pandas or Arrow table. Columns that are not named are chosen as in a file."""
+        """Make a graph from a table with a row for each edge. Columns not named are chosen as in a file.
+
+        Args:
+            table: A pandas or Arrow table. Edge i is row i.
+            source: The column that holds one end of each edge.
+            target: The column that holds the other end.
+            weight: The column of weights.
+            required: The column that marks the edges that must stay.
+
+        >>> import pandas as pd
+        >>> tt.Graph.from_table(pd.read_csv("examples/cables.csv"), "from", "to", "metres")
+        <Graph: 5 vertices, 8 edges>
+        """
         from tallytree.graphs.interop import from_table
 
         return from_table(table, {"source": source, "target": target, "weight": weight, "required": required})
 
     @classmethod
     def from_scipy(cls, matrix: Any, *, names: Sequence[str] | None = None) -> "Graph":
-        """Edge i is entry i of `matrix.tocoo()`. A stored zero is an edge."""
+        """Make a graph from a SciPy sparse matrix.
+
+        Args:
+            matrix: A square matrix. Edge i is entry i of `matrix.tocoo()`. A stored zero is an edge.
+            names: A name for each vertex. By default its number.
+
+        >>> from scipy.sparse import csr_array
+        >>> tt.Graph.from_scipy(csr_array([[0, 4, 1], [0, 0, 2], [0, 0, 0]]))
+        <Graph: 3 vertices, 3 edges>
+        """
         from tallytree.graphs.interop import from_scipy
 
         return from_scipy(matrix, names)
 
     @classmethod
     def from_networkx(cls, graph: Any, weight: str | None = "weight", required: str | None = None) -> "Graph":
-        """Edge i is item i of `graph.edges`. `weight` and `required` name attributes of the edges."""
+        """Make a graph from a NetworkX graph.
+
+        Args:
+            graph: Edge i is item i of `graph.edges`. The nodes' attribute `pos` places them in pictures.
+            weight: The edges' attribute that holds the weight. None makes all weights 1.
+            required: The edges' attribute that marks those that must stay.
+
+        >>> import networkx as nx
+        >>> tt.Graph.from_networkx(nx.les_miserables_graph())
+        <Graph: 77 vertices, 254 edges>
+        """
         from tallytree.graphs.interop import from_networkx
 
         for argument, key in (("weight", weight), ("required", required)):
@@ -119,17 +161,25 @@ class Graph:
 
     @property
     def num_edges(self) -> int:
+        """How many edges there are, self-loops and parallel edges included."""
         return len(self.sources)
 
     def names_of(self, vertices: ArrayLike) -> pa.Array:
-        """The names of these vertices, as Arrow text."""
+        """The names of some vertices, as an Arrow array of text.
+
+        Args:
+            vertices: Their numbers.
+
+        >>> tt.Graph([0], [1], names=["mill", "barn"]).names_of([1, 0]).to_pylist()
+        ['barn', 'mill']
+        """
         positions = checked_positions(vertices, self.num_vertices, "vertices")
         if isinstance(self.names, range):
             return pa.array(self.names.start + positions * self.names.step).cast(pa.large_string())
         return self.names.take(positions).cast(pa.large_string())
 
     def as_read(self, reading: Reading, warnings: Iterable[str]) -> "Graph":
-        """This graph, with the account of the file that it came from."""
+        """This graph, with the account of the file that it came from. For tallytree's own use."""
         graph = copy(self)
         vars(graph).update(reading=reading, warnings=(*warnings, *self.warnings))
         return graph

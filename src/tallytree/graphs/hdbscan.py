@@ -54,7 +54,16 @@ class HDBSCAN:
         self.cluster_selection = cluster_selection
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """Cluster the rows of `X`. `y` is not used."""
+        """Cluster the points, and return this estimator with its `labels_`, `probabilities_` and `tree_`.
+
+        Args:
+            X: An array or a frame with one point in each row.
+            y: Not used. scikit-learn's pipelines pass it.
+
+        >>> model = tt.HDBSCAN(min_cluster_size=3).fit([[0], [1], [2], [50], [51], [52], [200]])
+        >>> model.labels_.tolist()
+        [0, 0, 0, 1, 1, 1, -1]
+        """
         cutting = CutOptions.parse(
             {"min_cluster_size": self.min_cluster_size, "cluster_selection": self.cluster_selection}
         )
@@ -68,15 +77,37 @@ class HDBSCAN:
         return self
 
     def fit_predict(self, X: ArrayLike, y: object = None) -> NDArray[np.int64]:
-        """Cluster the rows of `X`, and return `labels_`."""
+        """Cluster the points, and return each one's cluster, or -1 for noise.
+
+        Args:
+            X: An array or a frame with one point in each row.
+            y: Not used. scikit-learn's pipelines pass it.
+
+        >>> tt.HDBSCAN(min_cluster_size=2).fit_predict([[0], [1], [50], [51], [52]]).tolist()
+        [1, 1, 0, 0, 0]
+        """
         return self.fit(X).labels_
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The constructor's arguments."""
+        """The constructor's arguments, by name.
+
+        Args:
+            deep: Not used, since this estimator holds no other. scikit-learn passes it.
+
+        >>> tt.HDBSCAN(min_cluster_size=20).get_params()["min_cluster_size"]
+        20
+        """
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
     def set_params(self, **params: object) -> Self:
-        """Change some of the constructor's arguments."""
+        """Change some of the constructor's arguments for the next `fit`, and return this estimator.
+
+        Args:
+            **params: Their new values, by name.
+
+        >>> tt.HDBSCAN().set_params(metric="cosine").metric
+        'cosine'
+        """
         for name in params.keys() - self.get_params():
             raise InputError(
                 f"HDBSCAN has no parameter {quoted(name)}; it has {', '.join(self.get_params())}"

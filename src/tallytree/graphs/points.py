@@ -28,15 +28,24 @@ _LARGEST_COORDINATE = 1e150
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Points:
-    """One point in each row of `coordinates`.
+    """Points, which stand for the complete graph of their distances.
+
+    Args:
+        coordinates: One point in each row. float32 stays float32, and is not copied.
+        metric: `euclidean`, `manhattan`, `cosine`, `haversine` or `hamming`.
+        names: A name for each point. By default its position.
+        missing: Under `hamming`, more cell values that mean a missing call.
 
     Every pair is an edge, and pairs count row by row through the upper triangle. `haversine` takes
     latitude and longitude in degrees, and gives kilometres; a frame's labels may put them in the other
-    order. `cosine` is 1 minus the cosine of the angle. float32 stays float32, and is not copied.
+    order. `cosine` is 1 minus the cosine of the angle.
 
     `hamming` counts the columns that differ, except where either cell is a missing call: empty, 0, one of
     GrapeTree's and chewBBACA's marks, or one of `missing`. Its cells may be any text, and `coordinates` then
     holds a code for each.
+
+    >>> tt.spanning_tree(tt.Points([[0, 0], [3, 4], [3, 5]])).total_weight
+    6.0
     """
 
     coordinates: NDArray[Any]
@@ -95,10 +104,12 @@ class Points:
 
     @property
     def num_vertices(self) -> int:
+        """How many points there are."""
         return len(self.coordinates)
 
     @property
     def num_edges(self) -> int:
+        """How many pairs of points there are."""
         return self.num_vertices * (self.num_vertices - 1) // 2
 
     @property
@@ -109,19 +120,26 @@ class Points:
         return np.asarray(self.coordinates[:, :: -1 if self.latitude_first else 1], np.float64)
 
     def estimated_seconds(self, maximum: bool = False) -> float:
-        """Roughly how long the tree takes on this machine's CPU."""
+        """Roughly how long the tree takes on this machine's CPU.
+
+        Args:
+            maximum: Estimate for the maximum tree.
+
+        >>> tt.Points(np.eye(100)).estimated_seconds() < 60
+        True
+        """
         from tallytree.graphs.point_tree import estimated_seconds
 
         return estimated_seconds(self, TreeRules.parse({"maximum": maximum}), "cpu")
 
     def as_read(self, reading: Reading, warnings: Iterable[str]) -> "Points":
-        """These points, with the account of the file that they came from."""
+        """These points, with the account of the file that they came from. For tallytree's own use."""
         points = copy(self)
         vars(points).update(reading=reading, warnings=(*warnings, *self.warnings))
         return points
 
     def rounded(self, rounding: Rounding | None) -> "Points":
-        """These points, with each weight made a whole number."""
+        """These points, with each weight made a whole number. For tallytree's own use."""
         points = copy(self)
         vars(points).update(rounding=rounding)
         return points

@@ -27,12 +27,22 @@ def spanning_tree(
     *,
     min_samples: int | None = None,
 ) -> SpanningTree:
-    """The minimum spanning forest, or the maximum one.
+    """Find the minimum spanning forest, or the maximum one.
 
-    Edges of equal weight are preferred in the order of their indices, so every algorithm and back end
-    returns the same edges. Where the graph has required edges, the forest is their best completion.
+    Args:
+        graph: From `read_graph`, `Graph` or `Points`.
+        algorithm: `auto`, `boruvka`, `kruskal`, `bitonic_kruskal` (CUDA only) or `serial_kruskal` (CPU only).
+        maximum: Find the heaviest tree instead of the lightest.
+        backend: `auto`, `cuda` or `cpu`.
+        min_samples: For points, find HDBSCAN's tree: no edge weighs less than the distance from either end
+            to its `min_samples`-th nearest point, counting itself.
 
-    For points, `min_samples` raises each edge's weight to its ends' core distances, as HDBSCAN does.
+    Among edges of equal weight the lower index wins, so every algorithm and back end returns the same edges.
+    Where the graph has required edges, the forest is the best way to complete them.
+
+    >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+    >>> tree.edge_indices.tolist(), tree.total_weight
+    ([0, 2, 5, 6], 545)
     """
     if not isinstance(graph, Graph | Points):
         raise InputError(

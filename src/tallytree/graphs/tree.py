@@ -35,7 +35,22 @@ _LARGEST_CHECKED_UNASKED = 10_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SpanningTree:
-    """One tree for each component of `graph`, isolated vertices included."""
+    """What `spanning_tree` returns: one tree for each component, isolated vertices included.
+
+    Attributes:
+        graph: The graph or the points that were given.
+        edge_indices: The positions of the tree's edges in the input, ascending.
+        options: The options as they were applied.
+        algorithm: The one that ran.
+        backend: Where it ran: `cuda` or `cpu`.
+        backend_reason: Why it ran there.
+        fell_back: Whether the CPU took over from a GPU that was too small or failed.
+        timings: The seconds that each stage took.
+
+    >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+    >>> tree.total_weight, tree.weight_column, tree.num_components
+    (545, 'metres', 1)
+    """
 
     graph: Graph | Points
     edge_indices: NDArray[np.int64]  # positions in the input, ascending
@@ -49,14 +64,17 @@ class SpanningTree:
 
     @property
     def num_components(self) -> int:
+        """How many separate trees there are. 1 means that the graph is connected."""
         return self.graph.num_vertices - len(self.edge_indices)
 
     @property
     def reading(self) -> Reading | None:
+        """How the file was read, and what was assumed. None if there was no file."""
         return self.graph.reading
 
     @property
     def warnings(self) -> list[str]:
+        """What was unusual in the input."""
         if not (self.completion and self.completion.num_spare_edges):
             return list(self.graph.warnings)
         return [
@@ -79,6 +97,7 @@ class SpanningTree:
 
     @property
     def weight_unit(self) -> Literal["km"] | None:
+        """`km` where the weights are distances over the globe, and otherwise None."""
         if isinstance(self.graph, Points):
             return "km" if self.graph.metric == "haversine" else None
         by_length = self.graph.geographic and self.reading and self.reading.plan.get("weight") == "geometry"
@@ -115,7 +134,16 @@ class SpanningTree:
         return Forest(placed, self.edge_indices, self.options.maximum, points.latitude_first)
 
     def edge_table(self, start: int = 0, stop: int | None = None) -> pa.Table:
-        """The tree's edges, or a slice of them, with the columns index, source, target and weight."""
+        """The tree's edges as an Arrow table, with the columns index, source, target and weight.
+
+        Args:
+            start: The first edge to give, from 0.
+            stop: The edge to stop before, as in a slice.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> tree.edge_table(stop=1).to_pylist()
+        [{'index': 0, 'source': 'mill', 'target': 'barn', 'weight': 120}]
+        """
         check_slice(start, stop)
         if isinstance(self.graph, Graph):
             return edge_table(self.graph, self.edge_indices[start:stop], self.edge_indices[start:stop])
@@ -129,13 +157,19 @@ class SpanningTree:
         min_cluster_size: int | None = None,
         cluster_selection: ClusterSelection | None = None,
     ) -> NDArray[np.int64]:
-        """Each vertex's cluster. They count from 0, the largest first.
+        """Each vertex's cluster. Clusters count from 0, the largest first.
+
+        Give one of the first three arguments. With none, each component is a cluster.
 
         Args:
             num_clusters: Cut the weakest edges until there are this many single-linkage clusters.
             threshold: Cut the edges that are heavier than this; in a maximum tree, the lighter ones.
             min_cluster_size: Choose clusters of at least this size by density, as HDBSCAN does. Noise is -1.
             cluster_selection: With that, `eom` (the default) takes the most stable, and `leaf` the smallest.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> tree.clusters(threshold=150).tolist()
+        [0, 0, 0, 1, 1]
         """
         return self._cut(num_clusters, threshold, min_cluster_size, cluster_selection).labels
 
@@ -147,39 +181,96 @@ class SpanningTree:
         min_cluster_size: int | None = None,
         cluster_selection: ClusterSelection | None = None,
     ) -> pa.Table:
-        """As `clusters`, in the columns vertex and cluster. Under `min_cluster_size`, strength follows."""
+        """The clusters as an Arrow table, with the columns vertex and cluster.
+
+        `num_clusters`, `threshold`, `min_cluster_size` and `cluster_selection` are those of `clusters`.
+        Under `min_cluster_size`, a third column has the strength with which each vertex belongs, up to 1.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> tree.cluster_table(num_clusters=2).to_pydict()
+        {'vertex': ['mill', 'barn', 'well', 'gate', 'orchard'], 'cluster': [0, 0, 0, 1, 1]}
+        """
         return self._cut(num_clusters, threshold, min_cluster_size, cluster_selection).table()
 
     def linkage(self) -> NDArray[np.float64]:
-        """The single-linkage matrix, for SciPy's `dendrogram` and `fcluster`."""
+        """The single-linkage matrix, for SciPy's `dendrogram` and `fcluster`.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> tree.linkage()[:, 2].tolist()  # the height of each merge
+        [95.0, 120.0, 150.0, 180.0]
+        """
         return Dendrogram.of(self.forest).linkage()
 
     def bottleneck(self, source: str | int, target: str | int) -> Bottleneck:
-        """The route between two vertices, given by name, whose weakest edge is as strong as can be."""
+        """The tree's path between two vertices. No route in the graph has a lighter heaviest edge.
+
+        In a maximum tree, no route has a heavier lightest edge.
+
+        Args:
+            source: The name of the vertex where the path starts. Without names, its number.
+            target: The name of the vertex where it ends.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> path = tree.bottleneck("mill", "gate")
+        >>> path.vertices, path.weakest.weight
+        (['mill', 'barn', 'well', 'orchard', 'gate'], 180)
+        """
         return bottleneck(self.forest, source, target)
 
     def uniqueness(self) -> Uniqueness:
-        """Whether no other tree has the same weight, or else a swap that gives one. It searches again."""
+        """Check whether another tree has the same total weight. This takes a second search.
+
+        Returns:
+            `unique` and, where that is false, a `swap`: an edge to `remove` and one to `add`.
+
+        Raises:
+            InputError: The tree is one of points.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> tree.uniqueness().unique
+        True
+        """
         if not isinstance(self.graph, Graph):
             raise InputError(POINTS_HAVE_NO_UNIQUENESS)
         return uniqueness(self.graph, self.forest, self.options)
 
     def to_arrow(self) -> pa.Table:
-        """The input's own rows for the tree's edges, or `edge_table()` where it had none."""
+        """The input's own rows for the tree's edges as an Arrow table, or `edge_table()` if it had none.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> tree.to_arrow().column_names
+        ['from', 'to', 'metres']
+        """
         return self.edge_rows.typed()
 
     def to_pandas(self) -> Any:
-        """`to_arrow()` as a DataFrame, indexed by the edges' positions in the input."""
+        """`to_arrow()` as a DataFrame, indexed by the edges' positions in the input.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> tree.to_pandas()["metres"].to_dict()
+        {0: 120, 2: 150, 5: 180, 6: 95}
+        """
         return self.to_arrow().to_pandas(ignore_metadata=True).set_axis(self.edge_indices)
 
     def to_scipy(self) -> Any:
-        """A `csr_array` that holds each edge once. An edge of weight 0 is a stored zero."""
+        """A `csr_array` that holds each edge once. An edge of weight 0 is a stored zero.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> matrix = tree.to_scipy()
+        >>> matrix.shape, matrix.nnz
+        ((5, 5), 4)
+        """
         from tallytree.graphs.interop import to_scipy
 
         return to_scipy(self.forest)
 
     def to_networkx(self) -> Any:
-        """A `networkx.Graph` of all vertices, whose edges have their weight and their rows' other values."""
+        """A `networkx.Graph` of all vertices. Each edge has its weight and its row's other values.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> tree.to_networkx()["mill"]["barn"]["weight"]
+        120
+        """
         from tallytree.graphs.interop import to_networkx
 
         return to_networkx(self.edge_rows)
@@ -195,10 +286,20 @@ class SpanningTree:
         with_weights: bool = False,
         with_coordinates: bool = False,
     ) -> None:
-        """Write the tree in the format that the suffix names.
+        """Write the tree as a table, a graph file, a map or a picture.
 
-        A cut, as for `clusters`, colours a picture. `with_weights` writes the weights into a small tree's
-        picture, and `with_coordinates` adds the ends' coordinates to CSV or Parquet.
+        Args:
+            path: The file to write. Its suffix chooses the format: `.csv`, `.parquet`, `.graphml`, `.json`,
+                `.geojson`, `.nwk`, `.svg`, `.png`, or `.txt` for the edges' indices.
+            with_weights: Write each edge's weight into a small tree's picture.
+            with_coordinates: Add the coordinates of each edge's ends to CSV or Parquet.
+
+        `num_clusters`, `threshold`, `min_cluster_size` and `cluster_selection` colour a picture by the
+        clusters that `clusters` would give.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> tree.save("plan.csv")
+        >>> tree.save("plan.svg", threshold=150, with_weights=True)
         """
         from tallytree.graphs.exports import save, tree_download
 
@@ -220,7 +321,17 @@ class SpanningTree:
         min_cluster_size: int | None = None,
         cluster_selection: ClusterSelection | None = None,
     ) -> None:
-        """Draw the dendrogram as SVG or PNG, with the cut marked, or write it as Newick or a linkage."""
+        """Write the single-linkage dendrogram.
+
+        Args:
+            path: The file to write: `.svg` or `.png` for a picture, `.nwk` for Newick, `.csv` for a linkage.
+
+        `num_clusters`, `threshold`, `min_cluster_size` and `cluster_selection` mark a cut in the picture,
+        as for `clusters`.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> tree.save_dendrogram("dendrogram.svg", num_clusters=2)
+        """
         from tallytree.graphs.exports import dendrogram_download, save
 
         path, cutting = (
@@ -230,6 +341,12 @@ class SpanningTree:
         save(dendrogram_download(path), self.edge_rows, cutting, path)
 
     def report(self) -> TreeReport:
+        """The result as the model that the service and `--json` give. It lists the first 1,000 edges.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> tree.report().model_dump_json(include={"total_weight"})
+        '{"total_weight":545}'
+        """
         graph, checked = self.graph, None
         if isinstance(graph, Graph) and max(graph.num_edges, graph.num_vertices) <= _LARGEST_CHECKED_UNASKED:
             rules = TreeRules.parse({"maximum": self.options.maximum, "backend": "cpu"})

@@ -15,7 +15,12 @@ from tallytree.graphs.report import EDGES_IN_REPORT, Edge
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bottleneck:
-    """The path from `source` to `target`. Where none exists it has no vertices."""
+    """What `SpanningTree.bottleneck` returns: the tree's path from `source` to `target`.
+
+    >>> path = tt.spanning_tree(tt.read_graph("examples/cables.csv")).bottleneck("mill", "gate")
+    >>> path.connected, path.weakest.source, path.weakest.target
+    (True, 'well', 'orchard')
+    """
 
     source: str
     target: str
@@ -25,10 +30,12 @@ class Bottleneck:
 
     @property
     def connected(self) -> bool:
+        """Whether any route joins the two vertices."""
         return len(self._vertices) > 0
 
     @property
     def vertices(self) -> list[str]:
+        """The names along the path. Empty where there is no route."""
         return list(self._forest.graph.names_of(self._vertices).to_pylist())
 
     @property
@@ -45,13 +52,32 @@ class Bottleneck:
         return edges_of(self.edge_table(step, step + 1))[0]
 
     def edge_table(self, start: int = 0, stop: int | None = None) -> pa.Table:
-        """The path's edges in order, each turned to follow it."""
+        """The path's edges in order, as an Arrow table. Each edge is turned to follow the path.
+
+        Args:
+            start: The first edge to give, from 0.
+            stop: The edge to stop before, as in a slice.
+
+        >>> path = tt.spanning_tree(tt.read_graph("examples/cables.csv")).bottleneck("mill", "gate")
+        >>> path.edge_table()["weight"].to_pylist()
+        [120, 150, 180, 95]
+        """
         check_slice(start, stop)
         table, names_of = self._forest.edge_table(self._places[start:stop]), self._forest.graph.names_of
         table = table.set_column(1, "source", names_of(self._vertices[:-1][start:stop]))
         return table.set_column(2, "target", names_of(self._vertices[1:][start:stop]))
 
     def report(self, offset: int = 0, limit: int = EDGES_IN_REPORT) -> BottleneckReport:
+        """The path as the model that the service gives.
+
+        Args:
+            offset: How many of its edges to skip.
+            limit: The most edges to list.
+
+        >>> path = tt.spanning_tree(tt.read_graph("examples/cables.csv")).bottleneck("mill", "gate")
+        >>> [edge.target for edge in path.report(limit=2).edges]
+        ['barn', 'well']
+        """
         return BottleneckReport(
             source=self.source,
             target=self.target,

@@ -1,0 +1,115 @@
+"""Every public Python name has a docstring with its parameters and an example, and the examples run."""
+
+import doctest
+import inspect
+import pydoc
+import re
+import shutil
+import subprocess
+import sys
+from functools import cached_property
+from pathlib import Path
+from typing import get_args, get_type_hints
+
+import numpy as np
+import pytest
+
+import tallytree as tt
+from tallytree import client
+from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.options import ElectionOptions, Rules
+from tallytree.graphs.analysis.bottleneck import Bottleneck
+from tallytree.graphs.graph_options import GraphOptions
+from tallytree.io.keywords import choices
+
+ROOT = Path(__file__).parents[1]
+ADDRESS = "http://localhost:8000"
+# Users are given these, and do not make them.
+RETURNED = {"ElectionResult", "SpanningTree", "Bottleneck", "Job", "Jobs", "JobSummary"}
+# Their names have no underscore, but they are no part of the manual.
+INTERNAL = {
+    *("Ballots.recast", "Ballots.short_marks", "ElectionResult.counted", "Graph.as_read"),
+    *("Points.as_read", "Points.rounded", "SpanningTree.edge_rows", "SpanningTree.forest"),
+}
+
+TOP = {name: getattr(module, name) for module in (tt, client) for name in module.__all__}
+TOP["Bottleneck"] = Bottleneck
+MEMBERS = {
+    f"{name}.{member}": getattr(kind, member)
+    for name, kind in TOP.items()
+    if inspect.isclass(kind)
+    for member, value in vars(kind).items()
+    if not member.startswith("_")
+    and (inspect.isfunction(value) or isinstance(value, classmethod | property | cached_property))
+}
+PUBLIC = {name: value for name, value in (TOP | MEMBERS).items() if name not in INTERNAL}
+CALLED = [name for name, value in PUBLIC.items() if callable(value)]
+
+
+def parameters(name):
+    value = PUBLIC[name]
+    if name in RETURNED or (inspect.isclass(value) and "__init__" not in vars(value)):
+        return []
+    return [each for each in inspect.signature(value).parameters if each != "self"]
+
+
+def test_every_name_is_described():
+    assert [name for name, value in PUBLIC.items() if not value.__doc__] == []
+    assert [name for name in INTERNAL if "For tallytree's own use." not in MEMBERS[name].__doc__] == []
+
+
+def test_every_parameter_is_described():
+    assert [
+        f"{name}({parameter})"
+        for name in CALLED
+        for parameter in parameters(name)
+        if not re.search(rf"^ +(\*\*)?{parameter}: |`{parameter}`", PUBLIC[name].__doc__ or "", re.M)
+    ] == []
+
+
+@pytest.mark.parametrize("name", ["tallytree", *CALLED])
+def test_there_is_an_example_and_it_runs(name, request, tmp_path, monkeypatch):
+    text = PUBLIC.get(name, tt).__doc__ or ""
+    if ADDRESS in text:
+        text = text.replace(ADDRESS, str(request.getfixturevalue("http").base_url))
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    examples = doctest.DocTestParser().get_doctest(text, {"tt": tt, "np": np}, name, None, 0)
+    said = []
+    failed, attempted = doctest.DocTestRunner(verbose=False).run(examples, out=said.append)
+    assert attempted, "there is no example"
+    assert not failed, "".join(said)
+
+
+def test_the_reference_page_has_every_name():
+    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    assert [name for name in PUBLIC if not re.search(rf"[`.]{name.rpartition('.')[2]}[`(]", page)] == []
+
+
+@pytest.mark.parametrize(
+    ("function", "model"),
+    [
+        (tt.read_ballots, BallotOptions),
+        (tt.read_graph, GraphOptions),
+        (tt.rank, Rules),
+        (tt.schulze, Rules),
+        (tt.rank_questions, ElectionOptions),
+    ],
+)
+def test_editors_and_help_see_every_option(function, model):
+    """A new option needs a line in the `TypedDict` of the function's keywords."""
+    hints = get_type_hints(function)
+    *named, rest = inspect.signature(function).parameters
+    [keywords] = get_args(hints[rest])
+    typed = get_type_hints(keywords) | {name: hints[name] for name in named if name in model.model_fields}
+    assert typed.keys() == model.model_fields.keys()
+    shown = " ".join(pydoc.render_doc(function).split())
+    for name, field in model.model_fields.items():
+        assert typed[name] is str or choices(typed[name]) == choices(field.annotation), name
+        assert re.search(rf" {name}( \(.*?\))?: {re.escape(field.description)}", shown), name
+
+
+def test_importing_the_package_loads_nothing_else():
+    script = "import sys, tallytree; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert not loaded & {"numba", "numpy", "pandas", "pyarrow", "pydantic"}
