@@ -4,9 +4,14 @@ import { currentKey, keepKey } from "./stored-key.js";
 
 const SCHEME = "key";
 
-/** Otherwise the form's fields are kept as the JSON body, and an old file as the new one. */
-const forgetBodyWithItsType = {
-  wrapSelectors: { hasUserEditedBody: () => () => false, shouldRetainRequestBodyValue: () => () => false },
+const sendShownBody = {
+  wrapSelectors: {
+    // Otherwise a change of type keeps the form's fields as the JSON body, and an old file as the new one.
+    hasUserEditedBody: () => () => false,
+    shouldRetainRequestBodyValue: () => () => false,
+    // `from_job` needs no file, so the service judges whether one is missing.
+    validateShallowRequired: () => () => [],
+  },
 };
 
 /** The key is shared with the page, and lasts until the tab is closed. */
@@ -32,6 +37,20 @@ const showAnswer = {
   },
 };
 
+/** Only an attachment is offered for download under its own name, and then a picture is not shown. */
+const offerDownload = (Body, { React }) => (props) => {
+  const disposition = props.headers?.["content-disposition"];
+  if (!disposition?.startsWith("inline")) return React.createElement(Body, props);
+  const headers = { ...props.headers, "content-disposition": disposition.replace("inline", "attachment") };
+  const picture = props.contentType === "image/png" && React.createElement(Body, props);
+  return React.createElement("div", null, React.createElement(Body, { ...props, headers }), picture);
+};
+
+const mends = () => ({
+  statePlugins: { oas3: sendShownBody, auth: shareKey, spec: showAnswer },
+  wrapComponents: { responseBody: offerDownload },
+});
+
 const ui = SwaggerUIBundle({
   url: "openapi.json",
   dom_id: "#swagger-ui",
@@ -39,16 +58,10 @@ const ui = SwaggerUIBundle({
   tryItOutEnabled: true,
   displayRequestDuration: true,
   validatorUrl: null, // it would be fetched from another site
-  plugins: [() => ({ statePlugins: { oas3: forgetBodyWithItsType, auth: shareKey, spec: showAnswer } })],
+  plugins: [mends],
   onComplete: () => currentKey() && ui.preauthorizeApiKey(SCHEME, currentKey()),
   requestInterceptor(request) {
     if (new URL(request.url, location).searchParams.has("from_job")) delete request.body;
     return request;
-  },
-  responseInterceptor(response) {
-    // Only an attachment is offered for download under its own name.
-    const disposition = response.headers["content-disposition"];
-    if (disposition) response.headers["content-disposition"] = disposition.replace(/^inline/, "attachment");
-    return response;
   },
 });
