@@ -1,6 +1,7 @@
 """Sends mixed jobs to a real service through one fault after another, and checks every answer.
 
     python benchmarks/soak.py [--jobs 2000] [--clients 8] [--fault-every 4]
+    python benchmarks/soak.py --faults pause fill
     python benchmarks/soak.py --fault-every 0     # no faults, so that no restart hides a leak
 
 A fault is a killed process, a process paused for longer than a lease, or a disk that another program fills. A
@@ -42,6 +43,7 @@ PATIENCE_SECONDS = 600
 DISK_MEGABYTES = 1000
 FAULT_SECONDS = 6
 PARTS = ("api", "store", "quick worker", "quick engine", "long worker", "long engine")
+SENT_AGAIN = []  # the jobs that failed for the full disk
 
 
 def election(rng, candidates, voters):
@@ -97,6 +99,7 @@ def insist(http, method, path, deadline, **request):
 
 
 def verdict(http, number, sendings=1):
+    """What became of the job, and the answer that shows it."""
     [(make, *sizes)] = random.Random(number).choices(list(MIX), list(MIX.values()))
     path, body, download, is_right = make(np.random.default_rng(number), *sizes)
     deadline = time.monotonic() + PATIENCE_SECONDS
@@ -110,23 +113,25 @@ def verdict(http, number, sendings=1):
         while job["status"] in ("queued", "running"):
             job = insist(http, "GET", link, deadline, headers={"Prefer": "wait=10"}).json()
         if job["status"] not in ("done", "failed"):
-            return "lost"
+            return "lost", job
         if error := job["error"]:
             if "was stopped with" in error["detail"]:
-                return "out of tries"
-            if error["status"] == 503 and "space" in error["detail"]:
+                return "out of tries", error
+            if error["status"] == 503 and ("space" in error["detail"] or "its disk" in error["detail"]):
+                SENT_AGAIN.append(number)
                 return verdict(http, number, sendings + 1)
-            return "right" if not download and error.get("line") == 2 else "wrong"
+            return "right" if not download and error.get("line") == 2 else "wrong", error
         if not download:
-            return "wrong"
-        text = insist(http, "GET", job["links"][download], deadline).content.decode("utf-8-sig")
+            return "wrong", link
+        answer = insist(http, "GET", job["links"][download], deadline)
         if number % 2:
             insist(http, "DELETE", link, deadline)
     except TimeoutError:
-        return "lost"
-    with suppress(KeyError):
-        return "right" if is_right(job["result"], list(csv.DictReader(io.StringIO(text)))) else "wrong"
-    return "lost"  # the download was an error
+        return "lost", "it did not end"
+    if answer.is_error:
+        return "lost", answer.text
+    rows = list(csv.DictReader(io.StringIO(answer.content.decode("utf-8-sig"))))
+    return "right" if is_right(job["result"], rows) else "wrong", link
 
 
 def processes(service):
@@ -162,13 +167,21 @@ def fill(service, _):
     filler.unlink()
 
 
-FAULTS = {(kill, part): 6 for part in PARTS} | {(pause, part): 1 for part in PARTS} | {(fill, "disk"): 2}
+FAULTS = {(kill, part): 3 for part in PARTS} | {(pause, part): 1 for part in PARTS} | {(fill, "disk"): 2}
 
 
-def cause_faults(service, seconds, stopped, caused):
-    chance = random.Random(0)
+def dealt_faults(names, chance):
+    """Shuffled, so that no fault is left out by chance."""
+    deck = [(fault, part) for fault, part in Counter(FAULTS).elements() if fault.__name__ in names]
+    while True:
+        yield from chance.sample(deck, len(deck))
+
+
+def cause_faults(service, arguments, stopped, caused):
+    chance, seconds = random.Random(0), arguments.fault_every
+    faults = dealt_faults(arguments.faults, chance)
     while seconds and not stopped.wait(seconds * chance.uniform(0.5, 1.5)):
-        [(fault, part)] = chance.choices(list(FAULTS), list(FAULTS.values()))
+        fault, part = next(faults)
         with suppress(KeyError, ProcessLookupError):
             fault(service, part)
             caused[f"{fault.__name__} {part}"] += 1
@@ -185,19 +198,17 @@ def show_memory(service, label, started):
 
 def soak(service, arguments):
     verdicts, caused, stopped = Counter(), Counter(), threading.Event()
-    faulter = threading.Thread(
-        target=cause_faults, args=(service, arguments.fault_every, stopped, caused), daemon=True
-    )
+    faulter = threading.Thread(target=cause_faults, args=(service, arguments, stopped, caused), daemon=True)
     print("Resident memory in MB\n" + "".join(f"{name:>14}" for name in ("jobs", "seconds", *PARTS)))
     show_memory(service, 0, started := time.monotonic())
     faulter.start()
     with ThreadPoolExecutor(arguments.clients) as clients:
-        for number, found in enumerate(
+        for number, (found, evidence) in enumerate(
             clients.map(lambda n: verdict(service.http, n), range(arguments.jobs))
         ):
             verdicts[found] += 1
-            if found in ("lost", "wrong"):
-                print(f"job {number} is {found}")
+            if found != "right":
+                print(f"job {number} is {found}: {evidence}", flush=True)
             if (number + 1) % max(arguments.jobs // 10, 1) == 0:
                 show_memory(service, number + 1, started)
     stopped.set()
@@ -213,7 +224,7 @@ def soak(service, arguments):
     print(
         ", ".join(f"{name} {verdicts[name]}" for name in ("right", "out of tries", "lost", "wrong")), end=""
     )
-    print(f"; {left} folders and records left")
+    print(f"; {len(SENT_AGAIN)} sent again for the full disk; {left} folders and records left")
     return verdicts["lost"] + verdicts["wrong"] + left
 
 
@@ -224,6 +235,8 @@ def main():
     parser.add_argument("--jobs", type=int, default=2000)
     parser.add_argument("--clients", type=int, default=8)
     parser.add_argument("--fault-every", type=float, default=4, help="seconds between faults, on average")
+    names = ["kill", "pause", "fill"]
+    parser.add_argument("--faults", nargs="+", choices=names, default=names)
     arguments = parser.parse_args()
     settings = {"retention_seconds": RETENTION_SECONDS, "upload_idle_seconds": 20}
     with (
