@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.workers.running import problem, run, serving
+from tests.workers.running import ASYNC, problem, run, serving
 
 ASH, ELM = ({"Authorization": f"Bearer {key}"} for key in ("ash-key", "elm-key"))
 
@@ -99,6 +99,9 @@ def test_reach_beyond_loopback_needs_keys_or_the_flag(tmp_path):
     ) as service:
         assert service.http.get("/metrics", headers={"Host": "vote.example:80"}).status_code == 200
         assert "not listed" in problem(service.http.get("/v1/elections"), 403)["detail"]
+        mine, _ = (service.http.post("/v1/elections", content="a > b", headers=ASYNC).json() for _ in "ab")
+        named = service.http.get("/v1/elections", params={"id": [mine["id"], "0" * len(mine["id"])]})
+        assert [job["id"] for job in named.json()["jobs"]] == [mine["id"]]
 
 
 def test_a_file_name_becomes_neither_a_path_nor_a_header(service):
