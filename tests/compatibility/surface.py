@@ -1,7 +1,7 @@
 """What users can rely on: the HTTP API, the Python names and the command line.
 
 Each name has a list of facts. A fact that starts with ! is a demand on the caller, and may be dropped or
-eased. Any other is an offer, and must stay. `python -m tests.compatibility.surface` rewrites the snapshot.
+eased. Any other is an offer, and must stay. `python -m tests.compatibility.surface` adds to the snapshot.
 """
 
 import ast
@@ -55,6 +55,8 @@ def breaks(old, new):
 
 def _is_offered(fact, facts):
     wider = "takes string" if fact.startswith("takes '") else {"takes integer": "takes number"}.get(fact)
+    if fact[0].isdigit() and fact.endswith(" anything"):  # a response of no stated type may state one
+        return any(each.startswith(fact.removesuffix("anything")) for each in facts)
     return fact in facts or wider in facts
 
 
@@ -217,5 +219,10 @@ def _flag_facts(declared):
 
 
 if __name__ == "__main__":
-    lines = [f"{json.dumps(name)}: {json.dumps(facts)}" for name, facts in sorted(surface().items())]
+    old, new = json.loads(SNAPSHOT.read_text()), surface()
+    if found := breaks(old, new):
+        raise SystemExit("\n".join(found))
+    offers = {name: [fact for fact in facts if not fact.startswith("!")] for name, facts in old.items()}
+    kept = {name: facts + [f for f in offers.get(name, []) if f not in facts] for name, facts in new.items()}
+    lines = [f"{json.dumps(name)}: {json.dumps(facts)}" for name, facts in sorted(kept.items())]
     SNAPSHOT.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -171,7 +171,8 @@ def test_the_report_lists_assumptions_above_the_winner_and_no_example(saved):
     result = run_election(io.BytesIO(table), ElectionOptions.parse({"count": 3, "no_mark": ["x", "y"]}))
     [assumed], [example, _] = result.reading.assumptions, result.reading.examples
     text = Page(saved(result, "report.html")).text
-    assert text.index(assumed.text) < text.rindex("Winner: Elm") < text.index("3 ballots carrying 357 votes")
+    said = "1 was taken as the best mark. If these are points, set “The numbers are” to “Scores"
+    assert text.index(said) < text.rindex("Winner: Elm") < text.index("3 ballots carrying 357 votes")
     assert "x and y" in text and example.meaning not in text
     assert assumed.text in str(result)
     settled = tt.schulze(tt.read_ballots(io.BytesIO(table), columns=[1, 2], count="none", best="lowest"))

@@ -5,7 +5,15 @@ import pytest
 
 from tests.web.visit import Visit
 
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+# Neither browser may call its maker. The tests use 127.0.0.1, so no name needs to be looked up.
+_QUIET_CHROMIUM = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+_QUIET_FIREFOX = {"network.dns.disabled": True, "network.proxy.type": 0}
 
 
 def _lack(reason):
@@ -31,14 +39,18 @@ def playwright():
 
 @pytest.fixture(scope="module")
 def browser(playwright):
-    return playwright.chromium.launch(executable_path=_program("chromium", "chromium-browser"), args=_QUIET)
+    return playwright.chromium.launch(
+        executable_path=_program("chromium", "chromium-browser"), args=_QUIET_CHROMIUM
+    )
 
 
 @pytest.fixture(scope="module")
 def firefox(playwright):
     """The system's own Firefox, driven by WebDriver BiDi."""
     return playwright.firefox.launch(
-        channel="moz-firefox", executable_path=_program("firefox-esr", "firefox")
+        channel="moz-firefox",
+        executable_path=_program("firefox-esr", "firefox"),
+        firefox_user_prefs=_QUIET_FIREFOX,
     )
 
 
