@@ -117,6 +117,7 @@ def test_each_rule_reaches_the_count(visit, expect, service):
     assert recount() >= {"method": "stv", "seats": 2, "seed": None}.items()
 
     tab.field("Method").select_option("Schulze method")
+    tab.field("Strength of a win").select_option("winning_votes")
     tab.page.get_by_text("Debian’s procedure").click()
     tab.field("Default option").select_option("Cedar")
     tab.field("Quorum").fill("2.5")
@@ -277,5 +278,5 @@ def test_a_cell_and_its_answer_are_both_in_sight_in_a_tall_table(visit, expect):
     cell.press("Enter")
     expect(tab.page.locator(".answer p")).to_be_in_viewport()
     expect(cell).to_be_in_viewport()
-    assert cell.bounding_box()["y"] < tab.page.locator(".why").bounding_box()["y"]
+    assert cell.bounding_box()["y"] < tab.page.locator(".why.asked").bounding_box()["y"]
     assert len(set(tab.page.locator(".pairwise thead th").all_inner_texts())) == 25

@@ -70,9 +70,9 @@ def test_ambiguous_columns_are_picked_one_after_another(visit, expect):
     tab.paste("owner,here,there,metres,pounds\nparish,mill,barn,5,70\nestate,gate,well,6,80\n")
     tab.press("“pounds” is the weight")
     expect(tab.headline).to_have_text("Total pounds: 150")
-    for answer in ("“here” is one end", "“there” is the other end"):
+    for answer in ("“there” is one end", "“here” is the other end"):
         tab.press(answer)
-    expect(tab.page.locator(".scroll tbody tr").first).to_have_text("millbarn70")
+    expect(tab.page.locator(".scroll tbody tr").first).to_have_text("barnmill70")
 
 
 def test_weights_stay_exact_past_floats(visit, expect):
