@@ -70,7 +70,7 @@ def test_the_page_counts_downloads_and_reloads(proxy, visit, expect):
     expect(tab.headline).to_contain_text("Oak")
     tab.page.reload()
     expect(tab.headline).to_contain_text("Oak")
-    assert "1,Oak" in tab.download("Ranking: CSV")[1]
+    assert '1,"Oak"' in tab.download("Ranking: CSV")[1]
 
 
 def test_swagger_ui_keeps_the_prefix_and_the_key(proxy, visit, expect):
@@ -99,7 +99,7 @@ def test_the_python_client_follows_links_under_the_prefix(proxy, monkeypatch, tm
         job = client.elections.submit(ballots)
         assert list(job.wait().winners) == ["Ash"]
         job.download("ranking.csv", tmp_path / "ranking.csv")
-        assert "1,Ash" in (tmp_path / "ranking.csv").read_text("utf-8")
+        assert '1,"Ash"' in (tmp_path / "ranking.csv").read_text("utf-8")
         assert job.id in [each.id for each in client.elections.list()]
         job.delete()
         assert job.id not in [each.id for each in client.elections.list()]

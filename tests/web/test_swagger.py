@@ -109,5 +109,5 @@ def test_a_generated_client_builds_without_warnings_and_fetches_files(http, tmp_
 
     used = python("-c", GENERATED_CLIENTS_USER, http.base_url)
     assert used.returncode == 0, used.stderr
-    assert "1,Oak" in (tmp_path / "ranking.csv").read_text("utf-8")
+    assert '1,"Oak"' in (tmp_path / "ranking.csv").read_text("utf-8")
     assert (tmp_path / "tree.png").read_bytes().startswith(b"\x89PNG\r\n\x1a\n")
