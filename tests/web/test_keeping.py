@@ -19,6 +19,7 @@ def count_recount_and_be_refused(tab, expect, name):
     rows = tab.page.locator(".jobs li", has_text=name)
     expect(rows).to_contain_text(["appears twice", "Birch", "Ash"])
     expect(rows.first).to_contain_text("kept until")
+    expect(rows.filter(has_text="Recounted")).to_contain_text(["Birch"])
     return rows
 
 

@@ -70,7 +70,12 @@ function rowOf(job, remove) {
       "div",
       element("strong", prose(title)),
       element("div.outcome", outcome),
-      element("small", when(job.created), job.expires && ` · kept until ${when(job.expires)}`),
+      element(
+        "small",
+        job.upload !== job.id && `${job.kind.repeated} `,
+        when(job.created),
+        job.expires && ` · kept until ${when(job.expires)}`,
+      ),
     ),
     element(
       "div.row",

@@ -16,6 +16,7 @@ const ELECTIONS = {
   start: "Count",
   choices: "Rules",
   again: "Recount",
+  repeated: "Recounted",
   examples: [
     {
       file: "town_square.txt",
@@ -48,6 +49,7 @@ const TREES = {
   start: "Find the tree",
   choices: "Options",
   again: "Find it again",
+  repeated: "Found again",
   examples: [
     { file: "capitals.csv", title: "Capitals of Europe", about: "Places, joined by the shortest cable" },
     {

@@ -38,13 +38,15 @@ const showAnswer = {
 };
 
 /** Only an attachment is offered for download under its own name, and then a picture is not shown. */
-const offerDownload = (Body, { React }) => (props) => {
-  const disposition = props.headers?.["content-disposition"];
-  if (!disposition?.startsWith("inline")) return React.createElement(Body, props);
-  const headers = { ...props.headers, "content-disposition": disposition.replace("inline", "attachment") };
-  const picture = props.contentType === "image/png" && React.createElement(Body, props);
-  return React.createElement("div", null, React.createElement(Body, { ...props, headers }), picture);
-};
+const offerDownload =
+  (Body, { React }) =>
+  (props) => {
+    const disposition = props.headers?.["content-disposition"];
+    if (!disposition?.startsWith("inline")) return React.createElement(Body, props);
+    const headers = { ...props.headers, "content-disposition": disposition.replace("inline", "attachment") };
+    const picture = props.contentType === "image/png" && React.createElement(Body, props);
+    return React.createElement("div", null, React.createElement(Body, { ...props, headers }), picture);
+  };
 
 const mends = () => ({
   statePlugins: { oas3: sendShownBody, auth: shareKey, spec: showAnswer },

@@ -80,7 +80,7 @@ function totalsCard(result) {
     element(
       "dl",
       total("Vertices", result.num_vertices),
-      total("Edges given", result.num_edges),
+      total(result.options.metric ? "Pairs of points" : "Edges given", result.num_edges),
       total("Edges kept", result.num_tree_edges),
       total("Components", result.num_components),
       completion && [
