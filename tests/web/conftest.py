@@ -45,12 +45,18 @@ def browser(playwright):
 
 
 @pytest.fixture(scope="module")
-def firefox(playwright):
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright, downloads):
     """The system's own Firefox, driven by WebDriver BiDi."""
     return playwright.firefox.launch(
         channel="moz-firefox",
         executable_path=_program("firefox-esr", "firefox"),
         firefox_user_prefs=_QUIET_FIREFOX,
+        downloads_path=downloads,
     )
 
 
@@ -68,13 +74,13 @@ def expect(playwright):
 
 
 @pytest.fixture
-def visit(engine, request):
+def visit(engine, downloads, request):
     """`visit(path)` is a new visitor's tab. None may reach another origin, or log an error."""
     browser, visits = request.getfixturevalue(engine), []
 
     def visit(path="/", at=None, **settings):
         origin = str((at or request.getfixturevalue("service")).http.base_url)
-        visits.append(Visit(browser.new_context(**settings), origin))
+        visits.append(Visit(browser.new_context(**settings), origin, downloads))
         visits[-1].page.goto(path if path.startswith(origin) else origin + path)
         return visits[-1]
 

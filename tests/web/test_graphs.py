@@ -39,11 +39,11 @@ def test_a_table_gives_totals_pictures_clusters_a_bottleneck_and_its_rows(visit,
     expect(tab.page.locator(".clusters li")).to_contain_text(["mill, barn, well", "gate, orchard"])
     assert drawn(tab, expect, "The dendrogram", "dendrogram.svg?threshold=150")
 
-    tab.field("Clusters").fill("4")
+    tab.retype("Clusters", "4")
     tab.field("Clusters").press("Enter")
     expect(tab.field("Threshold")).to_have_value("95")
     assert len({row["cluster"] for row in csv.DictReader(io.StringIO(tab.download("Clusters: CSV")[1]))}) == 4
-    tab.field("Clusters").fill("9")
+    tab.retype("Clusters", "9")
     tab.field("Clusters").press("Enter")
     expect(tab.page.locator(".fault:visible")).to_contain_text("“Clusters” is 9, and the graph has only 5")
     tab.field("Clusters").fill("")

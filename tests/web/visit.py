@@ -5,17 +5,24 @@ from pathlib import Path
 
 import pytest
 
+from tests.workers.running import until
+
 ALSO_IN_FIREFOX = pytest.mark.parametrize("engine", ["browser", "firefox"], ids=["chromium", "firefox"])
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 
 
+def _is_whole(file):
+    return file.suffix != ".part" and file.stat().st_size > 0
+
+
 class Visit:
-    def __init__(self, context, origin):
+    def __init__(self, context, origin, downloads):
         self.origin = origin
+        self.downloads = downloads
         self.requests = []
         self.errors = []
         self.refusals = set()  # the statuses that the test provokes, which Chromium logs; 0 is no answer
-        self.logs_statuses = context.browser.browser_type.name == "chromium"
+        self.is_chromium = context.browser.browser_type.name == "chromium"
         self.page = page = context.new_page()
         context.on("request", lambda request: self.requests.append(request))
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
@@ -29,7 +36,7 @@ class Visit:
             re.search(r"responded with a status of (\d+)|(net::ERR_)", error) for error in self.errors
         ]
         assert [error for error, found in zip(self.errors, statuses, strict=True) if not found] == []
-        if self.logs_statuses:
+        if self.is_chromium:
             assert {int(found[1] or 0) for found in statuses} == self.refusals, self.errors
 
     def upload(self, name, text):
@@ -61,7 +68,19 @@ class Visit:
             self.field(f"Role of {column}").select_option(role)
         self.press("Read it this way")
 
+    def retype(self, label, text):
+        """In Firefox, Playwright's `fill` adds to what a number field holds."""
+        self.field(label).press("ControlOrMeta+a")
+        self.page.keyboard.type(text)
+
     def download(self, name):
+        if not self.is_chromium:  # Playwright does not report what Firefox saves from a blob
+            before = set(self.downloads.iterdir())
+            self.press(name)
+            [saved] = until(
+                lambda: [file for file in set(self.downloads.iterdir()) - before if _is_whole(file)]
+            )
+            return saved.name, saved.read_text()
         with self.page.expect_download() as saving:
             self.press(name)
         return saving.value.suggested_filename, Path(saving.value.path()).read_text()
