@@ -40,7 +40,8 @@ def playwright():
 @pytest.fixture(scope="module")
 def browser(playwright):
     return playwright.chromium.launch(
-        executable_path=_program("chromium", "chromium-browser"), args=_QUIET_CHROMIUM
+        executable_path=_program("chromium-headless-shell", "chromium", "chromium-browser"),
+        args=_QUIET_CHROMIUM,
     )
 
 
