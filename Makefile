@@ -51,9 +51,10 @@ $(KERNELS): %-kernels: $(TOOLS)
 
 # The web page's tests drive Chromium and Firefox. Without them they are skipped, or fail where CI=true.
 browser:
-	@{ { command -v chromium || command -v chromium-browser; } && { command -v firefox-esr || command -v firefox; }; } >/dev/null \
+	@{ { command -v chromium-headless-shell || command -v chromium || command -v chromium-browser; } \
+		&& { command -v firefox-esr || command -v firefox; }; } >/dev/null \
 	|| { [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq \
-		&& DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends chromium firefox-esr; } \
+		&& DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends chromium-headless-shell firefox-esr; } \
 	|| echo "The web page's tests need Chromium and Firefox. On Debian: sudo apt-get install chromium firefox-esr" >&2
 
 lint: $(TOOLS)

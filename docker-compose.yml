@@ -46,6 +46,7 @@ x-tallytree: &tallytree
     TALLYTREE_ROOT_PATH:
     TALLYTREE_TRUSTED_PROXIES:
     TALLYTREE_UPLOAD_IDLE_SECONDS:
+    TALLYTREE_WARM_UP:
   volumes:
     - files:/data
   depends_on:

@@ -9,10 +9,10 @@ from tallytree.kernels.jit import always_compile
 from tallytree.limits import limits
 from tests.workers.running import serving
 
-settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
-)
-settings.load_profile("seeded")
+_SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+settings.register_profile("quick", _SEEDED, max_examples=40)
+settings.register_profile("thorough", _SEEDED, max_examples=500)  # pytest --hypothesis-profile=thorough
+settings.load_profile("quick")
 # Small inputs must test the compiled kernels. tests/kernels/test_small_work.py tests what runs without them.
 always_compile()
 
@@ -51,7 +51,7 @@ def corpus():
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
     """One real service, for the tests that need no settings of their own."""
-    with serving(tmp_path_factory.mktemp("service"), max_upload_bytes=20_000_000) as running:
+    with serving(tmp_path_factory.mktemp("service"), warm_up=True, max_upload_bytes=20_000_000) as running:
         yield running
     assert "Traceback" not in running.log.read_text()
 

@@ -63,7 +63,7 @@ def firefox(playwright, downloads):
 
 @pytest.fixture
 def engine():
-    """The name of the fixture that a test visits with. `ALSO_IN_FIREFOX` overrides it."""
+    """The name of the fixture that a test visits with. test_firefox.py overrides it."""
     return "browser"
 
 

@@ -9,7 +9,7 @@ import signal
 from contextlib import suppress
 from pathlib import Path
 
-from tests.web.visit import ALSO_IN_FIREFOX, PHONE
+from tests.web.visit import PHONE
 from tests.workers.running import LARGE_ELECTION, until
 
 # Ash beats Birch 6 to 3, Birch beats Cedar 7 to 2, and Cedar beats Ash 5 to 4.
@@ -29,7 +29,6 @@ def google_form(**questions):
     return text.getvalue()
 
 
-@ALSO_IN_FIREFOX
 def test_a_google_form_gives_its_winner_a_why_and_downloads(visit, expect):
     tab = visit()
     tab.upload("Trees (Responses).csv", google_form(Avenue=1))
@@ -48,7 +47,6 @@ def test_a_google_form_gives_its_winner_a_why_and_downloads(visit, expect):
     assert [row[1] for row in csv.reader(io.StringIO(ranking))] == ["candidate", "Ash", "Birch", "Cedar"]
 
 
-@ALSO_IN_FIREFOX
 def test_the_keyboard_alone_reaches_a_why(visit, expect):
     tab = visit()
     keys = tab.page.keyboard
@@ -74,7 +72,6 @@ def test_the_keyboard_alone_reaches_a_why(visit, expect):
     expect(tab.field("Compare")).to_be_focused()
 
 
-@ALSO_IN_FIREFOX
 def test_an_ambiguous_file_offers_its_choice_and_a_recount_keeps_it(visit, expect, service):
     tab = visit()
     tab.upload("two.csv", google_form(Avenue=1, Park=-1))

@@ -7,8 +7,6 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 
-from tests.web.visit import ALSO_IN_FIREFOX
-
 CABLES = (Path(__file__).parents[2] / "examples/cables.csv").read_text()
 
 
@@ -24,7 +22,6 @@ def drawn(tab, expect, title, words):
     return picture.evaluate("async image => (await image.decode(), image.naturalWidth)") > 0
 
 
-@ALSO_IN_FIREFOX
 def test_a_table_gives_totals_pictures_clusters_a_bottleneck_and_its_rows(visit, expect):
     graph = nx.parse_edgelist(CABLES.splitlines()[1:], delimiter=",", data=[("weight", int)])
     tab = visit()

@@ -4,7 +4,6 @@ import os
 import re
 import signal
 
-from tests.web.visit import ALSO_IN_FIREFOX
 from tests.workers.running import serving
 
 
@@ -23,7 +22,6 @@ def count_recount_and_be_refused(tab, expect, name):
     return rows
 
 
-@ALSO_IN_FIREFOX
 def test_the_start_lists_results_and_deletes_every_count_of_an_upload(visit, expect, service, engine):
     tab, name = visit(), f"{engine}.txt"
     rows = count_recount_and_be_refused(tab, expect, name)

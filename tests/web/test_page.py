@@ -13,7 +13,6 @@ from pydantic import Field
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.options import value_labels
 from tallytree_app.api.query import option_parameters
-from tests.web.visit import ALSO_IN_FIREFOX
 from tests.workers.running import serving
 
 NAMES = [
@@ -37,7 +36,6 @@ def test_every_example_has_a_result_without_warnings(visit, expect, route):
         tab.page.go_back()
 
 
-@ALSO_IN_FIREFOX
 def test_candidates_names_stay_text(visit, expect):
     tab = visit()
     tab.upload("<b>.json", json.dumps({"ballots": [NAMES]}))

@@ -3,11 +3,8 @@
 import re
 from pathlib import Path
 
-import pytest
-
 from tests.workers.running import until
 
-ALSO_IN_FIREFOX = pytest.mark.parametrize("engine", ["browser", "firefox"], ids=["chromium", "firefox"])
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 
 

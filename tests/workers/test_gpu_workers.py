@@ -20,7 +20,7 @@ def count(service, backend):
 
 
 def test_serve_starts_a_worker_for_each_gpu_and_ends_promptly(gpu, tmp_path):
-    with serving(tmp_path, workers=None) as service:
+    with serving(tmp_path, workers=None, warm_up=True) as service:
         assert service.http.get("/readyz").json()["workers"] == {"quick": 1, "gpu": len(find_gpus()[0])}
         for backend in ("auto", "cuda"):
             result = count(service, backend).json()["result"]
@@ -30,7 +30,7 @@ def test_serve_starts_a_worker_for_each_gpu_and_ends_promptly(gpu, tmp_path):
 
 
 def test_a_gpu_that_is_too_small_makes_auto_fall_back_and_cuda_fail(gpu, tmp_path):
-    with serving(tmp_path, max_gpu_bytes=2_000_000) as service:
+    with serving(tmp_path, warm_up=True, max_gpu_bytes=2_000_000) as service:
         engines = children(service.long_worker())
         result = count(service, "auto").json()["result"]
         assert (result["winners"], result["backend"], result["fell_back"]) == (["Ash"], "cpu", True)
@@ -46,7 +46,7 @@ def test_a_gpu_worker_that_has_lost_its_gpu_says_so_and_replaces_its_engine(tmp_
     command, no_gpu = python_module("tallytree_workers", "gpu"), {"CUDA_VISIBLE_DEVICES": ""}
     with (
         serving(tmp_path, workers=0) as service,
-        started(command, tmp_path / "worker.log", no_gpu, data_dir=tmp_path) as worker,
+        started(command, tmp_path / "worker.log", no_gpu, data_dir=tmp_path, warm_up=True) as worker,
     ):
         until(lambda: service.http.get("/readyz").status_code == 200, 240)
         engines = children(worker.pid)

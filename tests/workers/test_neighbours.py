@@ -20,7 +20,9 @@ SLOW = (
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     limits = {"max_queued_bytes": 10_000_000, "upload_idle_seconds": 2, "header_seconds": 1}
-    with serving(tmp_path_factory.mktemp("neighbours"), api_keys="polite,rude", **limits) as running:
+    with serving(
+        tmp_path_factory.mktemp("neighbours"), warm_up=True, api_keys="polite,rude", **limits
+    ) as running:
         running.http.headers["Authorization"] = "Bearer polite"
         yield running
     assert "Traceback" not in running.log.read_text()

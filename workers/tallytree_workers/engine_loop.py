@@ -75,7 +75,8 @@ def main(queue: str, pipe: Connection) -> None:
     context = Context(Settings(), "engine")
     start_logging(context.settings)
     pa.set_cpu_count(num_threads())  # Arrow does not know a container's limit
-    warm_up(gpu=queue == "gpu")
+    if context.settings.warm_up:
+        warm_up(gpu=queue == "gpu")
     gc.freeze()  # the compiler leaves many objects, and walking them would stall a short job
     retry_at = monotonic() + _GPU_RETRY_SECONDS
     with suppress(EOFError, BrokenPipeError):

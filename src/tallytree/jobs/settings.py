@@ -38,6 +38,7 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
     workers: NonNegativeInt | None = None  # for long jobs; by default one per GPU, or else one
+    warm_up: bool = True  # load every kernel before the first job
     data_dir: Path = Field(default_factory=_default_data_dir)
     redis_url: str | None = None  # by default the store that `serve` runs in the data folder
     files_url: str | None = None  # any fsspec URL; by default a folder in the data folder
