@@ -17,7 +17,7 @@ pip_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 uv_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 KERNELS := election-kernels tree-kernels
 
-.PHONY: install serve wheel test-oldest test browser lint format $(KERNELS)
+.PHONY: install serve wheel test-oldest test test-all browser lint format $(KERNELS)
 
 install: $(PACKAGE)
 
@@ -41,9 +41,10 @@ test-oldest: | $(BIN)/uv
 
 # make test ARGS="--require-cuda"
 # Test files run side by side. Many wait for a service, so three processes keep two cores busy.
-test:
+test: CHOSEN := -m "not slow"
+test test-all:
 	@$(MAKE) --no-print-directory --jobs=4 browser lint $(KERNELS)
-	$(BIN)/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder $(CHOSEN) $(ARGS)
 
 # Fills Numba's cache, so that the tests' processes do not each compile the same kernels.
 $(KERNELS): %-kernels: $(TOOLS)

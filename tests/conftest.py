@@ -9,10 +9,10 @@ from tallytree.kernels.jit import always_compile
 from tallytree.limits import limits
 from tests.workers.running import serving
 
-_SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
-settings.register_profile("quick", _SEEDED, max_examples=40)
-settings.register_profile("thorough", _SEEDED, max_examples=500)  # pytest --hypothesis-profile=thorough
-settings.load_profile("quick")
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
 # Small inputs must test the compiled kernels. tests/kernels/test_small_work.py tests what runs without them.
 always_compile()
 

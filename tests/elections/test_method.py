@@ -63,7 +63,10 @@ def test_many_voters_go_through_in_batches(backend):
     assert tt.schulze(tt.Ballots.from_ranks(ranks), backend=backend).pairwise.tolist() == expected
 
 
-@pytest.mark.parametrize("strength", definition.STRENGTHS)
+@pytest.mark.parametrize(
+    "strength",
+    ["winning_votes", "margin", "winning_then_losing", pytest.param("ratio", marks=pytest.mark.slow)],
+)
 @pytest.mark.parametrize("largest", [3, 60_000, 2**31, 2**62])
 def test_matrices_of_several_tiles(backend, strength, largest):
     counts = np.random.default_rng(3).integers(0, largest, (389, 389))

@@ -4,6 +4,8 @@ import pytest
 
 from tests.web import test_elections, test_graphs, test_keeping, test_page
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def engine():

@@ -4,6 +4,8 @@ import os
 import re
 import signal
 
+import pytest
+
 from tests.workers.running import serving
 
 
@@ -36,6 +38,7 @@ def test_the_start_lists_results_and_deletes_every_count_of_an_upload(visit, exp
     assert service.http.get(path).status_code == 404
 
 
+@pytest.mark.slow
 def test_an_open_service_lists_only_this_browsers_jobs_and_a_frozen_one_is_noticed(visit, expect, tmp_path):
     with serving(tmp_path, allow_anonymous="true") as anyones:
         anyones.http.post("/v1/elections?filename=others.txt", content="Elm > Oak")
