@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,6 +33,8 @@ def choose() -> Choice:
         raise SystemExit(f"TALLYTREE_CUDA must be auto, 0 or 1, not {wanted!r}")
     if wanted == "0":
         return Choice("Building for the CPU alone, since TALLYTREE_CUDA is 0.")
+    if not Path(sysconfig.get_path("include"), "Python.h").exists():
+        return _without_cuda(wanted, "The CUDA kernels need Python's headers, which are in python3-dev.")
     driver, faults = driver_major(), {}
     for nvcc in _compilers():
         if not (fault := _fault_of(nvcc, driver)):
@@ -43,9 +46,13 @@ def choose() -> Choice:
         return Choice(
             " ".join([*said, "Building the CUDA kernels with NVIDIA's compiler wheels."]), None, (*WHEELS,)
         )
+    return _without_cuda(wanted, " ".join([*said, obstacle]))
+
+
+def _without_cuda(wanted: str, cause: str) -> Choice:
     if wanted == "1":
-        raise SystemExit(" ".join([*said, obstacle, "TALLYTREE_CUDA=1 cannot be met."]))
-    return Choice(" ".join([*said, obstacle, "Building for the CPU alone."]))
+        raise SystemExit(f"{cause} TALLYTREE_CUDA=1 cannot be met.")
+    return Choice(f"{cause} Building for the CPU alone.")
 
 
 def driver_major() -> int | None:

@@ -44,6 +44,13 @@ def test_auto_falls_back_to_the_cpu_and_says_why(choose, driver, cause):
     assert cause in choice.reason and "CPU alone" in choice.reason
 
 
+def test_a_python_without_its_headers_builds_for_the_cpu(choose, monkeypatch, tmp_path):
+    monkeypatch.setattr("sysconfig.get_path", lambda _: str(tmp_path))
+    choice = choose({"13.0": 0}, 13)
+    assert (choice.nvcc, choice.wheels) == (None, ())
+    assert "python3-dev" in choice.reason
+
+
 def test_a_build_that_must_have_cuda_fails_instead(choose):
     with pytest.raises(SystemExit, match="580 or later"):
         choose({}, 12, "1")
