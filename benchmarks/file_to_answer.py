@@ -262,7 +262,7 @@ def main():
     threads = {"NUMBA_NUM_THREADS": str(num_threads())}
     with (
         tempfile.TemporaryDirectory() as folder,
-        serving(Path(folder, "service"), variables=threads) as service,
+        serving(Path(folder, "service"), variables=threads, warm_up=True) as service,
     ):
         sound = run_rows(service, arguments)
     sys.exit(0 if sound else 1)

@@ -164,6 +164,7 @@ def main():
             Path(folder),
             workers=None,
             variables={"NUMBA_NUM_THREADS": str(THREADS)},
+            warm_up=True,
             api_keys="polite,rude",
             max_requests_per_minute=10**6,
         ) as service,

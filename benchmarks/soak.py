@@ -238,7 +238,7 @@ def main():
     names = ["kill", "pause", "fill"]
     parser.add_argument("--faults", nargs="+", choices=names, default=names)
     arguments = parser.parse_args()
-    settings = {"retention_seconds": RETENTION_SECONDS, "upload_idle_seconds": 20}
+    settings = {"warm_up": True, "retention_seconds": RETENTION_SECONDS, "upload_idle_seconds": 20}
     with (
         tempfile.TemporaryDirectory() as folder,
         serving(Path(folder), wrapper=on_a_small_disk(folder, DISK_MEGABYTES), **settings) as service,
