@@ -33,10 +33,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from tallytree.jobs.context import Context
-from tallytree.jobs.settings import Settings
 from tests.elections import definition
-from tests.workers.running import children, on_a_small_disk, resident_bytes, serving, until
+from tests.workers.running import children, full_disk, resident_bytes, serving_on_a_small_disk, until
 
 RETENTION_SECONDS = 45
 PATIENCE_SECONDS = 600
@@ -159,12 +157,8 @@ def pause(service, part):
 
 
 def fill(service, _):
-    filler = service.data_dir / "filler"
-    with suppress(OSError), filler.open("wb", buffering=0) as file:
-        while True:
-            file.write(bytes(1 << 20))
-    time.sleep(FAULT_SECONDS)
-    filler.unlink()
+    with full_disk(service):
+        time.sleep(FAULT_SECONDS)
 
 
 FAULTS = {(kill, part): 3 for part in PARTS} | {(pause, part): 1 for part in PARTS} | {(fill, "disk"): 2}
@@ -241,12 +235,8 @@ def main():
     settings = {"warm_up": True, "retention_seconds": RETENTION_SECONDS, "upload_idle_seconds": 20}
     with (
         tempfile.TemporaryDirectory() as folder,
-        serving(Path(folder), wrapper=on_a_small_disk(folder, DISK_MEGABYTES), **settings) as service,
+        serving_on_a_small_disk(Path(folder), DISK_MEGABYTES, **settings) as service,
     ):
-        service.data_dir = Path(f"/proc/{service.process.pid}/root{folder}")  # as the service sees it
-        service.context = Context(
-            Settings(data_dir=folder, redis_url=f"unix://{next(service.data_dir.rglob('*.sock'))}")
-        )
         faults = soak(service, arguments)
     sys.exit(bool(faults))
 

@@ -14,6 +14,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from tallytree.jobs.connection import socket_path
 from tallytree.jobs.context import Context
 from tallytree.jobs.settings import Settings
 from tallytree_workers.processes import tie_to_parent
@@ -63,13 +64,39 @@ def winners(http):
     return http.post("/v1/elections", content="Ash > Birch", headers=PATIENT).json()["result"]["winners"]
 
 
-def on_a_small_disk(folder, megabytes):
-    """A `wrapper` for `serving`. Only the service sees the disk."""
+@contextmanager
+def serving_on_a_small_disk(folder, megabytes, **settings):
+    """Only the service has the disk, so its `data_dir` and `context` go through its view of the files."""
     mount = f'mount -t tmpfs -o size={megabytes}m tmpfs "{folder}" && exec "$@"'
     wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"]
     if subprocess.run([*wrapper, "true"], capture_output=True, check=False).returncode:
         pytest.skip("this user may not mount a small disk in a namespace")
-    return wrapper
+    with serving(folder, wrapper=wrapper, **settings) as service:
+        root = f"/proc/{service.process.pid}/root"
+        service.data_dir = Path(f"{root}{folder}")
+        service.context = Context(Settings(data_dir=folder, redis_url=f"unix://{root}{socket_path(folder)}"))
+        yield service
+
+
+@contextmanager
+def full_disk(service):
+    filler = service.data_dir / "another program's"
+    with suppress(OSError), filler.open("wb", buffering=0) as file:
+        while True:
+            file.write(bytes(1 << 20))
+    try:
+        yield
+    finally:
+        filler.unlink()
+
+
+@contextmanager
+def not_restarting(service):
+    os.kill(service.process.pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(service.process.pid, signal.SIGCONT)
 
 
 def program(package, version, name):

@@ -9,8 +9,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import suppress
 
 import httpx
 import pytest
@@ -21,10 +20,12 @@ from tests.workers.running import (
     LARGE_ELECTION,
     PATIENT,
     children,
+    full_disk,
     living,
-    on_a_small_disk,
+    not_restarting,
     problem,
     serving,
+    serving_on_a_small_disk,
     until,
     winners,
 )
@@ -58,15 +59,6 @@ def is_ready(http):
 
 def ended(service, job):
     return service.http.get(job["links"]["self"], headers=PATIENT).json()
-
-
-@contextmanager
-def not_restarting(service):
-    os.kill(service.process.pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        os.kill(service.process.pid, signal.SIGCONT)
 
 
 @pytest.mark.parametrize("victim", ["worker", "engine"])
@@ -173,7 +165,7 @@ def test_an_upload_that_is_not_whole_is_not_counted(service):
 
 
 def test_uploads_stop_short_of_filling_the_disk(tmp_path):
-    with serving(tmp_path, workers=0, wrapper=on_a_small_disk(tmp_path, 20)) as service:
+    with serving_on_a_small_disk(tmp_path, 20, workers=0) as service:
 
         def post(content):
             return service.http.post("/v1/elections", content=content, headers=ASYNC)
@@ -187,8 +179,8 @@ def test_uploads_stop_short_of_filling_the_disk(tmp_path):
 
 
 def test_a_full_disk_keeps_its_reserve_and_deleting_is_the_way_out(tmp_path):
-    with serving(tmp_path, wrapper=on_a_small_disk(tmp_path, 50), max_stored_edge_bytes=0) as service:
-        http, disk = service.http, Path(f"/proc/{service.process.pid}/root{tmp_path}")
+    with serving_on_a_small_disk(tmp_path, 50, max_stored_edge_bytes=0) as service:
+        http, disk = service.http, service.data_dir
         tree = http.post("/v1/spanning-trees", content=LARGE_TREE, headers=PATIENT).json()
         for count in (*range(1, 11), 1):  # their answers are together larger than the disk
             assert http.get(tree["links"]["clusters.csv"], params={"num_clusters": count}).status_code == 200
@@ -196,12 +188,11 @@ def test_a_full_disk_keeps_its_reserve_and_deleting_is_the_way_out(tmp_path):
 
         for answer in disk.glob("files/*/answer"):
             answer.unlink()
-        with suppress(OSError):
-            (disk / "another program's").write_bytes(bytes(60_000_000))
-        until(lambda: "cannot write to its disk" in http.get("/readyz").text)
-        assert http.delete(tree["links"]["self"]).status_code == 204
-        until(lambda: is_ready(http))
-        assert winners(http) == ["Ash"]
+        with full_disk(service):
+            until(lambda: "cannot write to its disk" in http.get("/readyz").text)
+            assert http.delete(tree["links"]["self"]).status_code == 204
+            until(lambda: is_ready(http))
+            assert winners(http) == ["Ash"]
 
 
 def test_a_store_that_hangs_gives_503_after_one_wait_and_loses_nothing(service):

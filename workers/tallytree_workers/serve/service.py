@@ -15,8 +15,9 @@ from tallytree.jobs.settings import Settings
 from tallytree.jobs.store_check import ping_fault, shortcomings
 from tallytree_workers.logs import start_logging
 from tallytree_workers.processes import python_module
+from tallytree_workers.serve.append_only import keep_sound
 from tallytree_workers.serve.gpus import find_gpus
-from tallytree_workers.serve.store import find_server, keep_synced, start_store
+from tallytree_workers.serve.store import find_server, start_store
 from tallytree_workers.serve.supervisor import Child, StartError, Supervisor
 
 log = logging.getLogger("tallytree.serve")
@@ -33,7 +34,9 @@ def run_service(settings: Settings, api_module: str) -> None:
             supervisor.start(
                 [start_store(find_server(settings.data_dir), settings)], lambda: _silent_store(context)
             )
-            threading.Thread(target=keep_synced, args=[settings.data_dir], daemon=True).start()
+            threading.Thread(
+                target=keep_sound, args=[settings.data_dir / "store", context.redis], daemon=True
+            ).start()
         elif fault := _store_fault(context):
             raise StartError(f"the store at --redis-url cannot be reached: {fault}")
         if shortcoming := next(shortcomings(context.redis), None):

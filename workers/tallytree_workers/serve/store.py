@@ -16,6 +16,7 @@ from tallytree.jobs.connection import socket_path
 from tallytree.jobs.settings import Settings
 from tallytree.jobs.store_check import LEAST_VERSION
 from tallytree.machine import usable_memory
+from tallytree_workers.serve.append_only import close_gaps
 from tallytree_workers.serve.supervisor import Child, StartError
 
 # A store that was just stopped may still be writing its data out.
@@ -74,7 +75,7 @@ def start_store(server: str, settings: Settings) -> Child:
         "unixsocketperm": 600,
         "dir": folder,
         "appendonly": "yes",
-        "appendfsync": "no",  # see `keep_synced`
+        "appendfsync": "no",  # see `keep_sound`
         "save": "",
         "maxmemory": settings.max_store_bytes or usable_memory() // 4,
         "maxmemory-policy": "noeviction",
@@ -82,22 +83,9 @@ def start_store(server: str, settings: Settings) -> Child:
         "logfile": folder / "server.log",
     }
     command = [server, *(word for name, value in flags.items() for word in (f"--{name}", str(value)))]
+    name = f"the store (see {flags['logfile']})"
     # The server inherits the lock, so that it is held for as long as anyone writes here.
-    return Child(f"the store (see {flags['logfile']})", command, {}, [_lock(folder)], signal.SIGTERM)
-
-
-def keep_synced(data_dir: Path) -> None:
-    """Flush the store's files to the disk each second, for ever.
-
-    The server's own `everysec` answers without writing while a flush is under way, so that a kill can lose
-    jobs that were accepted, and `always` makes every job wait for the disk several times.
-    """
-    while True:
-        time.sleep(1)
-        with suppress(OSError):
-            for path in data_dir.glob("store/**/*.aof"):
-                with path.open("rb") as file:
-                    os.fsync(file)
+    return Child(name, command, {}, [_lock(folder)], signal.SIGTERM, mend=lambda: close_gaps(folder))
 
 
 def _cache() -> Path:

@@ -29,6 +29,7 @@ class Child:
     environment: Mapping[str, str]
     descriptors: Sequence[int] = ()
     orphan_signal: signal.Signals = signal.SIGKILL
+    mend: Callable[[], None] | None = None  # after the process has given up, before it starts again
 
     def __post_init__(self) -> None:
         self.num_deaths = 0
@@ -44,6 +45,8 @@ class Child:
         if self._restart_at is None:
             log.warning("%s ended with %s; starting it again", self.name, how_it_ended(status))
             self.num_deaths += 1
+            if self.mend and status > 0:
+                self.mend()
             steady = now - self._started_at > _STEADY_SECONDS
             self._pause = 0 if steady else min(2 * self._pause + 0.25, _LONGEST_PAUSE_SECONDS)
             self._restart_at = now + self._pause
