@@ -15,6 +15,8 @@ from tallytree.elections.formats.table.sniff.questions import Questions, chosen_
 from tallytree.elections.formats.table.sniff.ranking_cells import FAINT, ranking_per_cell, separator_of
 from tallytree.elections.formats.table.sniff.ranks import rank_per_candidate
 from tallytree.elections.formats.table.sniff.sample import WIDEST_FORM, BallotDraft, Sample
+from tallytree.errors import quoted
+from tallytree.io.body import words_of
 
 Rule = Callable[[Sample, list[int], BallotDraft], list[int] | None]
 
@@ -59,6 +61,8 @@ def _question(sample: Sample, draft: BallotDraft) -> list[int] | None:
             _note_questions(
                 questions_in(every) if len(every) <= WIDEST_FORM**2 else {}, sample.given.ballot, draft
             )
+        if plan.question and sample.given.question is None:
+            _warn_of_another_question(plan.question, sample, draft)
         return None
     questions = {} if plan.layout == "ranking_per_cell" else questions_in(headers)
     if plan.layout in (None, "ranking_per_cell"):
@@ -72,6 +76,17 @@ def _question(sample: Sample, draft: BallotDraft) -> list[int] | None:
     chosen = chosen_question(questions, plan.question if sample.given.question is None else None, headers)
     _note_questions(questions, chosen or [], draft)
     return chosen
+
+
+def _warn_of_another_question(question: str, sample: Sample, draft: BallotDraft) -> None:
+    names = [
+        name(column) for column in sample.given.ballot for name in (sample.body.heading, sample.body.key)
+    ]
+    if names and not any(words_of(question) in words_of(name) for name in names):
+        draft.findings.warnings.append(
+            f"the given columns were counted, and none is headed {quoted(question)}; "
+            "leave columns out to count that question"
+        )
 
 
 def _note_questions(questions: Questions, ballot: list[int], draft: BallotDraft) -> None:
