@@ -34,7 +34,7 @@ wheel:
 
 # The tests, with each dependency at the least version that pyproject.toml allows.
 test-oldest: | $(BIN)/uv
-	$(BIN)/uv venv --quiet --clear --python $(PYTHON) build/oldest
+	$(BIN)/uv venv --quiet --clear --seed --python $(PYTHON) build/oldest
 	$(BIN)/uv pip compile --quiet --resolution lowest-direct --no-deps --extra s3 pyproject.toml > build/oldest/least.txt
 	TALLYTREE_CUDA=0 $(BIN)/uv pip install --quiet --python build/oldest -c build/oldest/least.txt --editable '.[dev]'
 	build/oldest/bin/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder $(ARGS)
