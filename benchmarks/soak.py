@@ -34,7 +34,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.elections import definition
-from tests.workers.running import children, full_disk, resident_bytes, serving_on_a_small_disk, until
+from tests.workers.running import children, full_disk, paused, resident_bytes, serving_on_a_small_disk, until
 
 RETENTION_SECONDS = 45
 PATIENCE_SECONDS = 600
@@ -151,9 +151,8 @@ def kill(service, part):
 
 
 def pause(service, part):
-    os.kill(pid := processes(service)[part], signal.SIGSTOP)
-    time.sleep(FAULT_SECONDS)
-    os.kill(pid, signal.SIGCONT)
+    with paused(processes(service)[part]):
+        time.sleep(FAULT_SECONDS)
 
 
 def fill(service, _):

@@ -1,10 +1,8 @@
-from contextlib import suppress
-
 import pytest
-from redis import RedisError
 
 from tallytree.jobs.context import Context
 from tallytree.jobs.settings import Settings
+from tallytree.jobs.store_check import ping_fault
 from tallytree_workers.serve.store import find_server, start_store
 from tests.workers.running import until
 
@@ -12,15 +10,10 @@ from tests.workers.running import until
 @pytest.fixture
 def context(tmp_path):
     """A real store with no workers."""
-
-    def answers():
-        with suppress(RedisError):
-            return context.redis.ping()
-
     context = Context(Settings(data_dir=tmp_path, redis_url=None, files_url=None))
     with start_store(find_server(), context.settings).process as store:
         try:
-            until(answers)
+            until(lambda: not ping_fault(context.redis))
             yield context
         finally:
             store.kill()

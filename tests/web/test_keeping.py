@@ -1,12 +1,10 @@
 """No result is lost: the list of a user's jobs, deleting them, and a service that stops answering."""
 
-import os
 import re
-import signal
 
 import pytest
 
-from tests.workers.running import serving
+from tests.workers.running import paused, serving
 
 
 def count_recount_and_be_refused(tab, expect, name):
@@ -49,15 +47,11 @@ def test_an_open_service_lists_only_this_browsers_jobs_and_a_frozen_one_is_notic
         expect(tab.headline).to_have_text("Winner: Ash")
 
         tab.page.clock.install()
-        api = anyones.child("tallytree_app.api")
-        os.kill(api, signal.SIGSTOP)
-        try:
+        with paused(anyones.child("tallytree_app.api")):
             with tab.page.expect_request("**/why?*"):
                 tab.press("Why?")
             tab.page.clock.fast_forward(16_000)
             expect(tab.page.locator(".why .fault")).to_contain_text("has said nothing for 15 seconds")
-        finally:
-            os.kill(api, signal.SIGCONT)
         tab.press("Try again")
         expect(tab.page.locator(".answer")).to_contain_text("Ash beats Birch")
         tab.refusals = {403}

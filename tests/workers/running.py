@@ -91,12 +91,13 @@ def full_disk(service):
 
 
 @contextmanager
-def not_restarting(service):
-    os.kill(service.process.pid, signal.SIGSTOP)
+def paused(pid):
+    """While `serve` itself is paused, it restarts and mends nothing."""
+    os.kill(pid, signal.SIGSTOP)
     try:
         yield
     finally:
-        os.kill(service.process.pid, signal.SIGCONT)
+        os.kill(pid, signal.SIGCONT)
 
 
 def program(package, version, name):

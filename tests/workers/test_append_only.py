@@ -5,10 +5,10 @@ import signal
 from contextlib import suppress
 
 import pytest
-from redis import RedisError
 
+from tallytree.jobs.store_check import ping_fault
 from tallytree_workers.serve.append_only import close_gaps
-from tests.workers.running import ASYNC, full_disk, not_restarting, serving_on_a_small_disk, until
+from tests.workers.running import ASYNC, full_disk, paused, serving_on_a_small_disk, until
 
 
 @pytest.fixture(scope="module")
@@ -18,11 +18,6 @@ def service(tmp_path_factory):
             pytest.skip("Redis 6 leaves no gaps")
         yield running
     assert "Traceback" not in running.log.read_text()
-
-
-def answers(redis):
-    with suppress(RedisError):
-        return redis.ping()
 
 
 def rewrite(redis):
@@ -38,8 +33,8 @@ def cut_a_write_short(service):
         redis.incr("padding")
     with full_disk(service):
         redis.set("cut short", "x" * 5000)
-        assert not answers(redis)
-    until(lambda: answers(redis))
+        assert ping_fault(redis)
+    until(lambda: not ping_fault(redis))
 
 
 def has_gap(service):
@@ -55,7 +50,7 @@ def submit(service):
 @pytest.mark.parametrize("times", [1, 2])
 def test_a_store_that_is_killed_after_a_full_disk_comes_back_with_its_jobs(service, times):
     redis, jobs = service.context.redis, []
-    with not_restarting(service):
+    with paused(service.process.pid):
         rewrite(redis)
         for _ in range(times):
             jobs.append(submit(service))
@@ -64,12 +59,12 @@ def test_a_store_that_is_killed_after_a_full_disk_comes_back_with_its_jobs(servi
         jobs.append(submit(service))
         assert has_gap(service)
         os.kill(service.child("-server"), signal.SIGKILL)
-    until(lambda: answers(redis), 20)
+    until(lambda: not ping_fault(redis), 20)
     assert [service.http.get(job["links"]["self"]).json()["status"] for job in jobs] == ["queued"] * len(jobs)
 
 
 def test_a_running_store_writes_a_file_with_a_gap_afresh(service):
-    with not_restarting(service):
+    with paused(service.process.pid):
         rewrite(service.context.redis)
         cut_a_write_short(service)
         assert has_gap(service)

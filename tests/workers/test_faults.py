@@ -22,7 +22,7 @@ from tests.workers.running import (
     children,
     full_disk,
     living,
-    not_restarting,
+    paused,
     problem,
     serving,
     serving_on_a_small_disk,
@@ -105,7 +105,7 @@ def test_jobs_and_results_outlast_a_killed_store(service):
     done = http.post("/v1/elections", content="Ash > Birch").json()
     running, worker = service.start_stuck_job(), service.long_worker()
     queued = [http.post("/v1/elections", content=LARGE_ELECTION, headers=ASYNC).json() for _ in range(3)]
-    with not_restarting(service):
+    with paused(service.process.pid):
         kill(service.child("-server"))
         os.kill(*children(worker), signal.SIGCONT)
         for answer in (http.get("/readyz"), http.get(done["links"]["self"]), http.post("/v1/elections")):
@@ -198,16 +198,12 @@ def test_a_full_disk_keeps_its_reserve_and_deleting_is_the_way_out(tmp_path):
 def test_a_store_that_hangs_gives_503_after_one_wait_and_loses_nothing(service):
     http, store = service.http, service.child("-server")
     running, worker = service.start_stuck_job(), service.long_worker()
-    os.kill(store, signal.SIGSTOP)
-    try:
-        with ThreadPoolExecutor() as pool:
-            asked = [
-                pool.submit(http.get, "/readyz", timeout=7),
-                pool.submit(http.post, "/v1/elections", content="a>b", timeout=7),
-            ]
-            assert all("store is down" in problem(answer.result(), 503)["detail"] for answer in asked)
-    finally:
-        os.kill(store, signal.SIGCONT)
+    with paused(store), ThreadPoolExecutor() as pool:
+        asked = [
+            pool.submit(http.get, "/readyz", timeout=7),
+            pool.submit(http.post, "/v1/elections", content="a>b", timeout=7),
+        ]
+        assert all("store is down" in problem(answer.result(), 503)["detail"] for answer in asked)
     os.kill(*children(worker), signal.SIGCONT)
     assert ended(service, running)["status"] == "done"
     assert service.context.jobs.read(running["id"], ["tries"]) == [b"1"]

@@ -17,7 +17,7 @@ from tallytree_workers.logs import start_logging
 from tallytree_workers.processes import python_module
 from tallytree_workers.serve.append_only import keep_sound
 from tallytree_workers.serve.gpus import find_gpus
-from tallytree_workers.serve.store import find_server, start_store
+from tallytree_workers.serve.store import find_server, start_store, store_folder
 from tallytree_workers.serve.supervisor import Child, StartError, Supervisor
 
 log = logging.getLogger("tallytree.serve")
@@ -35,7 +35,7 @@ def run_service(settings: Settings, api_module: str) -> None:
                 [start_store(find_server(settings.data_dir), settings)], lambda: _silent_store(context)
             )
             threading.Thread(
-                target=keep_sound, args=[settings.data_dir / "store", context.redis], daemon=True
+                target=keep_sound, args=[store_folder(settings), context.redis], daemon=True
             ).start()
         elif fault := _store_fault(context):
             raise StartError(f"the store at --redis-url cannot be reached: {fault}")
@@ -102,7 +102,7 @@ def _prepare_data_dir(context: Context) -> None:
     settings = context.settings
     try:
         if not settings.redis_url:
-            (settings.data_dir / "store").mkdir(mode=0o700, parents=True, exist_ok=True)
+            store_folder(settings).mkdir(mode=0o700, parents=True, exist_ok=True)
         context.files.make_room(0)
     except OSError as failure:
         if failure.errno != errno.ENOSPC:

@@ -66,8 +66,12 @@ def install(name: str, package: str, folder: Path | None = None) -> Path:
     return prefix / "bin"
 
 
+def store_folder(settings: Settings) -> Path:
+    return settings.data_dir / "store"
+
+
 def start_store(server: str, settings: Settings) -> Child:
-    folder = settings.data_dir / "store"
+    folder = store_folder(settings)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     flags = {
         "port": 0,
