@@ -25,9 +25,16 @@ def test_a_matrix_is_aligned_by_its_labels(frame, candidates):
     assert np.array_equal(tt.strongest_paths(frame), tt.strongest_paths(in_order))
 
 
-def test_a_matrix_in_order_keeps_its_positions_as_names():
-    result = tt.schulze(tt.Pairwise(COUNTS))
-    assert result.winners == ["1"] and "pass those as candidates" in result.warnings[0]
+@pytest.mark.parametrize(
+    "frame",
+    [COUNTS, pl.from_pandas(COUNTS), pa.table(COUNTS.to_dict("list")), COUNTS.set_axis(range(3), axis=1)],
+)
+def test_a_matrix_keeps_its_names(frame):
+    result = tt.schulze(tt.Pairwise(frame))
+    assert (result.ranking, result.warnings) == (ORDER, [])
+
+
+def test_given_names_rename_a_matrix_or_reorder_it():
     assert tt.schulze(tt.Pairwise(COUNTS, "xyz")).winners == ["y"]
     assert tt.schulze(tt.Pairwise(COUNTS, NAMES[1:] + NAMES[:1])).ranking == ORDER
     assert tt.schulze(tt.Pairwise(COUNTS.add_prefix("over "), NAMES)).ranking == ORDER
@@ -46,9 +53,9 @@ def test_labels_that_match_in_part_are_refused():
 
 
 @FRAMES
-def test_ranks_keep_their_positions_as_names_with_a_warning(frame):
+def test_ranks_keep_their_names(frame):
     result = tt.schulze(tt.Ballots.from_ranks(frame(RANKS), counts=[2, 1]))
-    assert result.winners == ["1"] and "read_ballots(frame)" in result.warnings[0]
+    assert (result.ranking, result.warnings) == (ORDER, [])
     named = tt.schulze(tt.Ballots.from_ranks(frame(RANKS), ["Cedar", "Ash", "Birch"], [2, 1]))
     assert (named.ranking, named.warnings) == (ORDER, [])
 

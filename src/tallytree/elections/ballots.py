@@ -83,8 +83,7 @@ class Ballots:
         Args:
             ranks: A row for each voter and a column for each candidate. Smaller is better, equal numbers
                 tie, and NaN is unranked.
-            candidates: The columns' names. Without them, candidates are named by their positions, even in
-                a frame; `read_ballots` takes a frame's own names.
+            candidates: The columns' names. By default a frame's own, and an array's positions from 0.
             counts: How many voters cast each row. By default one.
             no_opinion: A mask of the same shape as `ranks`. Where it is true, that candidate stays out of
                 that voter's comparisons.
@@ -95,7 +94,7 @@ class Ballots:
         """
         from tallytree.kernels.schulze.ranks_to_marks import marks_from_ranks
 
-        ranks, candidates, warnings = aligned_ranks(ranks, candidates)
+        ranks, candidates = aligned_ranks(ranks, candidates)
         counts, no_opinion = rows_aligned(counts, ranks), aligned_cells(no_opinion, ranks)
         try:
             table = np.asarray(ranks)
@@ -111,7 +110,7 @@ class Ballots:
         if weights.shape != (len(table),):
             raise InputError(f"counts must hold one number for each of the {len(table):,} rows of ranks")
         mask = None if no_opinion is None else _checked_mask(no_opinion, table.shape)
-        return cls(names, marks_from_ranks(table, mask, weights.astype(np.int64)), warnings=tuple(warnings))
+        return cls(names, marks_from_ranks(table, mask, weights.astype(np.int64)))
 
     @cached_property
     def num_voters(self) -> int:

@@ -1,7 +1,4 @@
-"""Ranks and pairwise counts that come as a pandas, Polars or Arrow table, put in order by their labels.
-
-Unless names are given, candidates go by their positions, as they do for an array, and a warning says so.
-"""
+"""Ranks and pairwise counts that come as a pandas, Polars or Arrow table, named and ordered by its labels."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -15,18 +12,14 @@ from tallytree.labels import are_positions, column_labels, reordering, row_index
 
 Names = Iterable[object] | None
 
-_BY_POSITION = "the candidates are named by their positions, from 0, and not by the frame's columns"
 
-
-def aligned_ranks(ranks: Any, candidates: Names) -> tuple[Any, Names, list[str]]:
-    """The ranks with a column for each of `candidates`, those names, and warnings."""
+def aligned_ranks(ranks: Any, candidates: Names) -> tuple[Any, Names]:
+    """The ranks with a column for each candidate, and those candidates' names."""
     columns = column_labels(ranks)
     if not columns or are_positions(columns):
-        return ranks, candidates, []
-    if candidates is None:
-        return ranks, None, [f"{_BY_POSITION}; read_ballots(frame) keeps their names"]
-    names = checked_candidates(candidates, len(columns))
-    return _columns_aligned(ranks, list(names)), names, []
+        return ranks, candidates
+    names = checked_candidates(columns if candidates is None else candidates, len(columns))
+    return _columns_aligned(ranks, list(names)), names
 
 
 def aligned_cells(cells: Any, model: Any) -> Any:
@@ -34,8 +27,8 @@ def aligned_cells(cells: Any, model: Any) -> Any:
     return _columns_aligned(rows_aligned(cells, model), column_labels(model) or [])
 
 
-def aligned_matrix(frame: Any, candidates: Names) -> tuple[NDArray[Any], Names, list[str]]:
-    """The matrix with its rows and columns in one order, the names in that order, and warnings."""
+def aligned_matrix(frame: Any, candidates: Names) -> tuple[NDArray[Any], Names]:
+    """The matrix with its rows and columns in one order, and the names in that order."""
     columns, index = column_labels(frame) or [], row_index(frame)
     matrix, rows = np.asarray(frame), [] if index is None else list(map(str, index))
     if matrix.shape != (len(columns),) * 2:
@@ -44,20 +37,13 @@ def aligned_matrix(frame: Any, candidates: Names) -> tuple[NDArray[Any], Names, 
     order = _row_order(matrix, rows, columns)
     if order:
         matrix = matrix[order]
+    labels = rows if rows and are_positions(columns) and not order else columns
     if candidates is None:
-        if order:  # a position could mean a row or a column, so only a label names a candidate
-            return matrix, columns, []
-        return matrix, None, [] if are_positions(columns) else [f"{_BY_POSITION}; pass those as candidates"]
+        return matrix, labels
     names = checked_candidates(candidates, len(columns))
-    labels = rows if are_positions(columns) and not order else columns
     if (order or not are_positions(labels)) and (chosen := reordering(labels, names)):
-        return matrix[np.ix_(chosen, chosen)], names, []
-    renamed = order and list(names) != columns
-    return (
-        matrix,
-        names,
-        ["the names were taken to be in the order of the frame's columns"] if renamed else [],
-    )
+        return matrix[np.ix_(chosen, chosen)], names
+    return matrix, names
 
 
 def _row_order(matrix: NDArray[Any], rows: list[str], columns: list[str]) -> list[int] | None:

@@ -23,7 +23,7 @@ class Pairwise:
     Args:
         matrix: `matrix[i, j]` voters prefer candidate i to candidate j. The diagonal is ignored. A frame's
             rows are matched with its columns by their labels.
-        candidates: Their names. Without them, candidates are named by their positions.
+        candidates: The columns' names. By default a frame's own, and an array's positions from 0.
 
     `read_ballots` sets `reading`, `warnings`, `fingerprint` and `origin`, which describe the file.
 
@@ -49,8 +49,7 @@ class Pairwise:
         origin: Origin = NO_ORIGIN,
     ) -> None:
         if column_labels(matrix) is not None:
-            matrix, candidates, said = aligned_matrix(matrix, candidates)
-            warnings = (*warnings, *said)
+            matrix, candidates = aligned_matrix(matrix, candidates)
         counts, largest = checked_counts(matrix, "a pairwise matrix")
         if counts.ndim != 2 or counts.shape[0] != counts.shape[1]:
             raise InputError(f"a pairwise matrix must be square, and this one has shape {counts.shape}")
