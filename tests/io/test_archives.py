@@ -11,8 +11,8 @@ from tests.damage import read_or_refuse_when_damaged
 EDGES = "from,to,km\na,b,2\nb,c,3\n"
 
 
-def zipped(files):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+def zipped(files, compression=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", compression) as archive:
         for name, text in files.items():
             archive.writestr(name, text)
     return io.BytesIO(file.getvalue())
@@ -49,3 +49,12 @@ def test_what_unpacks_past_the_limit_is_refused(file, set_limit):
 @pytest.mark.parametrize("file", [zipped({"a.csv": EDGES}), feather(3, "lz4")], ids=["zip", "feather"])
 def test_a_damaged_archive_is_read_or_refused(file):
     read_or_refuse_when_damaged(tt.read_graph, file.getvalue(), "table")
+
+
+@pytest.mark.parametrize("compression", [zipfile.ZIP_LZMA, zipfile.ZIP_BZIP2])
+def test_damage_is_refused_under_any_compression(compression):
+    file = bytearray(zipped({"a.csv": EDGES * 20}, compression).getvalue())
+    assert tt.read_graph(io.BytesIO(zipped({"a.csv": EDGES}, compression).getvalue())).num_edges == 2
+    file[44:54] = b"\xff" * 10
+    with pytest.raises(tt.InputError, match="damaged"):
+        tt.read_graph(io.BytesIO(file))

@@ -34,6 +34,11 @@ def check_nesting(text: str) -> None:
 
 def load_value(text: str) -> Any:
     check_nesting(text)
+    return parsed(text)
+
+
+def parsed(text: str) -> Any:
+    """As `load_value`, for text whose nesting has been checked."""
     try:
         return json.loads(
             text, object_pairs_hook=_with_whole_keys if _SURROGATE.search(text) else _without_repeats

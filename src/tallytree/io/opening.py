@@ -1,13 +1,13 @@
 """The table that a file holds. For text, this settles the plan's delimiter and comment mark."""
 
 import csv
-import re
 from collections import Counter
 from itertools import islice
 
 from tallytree.errors import InputError
 from tallytree.io.delimited import SEPARATOR_LINE, SPACES, DelimitedText, comment_test
 from tallytree.io.delimiter import DELIMITERS, delimiter_of
+from tallytree.io.json_lines import JsonLines, is_json_lines
 from tallytree.io.numbers import is_number
 from tallytree.io.records import FEATHER_MAGIC, PARQUET_MAGIC, Feather, Parquet
 from tallytree.io.sheets import XLS_MAGIC, Sheet
@@ -16,9 +16,7 @@ from tallytree.io.table import Table
 from tallytree.options import FileOptions
 
 TABLE_MAGIC = (ZIP_MAGIC, XLS_MAGIC, PARQUET_MAGIC, *FEATHER_MAGIC)
-TABLE_ALIASES = ("csv", "tsv", "xlsx", "xls", "ods", "parquet", "feather")
-# Signs of binary data, and of UTF-16 without a byte order mark.
-_NOT_TEXT = re.compile("\x03|\0[^\0]\0[^\0]\0")
+TABLE_ALIASES = ("csv", "tsv", "xlsx", "xls", "ods", "parquet", "feather", "jsonl")
 _SAMPLE_LINES = 1000
 
 
@@ -28,7 +26,10 @@ def open_table(source: Source, options: FileOptions, comment_marks: str, words: 
     if options.sheet is not None and not workbook:
         findings.warnings.append("the option sheet had no effect, since the file is no workbook")
     if not source.starts_with(*TABLE_MAGIC):
-        return _text_table(source, options, comment_marks, words)
+        if not is_json_lines(source.head):
+            return _text_table(source, options, comment_marks, words)
+        findings.notes.append("The table is a JSON Lines file.")
+        return JsonLines(source.text()).without(options.skip_lines)
     if options.delimiter:
         findings.warnings.append("the option delimiter had no effect, since the file is not text")
     table: Table
@@ -45,9 +46,6 @@ def open_table(source: Source, options: FileOptions, comment_marks: str, words: 
 
 
 def _text_table(source: Source, options: FileOptions, marks: str, words: bool) -> Table:
-    if _NOT_TEXT.search(source.head):
-        cause = "the file is not a table; save it as CSV, or set encoding"
-        raise InputError(cause, option="encoding", choices=["utf-16-le", "utf-16-be"])
     findings, stated = source.findings, SEPARATOR_LINE.match(source.head)
     marks = (options.comment or marks).replace("none", "")
     numbered = islice(enumerate(source.head.split("\n", _SAMPLE_LINES), 1), bool(stated), _SAMPLE_LINES)

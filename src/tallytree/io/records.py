@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 PARQUET_MAGIC = b"PAR1\x15"
 FEATHER_MAGIC = (b"ARROW1\0\0", b"FEA1")
-_FIRST_LINE = 2
 _ROWS_OF_TOP = 1000  # the first batch is small, since a sniffer reads no more
 _PACKED_MAGIC = (0xFD2FB528, 0x184D2204)  # Zstandard and LZ4
 _MORE_THAN_ANY_MEMORY = 1 << 46
@@ -36,6 +35,7 @@ class Records(Table):
 
     headed = True
     _kind: str
+    _first_line = 2
     _names: list[str]
     _num_rows: int
     schema: pa.Schema
@@ -63,7 +63,9 @@ class Records(Table):
         return table
 
     def typed_rows(self, positions: NDArray[np.int64]) -> pa.Table:
-        skipped = np.array(sorted(line for line in self.skipped if line >= _FIRST_LINE)) - _FIRST_LINE
+        skipped = (
+            np.array(sorted(line for line in self.skipped if line >= self._first_line)) - self._first_line
+        )
         wanted = positions + np.searchsorted(skipped - np.arange(len(skipped)), positions, "right")
         first, taken = 0, []
         for records in self._records(as_text=False):
@@ -78,7 +80,9 @@ class Records(Table):
         def result_of(numbered: tuple[int, pa.RecordBatch]) -> Result:
             line, records = numbered
             with _damage_refused(self._kind):
-                result = shortcut(records) if shortcut and line > _FIRST_LINE and not self.skipped else None
+                result = (
+                    shortcut(records) if shortcut and line > self._first_line and not self.skipped else None
+                )
                 return work(self._kept(self._batch_of(line, records))) if result is None else result
 
         yield work(self._kept(self._header()))
@@ -90,15 +94,17 @@ class Records(Table):
             yield from starmap(self._batch_of, self._numbered(lambda _: None))
 
     def _header(self) -> Batch:
-        return Batch.of_lists(pa.array([self._names], pa.list_(pa.string())), np.array([1])).trimmed()
+        return Batch.of_lists(
+            pa.array([self._names], pa.list_(pa.string())), np.array([self._first_line - 1])
+        ).trimmed()
 
     def _numbered(self, tell: Callable[[float], None]) -> Iterator[tuple[int, pa.RecordBatch]]:
         """The records, each with its first line. Columns that are not wanted are emptied."""
-        names, line, size = self._names, _FIRST_LINE, 0
+        names, line, size = self._names, self._first_line, 0
         with _damage_refused(self._kind):
             for records in filter(len, _with_small_first(self._records(as_text=True))):
                 columns = records.columns
-                if line == _FIRST_LINE:
+                if line == self._first_line:
                     self._unread = tuple(at for at, column in enumerate(columns) if _is_opaque(column))
                 if self._unread and len(names) - len(self._unread) < 2:
                     raise unread_column(names[self._unread[0]])
@@ -110,7 +116,7 @@ class Records(Table):
                 check_limit("max_unpacked_bytes", size := size + own, "bytes")
                 yield line, pa.RecordBatch.from_arrays(columns, names)
                 line += len(records)
-                tell(min((line - _FIRST_LINE) / max(self._num_rows, 1), 1))
+                tell(min((line - self._first_line) / max(self._num_rows, 1), 1))
 
     def _batch_of(self, line: int, records: pa.RecordBatch) -> Batch:
         cells = pa.concat_arrays([column.cast(pa.string()).fill_null("") for column in records.columns])

@@ -1,7 +1,6 @@
 """The formats of one kind of file, and the choice among them."""
 
 import pkgutil
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -9,6 +8,7 @@ from importlib import import_module
 from typing import Generic, TypeVar
 
 from tallytree.errors import InputError, quoted
+from tallytree.io.foreign import refuse_foreign
 from tallytree.io.source import Source
 from tallytree.options import FileOptions
 
@@ -16,14 +16,6 @@ Content = TypeVar("Content")
 Given = TypeVar("Given", bound=FileOptions)
 
 _FIRST_LINE_OF_A_FRAME = 2  # below the names of its columns
-# How files start that no format reads, and what to tell their owners.
-_FOREIGN = {
-    rb"%PDF-": "this is a PDF file, which is not read; save its table as CSV or xlsx",
-    rb"(?is)(\xef\xbb\xbf)?\s*+(<\?xml[^>]*>\s*+|<!--.*?-->\s*+)*+<(!doctype html|html|table)[\s>]": (
-        "this is a web page (HTML), which is not read; save its table as CSV or xlsx or, if it only shows "
-        "the file, download the file itself"
-    ),
-}
 
 
 class Match(IntEnum):
@@ -82,9 +74,7 @@ class Registry(Generic[Content, Given]):
         return content
 
     def _read(self, source: Source, options: Given) -> Content:
-        for start, cause in _FOREIGN.items():
-            if re.match(start, source.data[:1024]):
-                raise InputError(cause)
+        refuse_foreign(source.data)
         chosen = self._named(options.format) if options.format else self._recognised(source, options)
         if options.format and not any(source.starts_with(*format.magic) for format in self.formats()):
             for other in self.formats():

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import hashlib
 import io
+import lzma
 import mmap
 import os
 import re
@@ -30,11 +31,9 @@ HEAD_BYTES = MIB
 _SCANNED_BYTES = 8 * MIB
 _GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, RuntimeError, ValueError)
 _WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
 _FOLDER_OR_HIDDEN = re.compile(r"/$|(^|/)\.[^/]*$")  # macOS adds hidden files to an archive
-_CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1259), 932, 936, 949, 950)]
-_NOT_ASCII = bytes(range(128, 256))
 _BARE_CARRIAGE_RETURN = re.compile(rb"\r[^\n]")
 
 
@@ -59,7 +58,7 @@ class Source:
     @cached_property
     def utf8(self) -> memoryview:
         """The text as valid UTF-8, without a byte order mark. Lines end in LF or CRLF."""
-        encoding = self.findings.encoding = self._encoding or self._guess_encoding()
+        encoding = self.findings.encoding = self._encoding or self._detected_encoding()
         self.findings.plan["encoding"] = encoding
         if encoding == "utf-8" and not _BARE_CARRIAGE_RETURN.search(self.data[:HEAD_BYTES]):
             if not self._is_ascii():
@@ -107,25 +106,16 @@ class Source:
 
         return all(in_order(is_ascii, range(0, len(self.data), _SCANNED_BYTES)))
 
-    def _guess_encoding(self) -> str:
-        head = bytes(self.data[:HEAD_BYTES])
-        if head.isascii():
+    def _detected_encoding(self) -> str:
+        if _starts_as_utf8(self.data):
             return "utf-8"
-        import ftfy  # it takes a tenth of a second to load
-
-        if len(self.data) > HEAD_BYTES:  # end on a whole character
-            head = head.rstrip(_NOT_ASCII)
-            head += b" " * (len(head) % 2)
-        try:
-            encoding = ftfy.guess_bytes(head)[1]
-        except UnicodeError:
-            raise InputError("the file is damaged or is not text; set encoding", option="encoding") from None
-        encoding = encoding.removeprefix("sloppy-").removesuffix("-variants")
-        if not encoding.startswith("utf-"):
-            others = [page for page in _CODE_PAGES if page != codecs.lookup(encoding).name]
-            text = f"The text is not UTF-8, and was read as {encoding}. If names look wrong, set encoding."
-            self.findings.assume("encoding", encoding, [encoding, *others], text)
-        return encoding
+        if not (names := _encodings_of(self.data)):
+            cause = "the file is not text, or its encoding is unknown; save it as CSV, or set encoding"
+            raise InputError(cause, option="encoding", choices=["utf-8"])
+        choices = [name.lower() for name in names]
+        if not choices[0].startswith("utf-"):
+            self.findings.assume("encoding", choices[0], choices, f"The text is in {names[0]}.")
+        return choices[0]
 
     def _decoded(self, encoding: str) -> Iterator[str]:
         try:
@@ -143,8 +133,30 @@ class Source:
                     f"the text is not valid {encoding}; set encoding to the one that it was saved in",
                     line=1 + sum(piece.count(b"\n") for piece in before),
                     option="encoding",
-                    choices=["utf-8", *_CODE_PAGES],
+                    choices=[name.lower() for name in _encodings_of(self.data[start:])],
                 ) from None
+
+
+def _starts_as_utf8(data: memoryview) -> bool:
+    try:
+        # UTF-16 can be valid UTF-8 too, with a zero byte beside each Latin letter.
+        return "\0" not in codecs.utf_8_decode(data[:HEAD_BYTES], "strict", len(data) <= HEAD_BYTES)[0]
+    except UnicodeError:
+        return False
+
+
+def _encodings_of(data: memoryview) -> list[str]:
+    """Those that the start of the bytes may be in, likeliest first. Bytes that are not text have none."""
+    import chardet
+
+    found = chardet.detect_all(
+        bytes(data[: HEAD_BYTES + 1]),  # the byte past the end shows that the last character may be cut
+        max_bytes=HEAD_BYTES,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        ignore_threshold=True,
+    )
+    names = (each["encoding"] for each in found)
+    return ["utf-8" if name in ("ascii", "UTF-8-SIG") else name for name in names if name]
 
 
 def stripped_lines(text: str, first: int) -> Iterator[tuple[int, str]]:

@@ -32,6 +32,7 @@ def beside(text, *cells):
     [
         RANKS,
         RANKS.encode("utf-16"),
+        RANKS.encode("utf-16-le"),
         RANKS.encode("cp1252"),
         RANKS.replace("É", "E\u0301"),
         RANKS.replace(",", ";").replace("\n", ";;\r\n") + ";;;;\r\n",
@@ -196,7 +197,6 @@ def test_no_opinion_is_not_unranked():
         ("Secret1 - A > B\nSecret2 - B > A\nSecret3 - A > B\n", 1, None),
         ("A > B (Secret1)\nB > A (Secret2)\nA > B (Secret3)\n", 1, None),
         ("Secret1\tA > B\nB > A\n", 1, None),
-        (RANKS.encode("utf-16-le"), None, "encoding"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(99), None, None),
     ],
 )

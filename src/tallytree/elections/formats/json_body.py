@@ -9,6 +9,7 @@ from tallytree.elections.candidate_index import CandidateIndex
 from tallytree.elections.formats import REGISTRY
 from tallytree.errors import InputError, listed
 from tallytree.io.json_document import as_list, as_name, check_keys, described, load_object, looks_like_json
+from tallytree.io.json_lines import is_json_lines
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 
@@ -16,7 +17,7 @@ _Tier = tuple[str, ...]
 
 
 def recognise(source: Source, options: BallotOptions) -> Match:
-    return Match.FITS if looks_like_json(source.head) else Match.NO
+    return Match.FITS if looks_like_json(source.head) and not is_json_lines(source.head) else Match.NO
 
 
 def read(source: Source, options: BallotOptions) -> Ballots:

@@ -16,6 +16,7 @@ from tallytree.graphs.formats.table.cells import marks_in
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.json_document import as_list, as_name, described, load_object, looks_like_json
+from tallytree.io.json_lines import is_json_lines
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 from tallytree.limits import check_limit
@@ -24,7 +25,7 @@ _PARTS = ("source", "target", "weight")
 
 
 def recognise(source: Source, options: GraphOptions) -> Match:
-    return Match.FITS if looks_like_json(source.head) else Match.NO
+    return Match.FITS if looks_like_json(source.head) and not is_json_lines(source.head) else Match.NO
 
 
 def read(source: Source, options: GraphOptions) -> Graph:

@@ -10,6 +10,7 @@ from tallytree.graphs.formats.network import Network, label_in, position_in
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.json_document import as_list, as_name, described, load_value, looks_like_json
+from tallytree.io.json_lines import is_json_lines
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 from tallytree.limits import limits
@@ -26,6 +27,8 @@ _Members = dict[str, Any]
 
 
 def recognise(source: Source, options: GraphOptions) -> Match:
+    if is_json_lines(source.head):
+        return Match.NO
     found = looks_like_json(source.head) and _KEYWORD.search(source.utf8, 0, limits().max_parsed_bytes)
     return Match.KEYWORD if found or _BARE_LINKS.match(source.head) else Match.NO
 
