@@ -1,4 +1,4 @@
-"""Small files that trouble a table reader: each is read rightly, or says where it may be wrong."""
+"""Small files that trouble a table reader: each is read rightly, or refused with a way on."""
 
 import json
 import math
@@ -17,62 +17,65 @@ FILES = [
 ]
 
 
-def read(kind, entry, **options):
-    return READ[kind](FOLDER / kind / entry["file"], **{**entry["options"], **options})
+def outcome(kind, entry, options):
+    """The report, or the refusal. Neither holds the file's secret."""
+    options = {**entry["options"], **options}
+    rules = {"unranked": options.pop("unranked")} if "unranked" in options else {}
+    try:
+        content = READ[kind](FOLDER / kind / entry["file"], **options)
+        found = (tt.schulze(content, **rules) if kind == "elections" else tt.spanning_tree(content)).report()
+        reply = found.model_dump_json()
+    except tt.InputError as refusal:
+        found, reply = refusal, repr((refusal, vars(refusal)))
+    assert entry.get("secret", "\0") not in reply
+    return found
 
 
-def is_right(content, entry):
+def is_right(found, entry):
+    if isinstance(found, tt.InputError):
+        return False
     if "ranking" in entry:
-        result = tt.schulze(content)
-        ranking = list(map(sorted, result.ranking))
-        return (ranking, result.num_voters) == (list(map(sorted, entry["ranking"])), entry["voters"])
-    tree = tt.spanning_tree(content).report()
-    counts = tree.num_vertices, tree.num_components, tree.num_tree_edges
-    total = math.isclose(tree.total_weight, entry["total_weight"], rel_tol=1e-9)
+        ranking = list(map(sorted, found.ranking))
+        return (ranking, found.num_voters) == (list(map(sorted, entry["ranking"])), entry["voters"])
+    counts = found.num_vertices, found.num_components, found.num_tree_edges
+    total = math.isclose(found.total_weight, entry["total_weight"], rel_tol=1e-9)
     return total and counts == (entry["vertices"], entry["components"], entry["tree_edges"])
 
 
+def right_report(kind, entry, options, rounds=2):
+    """The right result that these options give, or that offered readings lead to."""
+    found = outcome(kind, entry, options)
+    if not isinstance(found, tt.InputError):
+        return found if is_right(found, entry) else None
+    assert len(found.readings) <= 6
+    further = (right_report(kind, entry, options | each.options, rounds - 1) for each in found.readings if rounds)
+    return next(filter(None, further), None)
+
+
 @pytest.mark.parametrize(("kind", "entry"), FILES)
-def test_a_file_is_never_wrong_in_silence(kind, entry):
-    try:
-        content = read(kind, entry)
-    except tt.InputError as refusal:
-        right, named = entry["must"] == "read_or_refuse", {refusal.option}
+def test_a_file_is_answered_rightly_or_asked_about(kind, entry):
+    found, must = outcome(kind, entry, {}), entry["must"]
+    refused = isinstance(found, tt.InputError)
+    if must == "refuse":
+        assert refused
+    elif must == "read":
+        assert is_right(found, entry), found
+    elif must == "ask":
+        assert right_report(kind, entry, {}), found
+    elif must == "convention":
+        assert not refused, found
+        assert is_right(found, entry) or entry["settled_by"].keys() & {a.option for a in found.reading.assumptions}
     else:
-        right, named = is_right(content, entry), {assumed.option for assumed in content.reading.assumptions}
-    assert right or (entry["must"] == "say" and named & entry["settled_by"].keys())
-    if entry["must"] == "say":
-        assert is_right(read(kind, entry, **entry["settled_by"]), entry)
-
-
-def offers(kind, entry, options):
-    """The content, if there is any, and each set of options that its refusal or its assumptions offer."""
-    try:
-        content = read(kind, entry, **options)
-    except tt.InputError as refusal:
-        return None, [{refusal.option: choice} for choice in refusal.choices]
-    assumptions = content.reading.assumptions
-    return content, [
-        {a.option: value} for a in assumptions for value in ([a.other] if a.other else a.choices)
-    ]
-
-
-@pytest.mark.parametrize(("kind", "entry"), [file for file in FILES if file.values[1]["must"] == "say"])
-def test_the_offered_choices_lead_to_the_right_answer(kind, entry):
-    tries = [{}]
-    for options in tries:
-        content, changes = offers(kind, entry, options)
-        if content and is_right(content, entry):
-            return
-        tries += [options | change for change in changes if len(options) < 2]
-    pytest.fail(f"none of these gives the right answer: {tries}")
+        assert refused or is_right(found, entry), found
+    if entry["settled_by"]:
+        assert right_report(kind, entry, entry["settled_by"])
 
 
 @pytest.mark.parametrize(
-    ("kind", "entry"), [file for file in FILES if file.values[1]["must"] != "read_or_refuse"]
+    ("kind", "entry"), [file for file in FILES if file.values[1]["must"] in ("read", "ask", "convention")]
 )
 def test_the_plan_reads_the_file_again_under_strict(kind, entry):
-    plan = read(kind, entry, **entry["settled_by"]).reading.plan
-    again = READ[kind](FOLDER / kind / entry["file"], **plan, strict=True)
-    assert is_right(again, entry)
+    plan = right_report(kind, entry, entry["settled_by"]).reading.plan
+    again = outcome(kind, entry, {**plan, "strict": True})
+    assert is_right(again, entry), again
     assert (again.reading.plan, again.reading.assumptions) == (plan, [])

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tallytree.io.reading import Reading
+    from tallytree.io.reading import OfferedReading, Reading
 
 # Enough to recognise a value by, and short enough that a stray megabyte stays out of a message.
 _LONGEST_QUOTE = 80
@@ -23,6 +23,8 @@ class InputError(ValueError):
         choices: That option's possible values.
 
     Each is also an attribute. `reading` says how much of a file was understood before it was refused.
+    `readings` are up to six ways to read it, likeliest first. Each has a `text`, `examples`, and the
+    `options` to add.
 
     >>> try:
     ...     tt.read_ballots("examples/annual_meeting.csv")
@@ -32,6 +34,7 @@ class InputError(ValueError):
     """
 
     reading: "Reading | None" = None
+    readings: "Sequence[OfferedReading]" = ()
 
     def __init__(
         self, cause: str, line: int | None = None, option: str | None = None, choices: Sequence[str] = ()

@@ -85,7 +85,8 @@ class FileOptions(Options):
     skip_lines: list[PositiveInt | Literal["none"]] = Field(
         [],
         title="Lines to leave out",
-        description="Lines, or a sheet's rows, to pass over, counting from 1; none passes over no row.",
+        description="Lines, or a sheet's rows, to pass over, counting from 1. "
+        "With none among them, all other rows are data.",
     )
     comment: Literal["#", "%", "#%", "none"] | None = Field(
         None,
@@ -114,6 +115,7 @@ class FileOptions(Options):
         "no_mark",
         "coordinates",
         "missing",
+        "lower_is_better",
         mode="before",
         check_fields=False,
     )

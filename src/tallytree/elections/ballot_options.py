@@ -42,11 +42,17 @@ class BallotOptions(FileOptions):
             lowest="Ranks: the lowest is best", highest="Scores: the highest is best"
         ),
     )
+    lower_is_better: list[str] = Field(
+        [],
+        title="Columns in which less is more",
+        description="The columns of a table of scores in which the lowest is best, or none.",
+    )
     marks: list[str] = Field(
         [], title="Words that are marks", description="The words that a table's cells mark with, best first."
     )
     no_mark: list[str] = Field(
-        [], title="Words that mean no mark", description="More cell texts that mean no mark."
+        [], title="Words that mean no mark", description="More cell texts that mean no mark. "
+        "With the empty text among them, all others are marks."
     )
     columns: list[str] = Field(
         [],

@@ -17,7 +17,7 @@ PerQuestion = Mapping[str, Mapping[str, Any]]
 # One contest's job does not pass these on to the others.
 OF_ONE_CONTEST = frozenset(
     {"question", "columns", "layout", "best", "marks", "separator", "title", "method", "seats", "exclude"}
-    | {"default_option", "quorum", "supermajority", "tie_break", "resamples", "seed"}
+    | {"default_option", "quorum", "supermajority", "tie_break", "resamples", "seed", "lower_is_better"}
 )
 _SETTING = re.compile(r"(.+?):\s*([a-z_-]+)=(.*)", re.DOTALL)
 

@@ -12,6 +12,7 @@ from tallytree.options import BackendChoice
 class BallotKeywords(FileKeywords, total=False):
     layout: Layout | None
     best: Literal["lowest", "highest"] | None
+    lower_is_better: Sequence[Column] | Column
     marks: Sequence[str]
     no_mark: Sequence[str]
     columns: Sequence[Column] | Column

@@ -1,5 +1,6 @@
 """From the names that voters wrote to the candidates that they meant."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -31,14 +32,14 @@ def merge_spellings(
     """The candidates that the distinct names in `written` stand for, and each name's position among them.
 
     Ballot b holds `choices[offsets[b] : offsets[b + 1]]`: positions in `written`, or negative for no
-    mark. Case variants become their most frequent spelling, unless two of them share a ballot.
+    mark. Spellings of one name become their most frequent spelling, unless two of them share a ballot.
     """
     codes: dict[str, int] = {}
     tidied = np.array([codes.setdefault(tidy(name), len(codes)) for name in written], np.int32)
     names = list(codes)
     families: dict[str, list[int]] = defaultdict(list)
     for code, name in enumerate(names):
-        families[folded(name)].append(code)
+        families[_skeleton(name)].append(code)
     meant = np.arange(len(names))
     if variants := [family for family in families.values() if len(family) > 1]:
         uses, apart = _uses(variants, tidied, offsets, choices)
@@ -51,9 +52,13 @@ def merge_spellings(
                 findings.repairs["spellings merged"] += len(family) - 1
                 outcome = f"were counted as one candidate, {quoted(names[usual])}"
             if number < _MOST_WARNINGS:
-                findings.warnings.append(f"{spellings} differ only in case or spacing, and {outcome}")
+                findings.warnings.append(f"{spellings} differ only in case, spacing or a final stop, and {outcome}")
     kept, positions = np.unique(meant, return_inverse=True)
     return tuple(names[code] for code in kept), positions[tidied].astype(np.int32)
+
+
+def _skeleton(name: str) -> str:
+    return re.sub(r"\s|(?<=\w)[.,;:!]+$", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _uses(

@@ -38,6 +38,12 @@ class GraphOptions(FileOptions):
         title="Column of edges already built",
         description="The column or attribute that marks, with yes or no, the edges that must stay.",
     )
+    ignore_case: bool | None = Field(
+        None,
+        title="Names that differ only in case",
+        description="Whether names that differ only in case, spacing or a final stop are one vertex.",
+        json_schema_extra=value_labels(true="Are one vertex", false="Are different vertices"),
+    )
     metric: Metric | None = Field(
         None,
         title="Distance",

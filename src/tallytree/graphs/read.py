@@ -17,6 +17,7 @@ class GraphKeywords(FileKeywords, total=False):
     target: Column | None
     weight: Column | None
     required: Column | None
+    ignore_case: bool | None
     metric: Metric | None
     missing: Sequence[str]
     label: Column | None

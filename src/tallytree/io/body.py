@@ -14,6 +14,7 @@ from tallytree.errors import InputError, listed, quoted
 from tallytree.io.delimited import SPACES
 from tallytree.io.numbers import is_number
 from tallytree.io.reading import Findings
+from tallytree.io.sniff.decision import unclear
 from tallytree.io.table import Batch, Result, Row, Shortcut, Table, Unparsed, unread_column
 from tallytree.options import FileOptions
 
@@ -29,6 +30,7 @@ class Body:
     header: Row | None
     start: int  # the first row of `table.top` that belongs to the body
     header_rows: int = 1  # how many of the rows above that are no titles
+    hidden: frozenset[int] = frozenset()  # columns whose headers may name voters, and are never shown
 
     @cached_property
     def top(self) -> list[Row]:
@@ -46,13 +48,16 @@ class Body:
     def heading(self, column: int) -> str:
         return self.header.cells[column] if self.header and column < self.width else ""
 
+    def shown_heading(self, column: int) -> str:
+        return "" if column in self.hidden else self.heading(column)
+
     def name(self, column: int) -> str:
         """A column's header or, without one, its position from 1."""
-        return self.heading(column) or str(column + 1)
+        return self.shown_heading(column) or str(column + 1)
 
     def key(self, column: int) -> str:
         """What an option calls a column: its header, unless that is blank, shared or the word none."""
-        heading = self.heading(column)
+        heading = self.shown_heading(column)
         if heading and self._columns[heading] == column and folded(heading) != "none":
             return heading
         return f"#{column + 1}" if str(column + 1) in self._folded_columns else str(column + 1)
@@ -143,25 +148,20 @@ class Body:
                     f"this row has {len(row.cells)} cells, and the table has {self.width} columns; "
                     "name every column, and put quotes around a cell that holds the separator",
                     row.line,
-                    "skip_lines",
-                    [str(row.line)],
                 )
-            return [work(batch)] if len(batch) else [], batch.commented_rows
+            return [work(batch)] if len(batch) else [], batch.commented_row
 
         def quick(rows: Unparsed) -> tuple[list[Result], int] | None:
             result = shortcut(rows) if shortcut else None
             return None if result is None else ([result], 0)
 
-        commented = -bool(self.header and not self.start and self.table.comments[-1][1:2].isalnum())
-        for results, count in self.table.map(checked, quick):
-            commented += count
+        for results, commented in self.table.map(checked, quick):
+            if commented and findings and "comment" not in findings.given:
+                cause = "this line starts as a comment does, and has the shape of a row"
+                raise unclear(cause, "comment", ["none", str(findings.plan["comment"])], commented)
             yield from results
         if findings:
             findings.repairs["rows above the table left out"] = max(self.start - self.header_rows, 0)
-            if commented > 0:
-                marks = findings.plan.get("comment")
-                text = f"{commented:,} of the comment lines look like rows. If they are, set comment to none."
-                findings.assume("comment", marks, [marks, "none"], text)
 
     def line(self, row: int) -> int:
         """The line of the file on which a row starts."""

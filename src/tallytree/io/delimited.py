@@ -9,7 +9,7 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
@@ -26,6 +26,7 @@ from tallytree.io.table import BYTES_PER_PARSED_CELL, Batch, Result, Row, Shortc
 from tallytree.limits import MIB, check_limit
 
 SPACES = " "
+TOP_LINES = 1000  # which tell the delimiter, and whether marked lines are comments
 _LONG_PIECE_BYTES = 4 * MIB
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _CODE_FENCE = "`"
@@ -140,7 +141,8 @@ class DelimitedText(Table):
         else:
             lists = pc.split_pattern(rows, self.delimiter)
         batches = Batch.several_of_lists(lists, line + np.flatnonzero(kept))
-        return self._with_commented_rows(batches, texts.filter(comments).to_pylist())
+        marked = zip((line + np.flatnonzero(comments)).tolist(), texts.filter(comments).to_pylist(), strict=True)
+        return self._with_commented_row(batches, marked)
 
     def _quoted(self, text: str, line: int) -> list[Batch]:
         if self.delimiter == SPACES:
@@ -159,7 +161,7 @@ class DelimitedText(Table):
         reader = csv.reader(feed(), delimiter=self.delimiter, skipinitialspace=True)
         while texts:
             if self._is_comment(texts[0]):
-                comments.append(texts.popleft())
+                comments.append((end - len(texts), texts.popleft()))
                 continue
             lines.append(end - len(texts))
             taken.clear()
@@ -167,16 +169,23 @@ class DelimitedText(Table):
                 rows.append(next(reader))
                 if len(taken) > 1:  # two stray quotes must not swallow the rows between them
                     next(csv.reader(taken, delimiter=self.delimiter, skipinitialspace=True, strict=True))
+                    width = max(len(row) for row in rows[-2:])
+                    if width > 2 and all(text.count(self.delimiter) >= width - 1 for text in taken):
+                        raise csv.Error
             except csv.Error:
                 raise InputError("a quote opens here and is not closed in its cell", lines[-1]) from None
         batches = Batch.several_of_lists(pa.array(rows, pa.list_(pa.string())), np.array(lines, np.int64))
-        return self._with_commented_rows(batches, comments)
+        return self._with_commented_row(batches, comments)
 
-    def _with_commented_rows(self, batches: list[Batch], comments: list[str]) -> list[Batch]:
-        """Count the comments that may be rows whose first cell starts with the comment mark."""
-        rows = (line.strip().split(self.delimiter) for line in comments if re.match(r".\w", line))
+    def _with_commented_row(self, batches: list[Batch], comments: Iterable[tuple[int, str]]) -> list[Batch]:
+        """Note the first comment that may be a row whose first cell starts with the comment mark."""
         width = max(batch.width for batch in batches)
-        return [replace(batches[0], commented_rows=sum(len(row) == width > 1 for row in rows)), *batches[1:]]
+        lines = (
+            line
+            for line, text in comments
+            if line > TOP_LINES and re.match(r".\w", text) and text.strip().count(self.delimiter) == width - 1 > 0
+        )
+        return [replace(batches[0], commented_row=next(lines, 0)), *batches[1:]]
 
 
 def comment_test(marks: str) -> Callable[[str], object]:

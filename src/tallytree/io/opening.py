@@ -1,28 +1,30 @@
 """The table that a file holds. For text, this settles the plan's delimiter and comment mark."""
 
 import csv
+import re
 from collections import Counter
 from itertools import islice
 
 from tallytree.errors import InputError
-from tallytree.io.delimited import SEPARATOR_LINE, SPACES, DelimitedText, comment_test
+from tallytree.io.delimited import SEPARATOR_LINE, SPACES, TOP_LINES, DelimitedText, comment_test
 from tallytree.io.delimiter import DELIMITERS, delimiter_of
 from tallytree.io.json_lines import JsonLines, is_json_lines
 from tallytree.io.numbers import is_number
 from tallytree.io.records import FEATHER_MAGIC, PARQUET_MAGIC, Feather, Parquet
 from tallytree.io.sheets import XLS_MAGIC, Sheet
+from tallytree.io.sniff.decision import Proposal, decide, in_doubt
 from tallytree.io.source import ZIP_MAGIC, Source
 from tallytree.io.table import Table
 from tallytree.options import FileOptions
 
 TABLE_MAGIC = (ZIP_MAGIC, XLS_MAGIC, PARQUET_MAGIC, *FEATHER_MAGIC)
 TABLE_ALIASES = ("csv", "tsv", "xlsx", "xls", "ods", "parquet", "feather", "jsonl")
-_SAMPLE_LINES = 1000
 
 
 def open_table(source: Source, options: FileOptions, comment_marks: str, words: bool) -> Table:
     """In text, `comment_marks` may start a comment line, and with `words` spaces may separate names."""
     findings, workbook = source.findings, source.starts_with(ZIP_MAGIC, XLS_MAGIC)
+    parquet = source.starts_with(PARQUET_MAGIC)
     if options.sheet is not None and not workbook:
         findings.warnings.append("the option sheet had no effect, since the file is no workbook")
     if not source.starts_with(*TABLE_MAGIC):
@@ -32,23 +34,21 @@ def open_table(source: Source, options: FileOptions, comment_marks: str, words: 
         return JsonLines(source.text()).without(options.skip_lines)
     if options.delimiter:
         findings.warnings.append("the option delimiter had no effect, since the file is not text")
-    table: Table
-    if workbook:
-        findings.notes.append("The table is a sheet of a workbook.")
-        table = Sheet(source.data, options.sheet)
-    elif source.starts_with(PARQUET_MAGIC):
-        findings.notes.append("The table is a Parquet file.")
-        table = Parquet(source.data)
-    else:
-        findings.notes.append(f"The table is a {'data frame' if source.is_frame else 'Feather file'}.")
-        table = Feather(source.data)
+    kind = "data frame" if source.is_frame else "Parquet file" if parquet else "Feather file"
+    findings.notes.append(f"The table is a {'sheet of a workbook' if workbook else kind}.")
+    if options.sheet not in source.tables:
+        data = source.data
+        source.tables[options.sheet] = (
+            Sheet(data, options.sheet) if workbook else Parquet(data) if parquet else Feather(data)
+        )
+    table: Table = source.tables[options.sheet]
     return table.without(options.skip_lines)
 
 
 def _text_table(source: Source, options: FileOptions, marks: str, words: bool) -> Table:
     findings, stated = source.findings, SEPARATOR_LINE.match(source.head)
     marks = (options.comment or marks).replace("none", "")
-    numbered = islice(enumerate(source.head.split("\n", _SAMPLE_LINES), 1), bool(stated), _SAMPLE_LINES)
+    numbered = islice(enumerate(source.head.split("\n", TOP_LINES), 1), bool(stated), TOP_LINES)
     first = options.header_line or 0
     lines = {at: line for at, line in numbered if at >= first and at not in options.skip_lines}
     is_comment = comment_test(marks)
@@ -62,23 +62,20 @@ def _text_table(source: Source, options: FileOptions, marks: str, words: bool) -
         raise InputError("this separator cannot be used; set delimiter", 1, "delimiter", list(DELIMITERS))
     findings.delimiter = delimiter
     findings.plan["delimiter"] = next((name for name, sign in DELIMITERS.items() if sign == delimiter), None)
-    findings.plan["comment"], skipped = marks or "none", options.skip_lines
-    if marked and not options.comment and (width := _width_of_marked_rows(marked, plain, delimiter)):
-        text = "Lines that start with a comment mark have the shape of the data, and were read as data."
-        findings.assume(
-            "comment", "none", ["none", marks], f"{text} If they are not, set comment to {marks}."
-        )
-        comments = [at for at, line in marked.items() if len(_cells(line, delimiter)) != width]
-        marks, skipped = "", [*skipped, *comments]
-        findings.plan["skip_lines"] = skipped
-    return DelimitedText(source, delimiter, marks).without(skipped)
+    plan = decide(_comments(marked, plain, delimiter, marks, options), options, findings)
+    return DelimitedText(source, delimiter, str(plan.comment).replace("none", "")).without(plan.skip_lines)
 
 
-def _width_of_marked_rows(marked: dict[int, str], plain: list[str], delimiter: str) -> int:
-    """The table's width if a line with a comment mark has the shape of its rows, and else 0."""
+def _comments(
+    marked: dict[int, str], plain: list[str], delimiter: str, marks: str, plan: FileOptions
+) -> list[Proposal]:
+    """Lines with a comment mark may have the shape of the rows, as those of flat #2 or of a hashtag do."""
+    comments = Proposal({"comment": marks or "none"}, f"Lines that start with {' or '.join(marks)} are comments.")
+    if plan.comment or not marked:
+        return [comments]
     rows = [_cells(line, delimiter) for line in plain if line.strip(" ,;\t")]
-    suspects = [_cells(line, delimiter) for line in marked.values()]
-    [(width, _)] = Counter(map(len, rows[1:] or rows or suspects)).most_common(1)
+    suspects = {at: _cells(line, delimiter) for at, line in marked.items()}
+    [(width, _)] = Counter(map(len, rows[1:] or rows or suspects.values())).most_common(1)
     data = [row for row in rows[len(rows) > 1 :] if len(row) == width]
     numeric = [at for at in range(width) if 2 * sum(is_number(row[at]) for row in data) > len(data)]
     names = {cell for row in data for cell in row if cell}
@@ -93,7 +90,16 @@ def _width_of_marked_rows(marked: dict[int, str], plain: list[str], delimiter: s
         alike = (cell in names or cell[:1] == cells[0][0] or is_number(cell) for cell in cells[1:])
         return any(cells[at] for at in numeric) or any(alike)
 
-    return width if any(map(is_row, suspects)) else 0
+    if not (alike := {at: cells[0] for at, cells in suspects.items() if is_row(cells)}):
+        return [comments]
+    others = [at for at, cells in suspects.items() if len(cells) != width]
+    options = {"comment": "none"} | ({"skip_lines": [*plan.skip_lines, *others]} if others else {})
+    as_rows = Proposal(options, f"Lines that start with {' or '.join(marks)} are data.")
+    numbered = 0 not in numeric and all(re.fullmatch(r"# ?\d+\w?", first) for first in alike.values())
+    if numbered or len(alike) >= max(len(data), 2) or any(name[0] in marks for name in names):
+        return [as_rows]
+    doubt = "this line starts as a comment does, and has the shape of a row"
+    return in_doubt(doubt, as_rows, comments, line=min(alike))
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

@@ -12,6 +12,7 @@ Value = bool | int | str | list[int | str]
 MOST_COLUMNS_SHOWN = 200
 MOST_CELLS_SHOWN = 30
 NUM_EXAMPLES = 3
+MOST_READINGS = 6
 
 
 class _Frozen(BaseModel):
@@ -24,7 +25,7 @@ class Repair(_Frozen):
 
 
 class Assumption(_Frozen):
-    """A choice between readings that both fit the file, and give different results."""
+    """A convention that chose between readings which both fit the file."""
 
     option: str = Field(description="The option that settles it.")
     value: Value = Field(description="What was taken.")
@@ -44,8 +45,16 @@ class Example(_Frozen):
     meaning: str = Field(description="Empty where the file was refused before it had one.")
 
 
+class OfferedReading(_Frozen):
+    """One way to read a file that was refused. It has been tried on the file's first rows."""
+
+    text: str = Field(description="What it takes the file to say.")
+    options: dict[str, Value] = Field(description="The options to add.")
+    examples: list[Example] = Field(description="A few rows, each with what it would mean.")
+
+
 class Reading(_Frozen):
-    """How the file was understood. Check it before you trust the result."""
+    """How the file was understood."""
 
     format: str
     layout: str | None = None
@@ -81,6 +90,8 @@ class Findings:
     """What is learnt on the way through a file."""
 
     given: frozenset[str] = frozenset()  # the options that the user set, which are final
+    trial: bool = False  # the first rows are read, to try a reading that may well be wrong
+    anonymous: bool = False  # the table's names may be voters', so none is shown
     format: str = ""
     layout: str | None = None
     encoding: str | None = None

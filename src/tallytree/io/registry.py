@@ -7,15 +7,21 @@ from enum import IntEnum
 from importlib import import_module
 from typing import Generic, TypeVar
 
-from tallytree.errors import InputError, quoted
+from tallytree.errors import InputError, LimitError, quoted
 from tallytree.io.foreign import refuse_foreign
+from tallytree.io.reading import Example
+from tallytree.io.sniff.decision import Proposal, Question
+from tallytree.io.sniff.trial import Trials
 from tallytree.io.source import Source
+from tallytree.limits import MIB
 from tallytree.options import FileOptions
 
 Content = TypeVar("Content")
 Given = TypeVar("Given", bound=FileOptions)
 
 _FIRST_LINE_OF_A_FRAME = 2  # below the names of its columns
+_MOST_BYTES_TRIED = 4 * MIB  # of a file that is no table, and so has no first rows to try
+_TABLES = ("table", "points", "matrix")
 
 
 class Match(IntEnum):
@@ -38,6 +44,11 @@ class Format(Generic[Content, Given]):
     magic: tuple[bytes, ...] = ()  # how the binary forms of a text format start
     private: bool = False  # it names people, whom another format's reader would take for data
 
+    def is_a_guess(self, source: Source, options: Given) -> bool:
+        """Whether only the shape of its text speaks for this format."""
+        structured = self.binary or self.private or source.head.lstrip().startswith(("{", "[", "<"))
+        return not structured and self.recognise(source, options) == Match.FITS
+
 
 class Registry(Generic[Content, Given]):
     """Every module of `package` is imported on first use, and registers its format."""
@@ -59,19 +70,41 @@ class Registry(Generic[Content, Given]):
 
     def read(self, source: Source, options: Given) -> Content:
         """The file's content. `source.findings` says how it was read, and so does a refusal."""
+        findings = source.findings
         try:
             content = self._read(source, options)
-            if options.strict and source.findings.assumptions:
-                assumed = source.findings.assumptions[0]
+            if options.strict and findings.assumptions:
+                assumed = findings.assumptions[0]
                 cause = f"strict allows no assumption, and this file needs one: {assumed.text}"
                 raise InputError(cause, option=assumed.option, choices=assumed.choices)
-        except InputError as refusal:
-            refusal.reading = source.findings.reading() if source.findings.format else None
+        except InputError as first:
+            refusal = self._with_readings(first, source, options)
+            refusal.reading = findings.reading() if findings.format else None
             if source.is_frame and refusal.line:
                 refusal.cause = f"row {max(refusal.line - _FIRST_LINE_OF_A_FRAME, 0)}: {refusal.cause}"
                 refusal.line = None
-            raise
+            raise refusal from None
         return content
+
+    def _with_readings(self, refusal: InputError, source: Source, options: Given) -> InputError:
+        """Where no answer to a question lets the file be read, the refusal is the likeliest one's fault."""
+        findings = source.findings
+
+        def attempt(proposal: Proposal) -> list[Example]:
+            if len(source.data) > _MOST_BYTES_TRIED and proposal.options.get("format", findings.format) not in _TABLES:
+                return []
+            own = options.parse({**options.model_dump(exclude_unset=True), **proposal.options})
+            self._read(trial := source.for_trial(own, findings.anonymous or proposal.private), own)
+            return trial.findings.examples
+
+        trials = Trials(attempt, type(options))
+        refusal.readings = trials.readings(trials.proposals_in(refusal))
+        if not refusal.readings and isinstance(refusal, Question) and trials.vetoes:
+            refusal = trials.vetoes[0]
+        guessed = findings.format and not options.format and not isinstance(refusal, LimitError)
+        if not refusal.readings and guessed and self._named(findings.format).is_a_guess(source, options):
+            refusal.readings = trials.readings([Proposal({"format": "table"}, "The file is a table.")])
+        return refusal
 
     def _read(self, source: Source, options: Given) -> Content:
         refuse_foreign(source.data)

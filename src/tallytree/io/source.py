@@ -13,6 +13,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cached_property, partial
 from pathlib import Path, PurePath
 from typing import IO, Any
@@ -42,9 +43,8 @@ class Source:
 
     def __init__(self, file: File | Any, options: FileOptions) -> None:
         """`file` may also be a data frame, which stands for a Feather file that holds it."""
-        given = options.model_dump(exclude_defaults=True, exclude={"strict", "filename"})
-        self.findings = Findings(given=frozenset(given), plan=given)
-        self._encoding = options.encoding
+        self.findings, self._encoding = _findings(options), options.encoding
+        self.tables: dict[str | None, Any] = {}  # that were costly to open, by sheet
         name = options.filename or (os.fspath(file) if isinstance(file, str | os.PathLike) else "")
         self.name = PurePath(name).name or None
         self.is_frame = not (isinstance(file, str | os.PathLike) or callable(getattr(file, "read", None)))
@@ -54,6 +54,13 @@ class Source:
         if self.starts_with(_GZIP_MAGIC):
             self.data = _unpacked(self.data)
         self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+
+    def for_trial(self, options: FileOptions, anonymous: bool) -> "Source":
+        """The same file, to be read afresh with other options."""
+        source = copy(self)
+        source.findings = _findings(options)
+        source.findings.trial, source.findings.anonymous = True, anonymous
+        return source
 
     @cached_property
     def utf8(self) -> memoryview:
@@ -135,6 +142,11 @@ class Source:
                     option="encoding",
                     choices=[name.lower() for name in _encodings_of(self.data[start:])],
                 ) from None
+
+
+def _findings(options: FileOptions) -> Findings:
+    given = options.model_dump(exclude_defaults=True, exclude={"strict", "filename"})
+    return Findings(given=frozenset(given), plan=given)
 
 
 def _starts_as_utf8(data: memoryview) -> bool:

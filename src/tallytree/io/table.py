@@ -62,7 +62,7 @@ class Batch:
     cells: pa.StringArray
     lines: NDArray[np.int64]  # where each row starts in the file
     sizes: NDArray[Any]  # how many cells each row had before it was padded
-    commented_rows: int = 0  # comment lines among these rows that have the shape of a row
+    commented_row: int = 0  # the line of a comment, below the top, that has the shape of a row
 
     @classmethod
     def of_lists(cls, rows: pa.ListArray, lines: NDArray[np.int64]) -> "Batch":
@@ -149,7 +149,7 @@ class Table(ABC):
             return self
         table = copy(self)
         table.skipped = skipped
-        vars(table).pop("top", None)
+        vars(table).pop("_top", None)
         return table
 
     def only(self, columns: Iterable[int | None]) -> Self:
@@ -191,16 +191,25 @@ class Table(ABC):
         """The last of those comments, split as a row is."""
         return None
 
-    @cached_property
+    @property
     def top(self) -> list[Row]:
         """The first rows, to tell the table's layout by."""
+        return self._top[0]
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the top is all of it."""
+        return self._top[1]
+
+    @cached_property
+    def _top(self) -> tuple[list[Row], bool]:
         rows: list[Row] = []
         for batch in self.batches():
-            wanted = min(_MOST_TOP_ROWS, _MOST_TOP_CELLS // max(batch.width, 1))
-            rows += batch.first_rows(max(wanted, _FEWEST_TOP_ROWS))
-            if len(rows) >= _FEWEST_TOP_ROWS:
-                break
-        return rows
+            wanted = max(min(_MOST_TOP_ROWS, _MOST_TOP_CELLS // max(batch.width, 1)), _FEWEST_TOP_ROWS)
+            rows += batch.first_rows(wanted)
+            if len(rows) >= wanted:
+                return rows, False
+        return rows, True
 
 
 def unread_column(name: str) -> InputError:

@@ -16,8 +16,8 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.node_link import as_text
 from tallytree.graphs.formats.table.cells import marks_in, numbers_in
 from tallytree.graphs.formats.table.points import distinct_names
-from tallytree.graphs.formats.table.sniff import words
-from tallytree.graphs.formats.table.sniff.columns import Column
+from tallytree.graphs.formats.table.rules import words
+from tallytree.io.sniff.columns import Column
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import EARTH_RADIUS_KM, Points

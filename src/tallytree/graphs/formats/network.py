@@ -13,12 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.formats.table.cells import checked_name, marks_in, numbers_in
-from tallytree.graphs.formats.table.sniff.columns import Column
-from tallytree.graphs.formats.table.sniff.weights import weight_among
+from tallytree.graphs.formats.table.rules.weights import weights_among
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import folded
 from tallytree.io.reading import Findings
+from tallytree.io.sniff.columns import Column
+from tallytree.io.sniff.decision import decide
 from tallytree.limits import check_memory
 
 Position = tuple[float, float]
@@ -101,8 +102,8 @@ class Network:
         names = [name for name, values in columns.items() if values or self.defaults.get(name)]
         samples = [list(islice(columns[name].values(), _SAMPLE)) or [self.defaults[name]] for name in names]
         attributes = [Column(at, name, name, samples[at]) for at, name in enumerate(names)]
-        weight = weight_among(attributes, findings)
-        return weight.key if weight else None
+        weight = decide(weights_among(attributes), options, findings).weight
+        return None if weight == "none" else weight
 
     def _weights(self, name: str, options: GraphOptions, findings: Findings) -> NDArray[Any]:
         values = self._attributes[name]

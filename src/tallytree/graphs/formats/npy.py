@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from tallytree.errors import InputError
 from tallytree.graphs.formats.square import Square
-from tallytree.graphs.formats.table.sniff.points import doubt_degrees
+from tallytree.graphs.formats.table.rules.points import metric_of_array
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.npy import array_in
+from tallytree.io.sniff.decision import decide, evident
 from tallytree.io.source import Source
 from tallytree.limits import check_memory
 
@@ -44,15 +45,10 @@ def read_npy(source: Source, options: GraphOptions) -> Graph | Points:
             choices = ["points", "adjacency" if height == width else "edges"]
             cause = f"the array can be read in more than one way; set layout to {' or '.join(choices)}"
             raise InputError(cause, option="layout", choices=choices)
-    points = Points(
-        array.copy(),
-        options.metric or ("hamming" if options.missing else "euclidean"),
-        missing=options.missing,
-    )
     findings.format = findings.layout = findings.plan["layout"] = "points"
-    findings.plan["metric"] = points.metric
-    if points.metric != "hamming":
-        doubt_degrees(points.coordinates[:_SAMPLE_POINTS], findings)
+    proposals = evident(metric="hamming") if options.missing else metric_of_array(array[:_SAMPLE_POINTS])
+    metric = decide(proposals, options, findings).metric or "euclidean"
+    points = Points(array.copy(), metric, missing=options.missing)
     findings.notes.append(f"The rows were read as points, with the {points.metric} metric.")
     return points
 

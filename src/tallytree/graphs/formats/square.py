@@ -64,10 +64,7 @@ class Square:
         if not options.layout and (2 * zeros > len(weights) or (zeros and np.isin(weights, (0, 1)).all())):
             raise self._refusal(f"a 0 in this matrix may be a distance or no edge; {_LAYOUTS}")
         if zeros and layout == "distances":
-            text = (
-                f"{zeros:,} of the pairs have a 0, which was read as an edge. "
-                "If it means none, set layout to adjacency."
-            )
+            text = f"A 0 is a distance, and {zeros:,} of the pairs have one."
             findings.assume("layout", layout, ["distances", "adjacency"], text)
         return self._edges(kept, weights)
 

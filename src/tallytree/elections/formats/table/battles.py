@@ -1,6 +1,7 @@
 """Ballots from a row for each comparison. Each is a voter who compares those two and no others."""
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.places import names_in
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.ranks import levels_of
-from tallytree.elections.formats.table.texts import Kind
+from tallytree.elections.formats.table.texts import Kind, Texts
 from tallytree.elections.formats.table.words import TIE
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.body import Body, words_of
@@ -43,7 +44,7 @@ def read_battles(
         first, second = levels_of(cells, results, plan, findings)[cells.codes[results]]
         won = np.nan_to_num(Won.TIE + np.sign(first - second), nan=Won.NO_MARK).astype(np.int8)
     else:
-        won = outcomes(cells, columns.ballot, plan) if results else np.zeros(len(counts), np.int8)
+        won = outcomes(cells.texts, cells.codes, cells.body, columns.ballot, plan) if results else np.zeros(len(counts), np.int8)
     if (won == Won.UNKNOWN).any():
         raise _no_outcome(cells, columns.ballot[2], won)
     candidates, pairs = names_in(cells, sides, np.ascontiguousarray(cells.codes[sides].T), findings)
@@ -57,16 +58,16 @@ def read_battles(
     return Ballots(candidates, Marks(offsets, pairs.ravel(), places.ravel(), counts), unranked="ignored")
 
 
-def outcomes(cells: Cells, columns: list[int], plan: BallotOptions) -> NDArray[np.int8]:
+def outcomes(texts: Texts, codes: NDArray[Any], body: Body, columns: list[int], plan: BallotOptions) -> NDArray[np.int8]:
     """Who won each row: by name, by a side's header, or by `marks`, which run from the first side's win."""
-    texts, (first, second, winner) = cells.texts, cells.codes[columns]
+    first, second, winner = codes[columns]
     by_text = np.where(texts.kinds <= Kind.FILLER, Won.NO_MARK, Won.UNKNOWN).astype(np.int8)
     by_text[texts.matching(TIE)] = Won.TIE
     spaced = pc.utf8_trim_whitespace(
         pc.replace_substring_regex(texts.plain, r"[\s_-]*([0-9]+)|[\s_-]+", r" \1")
     )
     for side, column, other in ((Won.FIRST, *columns[:2]), (Won.SECOND, *columns[1::-1])):
-        names = [words_of(cells.body.heading(column)), own_words(cells.body, column, other)]
+        names = [words_of(body.heading(column)), own_words(body, column, other)]
         by_text[np.asarray(pc.is_in(spaced, pa.array(filter(None, names), spaced.type)))] = side
     if plan.marks:
         middle = (len(plan.marks) + 1) / 2

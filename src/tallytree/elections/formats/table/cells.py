@@ -1,6 +1,6 @@
 """A ballot table's cells as codes, so that each distinct text is looked at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
@@ -8,78 +8,61 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
-from tallytree.elections.formats.table.parts import LAST_ROWS, Coder, Part
+from tallytree.elections.formats.table.parts import Coder, Part
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.texts import Texts
 from tallytree.errors import InputError, quoted
 from tallytree.io.body import Body, folded
 from tallytree.io.numbers import written_numbers
-from tallytree.io.plan import unclear
 from tallytree.io.reading import Findings
+from tallytree.io.sniff.decision import unclear
 from tallytree.kernels.threads import in_parallel
 from tallytree.limits import check_memory
 
-_SAMPLE_CELLS = 50_000
 _CELLS_PER_STEP = 1 << 18
 _BYTES_PER_CELL = 16
-_MOST_QUESTIONS = 1000
+
+
+def which_question(wanted: str | None, questions: Iterable[str]) -> InputError:
+    cause = f"no row answers {quoted(wanted)}" if wanted else "the rows answer several questions"
+    return unclear(f"{cause} (if they all answer one, set question_column to none)", "question", questions)
 
 
 class Cells:
     """`codes[column, row]` is a position in `texts`. Columns that are not read are held as if empty."""
 
-    def __init__(
-        self,
-        body: Body,
-        plan: BallotOptions,
-        columns: Columns,
-        findings: Findings | None = None,
-        sample: bool = False,
-    ) -> None:
-        """The ballot's columns on all rows or, with `sample`, all columns on the first rows."""
-        coder, parts = Coder(body, plan, columns, sample), list[Part]()
+    def __init__(self, body: Body, plan: BallotOptions, columns: Columns, findings: Findings | None = None) -> None:
+        coder, parts = Coder(body, plan, columns), list[Part]()
         questions: dict[str, None] = {}
-        self.body, self.is_whole, self.num_rows = body, True, 0
-        kept = body if sample else body.only([*columns.ballot, *columns[1:]])
+        self.body, self._plan, self._uses = body, plan, dict[tuple[int, ...], NDArray[np.intp]]()
+        kept = body.only([*columns.ballot, *columns[1:]])
         for part in kept.map(coder.of_batch, findings, not body.header, coder.of_plain_lines):
-            questions |= dict.fromkeys(part.questions[: _MOST_QUESTIONS - len(questions)])
+            questions |= dict.fromkeys(part.questions)
             parts += [part] if len(part.lines) else []
-            self.num_rows += len(part.lines)
-            if sample and self.is_larger_than_a_sample:
-                self.is_whole = False
-                break
         if len(questions) > 1 if plan.question is None else questions and not parts:
-            cause = (
-                f"no row answers {quoted(plan.question)}"
-                if plan.question
-                else "the rows answer several questions"
-            )
-            raise unclear(
-                f"{cause} (if they all answer one, set question_column to none)", "question", questions
-            )
+            raise which_question(plan.question, questions)
         if findings and questions:
             findings.questions = [name for name in questions if name]
             wanted = folded(plan.question or next(iter(questions)))
             findings.question = next((name for name in questions if folded(name) == wanted), None) or None
         if not parts:
             raise InputError("there are no ballots")
-        self.last_rows = parts[-1].last_rows if self.is_whole else []
+        self.last_rows = parts[-1].last_rows
         self.short = np.concatenate([part.short for part in parts])
         self.voters = None if columns.voter is None else _numbered([part.voters for part in parts])[0][1:]
         self.widest = max(len(part.read) for part in parts)  # all columns from here on are empty
         self.codes, written = _joined(parts, body.width if body.header else max(self.widest, body.width))
         self.texts = Texts(written, plan)
         self.lines = np.concatenate([part.lines for part in parts])
-        if not self.is_whole:
-            self.keep(np.arange(self.num_rows) < self.rows_of_a_sample)
 
     @property
-    def rows_of_a_sample(self) -> int:
-        return max(_SAMPLE_CELLS // max(self.body.width, 1), LAST_ROWS)
+    def num_rows(self) -> int:
+        return len(self.lines)
 
-    @property
-    def is_larger_than_a_sample(self) -> bool:
-        return self.num_rows > self.rows_of_a_sample
+    def follow(self, plan: BallotOptions) -> None:
+        """Take the texts as a plan does that has grown."""
+        if (plan.marks, plan.no_mark) != (self._plan.marks, self._plan.no_mark):
+            self.texts, self._plan = Texts(self.texts.written, plan), plan
 
     def keep(self, rows: NDArray[np.bool_]) -> None:
         """Drop the other rows."""
@@ -88,10 +71,15 @@ class Cells:
         if not rows.all():
             self.codes, self.lines, self.short = self.codes[:, rows], self.lines[rows], self.short[rows]
             self.voters = None if self.voters is None else self.voters[rows]
-            self.num_rows = len(self.lines)
+            self._uses.clear()
 
     def uses(self, columns: Sequence[int]) -> NDArray[np.intp]:
         """How often each text occurs in the columns."""
+        if (key := tuple(columns)) not in self._uses:
+            self._uses[key] = self._counted(columns)
+        return self._uses[key]
+
+    def _counted(self, columns: Sequence[int]) -> NDArray[np.intp]:
         filled = self.within_rows(columns)
         codes, step = (
             self.codes_of(filled),

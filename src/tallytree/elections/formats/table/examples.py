@@ -5,14 +5,17 @@ nothing to the file's, and they show no column that is, or may be, about the vot
 """
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.long_rows import ballot_of_each_row
 from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
+from tallytree.elections.formats.table.texts import Kind
 from tallytree.io.body import Body
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
 from tallytree.kernels.schulze.marks import NO_OPINION
@@ -20,20 +23,19 @@ from tallytree.kernels.schulze.marks import NO_OPINION
 _MOST_MARKS_COMPARED = 1 << 20
 _MOST_RIVALS = 40  # equally common ballots, among which the alphabet chooses
 _LONGEST_CELL = 200
+_WITHHELD = "…"
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def note_examples(
     cells: Cells, columns: Columns, ballots: Ballots, plan: BallotOptions, findings: Findings
 ) -> None:
-    body, hidden = cells.body, _in_doubt(cells.body, findings)
-    shown = [column for column in columns.ballot if column not in hidden][:MOST_CELLS_SHOWN]
-    left_out: set[int] = set()
-    if hidden.intersection(columns.ballot) and plan.layout not in BY_COLUMN:
-        if plan.layout != "rank_per_candidate":
-            return
-        left_out = {candidate for candidate, column in enumerate(columns.ballot) if column in hidden}
-    rows = slice(MOST_CELLS_SHOWN)
+    body, shown, rows = cells.body, columns.ballot[:MOST_CELLS_SHOWN], slice(MOST_CELLS_SHOWN)
+    names, is_safe = _safe(cells, columns, ballots, plan, findings)
+
+    def text(code: int) -> str:
+        return cells.texts[code] if is_safe[code] else _WITHHELD
+
     if plan.layout in BY_COLUMN:  # the headers name the voters
         labels = None if columns.label is None else cells.codes[columns.label, rows]
         numbers = map(str, range(1, cells.num_rows + 1)[rows])
@@ -47,13 +49,13 @@ def note_examples(
 
     def written(ballot: int) -> list[str]:
         if plan.layout in BY_COLUMN:
-            return [cells.texts[code] for code in cells.codes[columns.ballot[ballot], rows]]
+            return list(map(text, cells.codes[columns.ballot[ballot], rows]))
         if plan.layout == "row_per_mark":
             own = np.flatnonzero(ballot_of_row == ballot)[rows]
-            return [", ".join(cells.texts[code] for code in cells.codes[column, own]) for column in shown]
-        return [cells.texts[cells.codes[column, ballot]] for column in shown if column < body.width]
+            return [", ".join(map(text, cells.codes[column, own])) for column in shown]
+        return [text(cells.codes[column, ballot]) for column in shown if column < body.width]
 
-    common = sorted((-uses, _meaning(ballots, at, left_out), at) for at, uses in _commonest(ballots))
+    common = sorted((-uses, _meaning(ballots, at, names), at) for at, uses in _commonest(ballots))
     distinct = {meaning: at for _, meaning, at in common}
     findings.examples = [
         Example(cells=[cell[:_LONGEST_CELL] for cell in written(at)], meaning=meaning)
@@ -62,32 +64,46 @@ def note_examples(
 
 
 def note_rows(body: Body, plan: BallotOptions, findings: Findings) -> None:
-    """For a refused file: the commonest rows, in those of the ballot's columns whose texts recur."""
-    if plan.layout in (*BY_COLUMN, "pairwise", None) or findings.examples:
+    """For a refused file: the commonest rows, without the texts that may be about a voter."""
+    if plan.layout in (*BY_COLUMN, "pairwise") or findings.examples or findings.trial:
         return
-    ballot = Columns.of(body, plan).ballot[plan.layout == "row_per_mark" :][:MOST_CELLS_SHOWN]
-    hidden = _in_doubt(body, findings)
-    shown = [column for column in ballot if column not in hidden]
-    rows = Counter(tuple(map(row.cell, shown)) for row in body.top)
-    uses = Counter(cell for row in rows.elements() for cell in row)
-    safe = sorted(
-        (-count, row) for row, count in rows.items() if any(row) and all(uses[cell] > 1 for cell in row)
-    )
+    ballot = Columns.of(body, plan).ballot[plan.layout == "row_per_mark" :]
+    shown = (ballot or list(range(body.width)))[:MOST_CELLS_SHOWN]
+    uses = Counter(cell for row in body.top for cell in row.cells)
+    spread = Counter(cell for column in shown for cell in set(body.sample(column)))
+
+    def is_safe(cell: str) -> bool:
+        """A voter may have several rows, and so a name must be in several columns, unless they are known."""
+        return not cell or ("@" not in cell and uses[cell] > 1 and (bool(ballot) or spread[cell] > 1))
+
+    rows = Counter(tuple(c if is_safe(c) else _WITHHELD for c in map(row.cell, shown)) for row in body.top)
+    safe = sorted((-count, row) for row, count in rows.items() if any(row))
     findings.example_columns = body.keys(shown)
     findings.examples = [
         Example(cells=[cell[:_LONGEST_CELL] for cell in row], meaning="") for _, row in safe[:NUM_EXAMPLES]
     ]
 
 
-def _in_doubt(body: Body, findings: Findings) -> set[int]:
-    """The columns that are no part of the ballot in the other reading of an assumption."""
-    keys: set[object] = set()
-    for assumed in findings.assumptions:
-        if assumed.option == "columns" and isinstance(assumed.value, list):
-            keys |= set(assumed.value) - set(assumed.other or assumed.value)
-        elif assumed.option == "count" and findings.layout not in BY_COLUMN:
-            keys |= set(assumed.choices) - {"none"}
-    return {body.find(str(key), "columns") for key in keys}
+def _safe(
+    cells: Cells, columns: Columns, ballots: Ballots, plan: BallotOptions, findings: Findings
+) -> tuple[Sequence[str], NDArray[np.bool_]]:
+    """The candidates' names, and by text whether it is shown. A trial may take voters for candidates."""
+    texts, names = cells.texts, ballots.candidates
+    if not findings.trial:
+        return names, np.ones(len(texts), np.bool_)
+    is_safe = (texts.kinds <= Kind.FILLER) | (texts.is_mark & (cells.uses(columns.ballot) > 1))
+    if plan.layout == "rank_per_candidate":
+        shown = cells.body.shown_heading
+        return [name if shown(c) else f"column {c + 1}" for name, c in zip(names, columns.ballot, strict=True)], is_safe
+    if plan.layout == "row_per_candidate":
+        rows = [f"row {row + 1}" for row in range(len(names))]
+        return rows if findings.anonymous else names, texts.is_mark | is_safe
+    ballot = cells.within_rows(columns.ballot)[:MOST_CELLS_SHOWN]
+    spread = np.sum([cells.uses([column]) > 0 for column in ballot], axis=0)
+    alone = len(ballot) == 1 or plan.layout == "row_per_mark"
+    is_safe |= spread > (findings.anonymous or not alone)
+    unsafe = set(texts.written.filter(~is_safe & (spread > 0)).to_pylist())
+    return [_WITHHELD if name in unsafe else name for name in names], is_safe
 
 
 def _commonest(ballots: Ballots) -> list[tuple[int, int]]:
@@ -103,14 +119,14 @@ def _commonest(ballots: Ballots) -> list[tuple[int, int]]:
     return [(int(rows[at]), int(uses[at])) for at in order[:most] if hashes[at]]
 
 
-def _meaning(ballots: Ballots, row: int, left_out: set[int]) -> str:
+def _meaning(ballots: Ballots, row: int, names: Sequence[str]) -> str:
     offsets, choices, places, _ = ballots.marks
     own = slice(offsets[row], offsets[row + 1])
-    ranked = (places[own] != NO_OPINION) & ~np.isin(choices[own], list(left_out))
+    ranked = places[own] != NO_OPINION
     keys = np.sort(places[own][ranked].astype(np.int64) << 32 | choices[own][ranked])[: MOST_CELLS_SHOWN + 1]
     tied = np.diff(keys >> 32, prepend=-1) == 0
     parts = [
-        (" = " if tie else " > ") + ballots.candidates[key & 0xFFFFFFFF]
+        (" = " if tie else " > ") + names[key & 0xFFFFFFFF]
         for key, tie in zip(keys, tied, strict=True)
     ]
     return "".join(parts[:MOST_CELLS_SHOWN])[3:] + " …" * (len(parts) > MOST_CELLS_SHOWN) or "no opinion"

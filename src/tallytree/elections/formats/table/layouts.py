@@ -1,4 +1,4 @@
-"""The layouts of a ballot table. To add one, write its reader, a row here, and a rule in `sniff/`."""
+"""The layouts of a ballot table. To add one, write its reader, a row here, and its rules in `rules/`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
 from tallytree.elections.formats.table.ranking_cells import read_ranking_cells
 from tallytree.elections.formats.table.ranks import read_rank_columns, read_rank_rows
 from tallytree.io.body import Body
-from tallytree.io.plan import note_roles
+from tallytree.io.roles import note_roles
 from tallytree.io.reading import Findings
 
 _FOR_TABLES = {"header", "header_line", "skip_lines", "comment", "delimiter", "sheet", "decimal", "layout"}
@@ -26,7 +26,6 @@ _FOR_BALLOTS = {"columns", "no_mark", "question", "question_column"}
 @dataclass(frozen=True)
 class Layout:
     read: Callable[[Cells, Columns, NDArray[np.int64], BallotOptions, Findings], Ballots]
-    row: str  # what a row is
     roles: tuple[str, ...]  # of the columns in `columns`; the last holds for all that follow
     options: tuple[str, ...]  # those that it takes beside the usual ones
     label: str = ""  # the role of the column in `label`
@@ -39,32 +38,30 @@ _BATTLE_ROLES = {
 _WHO, _NUMBERS = ("count", "voter", "repeats"), ("best", "marks")
 LAYOUTS = {
     "rank_per_candidate": Layout(
-        read_rank_columns, "a ballot, with a column for each candidate", ("candidate",), (*_NUMBERS, *_WHO)
+        read_rank_columns, ("candidate",), (*_NUMBERS, *_WHO)
     ),
     "candidate_per_rank": Layout(
-        read_place_columns, "a ballot, with a column for each place", ("place",), _WHO
+        read_place_columns, ("place",), _WHO
     ),
     "ranking_per_cell": Layout(
-        read_ranking_cells, "a ballot that stands in one cell", ("ranking",), ("separator", *_WHO)
+        read_ranking_cells, ("ranking",), ("separator", *_WHO)
     ),
     "row_per_mark": Layout(
         read_long_rows,
-        "one voter's mark for one candidate",
         ("voter", "candidate", "mark"),
         (*_NUMBERS, "count", "voter"),
     ),
     "row_per_candidate": Layout(
         read_rank_rows,
-        "a candidate, with a column for each judge",
         ("ballot",),
-        (*_NUMBERS, "label", "count"),
+        (*_NUMBERS, "lower_is_better", "label", "count"),
         "candidate",
     ),
     "row_per_place": Layout(
-        read_place_rows, "a place, with a column for each judge", ("ballot",), ("label", "count"), "place"
+        read_place_rows, ("ballot",), ("label", "count"), "place"
     ),
     "battles": Layout(
-        read_battles, "a comparison of two", ("one side", "other side", "winner"), (*_NUMBERS, *_WHO)
+        read_battles, ("one side", "other side", "winner"), (*_NUMBERS, *_WHO)
     ),
 }
 

@@ -16,7 +16,6 @@ from tallytree.elections.formats.table.ranks import levels_of
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.elections.spelling import merge_spellings
 from tallytree.errors import InputError, quoted
-from tallytree.io.lookalike_names import lookalike_warnings
 from tallytree.io.reading import Findings
 from tallytree.kernels.mst.key_order import stable_order
 from tallytree.kernels.runs import narrowed
@@ -32,9 +31,7 @@ def read_long_rows(
         raise InputError(f"the cell under {quoted(cells.body.name(voter))} is empty", line)
     ballots, voters = ballot_of_each_row(cells, voter)
     if (alike := len(voters) - len(texts.plain.take(voters).unique())) > 0:
-        findings.warnings.append(
-            f"{alike:,} voters differ from another only in case or accents' form, and were kept apart"
-        )
+        findings.warnings.append(f"{alike:,} voters' ids differ from another only in case, and were kept apart")
     weights = np.zeros(len(voters), np.int64)
     weights[ballots] = counts
     for line in cells.lines[weights[ballots] != counts][:1].tolist():
@@ -53,7 +50,6 @@ def read_long_rows(
     levels = narrowed(np.where(texts.kinds == Kind.NO_OPINION, 0, by_text))[cells.codes[mark]]
     rows, offsets = _by_ballot(ballots, len(voters), levels, (choices >= 0) & (levels >= 0))
     names, meant = merge_spellings(written, offsets, choices := choices[rows], findings)
-    findings.warnings += lookalike_warnings(pa.array(names), case=False)
     if len(repeats := repeated_marks(offsets, choices := meant[choices])):
         if plan.best == "highest" or 2 * len(repeats) >= len(rows):
             raise InputError(

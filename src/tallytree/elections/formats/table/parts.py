@@ -17,7 +17,7 @@ from tallytree.io.table import Batch, Row, Unparsed, strings_of, trimmed
 from tallytree.kernels.runs import narrowed
 from tallytree.kernels.text.plain_cells import plain_cells
 
-LAST_ROWS = 12
+_LAST_ROWS = 12
 _MOST_LAST_CELLS = 1000
 # In these layouts the cells are ranks, scores or counts, so the order of their texts means nothing.
 _OF_NUMBERS = ("rank_per_candidate", "row_per_candidate", "pairwise")
@@ -39,27 +39,33 @@ class Part:
     questions: list[str] = field(default_factory=list)
 
 
+def rows_answering(batch: Batch, column: int, question: str | None) -> tuple[list[str], Batch]:
+    """The questions that the column names, and the rows of the one that is wanted, or else all."""
+    questions = batch.column(column).unique().to_pylist()
+    if question is None:
+        return questions, batch
+    chosen = pa.array([name for name in questions if folded(name) == folded(question)], pa.string())
+    return questions, batch.where(np.asarray(pc.is_in(batch.column(column), chosen)))
+
+
 class Coder:
-    def __init__(self, body: Body, plan: BallotOptions, columns: Columns, sample: bool) -> None:
-        """It reads the ballot's columns or, with `sample`, all."""
+    def __init__(self, body: Body, plan: BallotOptions, columns: Columns) -> None:
         self._body, self._plan, self._columns = body, plan, columns
-        self._read = np.full(body.width, sample)
+        self._read = np.zeros(body.width, np.bool_)
         wanted = [column for column in (*columns.ballot, columns.label, columns.counts) if column is not None]
         self._read[wanted] = True
-        self._numbers_below = _NUMBERS_BELOW if plan.layout in _OF_NUMBERS and not sample else 0
+        self._numbers_below = _NUMBERS_BELOW if plan.layout in _OF_NUMBERS else 0
 
     def of_batch(self, batch: Batch) -> Part:
-        columns, question = self._columns, self._plan.question
-        questions = [] if columns.question is None else batch.column(columns.question).unique().to_pylist()
-        if columns.question is not None and question is not None:
-            chosen = pa.array([name for name in questions if folded(name) == folded(question)], pa.string())
-            batch = batch.where(np.asarray(pc.is_in(batch.column(columns.question), chosen)))
+        columns, questions = self._columns, list[str]()
+        if columns.question is not None:
+            questions, batch = rows_answering(batch, columns.question, self._plan.question)
         read = np.ones(batch.width, np.bool_)
         read[: len(self._read)] = self._read[: batch.width]
         cells = batch.cells if read.all() else batch.cells.filter(np.repeat(read, len(batch)))
         coded = cells.dictionary_encode()
         voters = batch.cells[:0] if columns.voter is None else batch.column(columns.voter)
-        last = range(len(batch))[-min(LAST_ROWS, _MOST_LAST_CELLS // max(batch.width, 1) + 1) :]
+        last = range(len(batch))[-min(_LAST_ROWS, _MOST_LAST_CELLS // max(batch.width, 1) + 1) :]
         return Part(
             read,
             narrowed(coded.indices.to_numpy() + 1).reshape(int(read.sum()), len(batch)).T,

@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
@@ -12,16 +11,14 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.texts import Kind
-from tallytree.elections.formats.table.words import place_of
+from tallytree.elections.formats.table.words import ADDRESS_WITHIN, place_of
 from tallytree.elections.spelling import merge_spellings
 from tallytree.errors import InputError, quoted
-from tallytree.io.lookalike_names import lookalike_warnings
 from tallytree.io.reading import Findings
 from tallytree.kernels.schulze.marks import Marks
 from tallytree.limits import check_limit
 
-_OVERVOTE = r"[|\r\n]+"  # between the several names that a cast vote record holds in one place
-_SEVERAL = r"[=;>/,&]| and "
+OVERVOTE = r"[|\r\n]+"  # between the several names that a cast vote record holds in one place
 
 
 def read_place_columns(
@@ -59,18 +56,16 @@ def names_in(
 ) -> tuple[tuple[str, ...], NDArray[np.int32]]:
     """The candidates, and each cell's position among them or -1. `codes` has a row for each ballot."""
     texts, uses = cells.texts, cells.uses(columns)
+    refuse_voters(cells, columns)
     blank = texts.kinds <= Kind.NO_OPINION
     cells.count_no_marks(uses, blank, findings)
     named = (uses > 0) & ~blank
-    if len(columns) > 1 and (overvotes := joined_names(cells, named, _OVERVOTE)):
+    if len(columns) > 1 and (overvotes := joined_names(cells, named, OVERVOTE)):
         named[overvotes] = False
         findings.repairs["overvotes read as no mark"] = count = int(uses[overvotes].sum())
         findings.warnings.append(
             f"{count:,} cells with several names were read as overvotes, and count as no mark"
         )
-    for code in joined_names(cells, named, _SEVERAL)[:1]:
-        cause = f"{quoted(texts[code])} names several candidates, and was counted as one more"
-        findings.warnings.append(f"{cause}; if it is an overvote, set no_mark")
     check_limit("max_candidates", int(named.sum()), "candidates")
     written = texts.written.filter(named).to_pylist()
     if not written:
@@ -79,15 +74,32 @@ def names_in(
     choices = np.where(named, np.cumsum(named) - 1, -1).astype(np.int32)[codes]
     starts = np.arange(len(codes) + 1) * codes.shape[1]
     candidates, meant = merge_spellings(written, starts, choices.ravel(), findings)
-    findings.warnings += lookalike_warnings(pa.array(candidates), case=False)
     return candidates, np.append(meant, np.int32(-1))[choices] if len(candidates) < len(written) else choices
+
+
+def refuse_voters(cells: Cells, columns: list[int]) -> None:
+    """A stray quote folds whole rows into a cell, and a stray comma moves an address among the names."""
+    texts, uses = cells.texts, cells.uses(columns)
+    addresses = (uses > 0) & texts.matching(ADDRESS_WITHIN)
+    faulty = addresses & (2 * uses[addresses].sum() < uses[1:].sum())  # or else they are the candidates' own
+    if delimiter := cells.body.table.delimiter:
+        folded_rows = (uses == 1) & texts.matching(rf"\n.*{re.escape(delimiter)}|{re.escape(delimiter)}.*\n")
+        folded_rows[joined_names(cells, uses > 0, OVERVOTE) if folded_rows.any() else []] = False
+        faulty |= folded_rows
+    if faulty.any():
+        line, column = cells.first(columns, faulty)
+        raise InputError(
+            f"the cell under {quoted(cells.body.name(column))} holds an e-mail address or other rows, and no "
+            "candidate; close each quote, and put quotes around a cell that holds the separator",
+            line,
+        )
 
 
 def joined_names(cells: Cells, named: NDArray[np.bool_], between: str) -> list[int]:
     """The texts that consist of other names, with this pattern between them."""
     joined = np.flatnonzero(named & cells.texts.matching(between)).tolist()
     known = set(cells.texts.written.filter(named).to_pylist()) if joined else set()
-    return [code for code in joined if known.issuperset(map(str.strip, re.split(between, cells.texts[code])))]
+    return [code for code in joined if known.issuperset(filter(None, map(str.strip, re.split(between, cells.texts[code]))))]
 
 
 def _refuse_header(cells: Cells, columns: list[int], written: list[str]) -> None:

@@ -1,16 +1,20 @@
 """The rows and columns that a ballot table's plan names."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.formats.table import words
 from tallytree.elections.formats.table.surveys import survey_header
 from tallytree.errors import InputError
 from tallytree.io.body import Body, body_of
+from tallytree.io.reading import Findings
 from tallytree.io.table import Table
 
 # The layouts in which each column is one voter's ballot.
 BY_COLUMN = ("row_per_candidate", "row_per_place")
+_MOST_LABELS = 4  # columns in front of the marks
 
 
 class Columns(NamedTuple):
@@ -52,12 +56,26 @@ def count_line(plan: BallotOptions) -> int | None:
     return int(found[1]) if found else None
 
 
-def ballot_body(table: Table, plan: BallotOptions) -> Body:
+def ballot_body(table: Table, plan: BallotOptions, findings: Findings) -> Body:
     """As `body_of`, and with a survey tool's header of several rows joined into one."""
     if (line := count_line(plan)) and line != plan.header_line:
         plan = plan.model_copy(update={"skip_lines": [*plan.skip_lines, line]})
     body = body_of(table, plan)
     if body.header and body.start and (survey := survey_header(body.table.top[body.start - 1 :])):
         header, size = survey
-        return Body(body.table, header, body.start - 1 + size, header_rows=size)
-    return body
+        body = Body(body.table, header, body.start - 1 + size, header_rows=size)
+    return replace(body, hidden=frozenset(_may_name_voters(body, plan, findings)))
+
+
+def _may_name_voters(body: Body, plan: BallotOptions, findings: Findings) -> list[int]:
+    """The headers that are addresses and, where a column is a ballot, all but those of a benchmark's tests."""
+    headings = body.headings
+    tests = any(words.says(heading, words.TESTED) for heading in headings[:_MOST_LABELS])
+    everyone = (findings.anonymous or plan.layout in BY_COLUMN) and not tests
+    known = {*(plan.columns if "columns" in findings.given else ()), plan.label if "label" in findings.given else ""}
+    return [
+        column
+        for column, heading in enumerate(headings)
+        if ("@" in heading and re.search(words.ADDRESS_WITHIN, heading))
+        or (everyone and heading not in known and not words.is_impersonal(heading))
+    ]

@@ -11,10 +11,11 @@ from tallytree.elections.builder import places_of, repeated_marks
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.texts import Kind, Texts
+from tallytree.elections.formats.table.words import ADDRESS_WITHIN
 from tallytree.elections.spelling import merge_spellings
 from tallytree.errors import InputError, quoted
-from tallytree.io.lookalike_names import lookalike_warnings
 from tallytree.io.reading import Findings
+from tallytree.io.sniff.decision import unclear
 from tallytree.kernels.schulze.marks import Marks
 from tallytree.limits import check_limit
 
@@ -51,6 +52,9 @@ def read_ranking_cells(
     check_limit("max_candidates", int(named.sum()), "candidates")
     if not named.any():
         raise InputError("there are no candidates: no ballot names one")
+    if 0 < 2 * np.count_nonzero(names.matching(ADDRESS_WITHIN)) < named.sum():
+        line, _ = cells.first(columns.ballot, cells.texts.matching(ADDRESS_WITHIN) & (uses > 0))
+        raise InputError("this ranking holds an e-mail address among the candidates; remove it", line)
     kept = named[codes]
     choices, tiers = (np.cumsum(named) - 1)[codes[kept]], tiers[kept]
     starts = np.searchsorted(rankings_of[kept], np.arange(len(rankings) + 1))
@@ -65,9 +69,9 @@ def read_ranking_cells(
     for mark in repeated_marks(offsets, chosen)[:1].tolist():
         line = int(cells.lines[np.searchsorted(offsets, mark, "right") - 1])
         raise InputError(f"{quoted(candidates[chosen[mark]])} appears twice on this ballot", line)
-    if separator != ">" and any(">" in name or ";" in name for name in candidates):
-        findings.warnings.append(f"the cells were split at {separator} alone, and some names hold > or ;")
-    findings.warnings += lookalike_warnings(pa.array(candidates), case=False)
+    if "separator" not in findings.given and any(">" in name or ";" in name for name in candidates):
+        cause = f"the names in a cell stand between {separator}, and some hold > or ; too"
+        raise unclear(cause, "separator", dict.fromkeys([">", ";", separator]))
     places = places_of(offsets, tiers[marks], np.zeros(len(own), np.int32))
     return Ballots(candidates, Marks(offsets, chosen, places, counts))
 

@@ -20,6 +20,7 @@ from tallytree.kernels.schulze.codes_to_marks import NO_MARK, marks_from_codes
 from tallytree.kernels.schulze.marks import NO_OPINION
 
 _MOST_WORDS_OFFERED = 50
+_NONE = (NO_MARK, NO_OPINION)
 
 
 def read_rank_columns(
@@ -33,7 +34,7 @@ def read_rank_columns(
         )
     filled = cells.within_rows(columns.ballot)
     codes = cells.codes_of(filled if filled == columns.ballot[: len(filled)] else columns.ballot)
-    return _ballots(cells, columns.ballot, codes, candidates_in(headers), counts, plan, findings)
+    return _ballots(codes, _levels(cells, columns.ballot, plan, findings), candidates_in(headers), counts)
 
 
 def read_rank_rows(
@@ -48,9 +49,17 @@ def read_rank_rows(
     first_rows[np.unique(labels, return_index=True)[1]] = True
     for line in cells.lines[~first_rows | (labels == 0)][:1].tolist():
         cause = f"the name under {quoted(cells.body.name(columns.label))} is empty, or is on an earlier row"
-        raise InputError(f"{cause}; correct it, or set skip_lines", line, "skip_lines", [str(line)])
+        raise InputError(f"{cause}; correct it, or set skip_lines", line)
     names = list(map(tidy, cells.texts.written.take(labels).to_pylist()))
-    ballots = _ballots(cells, columns.ballot, cells.codes_of(columns.ballot).T, names, counts, plan, findings)
+    codes, levels = cells.codes_of(columns.ballot).T, _levels(cells, columns.ballot, plan, findings)
+    lower = {cells.body.find_optional(name, "lower_is_better") for name in plan.lower_is_better} - {None}
+    if lower - set(columns.ballot):
+        cause = "lower_is_better names a column that is no judge's"
+        raise InputError(cause, option="lower_is_better", choices=cells.body.keys(columns.ballot))
+    if lower and plan.best == "highest":  # those columns get codes of their own, in the opposite order
+        codes = codes + len(levels) * np.isin(columns.ballot, list(lower))
+        levels = np.concatenate([levels, np.where(np.isin(levels, _NONE), levels, levels.max() - levels)])
+    ballots = _ballots(codes, levels, names, counts)
     # A gap among scores is a score that is missing, and no low one.
     return replace(ballots, unranked="ignored") if plan.best == "highest" else ballots
 
@@ -78,18 +87,14 @@ def levels_of(cells: Cells, columns: list[int], plan: BallotOptions, findings: F
     return levels
 
 
-def _ballots(
-    cells: Cells,
-    columns: list[int],
-    codes: NDArray[Any],
-    names: list[str],
-    counts: NDArray[np.int64],
-    plan: BallotOptions,
-    findings: Findings,
-) -> Ballots:
-    """`codes` is candidates × ballots. It may lack the last candidates, where no ballot marks them."""
+def _levels(cells: Cells, columns: list[int], plan: BallotOptions, findings: Findings) -> NDArray[np.int32]:
     levels = np.nan_to_num(levels_of(cells, columns, plan, findings), nan=NO_MARK).astype(np.int32)
     levels[cells.texts.kinds == Kind.NO_OPINION] = NO_OPINION
+    return levels
+
+
+def _ballots(codes: NDArray[Any], levels: NDArray[np.int32], names: list[str], counts: NDArray[np.int64]) -> Ballots:
+    """`codes` is candidates × ballots. It may lack the last candidates, where no ballot marks them."""
     return Ballots(
         checked_candidates(names, len(names)), marks_from_codes(codes.T, levels, len(names), counts)
     )

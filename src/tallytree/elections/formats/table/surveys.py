@@ -4,8 +4,7 @@ import re
 from collections import defaultdict
 from itertools import takewhile
 
-from tallytree.io.body import Body, words_of
-from tallytree.io.reading import Findings
+from tallytree.io.body import words_of
 from tallytree.io.table import MOST_COLUMNS_JUDGED, Row
 
 _IMPORT_ID = re.compile(r'\{"ImportId":"(QID\d+)(?:_x?\d+"|","choiceId":"\d+")\}')
@@ -33,13 +32,6 @@ def survey_header(rows: list[Row]) -> tuple[Row, int] | None:
     ):
         return _qualtrics(first, second, Row(0, [])), 2
     return None
-
-
-def warn_of_previews(body: Body, findings: Findings) -> None:
-    """Qualtrics exports the author's trial runs along with the responses."""
-    if body.header_rows > 1 and (row := next((r for r in body.top if "Survey Preview" in r.cells), None)):
-        cause = f"previews of the survey were counted, as on line {row.line}"
-        findings.warnings.append(f"{cause}; remove them, or set skip_lines")
 
 
 def _qualtrics(tags: Row, texts: Row, ids: Row) -> Row:

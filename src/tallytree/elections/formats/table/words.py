@@ -22,10 +22,10 @@ NO_OPINION = "no opinion"
 NO_MARK = r"^(?:[-–—]?|n/a|\(blank\)|[$<(\[]?(?:under ?vote|over ?vote|skipped)[>)\]]?)$"
 FILLER = (
     r"^\(?(?:na|nan|null|none|blank|abstain|unranked|not ranked|under|over|spoiled|spoilt|invalid|informal"
-    r"|no (?:\w+ )?(?:preference|vote|selection|choice|ranking|answer)(?: given| made)?)\)?$"
+    r"|no (?:\w+ )?(?:preference|rank|vote|selection|choice|ranking|answer)(?: given| made)?)\)?$"
 )
 WORDED_RANK = (
-    rf"^(?:(?:{_PLACE}|no\.?) ?#?|#)?[0-9]{{1,6}}(?:st|nd|rd|th)?(?: (?:{_PLACE}))?"
+    rf"^(?:(?:{_PLACE}|ranked|no\.?) ?#?|#)?[0-9]{{1,6}}(?:st|nd|rd|th)?(?: (?:{_PLACE}))?"
     r"(?: ?\([^0-9]*\)| [-–=:] [^0-9]*)?$"
 )
 SPELLED_RANK = (
@@ -37,8 +37,8 @@ NUMBERED = r"^(?:[^0-9@]{0,12}[ #第])?[0-9]{1,3}[^0-9@]*$"
 # What may follow a score: a percent sign, and its uncertainty.
 AFTER_A_SCORE = r"([0-9]) ?%?(?: ?(?:±|\+/?-) ?[0-9.,]+ ?%?)?$"
 TIE = r"^(?:tie|tied|draw|drawn|equal|both|neither)(?:$|[^a-z])"
-ADDRESS = r"^\S+@\S+\.\w+$"
-TIME = r"^\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ t]+\d\d?[:.]\d\d"
+ADDRESS_WITHIN = r"\w@\w[-\w]*\.\w"
+WRITE_IN = r"^(?:uwi|(?:undeclared |unresolved |unqualified )?write[ -]?ins?)$"
 
 # Patterns that a whole header matches, as `words_of` gives it.
 VOTER = (
@@ -63,12 +63,15 @@ COUNT = (
 WEIGHT = r"((vote|ballot|voter) )?weights?|freq(uency)?|quantity|qty|anzahl"
 TALLY = "n|num|number|tally|total"
 AMOUNT = rf"{TALLY}|number of .*|how many|sum|average|mean|(total )?score|shares"
-SUMMARY = "overall|median|avg"
+SUMMARY = "(.* )?(overall|median|avg)( .*)?"
+VERDICT = "(overall|total|final|average|mean|avg)( score)?|score|points"
+SIZE = r"(.* )?(params?|parameters|size|band|version|context|votes|n|std|ci)( .*)?"
+TESTED = r"(model|system|method|algorithm|llm|classifier|solver|submission)s?( name| id)?"
 CANDIDATE = r"(candidate|option|alternative|item|model|nominee|proposal|entry)s?( name| id)?"
 CHOICE = r"(choice|system|method|algorithm|team|project|title|player|film)( name| id)?"
 TASK = r"(ballot|response|benchmark|task|dataset|query|cvr)( ?(id|name|no|number))?"
 RANK = r"(.* )?(rank|ranking|position|place|preference)|order|priority"
-SCORE = r"(.* )?(score|rating|points|stars)"
+SCORE = r"(.* )?(score|rating|points|stars)( given| assigned)?"
 QUESTION = r"(contest|question|election)( id| name| title)?|(race|office|poll)( id| name| title)"
 PERHAPS_QUESTION = "race|office|poll"
 WINNER = r"(winner|winning|won|chosen)( name| id| model| team| player)?|result|outcome|preferred"
@@ -76,8 +79,12 @@ LOSER = r"(loser|losing|lost|rejected)( name| id| model| team| player)?"
 
 # Patterns that a header or a cell holds somewhere.
 OF_RANKS = re.compile(r"\b(rank|order|prefer|priorit)")
-OF_SCORES = re.compile(r"\b(rate|ratings?|scores?|points?|pts|stars?)\b")
-ORDINAL_RANK = re.compile(rf"\d+(st|nd|rd|th)\b|#\d|({_PLACE}) |\d+ ({_PLACE})|{SPELLED_RANK}")
+OF_SCORES = re.compile(r"\b(rate|ratings?|scores?|points?|pts|stars?|punkte?|puntos|punti|punten|sterne|notes?|grades?)\b")
+_OF_COSTS = re.compile(
+    r"\b(latency|errors?|err|costs?|price|loss|(run ?)?time|seconds|ms|memory|perplexity|ppl|penalty"
+    r"|wer|cer|r?mse|mae|mape|fid|ece|rank)\b"
+)
+ORDINAL_RANK = re.compile(rf"\d+(st|nd|rd|th)\b|#\d|({_PLACE}|ranked) |\d+ ({_PLACE})|{SPELLED_RANK}")
 OF_VOTING = re.compile(rf"\b({_PLACE}|ballot)s?\b")
 
 _BRACKETS = re.compile(r"(.*?)\s*[\[［]([^\[\]]+(?:\[[^\[\]]*\][^\[\]]*)*)[\]］]", re.DOTALL)
@@ -90,11 +97,32 @@ _PLACES = [
     re.compile(rf"\b(?:runner up|winner|{_TOP})\b"),
 ]
 _END = rf"(?:the |your )?(?:({_TOP})|{_BOTTOM})\b"
+# Grades, best first. They only put the orders that a refusal offers in a likely sequence.
+_GRADES = [
+    *("excellent|outstanding|love|strongly (agree|support)", "very (good|satisfied|important)"),
+    *("good|like|agree|support|satisfied|important|yes|high|for", "fair|acceptable|ok|okay|average|neutral|maybe|medium"),
+    *("passable", "poor|insufficient|dislike|disagree|oppose|dissatisfied|no|low|against", "bad"),
+    "very (poor|bad|dissatisfied)|terrible|hate|reject|strongly (disagree|oppose)",
+]
 _LONGEST_HEADER = 1000  # longer text is prose, and is not searched for a candidate
 
 
 def says(header: str, *patterns: str) -> bool:
     return grid_of(header) is None and bool(re.fullmatch("|".join(patterns), words_of(header)))
+
+
+def is_impersonal(header: str) -> bool:
+    """Whether a header is known to be nobody's name."""
+    known = VOTER, NAME, IDENTIFIER, TRAIT, COUNT, AMOUNT, SUMMARY, SIZE, CANDIDATE, CHOICE, RANK, SCORE
+    return says(header, *known, rf"({VOTER}) (\d+|\w)")
+
+
+def is_cost(header: str) -> bool:
+    return "↓" in header or bool(_OF_COSTS.search(words_of(header)))
+
+
+def grade_of(word: str) -> int:
+    return next((at for at, grade in enumerate(_GRADES) if re.fullmatch(grade, word.lower())), len(_GRADES) // 2)
 
 
 def rank_in(text: str) -> int:

@@ -1,4 +1,4 @@
-"""Tables of edges, neighbours, distances or points. `sniff/` makes the plan, and a reader obeys it.
+"""Tables of edges, neighbours, distances or points. `rules/` propose the plan, and a reader obeys it.
 
 A file that no other format claims comes here.
 """
@@ -10,17 +10,20 @@ from tallytree.graphs.formats import REGISTRY, metis
 from tallytree.graphs.formats.table.cells import no_edges
 from tallytree.graphs.formats.table.embeddings import embedding_column, read_embeddings
 from tallytree.graphs.formats.table.layouts import graph_body, note_table, read_by_plan
-from tallytree.graphs.formats.table.sniff import sniff
-from tallytree.graphs.formats.table.sniff.bare_numbers import proven_reading
-from tallytree.graphs.formats.table.sniff.rows import review
+from tallytree.graphs.formats.table.rules import plan_of, rows
+from tallytree.graphs.formats.table.rules.formats import format_of, proven_reading
+from tallytree.graphs.formats.table.rules.profiles import known_profiles
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
+from tallytree.io.body import Body
 from tallytree.io.npy import NPY_MAGIC
 from tallytree.io.opening import TABLE_ALIASES, TABLE_MAGIC, open_table
-from tallytree.io.plan import Draft
+from tallytree.io.reading import Findings
 from tallytree.io.records import Records
 from tallytree.io.registry import Format, Match
+from tallytree.io.sniff.decision import Question, decide, question
+from tallytree.io.sniff.trial import FirstRows
 from tallytree.io.source import Source
 
 
@@ -30,27 +33,38 @@ def read(source: Source, options: GraphOptions) -> Graph | Points:
 
         return read_npy(source, options)
     findings = source.findings
-    draft = Draft(options, findings)
-    if proven := proven_reading(source, draft):
+    if proven := proven_reading(source, options):
         return proven
     table = open_table(source, options, comment_marks="#%", words=True)
     if isinstance(table, Records) and (column := embedding_column(table, options)):
-        return read_embeddings(table, column, draft)
+        return read_embeddings(table, column, options, findings)
     if not table.top:
         raise no_edges(source, table)
+    plan = decide(known_profiles(table, options), options, findings)
     try:
-        sniff(source, table, draft)
+        findings.format = format_of(source, table, plan)
         if findings.format == "metis":
             findings.delimiter, findings.plan = None, {"encoding": findings.encoding}
             return metis.read(source, options)
-        body = graph_body(table, draft.plan, findings.format)
-        content = read_by_plan(body, draft.plan, findings)
+        table = FirstRows(table) if findings.trial and findings.format != "counted" else table
+        plan = plan_of(source, table, plan)
+        return _read(graph_body(table, plan, findings.format), plan, findings)
     except InputError:
         with suppress(InputError):  # the plan may be at fault itself
-            note_table(graph_body(table, draft.plan, findings.format), draft.plan, findings, read=False)
+            plan = options.model_copy(update=findings.plan)
+            note_table(graph_body(table, plan, findings.format), plan, findings, read=False)
         raise
-    review(body, content, draft)
-    note_table(body, draft.plan, findings, read=True)
+
+
+def _read(body: Body, plan: GraphOptions, findings: Findings) -> Graph | Points:
+    try:
+        content = read_by_plan(body, plan, findings)
+    except InputError as refusal:
+        is_open = refusal.line and not isinstance(refusal, Question) and findings.format in ("table", "points")
+        if is_open and plan.metric != "hamming" and (proposals := rows.gaps(body, plan, refusal)):
+            raise question(proposals) from None
+        raise
+    note_table(body, decide(rows.totals(body, content, plan), plan, findings), findings, read=True)
     return content
 
 

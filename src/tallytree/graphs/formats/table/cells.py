@@ -33,10 +33,6 @@ def no_edges(source: Source, table: Table) -> InputError:
     return InputError("there are no edges")
 
 
-def faulty_row(cause: str, line: int) -> InputError:
-    return InputError(f"{cause}, or pass over the row with skip_lines", line, "skip_lines", [str(line)])
-
-
 def has_decimal_points(options: GraphOptions, delimiter: str | None) -> bool:
     return options.decimal == "point" or (options.decimal is None and delimiter != ";")
 

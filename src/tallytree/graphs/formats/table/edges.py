@@ -12,15 +12,15 @@ from numpy.typing import ArrayLike, NDArray
 from tallytree.errors import InputError
 from tallytree.graphs.formats.table.cells import (
     cells_of,
-    faulty_row,
     has_decimal_points,
     marks_in,
     may_be_rounded,
     numbers_in,
 )
 from tallytree.graphs.formats.table.plain_rows import plain_rows
+from tallytree.graphs.formats.table.spellings import respelt
 from tallytree.graphs.formats.table.typed_rows import typed_rows
-from tallytree.graphs.formats.table.vertices import Ends, Vertices, ends_of, spelling_warnings
+from tallytree.graphs.formats.table.vertices import Ends, Vertices, ends_of
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import Body, folded
@@ -58,7 +58,6 @@ class Columns(NamedTuple):
 
 def read_edges(whole: Body, plan: GraphOptions, findings: Findings) -> Graph:
     graph = edges_of(whole, plan, findings)
-    findings.warnings += spelling_warnings(graph.names)
     if any(map(_DIRECTED.match, whole.table.comments)) or "directed" in map(folded, whole.top[0].cells[2:]):
         findings.notes.append("The edges are directed, and were read as undirected.")
     return graph
@@ -66,6 +65,7 @@ def read_edges(whole: Body, plan: GraphOptions, findings: Findings) -> Graph:
 
 def edges_of(whole: Body, plan: GraphOptions, findings: Findings) -> Graph:
     columns = Columns.of(whole, plan)
+    whole.refuse_unread(columns)
     floats = None if columns.weight is None else whole.table.floats(columns.weight)
     columns = columns if floats is None else columns._replace(weight=None)
     body = whole.only(columns)
@@ -108,6 +108,7 @@ def edges_of(whole: Body, plan: GraphOptions, findings: Findings) -> Graph:
         weights = numbers_in(cells_of(body, columns.weight), "the weight", plan, findings, body.line)
     marks = None if columns.required is None else marks_in(cells_of(body, columns.required), body.line)
     ends, names = vertices.numbered(findings)
+    ends, names = respelt(ends, names, plan.ignore_case, findings)
     _refuse_repeated_header(body, columns, ends, names)
     _return_memory(count)
     weights = weights if floats is None else floats
@@ -143,7 +144,7 @@ def _refuse_empty_cells(batch: Batch, columns: Columns) -> None:
     ]
     if faults:
         row, role = min(faults)
-        raise faulty_row(f"the {role} is empty; fill it in", int(batch.lines[row]))
+        raise InputError(f"the {role} is empty; fill it in", int(batch.lines[row]))
 
 
 def _refuse_repeated_header(
@@ -154,4 +155,4 @@ def _refuse_repeated_header(
         sources, targets = np.split(ends, 2)
         if min(source, target) >= 0 and len(body.name(columns.source)) > 1:
             for row in np.flatnonzero((sources == source) & (targets == target))[:1]:
-                raise faulty_row("the header is repeated here; remove it", body.line(int(row)))
+                raise InputError("the header is repeated here; remove it, or set skip_lines", body.line(int(row)))

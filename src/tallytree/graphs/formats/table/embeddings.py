@@ -6,12 +6,13 @@ import pyarrow.compute as pc
 
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.formats.table.points import distinct_names
-from tallytree.graphs.formats.table.sniff import words
+from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
-from tallytree.io.plan import LEFT_OUT, Draft, unclear
-from tallytree.io.reading import MOST_COLUMNS_SHOWN, Column
+from tallytree.io.reading import MOST_COLUMNS_SHOWN, Column, Findings
 from tallytree.io.records import Records
+from tallytree.io.roles import LEFT_OUT
+from tallytree.io.sniff.decision import unclear
 
 _FIRST_LINE = 2
 
@@ -30,8 +31,8 @@ def embedding_column(table: Records, plan: GraphOptions) -> str | None:
     return str(lists[0])
 
 
-def read_embeddings(table: Records, column: str, draft: Draft[GraphOptions]) -> Points:
-    findings, rows, plan = draft.findings, table.whole(), draft.plan
+def read_embeddings(table: Records, column: str, plan: GraphOptions, findings: Findings) -> Points:
+    rows = table.whole()
     findings.format = findings.layout = "points"
     if len(set(rows.column_names)) < rows.num_columns or plan.skip_lines not in ([], ["none"]):
         raise InputError("beside embeddings, columns need names of their own, and skip_lines has no use")
@@ -41,12 +42,8 @@ def read_embeddings(table: Records, column: str, draft: Draft[GraphOptions]) -> 
     if label != "none" and (label not in rows.column_names or pa.types.is_nested(rows[label].type)):
         raise unclear(f"there is no column of names {quoted(label)}", "label", [*rows.column_names, "none"])
     metric = plan.metric or "euclidean"
-    draft.settle(layout="points", coordinates=[column], label=label, metric=metric)
-    text = (
-        "Distances are straight lines. Embeddings of text are mostly compared by angle: for that, "
-        "set metric to cosine."
-    )
-    draft.assume("metric", metric, ["euclidean", "cosine"], text)
+    findings.plan |= {"layout": "points", "coordinates": [column], "label": label, "metric": metric}
+    findings.notes.append(f"The lists were read as points, with the {metric} metric.")
     roles = {label: "name", column: "coordinate"}
     findings.roles = {"name": "label", "coordinate": "coordinates"}
     findings.columns = [

@@ -1,4 +1,4 @@
-"""The layouts of a graph's table. To add one, write its reader, a row here, and a rule in `sniff/`."""
+"""The layouts of a graph's table. To add one, write its reader, a row here, and its rules in `rules/`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.body import Body, body_of
-from tallytree.io.plan import note_roles
+from tallytree.io.roles import note_roles
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
 from tallytree.io.table import Row, Table
 

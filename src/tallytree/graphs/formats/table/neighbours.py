@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
-from tallytree.graphs.formats.table.cells import faulty_row, numbers_in
-from tallytree.graphs.formats.table.vertices import Vertices, ends_of, spelling_warnings
+from tallytree.graphs.formats.table.cells import numbers_in
+from tallytree.graphs.formats.table.spellings import respelt
+from tallytree.graphs.formats.table.vertices import Vertices, ends_of
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import Body
@@ -29,7 +30,7 @@ def read_neighbours(body: Body, plan: GraphOptions, findings: Findings) -> Graph
     def listed_in(batch: Batch) -> _Listed:
         """The ends, the weights and the lines. Each row's vertex is listed first, as its own neighbour."""
         for line in batch.lines[~batch.filled[0]][:1].tolist():
-            raise faulty_row("the row has no vertex; fill it in", line)
+            raise InputError("the row has no vertex; fill it in", line)
         named = np.vstack([batch.filled[:1], batch.filled[1::step]])
         if step == 2:
             weighed = np.vstack([batch.filled[:1], batch.filled[2::2], np.zeros((1, len(batch)), np.bool_)])
@@ -45,8 +46,7 @@ def read_neighbours(body: Body, plan: GraphOptions, findings: Findings) -> Graph
     vertices, parts = Vertices(), list(body.map(listed_in, findings, ragged=True))
     for part in parts:
         vertices.add(ends_of(part[0], part[1]))
-    ends, names = vertices.numbered(findings)
-    findings.warnings += spelling_warnings(names)
+    ends, names = respelt(*vertices.numbered(findings), plan.ignore_case, findings)
     sources, targets = ends.reshape(2, -1)[:, np.concatenate([part[4] for part in parts])]
     weights = np.ones(len(sources), np.int64)
     if step == 2:

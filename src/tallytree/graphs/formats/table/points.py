@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.formats.table.cells import (
     cells_of,
-    faulty_row,
     has_decimal_points,
     numbers_in,
 )
 from tallytree.graphs.formats.table.profiles import profile_codes
-from tallytree.graphs.formats.table.sniff.words import named_degrees
+from tallytree.graphs.formats.table.rules.words import named_degrees
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.body import Body
@@ -65,7 +64,7 @@ def _coordinates(body: Body, axes: list[int], plan: GraphOptions, findings: Find
         cells = columns.take(np.arange(len(columns)).reshape(len(axes), -1).T.ravel())
         if (empty := cells.index("").as_py()) >= 0:
             row, axis = divmod(empty, len(axes))
-            raise faulty_row(
+            raise InputError(
                 f"the coordinate {quoted(body.name(axes[axis]))} is empty; fill it in", int(batch.lines[row])
             )
         return cells

@@ -9,8 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tallytree.errors import listed
-from tallytree.io.lookalike_names import lookalike_warnings
 from tallytree.io.numbers import plain_ids
 from tallytree.io.reading import Findings
 from tallytree.io.table import characters_of, offsets_of, strings_of
@@ -77,23 +75,6 @@ def ends_of(sources: pa.StringArray, targets: pa.StringArray) -> Ends:
         return ids, others
     names = pa.concat_arrays([sources, targets])
     return names.take(_in_turn(*np.arange(len(names), dtype=np.int32).reshape(2, -1)))
-
-
-def spelling_warnings(names: range | pa.Array) -> list[str]:
-    """About names that may be one vertex, written in two ways."""
-    if isinstance(names, range) or names.type != pa.large_string():
-        return []
-    return lookalike_warnings(names) + _respelt_numbers(names)
-
-
-def _respelt_numbers(names: pa.Array) -> list[str]:
-    """A warning where an id occurs as 2 and as 2.0, as pandas writes it, or as 1e+05, as R does."""
-    floats = names.filter(pc.match_substring_regex(names, r"^(\d{1,15}\.0+|\d(\.\d+)?e\+0\d)$"))
-    whole = floats.cast(pa.float64()).cast(pa.int64(), safe=False).cast(names.type)
-    if len(floats) == 0 or (at := pc.is_in(whole, names).index(True).as_py()) < 0:
-        return []
-    both = listed([whole[at].as_py(), floats[at].as_py()])
-    return [f"{both} are one number, and were kept apart as names; if they are the same, write them the same"]
 
 
 def _in_turn(sources: NDArray[Any], targets: NDArray[Any]) -> NDArray[Any]:

@@ -1,0 +1,51 @@
+"""The rules of a ballot table, in the order in which they are put to the decision."""
+
+from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.formats.table.cells import Cells
+from tallytree.elections.formats.table.plan import Columns, ballot_body
+from tallytree.elections.formats.table.rules import layout, marks, names, rows, voters
+from tallytree.elections.formats.table.rules.header import header_signs
+from tallytree.elections.formats.table.rules.questions import form_of, question_column
+from tallytree.elections.formats.table.rules.sample import Sample
+from tallytree.errors import listed
+from tallytree.io.reading import Findings
+from tallytree.io.sniff.decision import decide
+from tallytree.io.sniff.header import header_of
+from tallytree.io.sniff.rows import rows_of_no_data
+from tallytree.io.table import Table
+from tallytree.limits import check_limit
+
+_FEW_COLUMNS = 1000  # up to here, telling the candidates from the other columns takes no time
+
+
+def plan_of_the_top(table: Table, plan: BallotOptions, findings: Findings) -> BallotOptions:
+    """Which rows and columns hold the ballots."""
+    if not plan.columns and (widest := max(len(row.filled) for row in table.top)) > _FEW_COLUMNS:
+        check_limit("max_candidates", widest - (plan.layout == "pairwise"), "columns")
+    plan = decide(header_of(table, plan, header_signs(table, plan)), plan, findings)
+    if plan.layout == "pairwise":
+        return plan
+    body = ballot_body(table, plan, findings)
+    plan = decide(rows_of_no_data(body, plan, rows.trial_runs_and_labels(body)), plan, findings)
+    for rule in (question_column, voters.count_line):
+        plan = decide(rule(ballot_body(table, plan, findings), plan), plan, findings)
+    if table.unread and not plan.columns:
+        unread = listed(map(body.name, table.unread))
+        findings.warnings.append(f"columns of lists, records or bytes were left out: {unread}")
+    sample = Sample(ballot_body(table, plan, findings), plan)
+    sample.form = form_of(sample, findings)
+    plan = decide(layout.layouts(sample), plan, findings)
+    if plan.layout == "pairwise":
+        return plan
+    for later in (layout.columns, voters.count, voters.voter):
+        sample.plan, sample.body = plan, ballot_body(sample.body.table, plan, findings)
+        plan = decide(later(sample), plan, findings)
+    return plan
+
+
+def plan_of_the_whole(cells: Cells, columns: Columns, plan: BallotOptions, findings: Findings) -> BallotOptions:
+    """What the marks mean, and what only all the rows can show. `cells` is kept in line with the plan."""
+    for rule in (rows.totals, *marks.RULES, *names.RULES, voters.repeats):
+        plan = decide(rule(cells, columns, plan), plan, findings)
+        cells.follow(plan)
+    return plan

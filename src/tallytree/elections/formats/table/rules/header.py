@@ -1,0 +1,82 @@
+"""The signs by which a ballot table's header is known."""
+
+import re
+from collections import Counter
+
+from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.formats.table import words
+from tallytree.elections.formats.table.surveys import survey_header
+from tallytree.io.body import folded, words_of
+from tallytree.io.numbers import is_number
+from tallytree.io.sniff.columns import ADDRESS, TIME
+from tallytree.io.sniff.header import MOST_TITLE_ROWS, Signs
+from tallytree.io.table import Row, Table
+
+_RANK = re.compile(f"{words.WORDED_RANK}|{words.SPELLED_RANK}")
+_OF_A_VOTER = re.compile(f"{ADDRESS}|{TIME}")
+_KNOWN = (words.VOTER, words.NAME, words.IDENTIFIER, words.COUNT, words.CANDIDATE)
+_MOST_CELLS = 30  # of a row, whose words are looked at
+
+
+def header_signs(table: Table, plan: BallotOptions) -> Signs:
+    rows = table.top
+    survey = next((row for at, row in enumerate(rows[:MOST_TITLE_ROWS]) if survey_header(rows[at:])), None)
+
+    def is_header(row: Row, below: list[Row]) -> bool | None:
+        return row is survey if survey and row.line >= survey.line else _is_header(row, below, plan)
+
+    return Signs(is_header, _is_value, square=plan.layout == "pairwise")
+
+
+def _is_rank(cell: str) -> bool:
+    return is_number(cell) or bool(_RANK.match(folded(cell)))
+
+
+def _is_value(cell: str) -> bool:
+    return _is_rank(cell) or bool(_OF_A_VOTER.match(cell.lower()))
+
+
+def _is_header(row: Row, below: list[Row], plan: BallotOptions) -> bool | None:
+    cells = row.filled[:_MOST_CELLS]
+    if 2 * sum(bool(re.match(ADDRESS, cell)) for cell in cells) > len(cells) > 1:  # the judges
+        return "@" not in "".join(cell for other in below[:1] for cell in other.cells) or None
+    if any(_OF_A_VOTER.match(cell.lower()) for cell in cells):
+        return False
+    if len(row.cells) == 1 and below and len(below[0].cells) > 1:
+        return None
+    if not row.cells[0] and len(below) > 1 and all(other.cells[0] for other in below) and _is_pivot(row, below):
+        return True
+    if plan.layout == "pairwise":
+        return not any(map(is_number, cells)) or None
+    if below and all(map(_is_rank, cells)):
+        # "1, 2, 3" above names, or "1st, 2nd, 3rd" above names or numbers
+        under = [cell for above, cell in zip(row.cells, below[0].cells, strict=False) if above and cell]
+        alike = (_is_rank(cell) and (is_number(cells[0]) or not is_number(cell)) for cell in under)
+        return True if len(cells) > 1 and under and not any(alike) else None
+    others = {
+        folded(cell) for other in below if other.cells != row.cells for cell in other.cells[:_MOST_CELLS]
+    }
+    named = [cell for cell in cells if not is_number(cell)]
+    fresh = [cell for cell in named if folded(cell) not in others]
+    given = {folded(name) for name in (*plan.columns, plan.count, plan.voter, plan.label) if name}
+    known = (folded(cell) in given or _is_known(cell) for cell in fresh)
+    numbered = len(fresh) > 1 and Counter(re.sub(r"\d+", "", cell) for cell in fresh).most_common(1)[0][1] > 1
+    # A battle's winner may be given by a side's header.
+    return (
+        ((any(known) or (numbered and len(fresh) == len(cells))) and 2 * len(fresh) > len(named))
+        or any(words.says(c, words.WINNER) for c in fresh)
+        or None
+    )
+
+
+def _is_known(header: str) -> bool:
+    place = words.place_of(header)
+    of_voting = words.OF_VOTING.search(words_of(header)) or (place and not place[1])
+    return bool(of_voting or words.grid_of(header) or words.says(header, *_KNOWN))
+
+
+def _is_pivot(row: Row, below: list[Row]) -> bool:
+    """Whether distinct numbers beside an empty corner head the columns, as pandas writes a pivot table."""
+    cells = row.cells[1:]
+    under = {cell for other in below for cell in other.cells[1:]}
+    return len(set(cells) - under) == len(cells) > 1 and len({other.cells[0] for other in below}) == len(below)

@@ -1,0 +1,46 @@
+"""The rules of a graph's table, in the order in which they are put to the decision."""
+
+from tallytree.errors import InputError
+from tallytree.graphs.formats.table.cells import no_edges
+from tallytree.graphs.formats.table.counted import counted_body
+from tallytree.graphs.formats.table.rules import edges, layout, points, profiles
+from tallytree.graphs.formats.table.rules.formats import is_open
+from tallytree.graphs.formats.table.rules.header import header_signs, matrix_signs
+from tallytree.graphs.formats.table.rules.rows import asides
+from tallytree.graphs.graph_options import GraphOptions
+from tallytree.io.body import body_of
+from tallytree.io.sniff.decision import decide, evident
+from tallytree.io.sniff.header import header_of
+from tallytree.io.source import Source
+from tallytree.io.table import Table
+
+_COLUMNS = {
+    "edges": (edges.ends, edges.weight),
+    "neighbours": (layout.weights_of_neighbours,),
+    "points": (profiles.alleles_or_numbers, points.axes, points.metric, points.label),
+    "profiles": (profiles.label, profiles.loci),
+}
+
+
+def plan_of(source: Source, table: Table, plan: GraphOptions) -> GraphOptions:
+    """The format is settled by now."""
+    findings, format = source.findings, source.findings.format
+    if format == "counted":
+        body = counted_body(table)
+        return edges.plan_of_counted(body, plan, findings) if body.top else plan
+    signs = profiles.profile_signs() if plan.metric == "hamming" else header_signs(plan)
+    plan = decide(header_of(table, plan, matrix_signs(table) if format == "matrix" else signs), plan, findings)
+    plan = decide(asides(body_of(table, plan), plan, format), plan, findings)
+    if format == "matrix":
+        return plan
+    if not (body := body_of(table, plan)).top:
+        raise InputError("there are no points") if format == "points" else no_edges(source, table)
+    stated = evident(layout="points" if format == "points" else "edges")
+    plan = decide(layout.layouts(body) if is_open(plan) else stated, plan, findings)
+    if plan.layout == "points":
+        findings.format = "points"
+        for option in (option for option in ("source", "target", "weight") if getattr(plan, option)):
+            raise InputError(f"points have no {option}, so leave it unset", option=option)
+    for rule in _COLUMNS["profiles" if plan.metric == "hamming" else "points" if format == "points" else str(plan.layout)]:
+        plan = decide(rule(body, plan), plan, findings)
+    return plan

@@ -1,0 +1,87 @@
+"""The signs by which the header of a graph's table is known."""
+
+import re
+from functools import partial
+
+from tallytree.graphs.formats.table import grid
+from tallytree.graphs.formats.table.rules import words
+from tallytree.graphs.graph_options import GraphOptions
+from tallytree.io.body import folded
+from tallytree.io.numbers import is_number
+from tallytree.io.sniff.decision import unclear
+from tallytree.io.sniff.header import Signs
+from tallytree.io.table import Row, Table
+
+_FEW_ROWS = 200
+
+
+def header_signs(plan: GraphOptions) -> Signs:
+    """Of edges, neighbours and points."""
+    return Signs(partial(_is_header, plan=plan))
+
+
+def _is_header(row: Row, below: list[Row], plan: GraphOptions) -> bool | None:
+    cells, others = row.cells, [other for other in below[:_FEW_ROWS] if other.cells != row.cells]
+    if others and row.filled == list(map(str, range(len(row.filled)))):  # as pandas names the columns
+        if not cells[0] or plan.header:
+            return True
+        whole = [any(r.cell(at).lstrip("-").isdecimal() for r in others) for at in range(len(cells))]
+        if (len(others) > 2 or plan.asks_for_points) and not all(whole):
+            raise unclear("this row may be a header or data", "header", ["true", "false"], row.line)
+    if len(row.filled) < 2:
+        return None
+    names = [folded(cell) for cell in cells if not is_number(cell)]
+    options = plan.source, plan.target, plan.weight, plan.label, *plan.coordinates
+    given = {folded(name) for name in options if name} - {"none"}
+    fresh = {cell for other in others for cell in other.cells[:2]}.isdisjoint(filter(None, cells[:2]))
+    if fresh and (words.says(cells[0], "name|label|id") or given.intersection(names)):
+        return True
+    # pandas calls a last column 0 if it has no name.
+    if any(map(is_number, cells[:-1] if fresh and cells[-1] == "0" else cells)):
+        return None
+    if words.named_degrees(cells) or {"source", "target"} <= set(names):
+        return True
+    weights = [at for at in range(2, min(len(cells), _FEW_ROWS)) if words.says(cells[at], words.MEASURE)]
+    if any(cells[at] not in (other.cell(at) for other in others) for at in weights):
+        return True
+    ends = words.named_ends(cells) if fresh else []
+    if ends and shape_of(cells[ends[0][0]]) not in _shapes(others):
+        return True
+    # Names such as P04637 that are written as those below are, or any where no edges touch, are data.
+    alike = _shapes([row]) <= _shapes(others) and any(re.search(r"\d|^.$", cell) for cell in cells)
+    apart = len({name for other in others for name in other.cells[:2]}) == 2 * len(others)
+    wordless = not any(is_number(cell) for other in others for cell in other.cells)
+    return False if wordless and (alike or (apart and len(others) < 2) or plan.layout == "neighbours") else None
+
+
+def shape_of(name: str) -> str:
+    return "x" if len(name) == 1 else re.sub(r"\d+", "0", name)
+
+
+def _shapes(rows: list[Row]) -> set[str]:
+    return {shape_of(cell) for row in rows for cell in row.cells[:_FEW_ROWS]}
+
+
+def matrix_signs(table: Table) -> Signs:
+    margin = grid.margin_of(table.top)
+
+    def is_header(row: Row, below: list[Row]) -> bool | None:
+        cells, *under = (each.cells[margin:] or [""] for each in (row, *below))
+        if not under or row not in table.top:  # a comment heads no matrix
+            return False
+        if len(row.filled) == len(cells) == 1 and not grid.is_value(cells[0]):
+            # A lone word is a title, unless it labels the empty first row of a triangle.
+            triangle = len(under[0]) == 2 and not grid.is_value(under[0][0]) and is_number(under[0][1])
+            return False if triangle and under[0][1].strip("0.,") else None
+        if grid.mostly_words(cells[1:]):
+            return True
+        # A header of numbers shows by the labels that repeat it, or by being one row too many.
+        down = [other[0] for other in under]
+        if cells[1 : len(down) + 1] == down and not grid.is_value(cells[0]):
+            diagonal = any(any(other[at + 1 : at + 2]) for at, other in enumerate(under))
+            return all(map(str.isdecimal, down)) and (diagonal or grid.counts_up(down) or bool(cells[0]))
+        if len(set(cells)) == len(cells) > 1 and (cells[: len(down)] == down or grid.counts_up(cells)):
+            return sum(int((batch.lines > row.line).sum()) for batch in table.batches()) == len(cells)
+        return None if len(cells) < len(under[0]) - 1 and not grid.is_value(cells[0]) else False
+
+    return Signs(is_header, grid.is_value, square=True)

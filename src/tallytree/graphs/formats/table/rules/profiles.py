@@ -1,0 +1,108 @@
+"""Tables of allele profiles: a name, and then a call for each locus."""
+
+import re
+from collections import Counter
+
+from tallytree.errors import InputError, listed, quoted
+from tallytree.graphs.formats.table.rules import words
+from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.profiles import CALL
+from tallytree.io.body import Body
+from tallytree.io.numbers import is_number
+from tallytree.io.sniff.columns import Column, column_of, keys
+from tallytree.io.sniff.decision import Proposal, evident, in_doubt
+from tallytree.io.sniff.header import Signs
+from tallytree.io.table import MOST_COLUMNS_JUDGED, Row, Table
+
+_CALL = re.compile(f"(?:{CALL})?", re.IGNORECASE)
+_HASH = re.compile("[0-9a-f]{32,64}")
+# How GrapeTree and chewBBACA head the column of names.
+_CORNER = re.compile(r"#(?i:name|strain)|FILE")
+_TYPE = "(r|cg)?st( id)?|clonal complex|cc"
+_SAMPLE = "#? ?(file|strain|sample|isolate|genome)"
+_ABOUT_THE_SAMPLE = (
+    "(.* )?(year|date|month|day|week|ward|country|region|city|hospital|site|source|host|species|serotype|age|sex"
+    "|lineage|scheme|cluster|outbreak|group|class|label|notes?|comments?)( .*)?"
+)
+_FEWEST_LOCI = 4
+_OUTER_COLUMNS = 30  # what tells of the sample stands at a table's ends
+_PROFILES = Proposal({"metric": "hamming"}, "Each row is a profile of alleles, compared by the loci that differ.")
+
+
+def known_profiles(table: Table, plan: GraphOptions) -> list[Proposal]:
+    """A table of calls that is headed as those tools head theirs, or whose calls are hashes."""
+    if plan.metric or plan.source or plan.target or plan.weight or plan.layout not in (None, "points"):
+        return []
+    rows, comments = table.top[1:], table.comments
+    corner = re.split(r"[\s,;]", comments[-1])[0] if comments else table.top[0].cells[0]
+    hashed = any(sum(map(bool, map(_HASH.fullmatch, row.cells[1:_OUTER_COLUMNS]))) > 2 for row in rows[:_FEWEST_LOCI])
+    known = (hashed or _CORNER.fullmatch(corner)) and holds_calls(rows, 2 if hashed else _FEWEST_LOCI)
+    return [_PROFILES] if plan.missing or known else []
+
+
+def holds_calls(rows: list[Row], fewest: int = _FEWEST_LOCI) -> bool:
+    """Whether most columns hold nothing else."""
+    width = min(max((len(row.cells) for row in rows), default=0), MOST_COLUMNS_JUDGED)
+    calls = sum(all(_CALL.fullmatch(row.cell(at)) for row in rows) for at in range(1, width))
+    return calls >= fewest and 3 * calls > 2 * (width - 1)
+
+
+def alleles_or_numbers(body: Body, plan: GraphOptions) -> list[Proposal]:
+    if plan.metric or plan.coordinates or words.named_axes(body.headings) or not holds_calls(body.top):
+        return []
+    straight = Proposal({"metric": "euclidean"}, "The numbers are coordinates.")
+    return in_doubt("the numbers may be coordinates, or name alleles or categories", _PROFILES, straight)
+
+
+def profile_signs() -> Signs:
+    def is_header(row: Row, below: list[Row]) -> bool | None:
+        """Loci have names of their own, which no call repeats."""
+        names = row.cells[1:MOST_COLUMNS_JUDGED]
+        calls = {cell for other in below for cell in other.cells[1:MOST_COLUMNS_JUDGED]}
+        fresh = len(set(names) - calls) == len(names) > 0
+        return fresh and not any(is_number(name) or _CALL.fullmatch(name) for name in names)
+
+    return Signs(is_header)
+
+
+def label(body: Body, plan: GraphOptions) -> list[Proposal]:
+    first = column_of(body, 0)
+    distinct = len(first.values) == len(body.top)
+    if first.says(words.NAME, words.ID, _TYPE, _SAMPLE) or (distinct and not all(map(_CALL.fullmatch, first.cells))):
+        return evident(label=first.key)
+    unnamed = Proposal({"label": "none"}, "The first column is a locus.")
+    named = Proposal({"label": first.key}, f"Column {quoted(first.key)} names the rows.")
+    return in_doubt("the first column may name the rows, or be a locus", named, unnamed) if distinct and not plan.coordinates else [unnamed]
+
+
+def loci(body: Body, plan: GraphOptions) -> list[Proposal]:
+    if plan.coordinates:
+        return []
+    name = body.find_optional(plan.label, "label")
+    outer = [at for at in range(body.width) if not _OUTER_COLUMNS <= at < body.width - _OUTER_COLUMNS and at != name]
+    columns = [column_of(body, at) for at in outer]
+    # GrapeTree passes over these.
+    known = [c for c in columns if (c.heading or "").startswith("#") or c.says(_TYPE)]
+    if not (columns := [column for column in columns if column not in known]):
+        raise InputError("the table has no column of calls beside the names", option="label", choices=["none"])
+    [(usual, _)] = Counter(map(_kind, columns)).most_common(1)
+    about = words.NAME, words.ID, _SAMPLE, _ABOUT_THE_SAMPLE
+    doubted = [
+        column
+        for column in columns
+        if len(column.values) > 1
+        and (_kind(column) != usual or column.dated or column.says(*about) or column.holds(r"^(19[5-9]|20[0-4])\d$"))
+    ]
+
+    def without(some: list[Column]) -> Proposal:
+        out = {name, *(column.at for column in (*known, *some))}
+        text = f"All columns but {listed(keys(some))} are compared." if some else "All other columns are compared."
+        return Proposal({"coordinates": body.keys(at for at in range(body.width) if at not in out)}, text)
+
+    choices = [some for some in (doubted, [], *([column] for column in doubted)) if len(some) < len(columns)]
+    return in_doubt(f"{listed(keys(doubted))} may be no locus", *map(without, choices)) if choices[1:] else [without([])]
+
+
+def _kind(column: Column) -> str:
+    other = next((cell for cell in column.cells if not _CALL.fullmatch(cell)), "")
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", other))
