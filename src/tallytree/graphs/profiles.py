@@ -13,11 +13,19 @@ from tallytree.io.table import trimmed
 from tallytree.kernels.runs import joined, narrowed
 from tallytree.kernels.threads import in_parallel
 
-# GrapeTree's marks for a missing call, and chewBBACA's classes that name no allele.
-MISSING = ("0", "-", "N", "LNF", "PLOT3", "PLOT5", "LOTSC", "NIPH", "NIPHEM", "ALM", "ASM", "PAMA")
+# The usual marks for a missing call, and chewBBACA's classes that name no allele. Letter case does not count.
+MISSING = (
+    *("0", "-", "N", "NA", "N/A", "#N/A", "NAN"),
+    *("LNF", "PLNF", "PLOT3", "PLOT5", "LOTSC", "NIPH", "NIPHEM", "ALM", "ASM", "PAMA"),
+)
+_NEGATIVE = r"^-[0-9]+$"  # a missing call too, as EnteroBase writes it
+_HASH = "|".join(f"[0-9A-F]{{{digits}}}" for digits in (8, 32, 40, 64))  # CRC-32, MD5, SHA-1, SHA-256
+# Any cell of a table of alleles, the empty one included.
+CALL = "(?i:" + "|".join([r"(?:INF-|-)?\*?[0-9]+(?:\.0+)?", _HASH, *MISSING, ""]) + ")"
 # chewBBACA writes INF-12 where it has just inferred allele 12, and pandas writes 12.0 beside a gap.
-_AROUND_A_NUMBER = r"^(?:INF-)?(\*?[0-9]+)(?:\.0+)?$"
+_AROUND_A_NUMBER = r"^(?:INF-)?([-*]?[0-9]+)(?:\.0+)?$"
 BINARY = "the cells are only 0 and 1, so 0 was compared as a value, and not taken for a missing call"
+_SIGNS = {"-1", "1"}  # in a table of only these, -1 is a value
 
 
 def codes_of_array(cells: ArrayLike, missing: Sequence[str], warnings: list[str]) -> NDArray[Any]:
@@ -49,14 +57,18 @@ def codes_of(
     """Each run has its cells as positions among texts of its own. With `none` in `missing`, only the empty
     text and the others there are missing."""
     cells, texts = map(list, zip(*((narrowed(own), words) for own, words in runs), strict=True))
-    written = pc.replace_substring_regex(pa.concat_arrays(texts), _AROUND_A_NUMBER, r"\1")
+    written = pc.replace_substring_regex(pc.utf8_upper(pa.concat_arrays(texts)), _AROUND_A_NUMBER, r"\1")
     calls = written.dictionary_encode()
     given = [text.strip() for text in missing if text != "none"]
     usual = () if "none" in missing else MISSING
-    if usual and "0" not in given and set(calls.dictionary[:4].to_pylist()) - {""} == {"0", "1"}:
-        usual = ()
+    first_few = calls.dictionary[: len(MISSING) + 3].to_pylist()  # enough to show a third value
+    values = set(first_few) - {"", *MISSING} | {"0"}.intersection(first_few)
+    if usual and "0" not in given and values == {"0", "1"}:
+        usual = tuple(mark for mark in usual if mark != "0")
         warnings.append(BINARY)
-    absent = pc.is_in(pc.utf8_upper(calls.dictionary), pc.utf8_upper(pa.array(["", *usual, *given])))
+    absent = pc.is_in(calls.dictionary, pc.utf8_upper(pa.array(["", *usual, *given])))
+    if usual and values != _SIGNS:
+        absent = pc.or_(absent, pc.match_substring_regex(calls.dictionary, _NEGATIVE))
     codes = np.where(absent, 0, np.arange(1, len(absent) + 1))[calls.indices.to_numpy()]
     codes = codes.astype(np.uint16 if len(absent) < 2**16 else np.uint32)
     starts = np.cumsum([0, *map(len, texts)])

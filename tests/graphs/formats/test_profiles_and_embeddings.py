@@ -1,4 +1,6 @@
+import hashlib
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -6,6 +8,7 @@ import polars as pl
 import pytest
 
 import tallytree as tt
+from tallytree.graphs.profiles import CALL
 
 ROWS = ["s1\t1\t2\t3\t4\t5", "s2\t1\t2\t3\t4\t9", "s3\t7\t8\t{}\t4\t9", "s4\t{}\t8\t6\t{}\t9"]
 LOCI = "\taroC\tdnaN\themD\thisD\tpurE\n"
@@ -25,6 +28,8 @@ def read(text, **options):
         ("#Name", ("0", "7", "-"), {}),
         ("#Name", ("0", "7", "-"), {"metric": "hamming"}),
         ("FILE", ("LNF", "INF-7", "PLOT3"), {}),
+        ("FILE", ("PLNF", "inf-7", "NA"), {"metric": "hamming"}),
+        ("#Name", ("-1", "7", "-3.0"), {"metric": "hamming"}),
         ("sample", ("", "7.0", "?"), {"metric": "hamming", "missing": "?"}),
     ],
 )
@@ -49,6 +54,24 @@ def test_zero_is_a_value_where_it_must_be():
     assert "only 0 and 1" in binary.warnings[0]
     assert edges(tt.Points([[0, 2], [1, 2]], "hamming")) == [("0", "1", 0)]
     assert edges(tt.Points([[0, 2], [1, 2]], "hamming", missing=["none"])) == [("0", "1", 1)]
+
+
+def test_negative_calls_are_missing_unless_the_cells_are_signs():
+    assert edges(tt.Points([[-1, 2], [1, 2]], "hamming")) == [("0", "1", 0)]
+    assert edges(tt.Points([[-1, 2], [1, 2]], "hamming", missing=["none"])) == [("0", "1", 1)]
+    assert edges(tt.Points([[-1, 1], [1, 1]], "hamming")) == [("0", "1", 1)]
+    assert edges(tt.Points([["0", "NA"], ["1", "1"]], "hamming")) == [("0", "1", 1)]
+
+
+def test_letter_case_makes_no_second_allele():
+    assert edges(tt.Points([["a", "c", "g"], ["A", "C", "T"]], "hamming")) == [("0", "1", 1)]
+
+
+def test_what_a_call_looks_like():
+    hashes = [hashlib.new(name, b"ACGT").hexdigest() for name in ("md5", "sha1", "sha256")]
+    for call in ["", "7", "7.0", "-1", "INF-*12", "plnf", "NA", "3735928559", "DEADBEEF", *hashes]:
+        assert re.fullmatch(CALL, call)
+    assert not any(re.fullmatch(CALL, cell) for cell in ["aroC", "1.5", "2024-01-02", "face"])
 
 
 def test_a_sequence_type_is_no_locus():
