@@ -1,10 +1,12 @@
 """pandas, Polars and Arrow tables as Feather files, so that they are read as files are."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
 from tallytree.errors import InputError
+
+Columns = TypeVar("Columns", pa.Table, pa.RecordBatch)
 
 
 def feather_of(frame: Any) -> memoryview:
@@ -31,15 +33,29 @@ def arrow_table(frame: Any, index: bool = True) -> pa.Table:
         ) from None
 
 
-def without_views(table: pa.Table) -> pa.Table:
+def without_views(table: Columns) -> Columns:
     """Polars keeps text as views, which Arrow can neither take rows from nor decode as categories."""
+    fields = list(map(_plain, table.schema))
+    return table if fields == list(table.schema) else table.cast(pa.schema(fields))
 
-    def plain(kind: pa.DataType) -> pa.DataType:
-        if pa.types.is_dictionary(kind):
-            return pa.dictionary(kind.index_type, plain(kind.value_type))
-        return pa.large_string() if pa.types.is_string_view(kind) else kind
 
-    return table.cast(pa.schema([field.with_type(plain(field.type)) for field in table.schema]))
+def _plain(field: pa.Field) -> pa.Field:
+    kind = field.type
+    if pa.types.is_dictionary(kind):
+        kind = pa.dictionary(kind.index_type, _plain(pa.field("", kind.value_type)).type, kind.ordered)
+    elif pa.types.is_struct(kind):
+        kind = pa.struct(map(_plain, kind))
+    elif pa.types.is_map(kind):
+        kind = pa.map_(_plain(kind.key_field), _plain(kind.item_field))
+    elif pa.types.is_large_list(kind):
+        kind = pa.large_list(_plain(kind.value_field))
+    elif pa.types.is_list(kind) or pa.types.is_fixed_size_list(kind):
+        kind = pa.list_(_plain(kind.value_field), getattr(kind, "list_size", -1))
+    elif pa.types.is_string_view(kind):
+        kind = pa.large_string()
+    elif pa.types.is_binary_view(kind):
+        kind = pa.large_binary()
+    return field.with_type(kind)
 
 
 def _column(series: Any) -> pa.Array:

@@ -1,5 +1,6 @@
 """Parquet and Feather files as tables. The names of the columns are line 1, and the rows follow."""
 
+import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -94,6 +95,8 @@ class Records(Table):
             yield from starmap(self._batch_of, self._numbered(lambda _: None))
 
     def _header(self) -> Batch:
+        if not self._names:
+            raise InputError("the table has no columns")
         return Batch.of_lists(
             pa.array([self._names], pa.list_(pa.string())), np.array([self._first_line - 1])
         ).trimmed()
@@ -151,7 +154,7 @@ class Parquet(Records):
         # Until columns are chosen, a sniffer is reading, which wants only the top of the first group.
         def batches(group: int) -> Iterable[pa.RecordBatch]:
             file = ParquetFile(pa.BufferReader(self._data), metadata=self._metadata, read_dictionary=coded)
-            found = file.iter_batches(self._rows_per_batch, [group])
+            found = map(without_views, file.iter_batches(self._rows_per_batch, [group]))
             return (
                 list(found)
                 if (group or self._wanted) and _size_of(self._metadata, group) <= _MOST_DECODED_AHEAD
@@ -167,13 +170,11 @@ class Feather(Records):
     _kind = "Feather"
 
     def __init__(self, data: memoryview) -> None:
-        import pyarrow.feather
-
         size = _unpacked_bytes(data)
         check_limit("max_unpacked_bytes", size, "bytes in an unpacked Feather file")
         check_memory(size, "this Feather file")
         with _damage_refused(self._kind):
-            table = pyarrow.feather.read_table(pa.BufferReader(data))
+            table = _feather_table(data)
             table.validate(full=True)
             self._table = without_views(table)
             self.schema, self._names, self._num_rows = self._table.schema, table.column_names, len(table)
@@ -182,6 +183,8 @@ class Feather(Records):
         values = self._table.column(column)
         if self.skipped or not pa.types.is_floating(values.type):
             return None
+        if values.type == pa.float32():  # by its shortest digits, as from Parquet or CSV: 0.1 stays 0.1
+            values = values.cast(pa.string()).cast(pa.float64())
         numbers = np.asarray(values, np.float64)
         return None if np.isnan(numbers).any() else numbers
 
@@ -195,6 +198,15 @@ def _damage_refused(kind: str) -> Iterator[None]:
         yield
     except (pa.ArrowException, OSError, UnicodeError):
         raise InputError(f"the {kind} file is damaged or cut short, or has bytes that are not text") from None
+
+
+def _feather_table(data: memoryview) -> pa.Table:
+    if data[: len(FEATHER_MAGIC[0])] == FEATHER_MAGIC[0]:
+        return pa.ipc.open_file(pa.BufferReader(data)).read_all()
+    from pyarrow.feather import read_table
+
+    with warnings.catch_warnings(action="ignore"):  # deprecated, and the only reader of version 1
+        return read_table(pa.BufferReader(data))
 
 
 def _with_small_first(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
