@@ -1,14 +1,20 @@
+import datetime
 import io
+import random
+import re
 import struct
 import zipfile
 
+import olefile
 import openpyxl
 import pyarrow as pa
 import pyarrow.feather
 import pyarrow.parquet
 import pytest
+import xlwt
 
 import tallytree as tt
+from tallytree.io import xls_size
 from tests.damage import read_or_refuse_when_damaged
 
 
@@ -83,6 +89,101 @@ def test_an_ods_sheet_is_read():
     assert tt.read_graph(ods(rows)).weights.tolist() == [1, 1.5]
 
 
+def xls(rows):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Roads")
+    for line, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            if cell == "#REF!":
+                sheet.row(line).set_cell_error(column, cell)
+            elif isinstance(cell, list):
+                sheet.write_rich_text(line, column, cell)
+            else:
+                sheet.write(line, column, cell)
+    book.save(file := io.BytesIO())
+    return io.BytesIO(file.getvalue())
+
+
+def ods_roads(*weights):
+    """The attributes of each weight's cell."""
+    name = '<table:table-cell office:value-type="string" office:string-value="{}"/>'.format
+    rows = [name("from") + name("to") + name("weight")]
+    rows += [name("a") + name(f"b{at}") + f"<table:table-cell {cell}/>" for at, cell in enumerate(weights)]
+    return ods("".join(f"<table:table-row>{row}</table:table-row>" for row in rows))
+
+
+def edited(file, *changes):
+    with zipfile.ZipFile(file) as archive, zipfile.ZipFile(copy := io.BytesIO(), "w") as parts:
+        for name in archive.namelist():
+            part = archive.read(name)
+            for pattern, new in changes:
+                part = re.sub(pattern, new, part)
+            parts.writestr(name, part)
+    return io.BytesIO(copy.getvalue())
+
+
+def roads(weight):
+    return [["from", "to", "weight"], ["a", "b", weight], ["b", "c", 2]]
+
+
+NO_VALUE = rb"<v ?/>|<v></v>"
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"),
+    [
+        (workbook(Roads=roads("#REF!")), 'C2 holds the error "#REF!"'),
+        (workbook(Roads=[[None] * 25 + row for row in roads("#N/A")]), 'AB2 holds the error "#N/A"'),
+        (xls(roads("#REF!")), 'C2 holds the error "#REF!"'),
+        (workbook(Roads=roads("=1/2")), "C2 holds a formula with no saved value"),
+        (edited(workbook(Roads=roads("=1/2")), (NO_VALUE, b"")), "C2 holds a formula"),
+        (edited(workbook(Roads=roads("=1/2")), (NO_VALUE, b"<v>0</v>")), "C2 holds a formula"),
+        (ods_roads('table:formula="of:=1/2"'), "C2 holds a formula"),
+    ],
+)
+@pytest.mark.parametrize("read", [tt.read_graph, tt.read_ballots])
+def test_a_cell_without_a_value_is_refused_with_its_address(read, file, cause):
+    with pytest.raises(tt.InputError, match=f"line 2: the cell {cause}"):
+        read(io.BytesIO(file.getvalue()))
+
+
+def test_a_formula_is_read_by_its_saved_value():
+    calculated = (rb'fullCalcOnLoad="1"', b""), (NO_VALUE, b"<v>0</v>")
+    assert tt.read_graph(edited(workbook(Roads=roads("=1-1")), *calculated)).weights.tolist() == [0, 2]
+    blank = edited(workbook(Votes=[["Ash", "Elm"], ['=""', 1], [1, 2]]), (rb'r="A2"', b'r="A2" t="str"'))
+    assert tt.read_ballots(blank)[0].tiers == [[1]]
+    assert tt.read_graph(ods_roads('table:formula="of:=1/2" office:value="0.5"')).weights.tolist() == [0.5]
+
+
+def test_an_error_in_a_skipped_row_or_another_sheet_does_no_harm():
+    file = workbook(Old=roads("=1/2"), New=roads("#REF!"))
+    assert tt.read_graph(file, sheet="New", skip_lines=[2]).weights.tolist() == [2]
+
+
+def test_durations_weigh_their_seconds():
+    times = [datetime.timedelta(hours=26, minutes=30), datetime.time(0, 45), datetime.timedelta(seconds=-1.5)]
+    rows = [["from", "to", "time"], *(["a", f"b{at}", time] for at, time in enumerate(times))]
+    assert tt.read_graph(workbook(Roads=rows), weight="time").weights.tolist() == [95400, 2700, -1.5]
+    file = ods_roads('office:time-value="PT26H30M00S"', 'office:time-value="PT00H45M00S"')
+    assert tt.read_graph(file, weight="weight").weights.tolist() == [95400, 2700]
+
+
+def test_durations_in_text_count_their_last_part():
+    text = b"from,to,time\na,b,1:30\nb,c,0\nc,d,26:05\n"
+    assert tt.read_graph(io.BytesIO(text), weight="time").weights.tolist() == [90, 0, 1565]
+    for odd in (b"1:30:00", b"90"):
+        with pytest.raises(tt.InputError, match=r"line 5: .* is not a duration like"):
+            tt.read_graph(io.BytesIO(text + b"d,e," + odd), weight="time")
+
+
+def test_the_shared_texts_of_an_xls_file_are_measured_across_records():
+    rng = random.Random(0)
+    texts = [f"{at}" + rng.choice("xж") * rng.choice([0, 7, 300, 9000]) for at in range(200)]
+    rich = [["bold", ("er", xlwt.Font())]]
+    stream = olefile.OleFileIO(xls([rich, *([text] for text in texts)])).openstream("Workbook").read()
+    assert list(xls_size._shared_lengths(list(xls_size._records(stream, 0)))) == [6, *map(len, texts)]
+
+
 def test_a_hidden_sheet_is_passed_over():
     book = openpyxl.load_workbook(workbook(Notes=[["form"]], Votes=[["Ash", "Elm"], [2, 1]]))
     book["Notes"].sheet_state = "hidden"
@@ -101,10 +202,11 @@ REPEATED_CELL = (
         ods(" " * 200_000),
         ods(f'<table:table-row table:number-rows-repeated="99">{REPEATED_CELL}</table:table-row>'),
         workbook(Votes=[["x" * 5000]] * 50),
+        xls([["x" * 5000]] * 50),
         parquet(a=["x" * 5000] * 50),
         parquet(a=[1] * 500_000),
     ],
-    ids=["packed", "repeated", "shared text", "dictionary", "runs"],
+    ids=["packed", "repeated", "shared text", "xls", "dictionary", "runs"],
 )
 def test_a_small_file_that_unpacks_past_the_limit_is_refused(file, set_limit):
     assert len(file.getvalue()) < 20_000
@@ -118,6 +220,7 @@ def test_a_small_file_that_unpacks_past_the_limit_is_refused(file, set_limit):
     [
         ods("<table:table-row>" + REPEATED_CELL.replace("99", "2") + "</table:table-row>"),
         parquet(a=["x"], b=[2]),
+        xls(roads(1)),
     ],
 )
 def test_a_damaged_file_is_read_or_refused(file):

@@ -25,6 +25,8 @@ _FORMS = {
 }
 NUMBER = "|".join(_FORMS.values())
 _NUMBER = re.compile(NUMBER)
+# Hours, minutes and seconds, as a workbook's times and durations are given, or only two of those.
+DURATION = r"-?[0-9]{1,9}(?::[0-5][0-9]){1,2}(?:\.[0-9]+)?"
 _EITHER_MARK = "may have a decimal mark or a thousands separator"
 # Whole numbers, perhaps with a point before the thousands.
 _GROUPED = r"^[-+]?(?:[0-9]+|[1-9][0-9]{0,2}\.[0-9]{3})$"
@@ -74,6 +76,26 @@ def plain_numbers(cells: pa.StringArray, points: bool) -> NDArray[Any] | None:
     except pa.ArrowInvalid:
         return None
     return None if np.isnan(numbers).any() else numbers
+
+
+def durations(cells: pa.ChunkedArray, refuse: Refusal) -> NDArray[Any] | None:
+    """The cells in the unit of their last part, if most are durations: 1:30 is 90, whatever that counts."""
+    if not (timed := _matching(cells, f"^{DURATION}$")).any():
+        return None
+    others = ~timed & ~_matching(cells, "^0$")
+    if timed.sum() <= others.sum():
+        return None
+    first, colons = int(timed.argmax()), np.asarray(pc.count_substring(cells, ":"))
+    for row in np.flatnonzero(others | (timed & (colons != colons[first])))[:1].tolist():
+        refuse(
+            row, f"{quoted(cells[row].as_py())} is not a duration like {quoted(cells[first].as_py())}", False
+        )
+    parts = pc.split_pattern(pc.utf8_ltrim(cells.filter(timed), "-"), ":")
+    sizes = np.asarray(pc.list_flatten(parts).cast(pa.float64())).reshape(len(parts), -1)
+    numbers = np.zeros(len(cells))
+    numbers[timed] = (sizes * (3600, 60, 1)[-sizes.shape[1] :]).sum(axis=1)
+    numbers[_matching(cells, "^-")] *= -1
+    return numbers if _matching(cells, r"\.").any() else numbers.astype(np.int64)
 
 
 def written_numbers(

@@ -1,4 +1,4 @@
-"""What a workbook takes once it is loaded, found before calamine loads it.
+"""What an xlsx or ods workbook takes once it is loaded, found before calamine loads it.
 
 A few bytes can stand for very many: zip packs them, a far cell spans a grid, an ods row says how often it
 repeats, and xlsx cells share one long text.
@@ -6,14 +6,15 @@ repeats, and xlsx cells share one long text.
 
 import io
 import re
-import shutil
 import zipfile
 
 import pyarrow as pa
 
+from tallytree.io.formulas import has_placeholders, with_unsaved_marked
 from tallytree.limits import check_limit
 
-_BYTES_PER_CELL = 32
+BYTES_PER_CELL = 32
+_BOOK = "xl/workbook.xml"
 _FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,7})([0-9]{1,10})["'][^<>]*(?<!/)>""")
 _SHARED_CELL = re.compile(rb"""\bt=["']s["'][^<>]*+>\s*+<(?:\w+:)?v>([0-9]{1,10})<""")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si\b")
@@ -27,9 +28,9 @@ def unpacked_workbook(data: memoryview) -> io.BytesIO:
     with zipfile.ZipFile(pa.BufferReader(data)) as archive, zipfile.ZipFile(stored, "w") as copy:
         declared = sum(entry.file_size for entry in archive.infolist())
         check_limit("max_parsed_bytes", declared, "bytes in an unpacked workbook")
+        placeholders = _BOOK in archive.namelist() and has_placeholders(_part(archive, _BOOK))
         for name in dict.fromkeys(archive.namelist()):
-            with archive.open(name) as packed, copy.open(name, "w") as part:
-                shutil.copyfileobj(packed, part)
+            copy.writestr(name, with_unsaved_marked(name, _part(archive, name), placeholders))
     with zipfile.ZipFile(stored) as copy:
         names = copy.namelist()
         shared = b"".join(copy.read(name) for name in names if name.lower().endswith("sharedstrings.xml"))
@@ -41,10 +42,10 @@ def unpacked_workbook(data: memoryview) -> io.BytesIO:
     return stored
 
 
-def checked_xls(data: memoryview) -> io.BytesIO:
-    """An xls file is not packed, and its grid is at most 65,536 × 256."""
-    check_limit("max_parsed_bytes", len(data), "bytes in a workbook")
-    return io.BytesIO(data)
+def _part(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more than its declared size is unpacked."""
+    with archive.open(name) as packed:
+        return packed.read(archive.getinfo(name).file_size)
 
 
 def _xlsx_bytes(xml: bytes, shared_lengths: list[int]) -> int:
@@ -56,7 +57,7 @@ def _xlsx_bytes(xml: bytes, shared_lengths: list[int]) -> int:
     columns = sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(last[::-1]))
     texts = (int(cell[1]) for cell in _SHARED_CELL.finditer(xml))
     text_bytes = sum(shared_lengths[text] for text in texts if text < len(shared_lengths))
-    return int(rows * columns * _BYTES_PER_CELL + text_bytes)
+    return int(rows * columns * BYTES_PER_CELL + text_bytes)
 
 
 def _ods_bytes(xml: bytes) -> int:
@@ -72,7 +73,7 @@ def _ods_bytes(xml: bytes) -> int:
                 if b"value" in cell:
                     rows, columns = row, max(columns, column)
                     size += len(cell) * (height * width - 1)
-        size += rows * columns * _BYTES_PER_CELL
+        size += rows * columns * BYTES_PER_CELL
     return size
 
 

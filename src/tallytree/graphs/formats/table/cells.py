@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import Body
-from tallytree.io.numbers import may_be_grouped, plain_numbers, refuse_grouped, written_numbers
+from tallytree.io.numbers import durations, may_be_grouped, plain_numbers, refuse_grouped, written_numbers
 from tallytree.io.reading import Findings
 from tallytree.io.source import Source
 from tallytree.io.table import Table
@@ -63,6 +63,11 @@ def numbers_in(
         refuse_grouped(cells, refuse)
     if len(plain := [run for run in runs if run is not None]) == len(runs):
         numbers = np.concatenate([np.zeros(0, np.int64), *plain])
+    elif (times := durations(cells, refuse)) is not None:
+        findings.notes.append(
+            "A duration counts in the unit of its last part: 1:30:00 is 5,400, and 1:30 is 90."
+        )
+        return times
     else:
         numbers, commas = written_numbers(cells, options.decimal, findings.delimiter, refuse)
         findings.repairs["decimal commas"] += commas
