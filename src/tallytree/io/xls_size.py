@@ -28,7 +28,7 @@ def checked_xls(data: memoryview) -> io.BytesIO:
         _check_cells(_workbook_stream(data))
     except InputError:
         raise
-    except (OSError, ValueError, LookupError, OverflowError, RecursionError, struct.error):
+    except (OSError, TypeError, ValueError, LookupError, OverflowError, RecursionError, struct.error):
         raise InputError("the file is damaged, has a password or is no workbook") from None
     return io.BytesIO(data)
 
