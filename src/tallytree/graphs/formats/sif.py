@@ -15,13 +15,22 @@ from tallytree.graphs.formats.network import Network, chooses_table
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numbers import is_number
+from tallytree.io.plan import unclear
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 
 _SAMPLE_LINES = 500
 _CYTOSCAPE_RELATIONS = {"pp", "pd", "pr", "rc", "cr", "gl", "pm", "mp"}
-_HEADER_OF_RELATIONS = re.compile(r"interaction|relation|type|sign|weight", re.IGNORECASE)
+# The format has no header, and some programs write one.
+_HEADER_OF_RELATIONS = re.compile(
+    r"(edge|interaction|relation(ship)?)([ _.-]?type)?|type|sign|weight", re.IGNORECASE
+)
+_HEADER_OF_ENDS = re.compile(
+    r"(source|target|from|to|regulator|participant|interactor|entity|node|gene|protein)"
+    r"([ _.-]?(node|[12ab]))?|[ab]",
+    re.IGNORECASE,
+)
 _FEWEST_OF_ONE_RELATION = 3
 
 Row = tuple[int, list[str]]  # a line's number and its fields
@@ -57,11 +66,12 @@ def _shows_relations(links: list[list[str]]) -> bool:
 
 
 def read(source: Source, options: GraphOptions) -> Graph:
-    findings, rows = source.findings, _rows(source.text().split("\n"))
-    if _has_header([fields for _, fields in rows if len(fields) > 2]):
-        at = next(at for at, (_, fields) in enumerate(rows) if len(fields) > 2)
-        findings.notes.append(f"Line {rows[at][0]} is a header, so a line has one target.")
-        rows = [(line, fields[:3]) for line, fields in rows[at + 1 :]]
+    findings, skipped = source.findings, set(options.skip_lines)
+    rows = [row for row in _rows(source.text().split("\n")) if row[0] not in skipped]
+    findings.plan["skip_lines"] = options.skip_lines
+    if not skipped and (header := _header_line([row for row in rows if len(row[1]) > 2])):
+        findings.notes.append(f"Line {header} is a header, so a line has one target.")
+        rows = [(line, fields[:3]) for line, fields in rows if line > header]
     attribute = _attribute([fields[1] for _, fields in rows if len(fields) > 2], options, findings)
     network, nodes, seen = Network(), set(), set()
     for line, fields in rows:
@@ -91,10 +101,7 @@ def _attribute(relations: list[str], options: GraphOptions, findings: Findings) 
     if options.weight:
         return "weight" if options.weight.lower() == "weight" else "relation"
     if "-1" in relations and set(relations) <= {"1", "+1", "-1"}:
-        text = "1 and -1 were taken as signs, so every edge weighs 1."
-        findings.assume(
-            "weight", "none", ["none", "relation"], f"{text} If they are weights, set weight to relation."
-        )
+        findings.notes.append("The relations are the signs 1 and -1, and every edge weighs 1.")
         return "relation"
     if 2 * numbers > len(relations):
         return "weight"
@@ -113,10 +120,16 @@ def _stands_apart(links: list[list[str]]) -> bool:
     return all(first.isdisjoint(fields) for fields in links[1:])
 
 
-def _has_header(links: list[list[str]]) -> bool:
-    if len(links) < 2 or is_number(links[0][1]) or not _stands_apart(links):
-        return False
-    return bool(_HEADER_OF_RELATIONS.search(links[0][1])) or all(is_number(fields[1]) for fields in links[1:])
+def _header_line(links: list[Row]) -> int | None:
+    """The first line, if its relation is unlike the others and its ends are named as columns are."""
+    if len(links) < 2 or is_number(links[0][1][1]) or not _stands_apart([fields for _, fields in links]):
+        return None
+    line, (source, relation, target, *_) = links[0]
+    if not (_HEADER_OF_RELATIONS.fullmatch(relation) or all(is_number(fields[1]) for _, fields in links[1:])):
+        return None
+    if _HEADER_OF_ENDS.fullmatch(source) and _HEADER_OF_ENDS.fullmatch(target):
+        return line
+    raise unclear("this line may be a header or an interaction", "skip_lines", [str(line), "none"], line)
 
 
 def _rows(lines: Sequence[str]) -> list[Row]:

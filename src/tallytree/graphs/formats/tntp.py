@@ -1,9 +1,12 @@
 """TNTP, the road networks of transport research: `<KEY> value` lines, and then a link on each line.
 
-`~` starts a comment, and the last one above the links names their fields. A line may end in `;`.
+`~` starts a comment, and the last one above the links names their fields. A line may end in `;`. The nodes
+below `<FIRST THRU NODE>` are zones, where trips start and end, and which no route passes through.
 """
 
 import re
+
+import numpy as np
 
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.declared_size import DeclaredSize, declared_count
@@ -12,12 +15,13 @@ from tallytree.graphs.formats.network import Network
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numbers import is_number
+from tallytree.io.plan import unclear
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 from tallytree.limits import check_memory
 
-_KEYWORD = re.compile(r'(?im)^[ \t"]*+<(NUMBER OF (ZONES|NODES|LINKS)|END OF METADATA)>')
+_KEYWORD = re.compile(r'(?im)^[ \t"]*+<(NUMBER OF (ZONES|NODES|LINKS)|FIRST THRU NODE|END OF METADATA)>')
 _SAVED_AS_CSV = re.compile(r"(?m)^,?\d++,\d++,")
 _METADATA = re.compile(r"<([^>]*+)>\s*+(\S*+)")
 _HEADER = re.compile(r"~?\s*+(init|tail|from|start|source|a[ _]?node)", re.IGNORECASE)
@@ -33,6 +37,7 @@ _FIELDS = (
     "toll",
     "link_type",
 )
+_COUNTS = ("NUMBER OF NODES", "NUMBER OF LINKS", "FIRST THRU NODE")
 _UNKNOWN = ("", "-1")
 _BYTES_PER_NODE = 400
 
@@ -64,15 +69,51 @@ def read(source: Source, options: GraphOptions) -> Graph:
     _check_links(counts, len(links), findings)
     for node in _nodes(counts, links, findings):
         network.add_node(node, "", None, None)
-    lengths = [name for name in names[2:] if name.lower().startswith("length")]
-    if lengths and not options.weight:
-        options = options.model_copy(update={"weight": lengths[0]})
-        if len(names) > 3:
-            text = (
-                f"{quoted(lengths[0])} was taken as the weight. For another of the links' fields, set weight."
-            )
-            findings.assume("weight", lengths[0], [*names[2:], "none"], text)
-    return network.graph(options, findings)
+    if not options.weight and (length := _length(names, links)):
+        options = options.model_copy(update={"weight": length})
+        findings.plan["weight"] = length
+        findings.notes.append(f"Each link weighs its {quoted(length)}.")
+    graph = network.graph(options, findings)
+    first_junction, _ = counts.get("FIRST THRU NODE", (1, 0))
+    return _with_zones_as_leaves(graph, first_junction, findings) if first_junction > 1 else graph
+
+
+def _length(names: list[str], links: list[Link]) -> str | None:
+    """The format's field for a link's length. A network that has no lengths repeats one number in it."""
+    at = next((at for at in range(2, len(names)) if names[at].lower().startswith("length")), None)
+    if at is None:
+        return None
+    varying = [name for field, name in enumerate(names[2:], 2) if len({link[field] for _, link in links}) > 1]
+    if varying and names[at] not in varying:
+        raise unclear("all links have the same length", "weight", [*varying, names[at]])
+    return names[at]
+
+
+def _with_zones_as_leaves(graph: Graph, first_junction: int, findings: Findings) -> Graph:
+    """Each zone keeps one link: its lightest to a junction, or else to a zone that has no other."""
+    nodes = graph.names_of(np.arange(graph.num_vertices)).to_pylist()
+    is_zone = np.array([node.isdecimal() and float(node) < first_junction for node in nodes])
+    zone_ends = is_zone[graph.sources].astype(int) + is_zone[graph.targets]
+    optional = np.ones(graph.num_edges, np.bool_) if graph.required is None else ~graph.required
+    order = np.lexsort((graph.weights, zone_ends, optional))
+    joined: set[int] = set()
+    barred = np.zeros(graph.num_edges, np.bool_)
+    for link in order[(zone_ends > 0)[order] & (graph.sources != graph.targets)[order]].tolist():
+        zones = {end for end in (int(graph.sources[link]), int(graph.targets[link])) if is_zone[end]}
+        barred[link] = optional[link] and not joined.isdisjoint(zones)
+        joined |= set() if barred[link] else zones
+    if not barred.any():
+        return graph
+    findings.warnings.append(
+        f"no route passes through the zones, which are the nodes below {first_junction:,}, so each "
+        f"keeps only its lightest link; {int(barred.sum()):,} links were left out"
+    )
+    weights = np.where(barred, np.inf, graph.weights)  # no edge, and the others keep their indices
+    kept = Graph(
+        graph.sources, graph.targets, weights, names=graph.names, required=graph.required, rows=graph.rows
+    )
+    vars(kept)["warnings"] = graph.warnings
+    return kept
 
 
 def _parts(source: Source) -> tuple[Counts, str, list[Link]]:
@@ -90,9 +131,7 @@ def _parts(source: Source) -> tuple[Counts, str, list[Link]]:
         if links and len(fields) < len(links[0][1]) and "\t\t" in text:  # a field is empty
             fields = [field.strip() for field in text.rstrip("; \t").split("\t")]
         if found := _METADATA.match(text):
-            if (key := found[1].upper()) in ("NUMBER OF NODES", "NUMBER OF LINKS") and found[
-                2
-            ] not in _UNKNOWN:
+            if (key := " ".join(found[1].upper().split())) in _COUNTS and found[2] not in _UNKNOWN:
                 counts[key] = declared_count(found[2].strip(",;").encode(), line), line
         elif not links and _HEADER.match(text):
             header = text.strip("~; \t")
