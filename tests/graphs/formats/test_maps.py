@@ -77,8 +77,10 @@ def test_lines_meet_at_their_ends_and_keep_their_shapes(tmp_path):
         ("Point", [0, 0], {"name": "mill"}),
         crs={"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::27700"}},
     )
-    assert tt.spanning_tree(graph := read(text)).total_weight == 500
-    assert {assumed.option for assumed in graph.reading.assumptions} == {"layout", "weight"}
+    with pytest.raises(tt.InputError) as asked:
+        read(text)
+    assert (asked.value.option, asked.value.choices) == ("weight", ("geometry", "cost"))
+    assert tt.spanning_tree(read(text, weight="geometry", strict=True)).total_weight == 500
     tt.spanning_tree(read(text, weight="cost")).save(tmp_path / "tree.geojson")
     [feature] = json.loads((tmp_path / "tree.geojson").read_text())["features"]
     assert feature["geometry"]["coordinates"] == [[0, 0], [0, 300], [400, 300]]
@@ -90,6 +92,47 @@ def test_lines_meet_at_their_ends_and_keep_their_shapes(tmp_path):
         "cost": 1,
         "built": False,
     }
+
+
+PLANE = {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::27700"}}
+
+
+def test_points_off_the_lines_ask_which_are_meant():
+    features = [("LineString", [[0, 0], [0, 3]], {}), ("Point", [0, 0], {"name": "mill"})]
+    assert read(collection(*features, crs=PLANE), strict=True).weights.tolist() == [3]
+    text = collection(*features, ("Point", [4, 0], {"name": "barn"}), crs=PLANE)
+    with pytest.raises(tt.InputError) as asked:
+        read(text)
+    assert asked.value.option == "layout"
+    assert [tt.spanning_tree(read(text, layout=one)).total_weight for one in asked.value.choices] == [3, 4]
+
+
+def test_lines_are_cut_at_junctions_and_share_their_weight(tmp_path):
+    text = collection(
+        ("LineString", [[0, 0], [1, 0], [4, 0]], {"weight": 8, "built": True}),
+        ("LineString", [[1, 0], [1, 5]], {"weight": 3, "built": False}),
+        crs=PLANE,
+    )
+    tree = tt.spanning_tree(graph := read(text, required="built"))
+    assert (graph.weights.tolist(), graph.required.tolist()) == ([2, 6, 3], [True, True, False])
+    assert (tree.num_components, sum(tree.to_arrow()["weight"].to_pylist())) == (1, 11)
+    tree.save(tmp_path / "tree.geojson")
+    saved = json.loads((tmp_path / "tree.geojson").read_text())["features"]
+    shapes = sorted(feature["geometry"]["coordinates"] for feature in saved)
+    assert shapes == [[[0, 0], [1, 0]], [[1, 0], [1, 5]], [[1, 0], [4, 0]]]
+
+
+@pytest.mark.parametrize(
+    ("parts", "num_edges"),
+    [
+        ([[[0, 0], [1, 0], [1, 0]], [[1, 0], [2, 0]]], 1),
+        ([[[179, 0], [180, 0]], [[-180, 0], [-179, 0]]], 1),
+        ([[[0, 0], [1, 0]], [[5, 0], [6, 0]]], 2),
+    ],
+)
+def test_the_parts_of_a_line_are_one_edge_only_where_they_touch(parts, num_edges):
+    graph = read(collection(("MultiLineString", parts, {})))
+    assert (graph.num_edges, graph.weights.sum()) == (num_edges, pytest.approx(222.39, abs=0.01))
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
-"""GeoJSON. Point features are places. Lines are edges, and meet where their ends have equal coordinates."""
+"""GeoJSON. Point features are places. Lines are edges, and are cut where they share a position."""
 
 import json
 import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import EARTH_RADIUS_KM, Points
 from tallytree.io.json_document import load_value, looks_like_json
+from tallytree.io.plan import unclear
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
@@ -31,6 +33,8 @@ GEOMETRY = "geometry"  # the column of a line's rows that holds its shape, as Ge
 _KEYWORD = re.compile(r'"type"\s*+:\s*+"(?:FeatureCollection|Feature)"')
 _DEGREES = re.compile(r"CRS:?8[34]|:4(326|258|269|283|979)$")
 _LINES = ("LineString", "MultiLineString")
+
+_Place = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,15 @@ class _Feature:
         except (TypeError, ValueError, IndexError, KeyError, OverflowError):
             pass
         raise InputError(f"feature {self.number}: its coordinates are not those of a {kind}")
+
+
+@dataclass(frozen=True)
+class _Edge:
+    """A whole line, or its stretch between two junctions."""
+
+    line: int  # among the lines
+    parts: list[NDArray[np.float64]]
+    whole: bool
 
 
 def recognise(source: Source, options: GraphOptions) -> Match:
@@ -76,12 +89,6 @@ def read(source: Source, options: GraphOptions) -> Graph | Points:
             raise InputError(f"a feature's geometry says where it is, so leave {option} unset", option=option)
     as_points = bool(points) and (not lines or options.layout == "points" or bool(options.metric))
     findings.layout = findings.plan["layout"] = "points" if as_points else "edges"
-    if points and not as_points:
-        text = (
-            "The lines were read as edges, and the points only name their ends. "
-            "To join the points, set layout."
-        )
-        findings.assume("layout", "edges", ["edges", "points"], text)
     system = re.search(r'"name": "([^"]*)"', json.dumps(document.get("crs")))
     on_globe = not system or bool(_DEGREES.search(system[1]))
     if system and not on_globe:
@@ -175,25 +182,32 @@ def _places(features: list[_Feature], on_globe: bool, options: GraphOptions, fin
 def _network(
     lines: list[_Feature], points: list[_Feature], on_globe: bool, options: GraphOptions, findings: Findings
 ) -> Graph:
-    columns, shapes = _columns(lines), [line.parts() for line in lines]
-    vertices: dict[tuple[float, ...], int] = {}
+    edges, columns = _edges(lines, on_globe), _columns(lines)
+    of_edge = np.array([edge.line for edge in edges])
+    vertices: dict[_Place, int] = {}
     ends = [
-        [vertices.setdefault(tuple(end.tolist()), len(vertices)) for end in (parts[0][0], parts[-1][-1])]
-        for parts in shapes
+        [
+            vertices.setdefault(_place(end.tolist(), on_globe), len(vertices))
+            for end in (edge.parts[0][0], edge.parts[-1][-1])
+        ]
+        for edge in edges
     ]
+    at_points = [_place(at, on_globe) for point in points for at in point.parts()[0].tolist()]
+    if not (options.layout or options.weight) and (apart := sum(at not in vertices for at in at_points)):
+        cause = f"{apart:,} of the points lie off the lines' ends, so the tree may be of either"
+        raise unclear(cause, "layout", ["edges", "points"])
     positions = np.array(list(vertices))
     if on_globe:
         _check_degrees(positions)
-    weight = options.weight or _likely_weight(columns, findings)
-    if weight in (GEOMETRY, "none") and weight not in columns:
-        weights = (
-            None
-            if weight == "none"
-            else np.array([sum(_length(part, on_globe) for part in parts) for parts in shapes])
-        )
-    else:
+    weight = options.weight or _evident_weight(columns)
+    weights: NDArray[Any] | None = None
+    lengths = np.array([sum(_length(part, on_globe) for part in edge.parts) for edge in edges])
+    if weight in columns or weight not in (GEOMETRY, "none"):
         cells = pa.chunked_array([_chosen(columns, weight, "weight")])
         weights = numbers_in(cells, f"the weight {quoted(weight)}", options, findings, lambda _: None)
+        weights = _shared_out(weights, of_edge, lengths)
+    elif weight == GEOMETRY:
+        weights = lengths
     required = (
         None if options.required in (None, "none") else _chosen(columns, str(options.required), "required")
     )
@@ -201,54 +215,87 @@ def _network(
     _note_columns(columns, [weight, options.required], findings)
     if weight == GEOMETRY and on_globe:
         findings.notes.append("Each line weighs its length in kilometres.")
-    inner = (tuple(position) for parts in shapes for position in np.concatenate(parts)[1:-1].tolist())
-    if touching := len(vertices.keys() & inner):
-        findings.warnings.append(
-            f"{touching:,} ends of lines lie within other lines, which they do not join there; "
-            "split the lines at their junctions"
+    if len(edges) > len(lines):
+        findings.notes.append(
+            f"At their junctions and gaps, the {len(lines):,} lines were cut into {len(edges):,} edges."
         )
+    marks = None if required is None else marks_in(pa.chunked_array([required]), lambda _: None)[of_edge]
     graph = Graph(
         [source for source, _ in ends],
         [target for _, target in ends],
         weights,
-        names=_names_of_ends(vertices, ends, columns, points),
-        required=None if required is None else marks_in(pa.chunked_array([required]), lambda _: None),
+        names=_names_of_ends(vertices, lines, columns, points, on_globe),
+        required=marks,
         positions=positions,
-        rows=partial(_rows, lines, list(columns)),
+        rows=partial(_rows, lines, edges, list(columns), weight, weights),
     )
     vars(graph)["geographic"] = on_globe
     return graph
 
 
-def _likely_weight(columns: dict[str, list[str]], findings: Findings) -> str:
-    numeric = [
-        c for key, cells in columns.items() if (c := Column(0, key, key, cells)).numeric and all(cells)
-    ]
-    measures = [column.key for column in numeric if column.says(words.MEASURE, words.ANY_MEASURE)]
-    if "weight" in measures or not measures:
-        return "weight" if measures else GEOMETRY
-    text = f"Each line weighs its length. To use {listed(measures)} instead, set weight."
-    findings.assume("weight", GEOMETRY, [GEOMETRY, *measures], text)
+def _place(position: list[float], on_globe: bool) -> _Place:
+    """180 degrees east and west are one meridian."""
+    x, y = position
+    return 180.0 if on_globe and x == -180 else x, y
+
+
+def _edges(lines: list[_Feature], on_globe: bool) -> list[_Edge]:
+    """The lines, cut where two of them share a position, and where a line's parts do not touch."""
+    shapes = [line.parts() for line in lines]
+    places = [[[_place(at, on_globe) for at in part.tolist()] for part in parts] for parts in shapes]
+    uses = Counter(place for parts in places for place, _ in groupby(chain.from_iterable(parts)))
+    edges = []
+    for line, parts in enumerate(shapes):
+        stretches: list[list[NDArray[np.float64]]] = []
+        last = None
+        for part, own in zip(parts, places[line], strict=True):
+            cuts = [at for at in range(1, len(own) - 1) if uses[own[at]] > 1 and own[at] != own[at - 1]]
+            for start, stop in pairwise([0, *cuts, len(own) - 1]):
+                if own[start] != last or uses[own[start]] > 1:
+                    stretches.append([])
+                stretches[-1].append(part[start : stop + 1])
+                last = own[stop]
+        edges += [_Edge(line, stretch, len(stretches) == 1) for stretch in stretches]
+    return edges
+
+
+def _shared_out(weights: NDArray[Any], of_edge: NDArray[Any], lengths: NDArray[np.float64]) -> NDArray[Any]:
+    """Each line's weight, divided among its edges by their lengths."""
+    if len(weights) == len(of_edge):
+        return weights
+    sizes = np.maximum(lengths, np.finfo(np.float64).tiny)
+    return np.asarray(weights[of_edge] * (sizes / np.bincount(of_edge, sizes)[of_edge]))
+
+
+def _evident_weight(columns: dict[str, list[str]]) -> str:
+    """The property `weight`, or the lines' lengths where no property is named like a measure."""
+    filled = [Column(0, key, key, list(filter(None, cells))) for key, cells in columns.items()]
+    measures = [c.key for c in filled if c.numeric and c.says(words.MEASURE, words.ANY_MEASURE)]
+    if "weight" in measures and all(columns["weight"]):
+        return "weight"
+    if measures:
+        raise unclear("a line may weigh its length (geometry) or a property", "weight", [GEOMETRY, *measures])
     return GEOMETRY
 
 
 def _names_of_ends(
-    vertices: dict[tuple[float, ...], int],
-    ends: list[list[int]],
+    vertices: dict[_Place, int],
+    lines: list[_Feature],
     columns: dict[str, list[str]],
     points: list[_Feature],
+    on_globe: bool,
 ) -> list[str]:
     """By a point that lies there, by the lines' own `source` and `target`, or else as "x y"."""
     names = [f"{x!r} {y!r}" for x, y in vertices]
-    for side, key in enumerate(("source", "target")):
-        for pair, name in zip(ends, columns.get(key, ()), strict=False):
-            names[pair[side]] = name or names[pair[side]]
     places = _columns(points)
-    for point, name in zip(
-        points, places.get(_label(places, GraphOptions.parse({})) or "", ()), strict=False
-    ):
-        if name and (vertex := vertices.get(tuple(point.parts()[0][0].tolist()))) is not None:
-            names[vertex] = name
+    for features, labels, end in [
+        (lines, columns.get("source", []), 0),
+        (lines, columns.get("target", []), -1),
+        (points, places.get(_label(places, GraphOptions.parse({})) or "", []), 0),
+    ]:
+        for feature, name in zip(features, labels, strict=False):
+            if name and (place := _place(feature.parts()[end][end].tolist(), on_globe)) in vertices:
+                names[vertices[place]] = name
     uses = Counter(names)
     return [
         name if uses[name] == 1 else f"{name} ({x!r} {y!r})"
@@ -280,14 +327,27 @@ def _note_columns(columns: dict[str, list[str]], used: list[str | None], finding
     findings.columns_left_out = [key for key in columns if key not in used]
 
 
-def _rows(lines: list[_Feature], keys: list[str], wanted: ArrayLike) -> pa.Table:
-    chosen = [lines[edge] for edge in np.asarray(wanted, np.int64).tolist()]
+def _rows(
+    lines: list[_Feature], edges: list[_Edge], keys: list[str], weight: str, weights: Any, wanted: ArrayLike
+) -> pa.Table:
+    """A stretch of a line has its own shape, and its share of the weight."""
+    indices = np.asarray(wanted, np.int64)
+    chosen = [(edges[at], lines[edges[at].line]) for at in indices.tolist()]
     columns = {
-        as_text(key): _typed([line.properties.get(key) for line in chosen]) for key in keys if key != GEOMETRY
+        as_text(key): _typed([line.properties.get(key) for _, line in chosen])
+        for key in keys
+        if key != GEOMETRY
     }
-    return pa.table(
-        columns | {GEOMETRY: pa.array([json.dumps(line.geometry) for line in chosen], pa.string())}
-    )
+    if weight in columns and len(edges) > len(lines):
+        columns[weight] = pa.array(weights[indices])
+    shapes = [json.dumps(line.geometry if edge.whole else _shape(edge.parts)) for edge, line in chosen]
+    return pa.table(columns | {GEOMETRY: pa.array(shapes, pa.string())})
+
+
+def _shape(parts: list[NDArray[np.float64]]) -> dict[str, Any]:
+    if len(parts) == 1:
+        return {"type": "LineString", "coordinates": parts[0].tolist()}
+    return {"type": "MultiLineString", "coordinates": [part.tolist() for part in parts]}
 
 
 def _typed(values: list[Any]) -> pa.Array:
