@@ -69,7 +69,8 @@ def test_counts_and_masks_follow_the_labels():
 
 @FRAMES
 @pytest.mark.parametrize(
-    ("north", "east"), [("lat", "lon"), ("LATITUDE", "LONGITUDE"), ("stopLat", "stop_lng"), ("a", "long")]
+    ("north", "east"),
+    [("lat", "lon"), ("LATITUDE", "LONGITUDE"), ("stopLat", "stop_lng"), ("a", "long"), ("y", "x")],
 )
 def test_degrees_are_found_by_their_labels(frame, north, east):
     for columns in ({north: [60, 60], east: [0, 10]}, {east: [0, 10], north: [60, 60]}):
@@ -77,10 +78,10 @@ def test_degrees_are_found_by_their_labels(frame, north, east):
         assert (round(tree.total_weight), tree.warnings) == (555, [])
 
 
-def test_points_say_which_labels_they_do_not_use():
+def test_points_take_their_names_from_the_index():
     places = pd.DataFrame({"x": [1, 2], "y": [3, 4]}, ["mill", "barn"])
-    latitude, names = tt.Points(places, "haversine").warnings
-    assert "x was taken as the latitude" in latitude and "read_graph(frame)" in names
+    assert tt.Points(places).names.to_pylist() == ["mill", "barn"]
+    assert "index repeats" in tt.Points(places.set_axis(["mill", "mill"])).warnings[0]
     assert tt.Points(places, names=pd.Series({"barn": "B", "mill": "M"})).names.to_pylist() == ["M", "B"]
 
 

@@ -9,8 +9,8 @@ LATITUDE = "lat|latitud(e|ine)?|breite(ngrad)?"
 LONGITUDE = "lon|lng|long|longitud(e|ine)?|länge(ngrad)?"
 
 
-def longitude_first(labels: list[str], warnings: list[str]) -> bool:
-    """One label that says what it holds is enough. Without any, the latitude is first."""
+def longitude_first(labels: list[str]) -> bool:
+    """One label that says what it holds is enough. Without any, x is the longitude, or else the second is."""
     latitudes, longitudes = (
         [bool(re.search(rf"\b({axis})\b", words_of(label))) for label in labels]
         for axis in (LATITUDE, LONGITUDE)
@@ -18,6 +18,4 @@ def longitude_first(labels: list[str], warnings: list[str]) -> bool:
     first, second = (north - east for north, east in zip(latitudes, longitudes, strict=True))
     if first == second != 0:
         raise InputError(f"haversine takes one latitude and one longitude, and these are {listed(labels)}")
-    if [label.lower() for label in labels] == ["x", "y"]:
-        warnings.append("x was taken as the latitude; if it is the longitude, as on a map, put y first")
-    return first < second
+    return first < second or [label.lower() for label in labels] == ["x", "y"]

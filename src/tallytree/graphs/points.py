@@ -33,7 +33,8 @@ class Points:
     Args:
         coordinates: One point in each row. float32 stays float32, and is not copied.
         metric: `euclidean`, `manhattan`, `cosine`, `haversine` or `hamming`.
-        names: A name for each point. By default its position.
+        names: A name for each point. By default a frame's index, unless that holds integers, or else the
+            point's position.
         missing: Under `hamming`, more cell values that mean a missing call.
 
     Every pair is an edge, and pairs count row by row through the upper triangle. `haversine` takes
@@ -83,13 +84,15 @@ class Points:
         elif marks:
             raise InputError("missing has a use only with the metric hamming", option="missing")
         else:
-            table = _checked(coordinates, metric, warnings)
+            table = _checked(coordinates, metric)
         check_limit("max_vertices", len(table), "points")
         if names is None and (index := row_index(coordinates)) is not None and index.dtype.kind not in "iu":
-            warnings.append(
-                "the points are named by their positions, from 0, and not by the frame's index; "
-                "pass that as names, or use read_graph(frame)"
-            )
+            if index.is_unique:
+                names = list(map(str, index))
+            else:
+                warnings.append(
+                    "the frame's index repeats, so the points are named by their positions, from 0"
+                )
         names = vertex_names(rows_aligned(names, coordinates), len(table))
         if len(names) != len(table):
             raise InputError(f"{len(names):,} names were given for {len(table):,} points")
@@ -148,7 +151,7 @@ class Points:
         return f"<Points: {self.num_vertices:,} in {self.coordinates.shape[1]:,} dimensions, {self.metric}>"
 
 
-def _checked(coordinates: ArrayLike, metric: Metric, warnings: list[str]) -> NDArray[Any]:
+def _checked(coordinates: ArrayLike, metric: Metric) -> NDArray[Any]:
     try:
         table = np.asarray(coordinates)
         if table.dtype == object and table.ndim == 1:  # a column of embeddings
@@ -163,7 +166,7 @@ def _checked(coordinates: ArrayLike, metric: Metric, warnings: list[str]) -> NDA
     if metric == "haversine":
         if table.shape[1] != 2:
             raise InputError(f"haversine takes a latitude and a longitude, not {table.shape[1]} coordinates")
-        if (labels := column_labels(coordinates)) and longitude_first(labels, warnings):
+        if (labels := column_labels(coordinates)) and longitude_first(labels):
             table = np.ascontiguousarray(table[:, ::-1])
         bounds = [("latitude", table[:, :1], 90), ("longitude", table[:, 1:], 360)]
     for what, values, bound in bounds:

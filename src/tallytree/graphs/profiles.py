@@ -60,7 +60,7 @@ def codes_of(
     written = pc.replace_substring_regex(pc.utf8_upper(pa.concat_arrays(texts)), _AROUND_A_NUMBER, r"\1")
     calls = written.dictionary_encode()
     given = [text.strip() for text in missing if text != "none"]
-    usual = () if "none" in missing else MISSING
+    usual: Sequence[str] = () if "none" in missing else MISSING
     first_few = calls.dictionary[: len(MISSING) + 3].to_pylist()  # enough to show a third value
     values = set(first_few) - {"", *MISSING} | {"0"}.intersection(first_few)
     if usual and "0" not in given and values == {"0", "1"}:

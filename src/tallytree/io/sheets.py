@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -67,7 +67,8 @@ class Sheet(Table):
         from python_calamine import CellError
 
         _, first_column = self._sheet.start or (0, 0)
-        for line, row in enumerate(self._sheet.iter_rows(preserve_errors=True), 1):
+        rows: Iterator[Sequence[object]] = self._sheet.iter_rows(preserve_errors=True)
+        for line, row in enumerate(rows, 1):
             if line not in self.skipped and (CellError in map(type, row) or UNSAVED in row):
                 for column, cell in enumerate(row, first_column):
                     where = f"the cell {_letters(column)}{line}"

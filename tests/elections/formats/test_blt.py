@@ -38,7 +38,14 @@ def test_a_repeated_candidate_keeps_the_best_place():
 def test_a_ballot_may_run_over_lines():
     ballots = read(CLEAN.replace("4 1 2=3 0", "4\n1\n2=3\n0"))
     assert named(ballots) == named(read(CLEAN))
-    assert "line 2" in ballots.warnings[0]
+    assert not ballots.warnings
+    wrapped = read("3 1\n" + "4 1\n2 3 0\n" * 3 + f"0\n{NAMES}")
+    assert named(wrapped) == named(read("3 1\n" + "4 1 2 3 0\n" * 3 + f"0\n{NAMES}"))
+
+
+def test_a_warning_says_which_lines_are_names():
+    assert '"Trees", is a candidate' in read(CLEAN.replace('"Birch"\n', "")).warnings[0]
+    assert read(CLEAN + '"The council"').warnings[0].endswith('"Trees", "The council"')
 
 
 def test_an_id_may_stand_in_place_of_the_count():
@@ -59,6 +66,7 @@ def test_namesakes_and_parties():
         ("2 3 0", "2 4 0", "line 3: there is no candidate 4"),
         ("2 3 0", "2 3", "line 3: this ballot does not end in 0"),
         ("4 1 2=3 0", "4 1 2", "line 2: this ballot does not end in 0"),
+        ("4 1 2=3 0", "4 1", "line 2: this ballot does not end in 0"),
         ("2 3 0", "0.5 3 0", "line 3: the count"),
         ("3 1\n", "3 1\n-7\n", "line 2: there is no candidate 7"),
         ("3 1\n", "999999999 1\n", "line 1: 999,999,999 candidates"),

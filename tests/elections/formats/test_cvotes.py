@@ -29,6 +29,7 @@ def test_the_file_states_its_rule_for_the_unranked(value, rule):
         ("Ash > /EMPTY_RANKING/", "not a declared"),
         ("#/Implicit Ranking: maybe", "true or false"),
         ("#/Implicit Ranking false", "colon"),
+        ("#/Weights Allowed: true", "write weight allowed"),
         ("#/Candidates: Oak", "once"),
     ],
 )

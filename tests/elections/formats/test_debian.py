@@ -39,3 +39,8 @@ def test_a_damaged_ballot_is_refused_without_its_voter(damaged):
 @pytest.mark.parametrize("format", ["lines", "table", "cvotes"])
 def test_no_other_reader_is_given_the_voters(format):
     assert refusal(SHEET, format=format).endswith("set format to one of: debian")
+
+
+def test_a_last_ballot_without_its_mark_is_not_left_out():
+    assert refusal(SHEET + "12- secret4\n").startswith("line 10: ")
+    assert read(SHEET + "--- end of the sheet\n").num_voters == 3

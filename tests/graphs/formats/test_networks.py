@@ -96,12 +96,21 @@ def test_a_declared_encoding_holds():
     assert tt.read_graph(io.BytesIO(text.encode("iso-8859-2"))).names.to_pylist() == ["Łódź"]
 
 
-@pytest.mark.parametrize(
-    ("text", "warning"),
-    [(GML.replace("value 2", ""), "weigh 1"), (GML.replace("target 2", "target 3"), '"3"')],
-)
-def test_doubts_get_a_warning(text, warning):
-    assert warning in read(text).warnings[0]
+def test_a_node_that_is_not_listed_is_named():
+    assert '"3"' in read(GML.replace("target 2", "target 3")).warnings[0]
+
+
+def test_an_edge_without_its_weight_asks():
+    text = GML.replace("value 2", "")
+    with pytest.raises(tt.InputError) as asked:
+        read(text)
+    assert (asked.value.option, asked.value.choices) == ("weight", ("value", "none"))
+    assert "weigh 1" in read(text, weight="value").warnings[0]
+
+
+def test_a_pajek_section_with_fewer_edges_than_it_counts_is_refused():
+    assert refusal("*Vertices 3\n*Edges 2\n1 2\n").startswith("line 2: this line counts 2 edges")
+    assert "2 lines follow" in read("*Vertices 3\n*Edges 1\n1 2\n2 3\n").warnings[0]
 
 
 def test_numbers_that_are_not_taken_as_weights_are_offered():

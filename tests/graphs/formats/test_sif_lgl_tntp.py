@@ -51,6 +51,37 @@ def test_the_suffix_settles_sif_and_a_header_is_no_edge():
     assert refusal("a\tpp\tb\n\tpp\tb\tc\n", filename="x.sif").startswith("line 2: ")
 
 
+@pytest.mark.parametrize("relation", ["signals", "typeA", "interacts with"])
+def test_a_first_line_with_a_relation_of_its_own_is_an_edge(relation):
+    graph = read(f"A\t{relation}\tB\nmill\tpp\tbarn\twell\n", filename="x.sif")
+    assert edges(graph) == [("A", "B", 1), *PATH[:2]]
+
+
+def test_a_first_line_that_may_be_a_header_asks():
+    text = "pond interaction gate\nmill pp barn well\n"
+    with pytest.raises(tt.InputError) as asked:
+        read(text, filename="x.sif")
+    assert (asked.value.option, asked.value.choices) == ("skip_lines", ("1", "none"))
+    assert edges(graph := read(text, filename="x.sif", skip_lines=1)) == PATH[:2]
+    assert edges(read(text, **graph.reading.plan)) == PATH[:2]
+    assert read(text, filename="x.sif", skip_lines="none").num_edges == 3
+
+
+def test_signs_and_lengths_need_no_assumption():
+    assert edges(read("mill 1 barn well\nwell -1 gate\n", strict=True)) == PATH
+    assert read(TNTP, strict=True).reading.plan["weight"] == "Length (km)"
+    assert "set weight" in refusal(TNTP.replace("\t6\t", "\t4\t"))
+
+
+def test_the_tree_does_not_pass_through_a_zone():
+    links = [(1, 3, 2), (1, 4, 1), (4, 1, 1), (3, 4, 10), (1, 2, 0), (2, 3, 5)]
+    body = "<END OF METADATA>\n" + "".join(f"{a} {b} 900 {length} ;\n" for a, b, length in links)
+    tree = tt.spanning_tree(read("<FIRST THRU NODE> 3\n" + body))
+    assert (sorted(tree.edge_indices.tolist()), tree.total_weight) == ([1, 3, 5], 16)
+    assert len(tree.warnings) == 1 and "3 links" in tree.warnings[0]
+    assert tt.spanning_tree(read("<FIRST THRU NODE> 1\n" + body)).total_weight == 3
+
+
 def test_lgl():
     graph = read(LGL)
     assert edges(graph) == [("mill", "barn", 3), ("mill", "well", 9), ("barn", "well", 4)]
@@ -58,7 +89,7 @@ def test_lgl():
     assert edges(read("#mill\nbarn\nwell\n#well\ngate\n")) == PATH
     assert edges(read("# 0\n1 5\n# 1\n2 7\n")) == [("0", "1", 5), ("1", "2", 7)]
     assert edges(read("# 0\n1 5\n", filename="x.lgl")) == [("0", "1", 5)]
-    assert "1 of the edges" in read(LGL + "gate\n").warnings[0]
+    assert "1 of the edges" in read(LGL + "gate\n", weight="weight").warnings[0]
     assert refusal(LGL + "old gate 3\n", filename="x.lgl").startswith("line 7: ")
 
 

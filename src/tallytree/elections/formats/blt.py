@@ -16,7 +16,7 @@ from tallytree.elections.builder import BallotBuilder, whole_number
 from tallytree.elections.formats import REGISTRY
 from tallytree.elections.plain_lines import parsed_pieces
 from tallytree.elections.spelling import numbered_names
-from tallytree.errors import InputError, quoted
+from tallytree.errors import InputError, listed, quoted
 from tallytree.io.pieces import Piece, pieces
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
@@ -38,6 +38,7 @@ _NAME_OR_WORD = re.compile(rf'{_QUOTED.pattern}|[^\s"]++|"')
 _NAME_AND_COMMENT = re.compile(rf"((?:{_QUOTED.pattern}\s*+)++)#.*")
 _NAME_IN_COMMENT = re.compile(r"#\s*+ALTERNATIVE NAME (\d{1,9})\s*+:(.*)", re.IGNORECASE)
 _BYTES_PER_LINE = 100  # what Python needs beside its text
+_FEWEST_WRAPPED = 3  # ballots that run over lines. Fewer look like ballots that have lost their 0
 _UNCLOSED = "this ballot does not end in 0, as the others do"
 _NO_END = "the ballots must end with a line that holds only 0, and then the names; the file may be cut short"
 
@@ -169,16 +170,19 @@ def _rows(
     """The ballots. `after` gains the lines that follow their end."""
     ballot: list[str] = []
     start, wrapped = 0, []
+    doubtful: list[int] = []  # of those, the ones whose first and last lines could each be a ballot
     for line, text in rest:
         lines.between_ballots = True
         if not ballot and _PLAIN_BALLOT.fullmatch(text):
             yield line, text.split()[:-1]
             continue
+        above = len(ballot)  # the words of an open ballot
         for word in _words(text):
             start = start if ballot else line
             if word[0] == "0" and ballot:
                 if start < line:
                     wrapped.append(start)
+                    doubtful += [start] * (min(above, len(ballot) - above) > 1)
                     if len(set(ballot[1:]) - {"-"}) < len(ballot) - 1 - ballot.count("-"):
                         raise InputError(_UNCLOSED, start)
                 yield start, ballot
@@ -189,12 +193,9 @@ def _rows(
                     size += len(following[1]) + _BYTES_PER_LINE
                     check_limit("max_parsed_bytes", size, "bytes after the ballots", line)
                     after.append(following)
-                if wrapped:
-                    findings.repairs["ballots joined from several lines"] = len(wrapped)
-                    findings.warnings.append(
-                        f"{len(wrapped):,} ballots run over several lines, the first from line {wrapped[0]}; "
-                        "if that line is a whole ballot, end it in 0"
-                    )
+                if doubtful and len(wrapped) < _FEWEST_WRAPPED:
+                    raise InputError(f"{_UNCLOSED}; end it, or join it with its next line", doubtful[0])
+                findings.repairs["ballots joined from several lines"] = len(wrapped)
                 return
             elif word[0].startswith('"') or (not ballot and word[0][0].isalpha()):
                 unclosed = [start] if ballot else wrapped
@@ -257,10 +258,14 @@ def _names(lines: list[tuple[int, str]], count: int, findings: Findings) -> list
         raise InputError(f"{cause}; the file may be cut short", last)
     if texts[count - 1 : count] and texts[count - 1].startswith('"') and texts[count - 1].count('"') % 2:
         raise InputError(f"the name {quoted(texts[count - 1])} has no closing quote", last)
-    if len(texts) != count + 1:
+    if len(texts) == count:
         findings.warnings.append(
-            f"{len(texts):,} lines follow the ballots, where {count:,} names and a title were expected; "
-            "check the candidates' names"
+            f"the file has no title: its last line, {quoted(_unquoted(texts[-1]))}, is a candidate"
+        )
+    elif len(texts) > count + 1:
+        rest = listed(map(_unquoted, texts[count:]))
+        findings.warnings.append(
+            f"the file declares {count:,} candidates, so these lines are no names: {rest}"
         )
     return [_unquoted(text) for text in texts[:count]]
 

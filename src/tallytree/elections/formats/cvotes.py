@@ -7,6 +7,7 @@ that list would otherwise empty every ballot. Tags may name voters, and are neve
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import islice, takewhile
 
 from tallytree.elections.ballot_options import BallotOptions
@@ -27,6 +28,7 @@ _PARAMETER = re.compile(r"#/\s*+(\w[\w ]*+):(.*)")
 _TAGGED = re.compile(r"[^|>]++\|\|[^|>]++>[^|]++")
 _RESERVED = re.compile(r"[<;,/*^|\0]|^\d++\s*+:")
 _COUNTED = ("candidates", "implicit ranking", "weight allowed")
+_LIKENESS_OF_A_SLIP = 0.8  # a letter or two in a parameter's name
 _HOW = "write a ballot as tags || A > B = C ^2 * 3"
 
 Parameters = dict[str, tuple[int, str]]  # each one's line and value
@@ -114,6 +116,8 @@ def _report(parameters: Parameters, weights: int, weighted: bool, findings: Find
         if name in ("number of seats", "voting method", "voting methods"):
             findings.notes.append(f"{name} in the file, which does not change the ranking: {quoted(value)}")
         elif name not in _COUNTED:
+            for meant in get_close_matches(name, _COUNTED, 1, _LIKENESS_OF_A_SLIP):
+                raise InputError(f"there is no parameter {quoted(name)}; write {meant}, or remove it", line)
             findings.warnings.append(
                 f"the parameter {quoted(name)} on line {line} is unknown, and was left out"
             )

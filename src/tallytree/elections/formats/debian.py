@@ -22,6 +22,7 @@ _RANKS = "123456789abcdefghijklmnopqrstuvwxyz"
 _OPTION = re.compile(r"[|/\s]*+Option\s++(\w{1,6})\s*+-++>\s*+:(.*)", re.IGNORECASE)
 _BALLOT = re.compile(r"V:\s*+([^\s,;]*+)", re.IGNORECASE)
 _EVIDENT_BALLOT = re.compile(r'"?V:\s*+[-\d][-\dA-Za-z]++(\s++\w|$)')
+_UNMARKED = "this line stands among the ballots, and does not start with V:"
 
 
 def recognise(source: Source, options: BallotOptions) -> Match:
@@ -37,7 +38,7 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     for line, text in source.lines():
         if ballot := _BALLOT.match(text):
             if stray:
-                raise InputError("this line stands among the ballots, and does not start with V:", stray)
+                raise InputError(_UNMARKED, stray)
             if not votes:
                 names = names or _unnamed(len(ballot[1]), source)
                 form = re.compile(f"[-{_RANKS[: max(len(names), 9)]}]{{{len(names)}}}")
@@ -45,6 +46,9 @@ def read(source: Source, options: BallotOptions) -> Ballots:
                 raise InputError(f"this ballot must have a rank or - for each of {len(names)} options", line)
             votes.append(vote)
         elif votes:
+            first = text.lower().split()[0]
+            if not stray and form.fullmatch(first) and "1" in first:
+                raise InputError(_UNMARKED, line)
             stray = stray or (line if any(map(str.isalnum, text)) else 0)
         elif option := _OPTION.match(text):
             if option[1].lower() not in (str(len(names) + 1), _RANKS[len(names) : len(names) + 1]):

@@ -107,10 +107,13 @@ class Network:
     def _weights(self, name: str, options: GraphOptions, findings: Findings) -> NDArray[Any]:
         values = self._attributes[name]
         if (missing := len(self._lines) - len(values)) and not self.defaults.get(name):
+            line = self._lines[next(edge for edge in range(len(self._lines)) if edge not in values)]
+            cause = f"this edge has no {quoted(name)}; give it one, or set weight to none"
             if folded(name) not in _ONE_BY_CUSTOM or not values:
-                edge = next(edge for edge in range(len(self._lines)) if edge not in values)
-                cause = f"this edge has no {quoted(name)}; give it one, or set weight to none"
-                raise InputError(cause, self._lines[edge], option="weight", choices=["none"])
+                raise InputError(cause, line, "weight", ["none"])
+            if not options.weight:
+                cause += f", or to {name} if such edges weigh 1"
+                raise InputError(cause, line, "weight", [name, "none"])
             findings.repairs["missing weights taken as 1"] = missing
             findings.warnings.append(f"{missing:,} of the edges have no {quoted(name)}, and weigh 1")
         return numbers_in(self._cells(name, "1"), "the weight", options, findings, self._lines.__getitem__)

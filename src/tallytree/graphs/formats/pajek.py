@@ -18,6 +18,7 @@ from tallytree.graphs.formats.table.cells import numbers_in
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numbers import is_number
+from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 
@@ -70,10 +71,7 @@ def read(source: Source, options: GraphOptions) -> Graph:
             _matrix(network, line, lines)
         else:
             _edges(network, name.endswith("list"), lines)
-            if counts and counts[0].isdecimal() and counts[0].lstrip("0") not in ("", str(len(lines))):
-                findings.warnings.append(
-                    f"line {line} counts {counts[0][:20]}, and {len(lines):,} lines follow"
-                )
+            _check_count(counts, line, len(lines), findings)
     if not network or len(sections) == 1:
         raise InputError("the file needs *Vertices, and then *Edges, *Arcs or *Matrix; it may be cut short")
     if any(name.startswith("arcs") and lines for name, _, _, lines in sections):
@@ -91,6 +89,16 @@ def read(source: Source, options: GraphOptions) -> Graph:
         names=names or range(network.first, network.first + network.size),
         positions=[network.positions[v] for v in vertices] if placed else None,
     )
+
+
+def _check_count(counts: list[str], line: int, found: int, findings: Findings) -> None:
+    """Some programs write the number of edges after a section's name."""
+    stated = declared_count(counts[0].encode(), line) if counts and counts[0].isdecimal() else 0
+    cause = f"counts {stated:,} edges, and {found:,} lines follow"
+    if stated > found:
+        raise InputError(f"this line {cause}; the file may be cut short", line)
+    if 0 < stated < found:
+        findings.warnings.append(f"line {line} {cause}")
 
 
 def _sections(source: Source) -> list[tuple[str, list[str], int, _Lines]]:
