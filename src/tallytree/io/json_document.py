@@ -13,6 +13,7 @@ from tallytree.limits import check_limit
 
 # Loose enough that almost-JSON gets a JSON error, and strict enough to leave a header such as [Ash] alone.
 _OPENING = re.compile(r"""(\s*+(```|//|/\*).*+)*+\s*+(\{\s*+(["'}/“]|\w+\s*:|\Z)|\[\s*+([\[\]{"]|\Z))""")
+_FENCE = re.compile(r"(?m)^[ \t]*+```\w*+")
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
@@ -33,6 +34,8 @@ def check_nesting(text: str) -> None:
 
 
 def load_value(text: str) -> Any:
+    if text.lstrip().startswith("```"):  # copied from Markdown with its fence
+        text = _FENCE.sub("", text)
     check_nesting(text)
     return parsed(text)
 

@@ -82,3 +82,15 @@ def test_half_a_character_in_a_key_is_refused(links):
     text = '{"LINKS": [{"source": "a", "target": "b", "KEY": "x"}]}'.replace("LINKS", links)
     assert "not valid Unicode" in refusal(text.replace("KEY", r"\ud83c"))
     assert read(text.replace("KEY", r"\ud83c\udf33")).reading.columns_left_out == ["🌳"]
+
+
+def test_a_fence_from_markdown_is_passed_over():
+    assert edges(read('```json\n{"edges": [["mill", "barn", 2]]}\n```\n')) == [("mill", "barn", 2)]
+    assert refusal('```json\n{"edges": [,]}\n```').startswith("line 2: ")
+
+
+@pytest.mark.parametrize(
+    "text", ['{"edges": [["mill", "barn"], ["Mill", "well"]]}', "mill pp barn\nMill pp well\n"]
+)
+def test_names_that_look_alike_are_pointed_out(text):
+    assert '"mill", "Mill" look alike' in read(text).warnings[0]

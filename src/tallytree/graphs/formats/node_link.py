@@ -39,10 +39,9 @@ def read(source: Source, options: GraphOptions) -> Graph:
     keys = options.source or usual[0], options.target or usual[1]
     for number, link in enumerate(links, 1):
         if missing := [key for key in keys if link.get(key) is None]:
-            cause = f"link {number:,} needs {listed(missing)}, and has {listed(link) or 'no keys'}"
-            raise InputError(
-                cause, option="source" if missing[0] == keys[0] else "target", choices=list(link)
-            )
+            filled = [key for key, value in link.items() if value is not None]
+            cause = f"link {number:,} needs {listed(missing)}, and has {listed(filled) or 'no keys'}"
+            raise InputError(cause, option="source" if missing[0] == keys[0] else "target", choices=filled)
     ends = [link.pop(key, None) for link in links for key in keys]
     ids, names = _ids(nodes, ends)
 
