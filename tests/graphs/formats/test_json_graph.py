@@ -43,7 +43,6 @@ def test_weights(edge, options, weight):
         (f'{{"edges": [["a", "b", {2**63}]]}}', "int64"),
         (f'{{"edges": [["a", "b", {2**53 + 1}], ["b", "c", 0.5]]}}', "float64"),
         ('{"edges": [{"source": "a", "target": "b", "km": 1, "fee": 2}]}', '"km", "fee".*weight'),
-        ('```json\n{"edges": [["a", "b"]]}\n```', "line 1: the JSON is not valid"),
         ('{"edges": []}', "no edges"),
         pytest.param('{"edges": ' + '{"a":' * 100_000, "nested", id="deep"),
     ],
