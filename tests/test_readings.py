@@ -48,7 +48,9 @@ def right_report(kind, entry, options, rounds=2):
     if not isinstance(found, tt.InputError):
         return found if is_right(found, entry) else None
     assert len(found.readings) <= 6
-    further = (right_report(kind, entry, options | each.options, rounds - 1) for each in found.readings if rounds)
+    further = (
+        right_report(kind, entry, options | each.options, rounds - 1) for each in found.readings if rounds
+    )
     return next(filter(None, further), None)
 
 
@@ -64,7 +66,9 @@ def test_a_file_is_answered_rightly_or_asked_about(kind, entry):
         assert right_report(kind, entry, {}), found
     elif must == "convention":
         assert not refused, found
-        assert is_right(found, entry) or entry["settled_by"].keys() & {a.option for a in found.reading.assumptions}
+        assert is_right(found, entry) or entry["settled_by"].keys() & {
+            a.option for a in found.reading.assumptions
+        }
     else:
         assert refused or is_right(found, entry), found
     if entry["settled_by"]:

@@ -51,8 +51,10 @@ class BallotOptions(FileOptions):
         [], title="Words that are marks", description="The words that a table's cells mark with, best first."
     )
     no_mark: list[str] = Field(
-        [], title="Words that mean no mark", description="More cell texts that mean no mark. "
-        "With the empty text among them, all others are marks."
+        [],
+        title="Words that mean no mark",
+        description="More cell texts that mean no mark. "
+        "With the empty text among them, all others are marks.",
     )
     columns: list[str] = Field(
         [],

@@ -52,7 +52,9 @@ def merge_spellings(
                 findings.repairs["spellings merged"] += len(family) - 1
                 outcome = f"were counted as one candidate, {quoted(names[usual])}"
             if number < _MOST_WARNINGS:
-                findings.warnings.append(f"{spellings} differ only in case, spacing or a final stop, and {outcome}")
+                findings.warnings.append(
+                    f"{spellings} differ only in case, spacing or a final stop, and {outcome}"
+                )
     kept, positions = np.unique(meant, return_inverse=True)
     return tuple(names[code] for code in kept), positions[tidied].astype(np.int32)
 

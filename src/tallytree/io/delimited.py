@@ -141,7 +141,9 @@ class DelimitedText(Table):
         else:
             lists = pc.split_pattern(rows, self.delimiter)
         batches = Batch.several_of_lists(lists, line + np.flatnonzero(kept))
-        marked = zip((line + np.flatnonzero(comments)).tolist(), texts.filter(comments).to_pylist(), strict=True)
+        marked = zip(
+            (line + np.flatnonzero(comments)).tolist(), texts.filter(comments).to_pylist(), strict=True
+        )
         return self._with_commented_row(batches, marked)
 
     def _quoted(self, text: str, line: int) -> list[Batch]:
@@ -183,7 +185,9 @@ class DelimitedText(Table):
         lines = (
             line
             for line, text in comments
-            if line > TOP_LINES and re.match(r".\w", text) and text.strip().count(self.delimiter) == width - 1 > 0
+            if line > TOP_LINES
+            and re.match(r".\w", text)
+            and text.strip().count(self.delimiter) == width - 1 > 0
         )
         return [replace(batches[0], commented_row=next(lines, 0)), *batches[1:]]
 

@@ -70,7 +70,9 @@ def _comments(
     marked: dict[int, str], plain: list[str], delimiter: str, marks: str, plan: FileOptions
 ) -> list[Proposal]:
     """Lines with a comment mark may have the shape of the rows, as those of flat #2 or of a hashtag do."""
-    comments = Proposal({"comment": marks or "none"}, f"Lines that start with {' or '.join(marks)} are comments.")
+    comments = Proposal(
+        {"comment": marks or "none"}, f"Lines that start with {' or '.join(marks)} are comments."
+    )
     if plan.comment or not marked:
         return [comments]
     rows = [_cells(line, delimiter) for line in plain if line.strip(" ,;\t")]

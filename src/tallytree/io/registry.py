@@ -91,7 +91,10 @@ class Registry(Generic[Content, Given]):
         findings = source.findings
 
         def attempt(proposal: Proposal) -> list[Example]:
-            if len(source.data) > _MOST_BYTES_TRIED and proposal.options.get("format", findings.format) not in _TABLES:
+            if (
+                len(source.data) > _MOST_BYTES_TRIED
+                and proposal.options.get("format", findings.format) not in _TABLES
+            ):
                 return []
             own = options.parse({**options.model_dump(exclude_unset=True), **proposal.options})
             self._read(trial := source.for_trial(own, findings.anonymous or proposal.private), own)
@@ -101,7 +104,12 @@ class Registry(Generic[Content, Given]):
         refusal.readings = trials.readings(trials.proposals_in(refusal))
         if not refusal.readings and isinstance(refusal, Question) and trials.vetoes:
             refusal = trials.vetoes[0]
-        guessed = findings.format and not options.format and not isinstance(refusal, LimitError)
+        guessed = (
+            findings.format
+            and findings.encoding
+            and not options.format
+            and not isinstance(refusal, LimitError)
+        )
         if not refusal.readings and guessed and self._named(findings.format).is_a_guess(source, options):
             refusal.readings = trials.readings([Proposal({"format": "table"}, "The file is a table.")])
         return refusal

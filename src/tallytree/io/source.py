@@ -161,8 +161,11 @@ def _encodings_of(data: memoryview) -> list[str]:
     """Those that the start of the bytes may be in, likeliest first. Bytes that are not text have none."""
     import chardet
 
+    head = bytes(data[: HEAD_BYTES + 1])  # the byte past the end shows that the last character may be cut
+    # Plain lines fit every code page, and would drown the few that tell.
+    telling = b"".join(line for line in head.splitlines(keepends=True) if not line.isascii())
     found = chardet.detect_all(
-        bytes(data[: HEAD_BYTES + 1]),  # the byte past the end shows that the last character may be cut
+        head if b"\0" in head or len(head) > HEAD_BYTES else telling,
         max_bytes=HEAD_BYTES,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         ignore_threshold=True,

@@ -24,6 +24,7 @@ def read_graph(file: File | Any, **options: object) -> Graph | Points:
     unused = {
         "required": given.required not in (None, "", "none")
         and (isinstance(graph, Points) or graph.required is None),
+        "ignore_case": given.ignore_case and reading.layout not in ("edges", "neighbours"),
         "layout": given.layout not in (None, "edges", reading.layout),
         **{
             name: getattr(given, name) and isinstance(graph, Graph)

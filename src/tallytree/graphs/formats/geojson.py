@@ -18,14 +18,14 @@ from tallytree.graphs.formats.node_link import as_text
 from tallytree.graphs.formats.table.cells import marks_in, numbers_in
 from tallytree.graphs.formats.table.points import distinct_names
 from tallytree.graphs.formats.table.rules import words
-from tallytree.io.sniff.columns import Column
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import EARTH_RADIUS_KM, Points
 from tallytree.io.json_document import load_value, looks_like_json
-from tallytree.io.plan import unclear
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
+from tallytree.io.sniff.columns import Column
+from tallytree.io.sniff.decision import unclear
 from tallytree.io.source import Source
 
 GEOMETRY = "geometry"  # the column of a line's rows that holds its shape, as GeoJSON

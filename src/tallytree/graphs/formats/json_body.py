@@ -17,7 +17,6 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.json_document import as_list, as_name, described, load_object, looks_like_json
 from tallytree.io.json_lines import is_json_lines
-from tallytree.io.lookalike_names import lookalike_warnings
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 from tallytree.limits import check_limit
@@ -61,7 +60,6 @@ def read(source: Source, options: GraphOptions) -> Graph:
             _vertex(vertices, name, "name of a vertex")
     if not vertices:
         raise InputError("there are no edges and no vertices")
-    source.findings.warnings += lookalike_warnings(pa.array(list(vertices), pa.string()))
     sources, targets = np.array(pairs, np.int32).reshape(-1, 2).T
     cells = pa.chunked_array([_cells(edges, options.required)]) if options.required else None
     return Graph(

@@ -17,7 +17,6 @@ from tallytree.graphs.formats.table.rules.weights import weights_among
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import folded
-from tallytree.io.lookalike_names import lookalike_warnings
 from tallytree.io.reading import Findings
 from tallytree.io.sniff.columns import Column
 from tallytree.io.sniff.decision import decide
@@ -70,7 +69,6 @@ class Network:
             findings.repairs["nodes that only edges name"] = len(unlisted)
             if self._nodes:
                 findings.warnings.append(f"edges name nodes that are not listed: {listed(unlisted)}")
-        findings.warnings += lookalike_warnings(pa.array(list(vertices), pa.string()))
         if self.directed:
             findings.notes.append("The edges are directed, and were read as undirected.")
         nodes = [*self._nodes.values(), *[("", None)] * len(unlisted)]

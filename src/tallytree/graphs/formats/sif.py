@@ -15,9 +15,9 @@ from tallytree.graphs.formats.network import Network, chooses_table
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numbers import is_number
-from tallytree.io.plan import unclear
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
+from tallytree.io.sniff.decision import unclear
 from tallytree.io.source import Source
 
 _SAMPLE_LINES = 500

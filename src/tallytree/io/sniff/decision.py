@@ -74,9 +74,13 @@ def question(proposals: Sequence[Proposal]) -> Question:
     values = [each.options[option] for each in proposals if each.options.get(option) is not None]
     shown = (f"[{listed(v)}]" if isinstance(v, list) else quoted(_written(v)) for v in values[:MOST_READINGS])
     first = proposals[0]
-    cause = next((each.doubt for each in proposals if each.doubt), "the file can be read in more than one way")
+    cause = next(
+        (each.doubt for each in proposals if each.doubt), "the file can be read in more than one way"
+    )
     cause += " " if cause.endswith("or else") else "; "
-    asked = Question(f"{cause}set {option} to {' or '.join(dict.fromkeys(shown))}", first.line, option, choices)
+    asked = Question(
+        f"{cause}set {option} to {' or '.join(dict.fromkeys(shown))}", first.line, option, choices
+    )
     asked.proposals = proposals
     return asked
 

@@ -48,7 +48,9 @@ def header_of(table: Table, plan: FileOptions, signs: Signs) -> list[Proposal]:
         if not (signs.square or plan.header) and 2 * sum(len(r.cells) > body.width for r in body.top) > len(
             body.top
         ):
-            doubt = "this row has fewer cells than those below, so it is a title, or a header that lacks a name"
+            doubt = (
+                "this row has fewer cells than those below, so it is a title, or a header that lacks a name"
+            )
             titles = _without_header(rows[: headers[-1] + 1], plan)
             return in_doubt(doubt, titles, _headed_by(rows[at]), line=rows[at].line)
         rivals = [row for row in rows[:at] if len(row.filled) >= len(rows[at].filled) > 1]

@@ -27,7 +27,12 @@ _MOST_TOTALS = 1000
 _MOST_LINES_NAMED = 5
 
 
-def rows_of_no_data(body: Body, plan: FileOptions, doubtful: Mapping[int, str] | None = None, among: Collection[int] | None = None) -> list[Proposal]:
+def rows_of_no_data(
+    body: Body,
+    plan: FileOptions,
+    doubtful: Mapping[int, str] | None = None,
+    among: Collection[int] | None = None,
+) -> list[Proposal]:
     """Of the top of a table. `doubtful` has more lines that may be no data, each with what it may be.
 
     Lines that are not `among` these are known to be data.
@@ -45,7 +50,9 @@ def rows_of_no_data(body: Body, plan: FileOptions, doubtful: Mapping[int, str] |
         doubts |= {rows[0].line: UNITS} if _holds_units(body, rows) else {}
         doubts |= dict.fromkeys(notes_in(rows, rows), NOTES) if body.table.is_short else {}
     suspects = {*sure, *totals, *doubts} if among is None else set(among)
-    return passing_over(plan, (sure | totals) & suspects, {n: doubts[n] for n in suspects.intersection(doubts)})
+    return passing_over(
+        plan, (sure | totals) & suspects, {n: doubts[n] for n in suspects.intersection(doubts)}
+    )
 
 
 def passing_over(plan: FileOptions, sure: Collection[int], doubtful: Mapping[int, str]) -> list[Proposal]:
@@ -94,7 +101,9 @@ def _totals(body: Body, rows: list[Row]) -> tuple[set[int], set[int]]:
     named = [row for row, has_word in zip(rows, labelled, strict=True) if has_word and is_labelled_total(row)]
     sure = {row.line for row in named if row in sums and (len(row.filled) < body.width or len(numbers) > 1)}
     last = [row for row in named if row is rows[-1] or len(row.filled) < body.width or len(numbers) > 1]
-    return sure, {row.line for row in (*sums, *last)} - sure
+    alike = [row for row, has_word in zip(rows, labelled, strict=True) if has_word]
+    alike = alike if any(row in sums for row in alike) else []  # a section may have one row
+    return sure, {row.line for row in (*sums, *last, *alike)} - sure
 
 
 def rough_numbers(rows: list[Row], columns: list[int]) -> NDArray[np.float64]:

@@ -49,7 +49,10 @@ class Trials:
         too_many = len(choices) > _MOST_CHOICES and option != "question"
         if option not in self.model.model_fields or option in _NOT_OFFERED or too_many:
             return []
-        values = ({"true": True, "false": False}.get(c, c) if option in ("header", "ignore_case") else c for c in choices)
+        values = (
+            {"true": True, "false": False}.get(c, c) if option in ("header", "ignore_case") else c
+            for c in choices
+        )
         return [Proposal({option: value}, self._sentence(option, value)) for value in values]
 
     def _followed(self, proposal: Proposal, depth: int) -> list[OfferedReading]:
@@ -88,7 +91,9 @@ def _joined(first: Proposal, second: Proposal) -> Proposal:
 
 def _offered(proposal: Proposal, examples: list[Example]) -> OfferedReading:
     options = {option: value for option, value in proposal.options.items() if value is not None}
-    return OfferedReading(text=proposal.text[:1].upper() + proposal.text[1:], options=options, examples=examples)
+    return OfferedReading(
+        text=proposal.text[:1].upper() + proposal.text[1:], options=options, examples=examples
+    )
 
 
 class FirstRows(Table):

@@ -44,7 +44,11 @@ def read_battles(
         first, second = levels_of(cells, results, plan, findings)[cells.codes[results]]
         won = np.nan_to_num(Won.TIE + np.sign(first - second), nan=Won.NO_MARK).astype(np.int8)
     else:
-        won = outcomes(cells.texts, cells.codes, cells.body, columns.ballot, plan) if results else np.zeros(len(counts), np.int8)
+        won = (
+            outcomes(cells.texts, cells.codes, cells.body, columns.ballot, plan)
+            if results
+            else np.zeros(len(counts), np.int8)
+        )
     if (won == Won.UNKNOWN).any():
         raise _no_outcome(cells, columns.ballot[2], won)
     candidates, pairs = names_in(cells, sides, np.ascontiguousarray(cells.codes[sides].T), findings)
@@ -58,7 +62,9 @@ def read_battles(
     return Ballots(candidates, Marks(offsets, pairs.ravel(), places.ravel(), counts), unranked="ignored")
 
 
-def outcomes(texts: Texts, codes: NDArray[Any], body: Body, columns: list[int], plan: BallotOptions) -> NDArray[np.int8]:
+def outcomes(
+    texts: Texts, codes: NDArray[Any], body: Body, columns: list[int], plan: BallotOptions
+) -> NDArray[np.int8]:
     """Who won each row: by name, by a side's header, or by `marks`, which run from the first side's win."""
     first, second, winner = codes[columns]
     by_text = np.where(texts.kinds <= Kind.FILLER, Won.NO_MARK, Won.UNKNOWN).astype(np.int8)

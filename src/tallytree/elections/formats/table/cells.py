@@ -31,7 +31,9 @@ def which_question(wanted: str | None, questions: Iterable[str]) -> InputError:
 class Cells:
     """`codes[column, row]` is a position in `texts`. Columns that are not read are held as if empty."""
 
-    def __init__(self, body: Body, plan: BallotOptions, columns: Columns, findings: Findings | None = None) -> None:
+    def __init__(
+        self, body: Body, plan: BallotOptions, columns: Columns, findings: Findings | None = None
+    ) -> None:
         coder, parts = Coder(body, plan, columns), list[Part]()
         questions: dict[str, None] = {}
         self.body, self._plan, self._uses = body, plan, dict[tuple[int, ...], NDArray[np.intp]]()

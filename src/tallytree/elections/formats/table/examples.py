@@ -94,7 +94,9 @@ def _safe(
     is_safe = (texts.kinds <= Kind.FILLER) | (texts.is_mark & (cells.uses(columns.ballot) > 1))
     if plan.layout == "rank_per_candidate":
         shown = cells.body.shown_heading
-        return [name if shown(c) else f"column {c + 1}" for name, c in zip(names, columns.ballot, strict=True)], is_safe
+        return [
+            name if shown(c) else f"column {c + 1}" for name, c in zip(names, columns.ballot, strict=True)
+        ], is_safe
     if plan.layout == "row_per_candidate":
         rows = [f"row {row + 1}" for row in range(len(names))]
         return rows if findings.anonymous else names, texts.is_mark | is_safe
@@ -125,8 +127,5 @@ def _meaning(ballots: Ballots, row: int, names: Sequence[str]) -> str:
     ranked = places[own] != NO_OPINION
     keys = np.sort(places[own][ranked].astype(np.int64) << 32 | choices[own][ranked])[: MOST_CELLS_SHOWN + 1]
     tied = np.diff(keys >> 32, prepend=-1) == 0
-    parts = [
-        (" = " if tie else " > ") + names[key & 0xFFFFFFFF]
-        for key, tie in zip(keys, tied, strict=True)
-    ]
+    parts = [(" = " if tie else " > ") + names[key & 0xFFFFFFFF] for key, tie in zip(keys, tied, strict=True)]
     return "".join(parts[:MOST_CELLS_SHOWN])[3:] + " …" * (len(parts) > MOST_CELLS_SHOWN) or "no opinion"

@@ -16,8 +16,8 @@ from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
 from tallytree.elections.formats.table.ranking_cells import read_ranking_cells
 from tallytree.elections.formats.table.ranks import read_rank_columns, read_rank_rows
 from tallytree.io.body import Body
-from tallytree.io.roles import note_roles
 from tallytree.io.reading import Findings
+from tallytree.io.roles import note_roles
 
 _FOR_TABLES = {"header", "header_line", "skip_lines", "comment", "delimiter", "sheet", "decimal", "layout"}
 _FOR_BALLOTS = {"columns", "no_mark", "question", "question_column"}
@@ -37,15 +37,9 @@ _BATTLE_ROLES = {
 }
 _WHO, _NUMBERS = ("count", "voter", "repeats"), ("best", "marks")
 LAYOUTS = {
-    "rank_per_candidate": Layout(
-        read_rank_columns, ("candidate",), (*_NUMBERS, *_WHO)
-    ),
-    "candidate_per_rank": Layout(
-        read_place_columns, ("place",), _WHO
-    ),
-    "ranking_per_cell": Layout(
-        read_ranking_cells, ("ranking",), ("separator", *_WHO)
-    ),
+    "rank_per_candidate": Layout(read_rank_columns, ("candidate",), (*_NUMBERS, *_WHO)),
+    "candidate_per_rank": Layout(read_place_columns, ("place",), _WHO),
+    "ranking_per_cell": Layout(read_ranking_cells, ("ranking",), ("separator", *_WHO)),
     "row_per_mark": Layout(
         read_long_rows,
         ("voter", "candidate", "mark"),
@@ -57,12 +51,8 @@ LAYOUTS = {
         (*_NUMBERS, "lower_is_better", "label", "count"),
         "candidate",
     ),
-    "row_per_place": Layout(
-        read_place_rows, ("ballot",), ("label", "count"), "place"
-    ),
-    "battles": Layout(
-        read_battles, ("one side", "other side", "winner"), (*_NUMBERS, *_WHO)
-    ),
+    "row_per_place": Layout(read_place_rows, ("ballot",), ("label", "count"), "place"),
+    "battles": Layout(read_battles, ("one side", "other side", "winner"), (*_NUMBERS, *_WHO)),
 }
 
 

@@ -31,7 +31,9 @@ def read_long_rows(
         raise InputError(f"the cell under {quoted(cells.body.name(voter))} is empty", line)
     ballots, voters = ballot_of_each_row(cells, voter)
     if (alike := len(voters) - len(texts.plain.take(voters).unique())) > 0:
-        findings.warnings.append(f"{alike:,} voters' ids differ from another only in case, and were kept apart")
+        findings.warnings.append(
+            f"{alike:,} voters' ids differ from another only in case, and were kept apart"
+        )
     weights = np.zeros(len(voters), np.int64)
     weights[ballots] = counts
     for line in cells.lines[weights[ballots] != counts][:1].tolist():

@@ -13,8 +13,8 @@ from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.spelling import declared_positions, tidy
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.body import Body, folded
-from tallytree.io.roles import note_roles
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
+from tallytree.io.roles import note_roles
 from tallytree.io.table import Row
 from tallytree.limits import check_limit
 

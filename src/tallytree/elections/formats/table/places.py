@@ -99,7 +99,11 @@ def joined_names(cells: Cells, named: NDArray[np.bool_], between: str) -> list[i
     """The texts that consist of other names, with this pattern between them."""
     joined = np.flatnonzero(named & cells.texts.matching(between)).tolist()
     known = set(cells.texts.written.filter(named).to_pylist()) if joined else set()
-    return [code for code in joined if known.issuperset(filter(None, map(str.strip, re.split(between, cells.texts[code]))))]
+    return [
+        code
+        for code in joined
+        if known.issuperset(filter(None, map(str.strip, re.split(between, cells.texts[code]))))
+    ]
 
 
 def _refuse_header(cells: Cells, columns: list[int], written: list[str]) -> None:

@@ -68,11 +68,14 @@ def ballot_body(table: Table, plan: BallotOptions, findings: Findings) -> Body:
 
 
 def _may_name_voters(body: Body, plan: BallotOptions, findings: Findings) -> list[int]:
-    """The headers that are addresses and, where a column is a ballot, all but those of a benchmark's tests."""
+    """The headers that are addresses and, where a column is a ballot, all but a benchmark's."""
     headings = body.headings
     tests = any(words.says(heading, words.TESTED) for heading in headings[:_MOST_LABELS])
     everyone = (findings.anonymous or plan.layout in BY_COLUMN) and not tests
-    known = {*(plan.columns if "columns" in findings.given else ()), plan.label if "label" in findings.given else ""}
+    known = {
+        *(plan.columns if "columns" in findings.given else ()),
+        plan.label if "label" in findings.given else "",
+    }
     return [
         column
         for column, heading in enumerate(headings)

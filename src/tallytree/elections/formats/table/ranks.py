@@ -52,7 +52,7 @@ def read_rank_rows(
         raise InputError(f"{cause}; correct it, or set skip_lines", line)
     names = list(map(tidy, cells.texts.written.take(labels).to_pylist()))
     codes, levels = cells.codes_of(columns.ballot).T, _levels(cells, columns.ballot, plan, findings)
-    lower = {cells.body.find_optional(name, "lower_is_better") for name in plan.lower_is_better} - {None}
+    lower = {cells.body.find(name, "lower_is_better") for name in plan.lower_is_better if name != "none"}
     if lower - set(columns.ballot):
         cause = "lower_is_better names a column that is no judge's"
         raise InputError(cause, option="lower_is_better", choices=cells.body.keys(columns.ballot))
@@ -88,12 +88,14 @@ def levels_of(cells: Cells, columns: list[int], plan: BallotOptions, findings: F
 
 
 def _levels(cells: Cells, columns: list[int], plan: BallotOptions, findings: Findings) -> NDArray[np.int32]:
-    levels = np.nan_to_num(levels_of(cells, columns, plan, findings), nan=NO_MARK).astype(np.int32)
+    levels = np.asarray(np.nan_to_num(levels_of(cells, columns, plan, findings), nan=NO_MARK), np.int32)
     levels[cells.texts.kinds == Kind.NO_OPINION] = NO_OPINION
     return levels
 
 
-def _ballots(codes: NDArray[Any], levels: NDArray[np.int32], names: list[str], counts: NDArray[np.int64]) -> Ballots:
+def _ballots(
+    codes: NDArray[Any], levels: NDArray[np.int32], names: list[str], counts: NDArray[np.int64]
+) -> Ballots:
     """`codes` is candidates × ballots. It may lack the last candidates, where no ballot marks them."""
     return Ballots(
         checked_candidates(names, len(names)), marks_from_codes(codes.T, levels, len(names), counts)

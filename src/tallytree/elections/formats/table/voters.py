@@ -11,8 +11,8 @@ from tallytree.elections.formats.table.plan import BY_COLUMN, Columns, count_lin
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.errors import InputError, quoted
 from tallytree.io.body import Body, folded
-from tallytree.io.sniff.decision import unclear
 from tallytree.io.reading import Findings
+from tallytree.io.sniff.decision import unclear
 from tallytree.io.table import Row
 
 

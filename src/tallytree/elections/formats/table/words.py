@@ -79,7 +79,9 @@ LOSER = r"(loser|losing|lost|rejected)( name| id| model| team| player)?"
 
 # Patterns that a header or a cell holds somewhere.
 OF_RANKS = re.compile(r"\b(rank|order|prefer|priorit)")
-OF_SCORES = re.compile(r"\b(rate|ratings?|scores?|points?|pts|stars?|punkte?|puntos|punti|punten|sterne|notes?|grades?)\b")
+OF_SCORES = re.compile(
+    r"\b(rate|ratings?|scores?|points?|pts|stars?|punkte?|puntos|punti|punten|sterne|notes?|grades?)\b"
+)
 _OF_COSTS = re.compile(
     r"\b(latency|errors?|err|costs?|price|loss|(run ?)?time|seconds|ms|memory|perplexity|ppl|penalty"
     r"|wer|cer|r?mse|mae|mape|fid|ece|rank)\b"
@@ -100,7 +102,10 @@ _END = rf"(?:the |your )?(?:({_TOP})|{_BOTTOM})\b"
 # Grades, best first. They only put the orders that a refusal offers in a likely sequence.
 _GRADES = [
     *("excellent|outstanding|love|strongly (agree|support)", "very (good|satisfied|important)"),
-    *("good|like|agree|support|satisfied|important|yes|high|for", "fair|acceptable|ok|okay|average|neutral|maybe|medium"),
+    *(
+        "good|like|agree|support|satisfied|important|yes|high|for",
+        "fair|acceptable|ok|okay|average|neutral|maybe|medium",
+    ),
     *("passable", "poor|insufficient|dislike|disagree|oppose|dissatisfied|no|low|against", "bad"),
     "very (poor|bad|dissatisfied)|terrible|hate|reject|strongly (disagree|oppose)",
 ]
@@ -122,7 +127,9 @@ def is_cost(header: str) -> bool:
 
 
 def grade_of(word: str) -> int:
-    return next((at for at, grade in enumerate(_GRADES) if re.fullmatch(grade, word.lower())), len(_GRADES) // 2)
+    return next(
+        (at for at, grade in enumerate(_GRADES) if re.fullmatch(grade, word.lower())), len(_GRADES) // 2
+    )
 
 
 def rank_in(text: str) -> int:

@@ -60,7 +60,9 @@ def _read(body: Body, plan: GraphOptions, findings: Findings) -> Graph | Points:
     try:
         content = read_by_plan(body, plan, findings)
     except InputError as refusal:
-        is_open = refusal.line and not isinstance(refusal, Question) and findings.format in ("table", "points")
+        is_open = (
+            refusal.line and not isinstance(refusal, Question) and findings.format in ("table", "points")
+        )
         if is_open and plan.metric != "hamming" and (proposals := rows.gaps(body, plan, refusal)):
             raise question(proposals) from None
         raise

@@ -89,13 +89,15 @@ def mostly_words(cells: list[str]) -> bool:
 
 
 def margin_of(top: list[Row]) -> int:
-    """The columns to the left of the labels: a spreadsheet's empty ones, the rows' numbers, or other labels."""
+    """The columns to the left of the labels: empty ones, the rows' numbers, or other labels."""
     rows = [row for row in top if len(row.filled) > 1]
     margin = min((row.cells.index(row.filled[0]) for row in rows), default=0)
     margin += counts_up([row.cell(margin) for row in rows[1:]])
     second = [row.cell(margin + 1) for row in rows]
     is_wide = max((len(row.cells) for row in rows), default=0) > margin + 4
-    margin += is_wide and len(set(second)) == len(second) and all(cell and not is_value(cell) for cell in second)
+    margin += (
+        is_wide and len(set(second)) == len(second) and all(cell and not is_value(cell) for cell in second)
+    )
     return margin if mostly_words([row.cell(margin) for row in rows]) else 0
 
 

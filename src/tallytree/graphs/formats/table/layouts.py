@@ -12,8 +12,8 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.body import Body, body_of
-from tallytree.io.roles import note_roles
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
+from tallytree.io.roles import note_roles
 from tallytree.io.table import Row, Table
 
 _LONGEST_CELL = 200

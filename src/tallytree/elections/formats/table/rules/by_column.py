@@ -42,7 +42,11 @@ def fits_places(sample: Sample) -> list[Proposal]:
     """The first column names the places, or rows repeat names while no column does."""
     label, columns = _places(sample)
     names = sample.names[judges := sample.sharing(columns)]
-    if len(sample.with_texts(judges)) < 2 or repeats_in(names.T).any() or len(named_places(sample, judges)) > 1:
+    if (
+        len(sample.with_texts(judges)) < 2
+        or repeats_in(names.T).any()
+        or len(named_places(sample, judges)) > 1
+    ):
         return []
     if label is not None and (sample.saying([label], words.RANK) or sample.is_worded[label].all()):
         return [Proposal({}, private=True)]
@@ -59,7 +63,7 @@ def lists(sample: Sample) -> list[Proposal]:
 
 def _places(sample: Sample) -> tuple[int | None, list[int]]:
     """The column that numbers the places, if any, and the others."""
-    label, filled = sample.given.label, sample.codes.any(axis=1)
+    label, filled = sample.given.label, np.count_nonzero(sample.codes, axis=1) > 0
     if label is None:
         places = np.sort(sample.numbers[first := int(filled.argmax())])
         counted = np.array_equal(places[:-1], np.arange(1, len(places))) and not np.isnan(places[-1])
@@ -75,7 +79,9 @@ def fits_candidates(sample: Sample) -> list[Proposal]:
     columns, doubted = _judges(sample, label)
     judges = [column for column in columns if column not in doubted] or columns
     named = bool(sample.saying([label], words.CANDIDATE, words.CHOICE))
-    of_voters = sample.is_from_a_form or sample.saying([label], words.VOTER, words.IDENTIFIER, "(.* )?your .*")
+    of_voters = sample.is_from_a_form or sample.saying(
+        [label], words.VOTER, words.IDENTIFIER, "(.* )?your .*"
+    )
     if not judges or (of_voters and not named) or sample.share(label, sample.with_texts(sample.open)) >= 0.5:
         return []
     across, down = likeness_across(sample, judges), likeness(sample.numbers[judges].T)
@@ -117,7 +123,9 @@ def _label(sample: Sample) -> int | None:
     if sample.given.label is not None:
         return sample.given.label
     body = sample.body
-    distinct = [c for c in sample.ends(range(body.width)) if len(np.unique(sample.codes[c])) == sample.num_rows]
+    distinct = [
+        c for c in sample.ends(range(body.width)) if len(np.unique(sample.codes[c])) == sample.num_rows
+    ]
     named = sample.saying(distinct, words.CANDIDATE, words.CHOICE)
     for column in (*named, *distinct):
         if sample.num_texts[column] and not sample[column].holds(r"^[\W\d]*$"):
@@ -130,7 +138,9 @@ def _label(sample: Sample) -> int | None:
 def _judges(sample: Sample, label: int) -> tuple[list[int], list[int]]:
     """The columns that may be judges, and those in doubt: a running number, a total or a model's size."""
     others = [column for column in sample.open if column != label]
-    slips = [column for column in sample.ends(sample.with_texts(others)) if sample[column].holds(r"^\d[\W\d]*$")]
+    slips = [
+        column for column in sample.ends(sample.with_texts(others)) if sample[column].holds(r"^\d[\W\d]*$")
+    ]
     slips = [column for column in slips if not sample[column].dated]
     columns = others if sample.plan.marks else sorted({*sample.with_ranks(others), *slips})
     if sample.plan.layout and not columns:
@@ -143,12 +153,18 @@ def _judges(sample: Sample, label: int) -> tuple[list[int], list[int]]:
     shaped |= {column for column in (columns[0], columns[-1]) if _sums_up(sample, column, columns)}
     if named.issuperset(columns):
         named = set()
-    marks = [column for column in columns if column not in (*named, *slips) and not words.is_cost(sample.body.heading(column))]
+    marks = [
+        column
+        for column in columns
+        if column not in (*named, *slips) and not words.is_cost(sample.body.heading(column))
+    ]
     largest = np.fmax.reduce(sample.numbers[marks], axis=1, initial=0)
     usual = np.median(largest) if marks else 0
     far_off = {column for column, own in zip(marks, largest, strict=True) if own > 2 * usual}
     surely_not = shaped & {*named, *sample.saying(columns, "")}
-    return [c for c in columns if c not in surely_not], sorted({*named, *shaped, *far_off, *slips} - surely_not)
+    return [c for c in columns if c not in surely_not], sorted(
+        {*named, *shaped, *far_off, *slips} - surely_not
+    )
 
 
 def _sums_up(sample: Sample, column: int, columns: list[int]) -> bool:

@@ -44,7 +44,12 @@ def _is_header(row: Row, below: list[Row], plan: BallotOptions) -> bool | None:
         return False
     if len(row.cells) == 1 and below and len(below[0].cells) > 1:
         return None
-    if not row.cells[0] and len(below) > 1 and all(other.cells[0] for other in below) and _is_pivot(row, below):
+    if (
+        not row.cells[0]
+        and len(below) > 1
+        and all(other.cells[0] for other in below)
+        and _is_pivot(row, below)
+    ):
         return True
     if plan.layout == "pairwise":
         return not any(map(is_number, cells)) or None
@@ -79,4 +84,6 @@ def _is_pivot(row: Row, below: list[Row]) -> bool:
     """Whether distinct numbers beside an empty corner head the columns, as pandas writes a pivot table."""
     cells = row.cells[1:]
     under = {cell for other in below for cell in other.cells[1:]}
-    return len(set(cells) - under) == len(cells) > 1 and len({other.cells[0] for other in below}) == len(below)
+    return len(set(cells) - under) == len(cells) > 1 and len({other.cells[0] for other in below}) == len(
+        below
+    )

@@ -17,16 +17,32 @@ Rule = Callable[[Sample], list[Proposal]]
 # The likelier come first. The last three can be a question of a form.
 _RULES: dict[str, tuple[Rule, Rule, str]] = {
     "battles": (long_rows.fits_battles, long_rows.sides, "Each row compares two."),
-    "row_per_mark": (long_rows.fits_marks, long_rows.parts, "Each row is one voter's mark for one candidate."),
-    "pairwise": (by_column.fits_pairwise, lambda _: [], "Each cell counts who prefers its row to its column."),
-    "row_per_place": (by_column.fits_places, by_column.lists, "Each row is a place, and each column a ballot."),
+    "row_per_mark": (
+        long_rows.fits_marks,
+        long_rows.parts,
+        "Each row is one voter's mark for one candidate.",
+    ),
+    "pairwise": (
+        by_column.fits_pairwise,
+        lambda _: [],
+        "Each cell counts who prefers its row to its column.",
+    ),
+    "row_per_place": (
+        by_column.fits_places,
+        by_column.lists,
+        "Each row is a place, and each column a ballot.",
+    ),
     "row_per_candidate": (
         by_column.fits_candidates,
         by_column.judges,
         "Each row is a candidate, and each column a judge or a test.",
     ),
     "ranking_per_cell": (rankings.fits, rankings.column, "Each row is a ballot, which stands in one cell."),
-    "rank_per_candidate": (ranks.fits, ranks.candidates, "Each row is a ballot, and each column a candidate."),
+    "rank_per_candidate": (
+        ranks.fits,
+        ranks.candidates,
+        "Each row is a ballot, and each column a candidate.",
+    ),
     "candidate_per_rank": (places.fits, places.places, "Each row is a ballot, and each column a place."),
 }
 _RARE = ("row_per_mark", "pairwise", *BY_COLUMN)
@@ -51,7 +67,10 @@ def layouts(sample: Sample) -> list[Proposal]:
     plain = sample.saying(range(sample.body.width), words.NAME) or proposals[0].options["layout"] == "battles"
     if any(each.private for each in proposals) and not plain:
         proposals = [replace(each, private=True) for each in proposals]  # the headers may name the voters
-    return sorted(proposals, key=lambda each: (bool(each.doubt) and each.options["layout"] in _RARE, not each.convention))
+    return sorted(
+        proposals,
+        key=lambda each: (bool(each.doubt) and each.options["layout"] in _RARE, not each.convention),
+    )
 
 
 def columns(sample: Sample) -> list[Proposal]:

@@ -30,13 +30,15 @@ def fits_battles(sample: Sample) -> list[Proposal]:
     if ways := _battles(sample):
         return [Proposal({}, doubt="the numbers may be the scores of two sides" * (len(ways[0]) == 4))]
     texts = sample.sharing(sample.with_texts(sample.free))
-    two = len(texts) == 2 < sample.distinct(*texts) and sample.names[texts].all()
+    two = len(texts) == 2 < sample.distinct(*texts) and bool(sample.names[texts].all())
     return [Proposal({}, doubt="the two names may be a voter's first choices, or a winner and a loser")] * two
 
 
 def sides(sample: Sample) -> list[Proposal]:
     if sample.given.ballot:
-        return evident(best="highest" if len(sample.open) == 4 else None, columns=sample.body.keys(sample.open))
+        return evident(
+            best="highest" if len(sample.open) == 4 else None, columns=sample.body.keys(sample.open)
+        )
     pair = sample.open if len(sample.open) == 2 else sample.sharing(sample.with_texts(sample.free))
     if not (ways := _battles(sample) or [pair] * (len(pair) == 2)):
         order = "the winner and the loser, or to both sides and who won or each one's score"
@@ -55,9 +57,19 @@ def _battles(sample: Sample) -> list[list[int]]:
     winners, losers = sample.saying(columns, words.WINNER), sample.saying(columns, words.LOSER)
     if winners and losers:
         return [[(sample.with_texts(side) or side)[0] for side in (winners, losers)]]
-    others = [c for c in columns if c not in winners and not sample[c].holds(ADDRESS) and not sample.saying([c], words.VOTER)]
-    others = (texts if len(texts := sample.with_texts(others)) > 1 or not winners else others)[:_MOST_COMPARED]
-    if not (winners or sample.plan.layout) and len(sample.sharing(others)) > 3 and not _scores(sample, others):
+    others = [
+        c
+        for c in columns
+        if c not in winners and not sample[c].holds(ADDRESS) and not sample.saying([c], words.VOTER)
+    ]
+    others = (texts if len(texts := sample.with_texts(others)) > 1 or not winners else others)[
+        :_MOST_COMPARED
+    ]
+    if (
+        not (winners or sample.plan.layout)
+        and len(sample.sharing(others)) > 3
+        and not _scores(sample, others)
+    ):
         return []
     pairs = [
         pair
@@ -145,7 +157,9 @@ def _marks(sample: Sample) -> tuple[list[list[int]], int]:
     marks = marks or numeric
     others = [c for c in (others if known or plan.layout else sample.with_texts(others)) if c not in marks]
     # Columns that group the rows alike name the same voter.
-    voters = voters[:1] if sample.combinations(voters or [0]) == sample.combinations(voters[:1] or [0]) else voters
+    voters = (
+        voters[:1] if sample.combinations(voters or [0]) == sample.combinations(voters[:1] or [0]) else voters
+    )
     pairs = product(voters or others[:_MOST_COMPARED], candidates or others[:_MOST_COMPARED])
     fitting = (pair for pair in pairs if pair[0] != pair[1] and _lists(sample, *pair, loosely=known == 3))
     ways = ([*pair, mark] for pair in fitting for mark in marks)

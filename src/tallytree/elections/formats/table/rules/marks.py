@@ -83,14 +83,18 @@ def _words(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal
         return no_mark_or_not(plan, written, "is no rank, and may mean no mark", "a mark")[:1]
     if len(unknown) <= (texts.kinds[marks] == Kind.NUMBER).any():
         return []
-    written = texts.written.take(np.flatnonzero((uses > 0) & (texts.kinds > Kind.FILLER))[:WIDEST_FORM]).to_pylist()
+    written = texts.written.take(
+        np.flatnonzero((uses > 0) & (texts.kinds > Kind.FILLER))[:WIDEST_FORM]
+    ).to_pylist()
     graded = sorted(written, key=words.grade_of)
     orders = list(permutations(graded)) if len(graded) <= 3 else [tuple(graded), tuple(graded[::-1])]
     if len(graded) > 3 and len(set(map(words.grade_of, graded))) < len(graded):
         choices = texts.written.take(np.concatenate([marks, unknown])[:WIDEST_FORM]).to_pylist()
         remedy = f"set marks to them, best first, and no_mark to any that are none, among: {listed(choices)}"
         raise InputError(f"the marks are words whose order is not known; {remedy}", None, "marks", choices)
-    proposals = (Proposal({"marks": list(order)}, f"The marks are {listed(order)}, best first.") for order in orders)
+    proposals = (
+        Proposal({"marks": list(order)}, f"The marks are {listed(order)}, best first.") for order in orders
+    )
     return in_doubt("the marks are words whose order is not known", *proposals)
 
 
@@ -105,7 +109,10 @@ def _outcomes(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Propo
     if np.isin(won, (Won.FIRST, Won.SECOND)).any():
         return []
     proposals = (
-        Proposal({"marks": list(order)}, f"{quoted(order[0])} means that the first side won, and {quoted(order[-1])} the second.")
+        Proposal(
+            {"marks": list(order)},
+            f"{quoted(order[0])} means that the first side won, and {quoted(order[-1])} the second.",
+        )
         for order in permutations(cells.texts.written.take(codes).to_pylist())
     )
     return in_doubt("the codes for who won are not known", *proposals)
@@ -136,14 +143,24 @@ def _best(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]
     if of_scores and ends != {"lowest"} and not (of_ranks and plan.layout == "row_per_mark"):
         return in_doubt("the header speaks of points or scores", _HIGHEST, _LOWEST)
     size = cells.num_rows if plan.layout == "row_per_candidate" else len(columns.ballot)
-    size = np.count_nonzero(cells.uses(columns.ballot[1:2])) if plan.layout == "row_per_mark" else size
+    size = int(np.count_nonzero(cells.uses(columns.ballot[1:2]))) if plan.layout == "row_per_mark" else size
     numbers, values = texts.sizes[_some_ballots(cells, columns, plan)], texts.sizes[used & texts.is_mark]
     if of_ranks:  # then 0 and -1 may mean no mark, and a candidate may have withdrawn
-        numbers, values, size = np.where(numbers > 0, numbers, np.nan), values[values > 0], 2 * size + WIDEST_FORM
+        numbers, values, size = (
+            np.where(numbers > 0, numbers, np.nan),
+            values[values > 0],
+            2 * size + WIDEST_FORM,
+        )
     if doubt := _unlike_rankings(numbers, values, size):
         ranks = are_rankings(np.where(numbers > 0, numbers, np.nan), ties=False) == 1 and (values < 1).any()
-        return in_doubt(f"{doubt}, so they may be ranks or scores", *[_HIGHEST, _LOWEST][:: -1 if ranks else 1])
-    return [_LOWEST] if of_ranks else [Proposal(_LOWEST.options, "1 is the first choice.", convention=True), _HIGHEST]
+        return in_doubt(
+            f"{doubt}, so they may be ranks or scores", *[_HIGHEST, _LOWEST][:: -1 if ranks else 1]
+        )
+    return (
+        [_LOWEST]
+        if of_ranks
+        else [Proposal(_LOWEST.options, "1 is the first choice.", convention=True), _HIGHEST]
+    )
 
 
 def _best_in_cells(cells: list[str]) -> str | None:

@@ -41,13 +41,18 @@ def _moved_cells(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Pr
         return []
     before, uses = column_of(body, first - 1), cells.uses(naming)
     lone = _named(cells, naming) & (uses == 1)
-    if first - 1 in naming or not before.says(words.NAME, words.VOTER) or before.numeric or 4 * lone.sum() > uses[1:].sum():
+    if (
+        first - 1 in naming
+        or not before.says(words.NAME, words.VOTER)
+        or before.numeric
+        or 4 * lone.sum() > uses[1:].sum()
+    ):
         return []
     if not (lines := cells.lines[lone[cells.codes[first]]].tolist()) or before.holds("@"):
         return []
-    doubt = "no other ballot has this first choice, so it may be a part of the voter's name; put quotes around that"
+    doubt = "no other ballot has this first choice, and it may be a part of the voter's name"
     kept = Proposal({"no_mark": [*plan.no_mark, ""]}, "It is a candidate.", private=True)
-    return in_doubt(f"{doubt}, or else it is a candidate", kept, line=lines[0])
+    return in_doubt(f"{doubt}; put quotes around that name, or else", kept, line=lines[0])
 
 
 def _usual_fillers(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:
@@ -67,7 +72,9 @@ def _strays(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposa
     strays = named & (texts.kinds == Kind.FILLER)
     wordless = named & ~texts.matching(r"\pL")
     numbers = named & (texts.kinds == Kind.NUMBER)
-    strays |= wordless & ~numbers if 2 * numbers.sum() > named.sum() else wordless & ~(numbers & (texts.sizes > 0))
+    strays |= (
+        wordless & ~numbers if 2 * numbers.sum() > named.sum() else wordless & ~(numbers & (texts.sizes > 0))
+    )
     strays[joined_names(cells, named, _SEVERAL)] = True
     strays[joined_names(cells, named, OVERVOTE)] = False
     if plan.layout == "candidate_per_rank" and len(naming) > 2:
@@ -81,7 +88,9 @@ def _strays(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposa
 def _write_ins(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:
     if not (naming := _naming(columns, plan)) or "" in plan.no_mark:
         return []
-    labels = cells.texts.written.filter(_named(cells, naming) & cells.texts.matching(words.WRITE_IN)).to_pylist()
+    labels = cells.texts.written.filter(
+        _named(cells, naming) & cells.texts.matching(words.WRITE_IN)
+    ).to_pylist()
     if len(labels) != 1:
         return []
     text = f"The write-ins count as one candidate, {quoted(labels[0])}."

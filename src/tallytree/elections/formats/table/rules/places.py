@@ -20,7 +20,11 @@ BARE_NUMBERS = "rows of bare numbers can be read in two ways, which may elect di
 
 def fits(sample: Sample) -> list[Proposal]:
     columns, header = sample.pool, sample.body.header
-    named, texts, ranked = named_places(sample, columns), sample.with_texts(columns), sample.with_ranks(columns)
+    named, texts, ranked = (
+        named_places(sample, columns),
+        sample.with_texts(columns),
+        sample.with_ranks(columns),
+    )
     if sample.plan.marks or sample.is_worded[ranked].any(axis=1).sum() > 1:
         return []
     if len(ranked) > max(len(texts), 1) and not named.keys() & texts:  # the candidates would be numbers
@@ -77,7 +81,10 @@ def places(sample: Sample) -> list[Proposal]:
         return _in_order(sample, sorted({*shared, *(c for c in near if not sample.names_voters(c, names))}))
     if not (choices := _choices(sample) or (names if len(names) == 1 else [])):
         raise sample.which_columns("no columns share one set of names, as places do")
-    return [Proposal({"columns": body.keys([c])}, f"{sample.named([c])} is the vote.", private=True) for c in choices]
+    return [
+        Proposal({"columns": body.keys([c])}, f"{sample.named([c])} is the vote.", private=True)
+        for c in choices
+    ]
 
 
 def named_places(sample: Sample, columns: list[int]) -> dict[int, int]:
@@ -159,7 +166,7 @@ def _in_order(sample: Sample, ballot: list[int]) -> list[Proposal]:
 
 def _without_header(sample: Sample, columns: list[int]) -> list[Proposal]:
     """A first or last column whose names are in no other may be a unanimous choice, or tell of the voter."""
-    doubted, voters = [], []
+    doubted, voters = list[int](), list[int]()
     for column in (columns[0], columns[-1]) if len(columns) <= WIDEST_FORM and sample.num_rows > 1 else ():
         apart = sample.names[column].all() and not sample.share(column, columns)
         after_gaps = not sample.names[[other for other in columns if other < column]].all()

@@ -52,7 +52,9 @@ def form_of(sample: Sample, findings: Findings) -> list[int] | None:
     if plan.layout not in (None, "ranking_per_cell", "rank_per_candidate", "candidate_per_rank"):
         return None
     asked = plan.question if sample.given.question is None else None
-    headers = {c: body.heading(c) for c in (range(body.width)[: WIDEST_FORM**2] if plan.columns else sample.free)}
+    headers = {
+        c: body.heading(c) for c in (range(body.width)[: WIDEST_FORM**2] if plan.columns else sample.free)
+    }
     questions = {} if plan.layout == "ranking_per_cell" else questions_in(headers)
     if plan.layout in (None, "ranking_per_cell") and not plan.columns:
         places = named_places(sample, sample.free)
@@ -63,7 +65,9 @@ def form_of(sample: Sample, findings: Findings) -> list[int] | None:
         questions |= {} if others and len(rankings) == 1 and not (questions or asked) else rankings
     chosen = sample.given.ballot or _chosen(questions, asked, headers)
     findings.questions = list(questions)
-    findings.question = next((name for name in questions if {*(chosen or [-1])} <= {*questions[name]}), None) or None
+    findings.question = (
+        next((name for name in questions if {*(chosen or [-1])} <= {*questions[name]}), None) or None
+    )
     names = (name(column) for column in sample.given.ballot for name in (body.heading, body.key))
     if asked and plan.columns and not any(words_of(asked) in words_of(name) for name in names):
         cause = f"none of the given columns is headed {quoted(asked)}; leave out columns or question"
@@ -89,9 +93,7 @@ def questions_in(headers: Mapping[int, str]) -> Questions:
     return prefixes if len(prefixes) > 1 else {}
 
 
-def _chosen(
-    questions: Questions, question: str | None, headers: Mapping[int, str]
-) -> list[int] | None:
+def _chosen(questions: Questions, question: str | None, headers: Mapping[int, str]) -> list[int] | None:
     """The columns of the one question to count, or None where the headers show no questions."""
     if question is None:
         if len(questions) > 1:

@@ -27,7 +27,9 @@ def fits(sample: Sample) -> list[Proposal]:
 
     def is_plain(column: int, separator: str) -> bool:
         ragged = len({len(names) for names in _lists(_cells(sample, column), separator)}) > 1
-        return separator == ">" or (separator not in FAINT and (not ragged or _asks_for_an_order(sample, column)))
+        return separator == ">" or (
+            separator not in FAINT and (not ragged or _asks_for_an_order(sample, column))
+        )
 
     doubt = "a cell holds several names, which may be a ranking, ticked boxes or one name"
     return [Proposal({}, doubt=doubt * (not any(map(is_plain, found, found.values()))))]

@@ -30,18 +30,29 @@ _UNLIKELY = 0.05  # the chance that a candidate ties as often, below which a col
 
 def fits(sample: Sample) -> list[Proposal]:
     columns = sample.pool
-    places, ranked, texts = named_places(sample, columns), sample.with_ranks(columns), sample.with_texts(columns)
+    places, ranked, texts = (
+        named_places(sample, columns),
+        sample.with_ranks(columns),
+        sample.with_texts(columns),
+    )
     if sample.plan.marks or sample.is_worded[ranked].any(axis=1).sum() > 1:
         return [Proposal({}, fallback=not sample.form)]
     if len(ranked) < 2 and texts:
         # Words may be marks where ballots repeat several, have too few to go round, or have a number in each.
         shared, in_grid = sample.sharing(texts), bool(words.grid_of(sample.body.heading(texts[0])))
-        if places or not sample.body.header or len(shared) < 2 or 1 in header_numbers(sample, shared).values():
+        if (
+            places
+            or not sample.body.header
+            or len(shared) < 2
+            or 1 in header_numbers(sample, shared).values()
+        ):
             return []
         repeated = np.count_nonzero(np.unique(repeats_in(sample.names[shared])))
         numbered = (sample.kinds[shared] != Kind.TEXT).all() and sample.distinct(*shared) <= len(columns)
         if repeated > 1 or numbered or sample.distinct(*shared) <= len(shared) + bool(repeated):
-            return [Proposal({}, doubt="the words may be marks, or candidates" * (not (in_grid and repeated)))]
+            return [
+                Proposal({}, doubt="the words may be marks, or candidates" * (not (in_grid and repeated)))
+            ]
         return []
     if has_bare_numbers(sample):
         numbers = len(ranked) > len(texts) and not places.keys() & texts
@@ -59,7 +70,9 @@ def candidates(sample: Sample) -> list[Proposal]:
         return []
     body, columns = sample.body, sample.pool
     if all(words.grid_of(body.heading(column)) for column in columns):
-        beside = [c for c in sample.ends(sample.with_ranks(sample.free)) if not words.grid_of(body.heading(c))]
+        beside = [
+            c for c in sample.ends(sample.with_ranks(sample.free)) if not words.grid_of(body.heading(c))
+        ]
         missing = [c for c in beside if _fills_gaps(sample.numbers[c], sample.numbers[columns])]
         return sample.with_and_without(sorted([*columns, *missing]), missing, "candidates")
     ranked, texts = sample.with_ranks(columns), sample.with_texts(columns)
@@ -67,7 +80,7 @@ def candidates(sample: Sample) -> list[Proposal]:
         worded = sample.sharing(texts)
     else:
         worded = [column for column in texts if _has_slips(sample, column)]
-    has_marks = sample.names.any(axis=1)
+    has_marks = np.count_nonzero(sample.names, axis=1)
     empty = [c for c in columns if not has_marks[c] and not body.heading(c).endswith("?")]
     marked, doubted = sorted({*ranked, *worded}), list[int]()
     for column in sample.ends(ranked) if len(marked) > 1 else ():
@@ -155,7 +168,9 @@ def _stands_apart(own: Numbers, others: Numbers) -> bool:
 
 def _two_questions(sample: Sample, ballot: list[int]) -> list[list[int]]:
     numbers = sample.numbers[ballot]
-    for cut in range(2, len(ballot) - 1) if sample.num_rows >= FEWEST_TO_JUDGE and len(ballot) <= WIDEST_FORM else ():
+    for cut in (
+        range(2, len(ballot) - 1) if sample.num_rows >= FEWEST_TO_JUDGE and len(ballot) <= WIDEST_FORM else ()
+    ):
         halves = numbers[:cut], numbers[cut:]
         both = np.logical_and(*((half == 1).any(axis=0) for half in halves)).mean() > 0.5
         if both and all(are_rankings(half, ties=False) >= 0.95 for half in halves):

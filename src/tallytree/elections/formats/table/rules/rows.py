@@ -20,13 +20,17 @@ _USUAL_ROWS = 1000  # enough to know what a column usually holds
 
 def trial_runs_and_labels(body: Body) -> dict[int, str]:
     """The previews that Qualtrics exports, and a first row whose words are on no other while all recur."""
-    found = {row.line: "previews" for row in body.top if body.header_rows > 1 and "Survey Preview" in row.cells}
+    found = {
+        row.line: "previews" for row in body.top if body.header_rows > 1 and "Survey Preview" in row.cells
+    }
     if not body.header or len(body.top) <= FEWEST_TO_JUDGE + 1:
         return found
     first = body.top[0].cells[:WIDEST_FORM]
     if not any(is_number(cell) or "@" in cell or cell[:4].isdecimal() for cell in first):
         uses = Counter(cell for row in body.top for cell in row.cells[:WIDEST_FORM])
-        recurring = [c for c in columns_of(body, len(first)) if first[c.at] and 2 * len(c.values) <= len(c.cells) + 2]
+        recurring = [
+            c for c in columns_of(body, len(first)) if first[c.at] and 2 * len(c.values) <= len(c.cells) + 2
+        ]
         if len(recurring) > 1 and all(uses[first[column.at]] == 1 for column in recurring):
             found[body.top[0].line] = rows.UNITS
     return found
@@ -36,7 +40,10 @@ def totals(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal
     """Anywhere in the file: rows that hold sums, and have numbers far above the usual, or nothing else."""
     if "none" in plan.skip_lines or cells.num_rows < 2:
         return []
-    texts, read = cells.texts, cells.within_rows([*columns.ballot[:WIDEST_FORM], *filter(None, [columns.counts])])
+    texts, read = (
+        cells.texts,
+        cells.within_rows([*columns.ballot[:WIDEST_FORM], *filter(None, [columns.counts])]),
+    )
     read += [0] * (columns.counts == 0)
     sizes = np.where(texts.kinds == Kind.NUMBER, texts.sizes, np.nan)
     top = texts.kinds[cells.codes[read, :_USUAL_ROWS]]
@@ -50,7 +57,10 @@ def totals(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal
         suspects = np.logical_and.reduce([is_label[cells.codes[column]] for column in named])
     elif len(numeric) > 1 and (sizes[cells.uses(columns.ballot) > 0] > len(columns.ballot)).any():
         bounds = (max(1.9 * own, len(numeric)) for own in usual)
-        large = sum((sizes > bound)[cells.codes[column]].view(np.int8) for bound, column in zip(bounds, numeric, strict=True))
+        large = sum(
+            (sizes > bound)[cells.codes[column]].view(np.int8)
+            for bound, column in zip(bounds, numeric, strict=True)
+        )
         suspects = np.asarray(large) > max(len(numeric) // 2, 1)
     sums = rows.summing_rows(sizes[cells.codes[numeric]], suspects) if suspects.any() else []
     found = dict.fromkeys(cells.lines[sums].tolist(), rows.TOTALS)

@@ -121,12 +121,16 @@ class Sample:
 
     def named(self, columns: Sequence[int]) -> str:
         """Columns are shown by header or position, never by what they hold."""
-        shown = (listed([self.body.name(c)]) if self.body.shown_heading(c) else f"column {c + 1}" for c in columns)
+        shown = (
+            listed([self.body.name(c)]) if self.body.shown_heading(c) else f"column {c + 1}" for c in columns
+        )
         more = f" and {len(columns) - _MOST_NAMED:,} more" * (len(columns) > _MOST_NAMED)
         return ", ".join(islice(shown, _MOST_NAMED)) + more
 
     def as_ballot(self, columns: Sequence[int], roles: str, **more: object) -> Proposal:
-        return Proposal({**more, "columns": self.body.keys(columns)}, f"The {roles} are {self.named(columns)}.")
+        return Proposal(
+            {**more, "columns": self.body.keys(columns)}, f"The {roles} are {self.named(columns)}."
+        )
 
     def with_and_without(
         self, columns: list[int], doubted: list[int], roles: str, *others: list[int]
@@ -155,7 +159,9 @@ def _rows(body: Body, column: int | None, question: str | None) -> list[Row]:
     """The first rows that answer the question."""
     if not body.top:
         raise InputError("there are no ballots")
-    if column is None or {folded(question or body.top[0].cell(column))} == set(map(folded, body.sample(column))):
+    if column is None or {folded(question or body.top[0].cell(column))} == set(
+        map(folded, body.sample(column))
+    ):
         return body.top
     rows, questions = list[Row](), dict[str, None]()
     for own, batch in body.map(lambda batch: rows_answering(batch, column, question), ragged=True):

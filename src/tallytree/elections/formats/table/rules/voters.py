@@ -26,7 +26,11 @@ def count_line(body: Body, plan: BallotOptions) -> list[Proposal]:
     for row in [body.header, *body.top] if names else [body.header]:
         label, *numbers = row.cells
         counts = len(numbers) > 1 and all(map(str.isdecimal, numbers))
-        if counts and words.says(label, words.COUNT, words.WEIGHT) and not any(map(is_number, body.sample(0))):
+        if (
+            counts
+            and words.says(label, words.COUNT, words.WEIGHT)
+            and not any(map(is_number, body.sample(0)))
+        ):
             return evident(count=f"line {row.line}")
     return []
 
@@ -37,18 +41,26 @@ def count(sample: Sample) -> list[Proposal]:
     if plan.count:
         return []
     if plan.layout in BY_COLUMN:
-        if plan.layout != "row_per_place" or not body.header or not all(body.heading(c).isdecimal() for c in ballot):
+        if (
+            plan.layout != "row_per_place"
+            or not body.header
+            or not all(body.heading(c).isdecimal() for c in ballot)
+        ):
             return []
         counted = Proposal({"count": f"line {body.header.line}"}, "The header counts each column's voters.")
         return in_doubt("the header's numbers may count the voters, or name them", counted, _ONE_EACH)
-    others = {c: body.heading(c) for c in sample.ends(range(body.width)) if c not in (*ballot, *sample.given[1:])}
+    others = {
+        c: body.heading(c) for c in sample.ends(range(body.width)) if c not in (*ballot, *sample.given[1:])
+    }
     numeric = sorted(set(sample.with_ranks(others)).difference(*questions_in(others).values()))
     if len(named := sample.saying(numeric, words.COUNT)) == 1:
         return evident(count=body.key(named[0]))
     possible = named or [column for column in numeric if _may_count(sample, column, ballot)]
     if not possible or (body.table.is_short and (sample.numbers[possible] == 1).all()):
         return [_ONE_EACH]
-    counted_by = (Proposal({"count": body.key(c)}, f"{sample.named([c])} counts each row's votes.") for c in possible)
+    counted_by = (
+        Proposal({"count": body.key(c)}, f"{sample.named([c])} counts each row's votes.") for c in possible
+    )
     proposals = [_ONE_EACH, *counted_by] if sample.is_from_a_form else [*counted_by, _ONE_EACH]
     return in_doubt(f"{sample.named(possible)} may say how many votes a row has", *proposals)
 

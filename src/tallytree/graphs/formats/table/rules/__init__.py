@@ -29,7 +29,9 @@ def plan_of(source: Source, table: Table, plan: GraphOptions) -> GraphOptions:
         body = counted_body(table)
         return edges.plan_of_counted(body, plan, findings) if body.top else plan
     signs = profiles.profile_signs() if plan.metric == "hamming" else header_signs(plan)
-    plan = decide(header_of(table, plan, matrix_signs(table) if format == "matrix" else signs), plan, findings)
+    plan = decide(
+        header_of(table, plan, matrix_signs(table) if format == "matrix" else signs), plan, findings
+    )
     plan = decide(asides(body_of(table, plan), plan, format), plan, findings)
     if format == "matrix":
         return plan
@@ -41,6 +43,8 @@ def plan_of(source: Source, table: Table, plan: GraphOptions) -> GraphOptions:
         findings.format = "points"
         for option in (option for option in ("source", "target", "weight") if getattr(plan, option)):
             raise InputError(f"points have no {option}, so leave it unset", option=option)
-    for rule in _COLUMNS["profiles" if plan.metric == "hamming" else "points" if format == "points" else str(plan.layout)]:
+    for rule in _COLUMNS[
+        "profiles" if plan.metric == "hamming" else "points" if format == "points" else str(plan.layout)
+    ]:
         plan = decide(rule(body, plan), plan, findings)
     return plan

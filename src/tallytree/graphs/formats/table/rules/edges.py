@@ -37,7 +37,9 @@ def ends(body: Body, plan: GraphOptions, known: bool = False) -> list[Proposal]:
         raise InputError(cause, body.top[0].line, "delimiter", list(DELIMITERS))
     columns = columns_of(body)
     taken = body.find_optional(plan.weight, "weight"), body.find_optional(plan.required, "required")
-    given = {end: columns[body.find(name, end)] for end in ("source", "target") if (name := getattr(plan, end))}
+    given = {
+        end: columns[body.find(name, end)] for end in ("source", "target") if (name := getattr(plan, end))
+    }
     free = [column for column in columns if column.at not in taken]
     if len(given) == 2:
         return []
@@ -48,10 +50,20 @@ def ends(body: Body, plan: GraphOptions, known: bool = False) -> list[Proposal]:
     elif (known or is_konect(body)) and not given and len(free) > 1:
         pairs = [(free[0], free[1])]
     elif not (pairs := unnamed_pairs(free, *given.values())):
-        raise unclear("it is not clear which columns hold the ends", "target" if "source" in given else "source", keys(free))
-    turned = (pair[::-1] if given.get("source") is pair[1] or given.get("target") is pair[0] else pair for pair in pairs)
+        raise unclear(
+            "it is not clear which columns hold the ends",
+            "target" if "source" in given else "source",
+            keys(free),
+        )
+    turned = (
+        pair[::-1] if given.get("source") is pair[1] or given.get("target") is pair[0] else pair
+        for pair in pairs
+    )
     proposals = [
-        Proposal({"source": one.key, "target": other.key}, f"Columns {quoted(one.key)} and {quoted(other.key)} are the ends.")
+        Proposal(
+            {"source": one.key, "target": other.key},
+            f"Columns {quoted(one.key)} and {quoted(other.key)} are the ends.",
+        )
         for one, other in turned
     ]
     return in_doubt("it is not clear which columns hold the ends", *proposals) if pairs[1:] else proposals
@@ -63,7 +75,9 @@ def weight(body: Body, plan: GraphOptions) -> list[Proposal]:
         return []
     taken = source, target, body.find_optional(plan.required, "required")
     others = [column for column in columns_of(body, 3 if is_konect(body) else None) if column.at not in taken]
-    return weights_among(others, [column for column in others[:1] if column.at < source and column.counts_rows])
+    return weights_among(
+        others, [column for column in others[:1] if column.at < source and column.counts_rows]
+    )
 
 
 def named_pairs(columns: list[Column], sure: bool = False) -> list[Pair]:

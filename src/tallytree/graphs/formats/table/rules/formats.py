@@ -89,7 +89,9 @@ def format_of(source: Source, table: Table, plan: GraphOptions) -> str:
     proofs = {
         "metis": is_metis,
         # To prove it reads the whole file, which is needless where a long file has no other reading.
-        "counted": may_be_counted and (is_metis or cells or not counts) and _is_counted(table, plan, findings),
+        "counted": may_be_counted
+        and (is_metis or cells or not counts)
+        and _is_counted(table, plan, findings),
         "matrix": cells and _is_distances(cells, plan, findings),
         "table": {(len(row.cells), len(row.filled)) for row in rows} in ({(2, 2)}, {(3, 3)}),
     }

@@ -51,7 +51,9 @@ def _is_header(row: Row, below: list[Row], plan: GraphOptions) -> bool | None:
     alike = _shapes([row]) <= _shapes(others) and any(re.search(r"\d|^.$", cell) for cell in cells)
     apart = len({name for other in others for name in other.cells[:2]}) == 2 * len(others)
     wordless = not any(is_number(cell) for other in others for cell in other.cells)
-    return False if wordless and (alike or (apart and len(others) < 2) or plan.layout == "neighbours") else None
+    return (
+        False if wordless and (alike or (apart and len(others) < 2) or plan.layout == "neighbours") else None
+    )
 
 
 def shape_of(name: str) -> str:

@@ -5,7 +5,13 @@ from dataclasses import replace
 
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.formats.table.rules import words
-from tallytree.graphs.formats.table.rules.edges import Pair, could_hold_names, is_konect, named_pairs, unnamed_pairs
+from tallytree.graphs.formats.table.rules.edges import (
+    Pair,
+    could_hold_names,
+    is_konect,
+    named_pairs,
+    unnamed_pairs,
+)
 from tallytree.graphs.formats.table.rules.header import shape_of
 from tallytree.graphs.formats.table.rules.profiles import holds_calls
 from tallytree.graphs.graph_options import GraphOptions
@@ -17,7 +23,7 @@ from tallytree.io.sniff.decision import Proposal, in_doubt
 # WKT's POINT (x y), or two decimals such as "47.07, 15.44".
 _POINT = re.compile(r"(?i)(srid=\d+;)?point ?[zm]* ?\(.*\)|[(\[]?[-+]?\d+\.\d+[,; ]+[-+]?\d+\.\d+[)\]]?")
 _EDGES = Proposal({"layout": "edges"}, "Each row is an edge.")
-_POINTS = Proposal({"layout": "points"}, "Each row is a point or a profile.")
+_POINTS = Proposal({"layout": "points"}, "Each row is a point.")
 _NEIGHBOURS = Proposal({"layout": "neighbours"}, "Each row is a vertex, and then its neighbours.")
 _ADJACENCY = Proposal({"layout": "adjacency"}, "The table is a matrix, in which 0 is no edge.")
 _UNCLEAR = "it is not clear what a row stands for"
@@ -49,22 +55,30 @@ def layouts(body: Body) -> list[Proposal]:
     numeric = sum(column.numeric for column in columns)
     profiles = holds_calls(body.top)
     texts = ends[0].textual and ends[1].textual and not profiles
-    if (named and (linked or texts or weighted) and not profiles) or (texts and (linked or not ends[0].distinct)):
+    if (named and (linked or texts or weighted) and not profiles) or (
+        texts and (linked or not ends[0].distinct)
+    ):
         return [_EDGES]
     if not body.header and len(columns) <= 3 and fit and linked and not _numbers_points(columns, body):
-        text = "The first two columns are each edge's ends" + (", and the third is its weight." if columns[2:] else ".")
+        text = "The first two columns are each edge's ends" + (
+            ", and the third is its weight." if columns[2:] else "."
+        )
         rivals = [_POINTS] * (numeric > 1 and not body.table.comments)
         return [replace(_EDGES, text=text, convention=True), *rivals]
     points = [_POINTS] * (numeric > 1 or profiles)
     square = [_ADJACENCY] * (numeric == len(body.top) > 2)
     edges = [_EDGES] * (not (profiles and len(columns) > 2 * len(ends) + 2))
-    return in_doubt(_UNCLEAR, *((edges + points) if linked and fit and not profiles else (points + edges)), *square)
+    return in_doubt(
+        _UNCLEAR, *((edges + points) if linked and fit and not profiles else (points + edges)), *square
+    )
 
 
 def _are_linked(ends: Pair, body: Body) -> bool:
     """Whether they share values. At the top of a long table it is enough that these are written alike."""
     one, other = ends
-    alike = not body.table.is_short and not set(map(shape_of, one.values)).isdisjoint(map(shape_of, other.values))
+    alike = not body.table.is_short and not set(map(shape_of, one.values)).isdisjoint(
+        map(shape_of, other.values)
+    )
     return bool(one.overlap(other)) or (alike and not (one.fractional or other.fractional))
 
 
@@ -80,14 +94,16 @@ def _refuse_full_cells(ends: Pair) -> None:
     names = {*ends[0].cells, *ends[1].cells}
 
     def is_list(cell: str) -> bool:
-        return not is_number(cell) and len(names.intersection(re.split("[,;:|] ?| ", cell))) > 1
+        return cell.startswith("['") or (
+            not is_number(cell) and len(names.intersection(re.split("[,;:|] ?| ", cell))) > 1
+        )
 
     def is_point(cell: str) -> bool:
         return bool(_POINT.fullmatch(cell))
 
     for what, holds in [("a whole point", is_point), ("several names", is_list)]:
         full = [end for end in ends if 2 * sum(map(holds, end.cells)) > len(end.cells)]
-        if len(full) == 1:  # edges may well run from point to point
+        if len(full) == 1 or (full and not ends[0].overlap(ends[1])):  # edges may run from point to point
             raise InputError(
                 f"each cell of column {quoted(full[0].key)} holds {what}; split it into columns or, "
                 "if the rows are edges, set layout",

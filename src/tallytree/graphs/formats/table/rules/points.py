@@ -34,16 +34,26 @@ def axes(body: Body, plan: GraphOptions) -> list[Proposal]:
         return []
     label = body.find_optional(plan.label, "label")
     no_axis = words.NAME, words.ID, words.CATEGORY, "node|point"
-    numbers = [column for column in columns if column.numeric and column.at != label and not column.says(*no_axis)]
+    numbers = [
+        column for column in columns if column.numeric and column.at != label and not column.says(*no_axis)
+    ]
     numbers = plane or numbers[len(numbers) > 2 and numbers[0].at == 0 and numbers[0].counts_rows :]
     if plan.metric == "haversine":
-        proposals = [each for pair in combinations(numbers[:MOST_READINGS], 2) for each in _on_globe(body, *pair)]
-        proposals = in_doubt("it is not clear which column is the latitude", *proposals) if proposals[1:] else proposals
+        proposals = [
+            each for pair in combinations(numbers[:MOST_READINGS], 2) for each in _on_globe(body, *pair)
+        ]
+        proposals = (
+            in_doubt("it is not clear which column is the latitude", *proposals)
+            if proposals[1:]
+            else proposals
+        )
     else:
         proposals = _with_and_without(numbers, [] if plane else _unlike_the_others(numbers))
     if not proposals:
         what = "the latitude and then the longitude" if plan.metric == "haversine" else "columns of numbers"
-        cause = f"it is not clear where the points are; set coordinates to {what}, among: {listed(body.keys())}"
+        cause = (
+            f"it is not clear where the points are; set coordinates to {what}, among: {listed(body.keys())}"
+        )
         raise InputError(cause, option="coordinates", choices=body.keys())
     return proposals
 
@@ -60,15 +70,27 @@ def _unlike_the_others(numbers: list[Column]) -> list[Column]:
 
 def _with_and_without(numbers: list[Column], doubted: list[Column]) -> list[Proposal]:
     choices = [[c for c in numbers if c not in some] for some in (doubted, [], doubted[:1], doubted[-1:])]
-    proposals = [Proposal({"coordinates": keys(some)}, f"The coordinates are {listed(keys(some))}.") for some in choices if some]
+    proposals = [
+        Proposal({"coordinates": keys(some)}, f"The coordinates are {listed(keys(some))}.")
+        for some in choices
+        if some
+    ]
     return in_doubt(f"{listed(keys(doubted))} may be no coordinate", *proposals) if doubted else proposals
 
 
 def _on_globe(body: Body, one: Column, other: Column) -> list[Proposal]:
     """Each order in which the two can be a latitude and a longitude. On a map, y is the latitude."""
     orders = [(other, one)] * one.says("(.* )?x( .*)?") + [(one, other)] * one.says("(.* )?y( .*)?")
-    sizes = dict(zip((one, other), np.fmax.reduce(abs(rough_numbers(body.top, [one.at, other.at])), axis=1), strict=True))
-    fitting = [pair for pair in ((one, other), (other, one)) if not (sizes[pair[0]] > 90 or sizes[pair[1]] > 360)]
+    sizes = dict(
+        zip(
+            (one, other),
+            np.fmax.reduce(abs(rough_numbers(body.top, [one.at, other.at])), axis=1),
+            strict=True,
+        )
+    )
+    fitting = [
+        pair for pair in ((one, other), (other, one)) if not (sizes[pair[0]] > 90 or sizes[pair[1]] > 360)
+    ]
     return [
         Proposal(
             {"metric": "haversine", "coordinates": keys(pair)},
@@ -81,7 +103,9 @@ def _on_globe(body: Body, one: Column, other: Column) -> list[Proposal]:
 def metric(body: Body, plan: GraphOptions) -> list[Proposal]:
     columns = [column_of(body, body.find(name, "coordinates")) for name in plan.coordinates[:3]]
     if plan.metric == "haversine":  # degrees have no thousands
-        return evident(decimal="comma" if any("," in cell for axis in columns for cell in axis.cells) else "point")
+        return evident(
+            decimal="comma" if any("," in cell for axis in columns for cell in axis.cells) else "point"
+        )
     if plan.metric:
         return []
     points = rough_numbers(body.top, [axis.at for axis in columns]).T
@@ -96,7 +120,9 @@ def metric(body: Body, plan: GraphOptions) -> list[Proposal]:
 def metric_of_array(points: NDArray[Any]) -> list[Proposal]:
     if not may_be_degrees(points) or abs(points[:, 0]).max() > 90:
         return [_STRAIGHT]
-    return in_doubt(_MAY_BE_DEGREES, _STRAIGHT, Proposal({"metric": "haversine"}, "A row is a latitude and a longitude."))
+    return in_doubt(
+        _MAY_BE_DEGREES, _STRAIGHT, Proposal({"metric": "haversine"}, "A row is a latitude and a longitude.")
+    )
 
 
 def may_be_degrees(points: NDArray[Any]) -> bool:

@@ -14,19 +14,19 @@ from tallytree.io.sniff.decision import Proposal, evident, in_doubt
 from tallytree.io.sniff.header import Signs
 from tallytree.io.table import MOST_COLUMNS_JUDGED, Row, Table
 
-_CALL = re.compile(f"(?:{CALL})?", re.IGNORECASE)
+_CALL = re.compile(CALL)
 _HASH = re.compile("[0-9a-f]{32,64}")
 # How GrapeTree and chewBBACA head the column of names.
 _CORNER = re.compile(r"#(?i:name|strain)|FILE")
 _TYPE = "(r|cg)?st( id)?|clonal complex|cc"
 _SAMPLE = "#? ?(file|strain|sample|isolate|genome)"
 _ABOUT_THE_SAMPLE = (
-    "(.* )?(year|date|month|day|week|ward|country|region|city|hospital|site|source|host|species|serotype|age|sex"
-    "|lineage|scheme|cluster|outbreak|group|class|label|notes?|comments?)( .*)?"
+    "(.* )?(year|date|month|day|week|ward|country|region|city|hospital|site|source|host|species|serotype"
+    "|age|sex|lineage|scheme|cluster|outbreak|group|class|label|notes?|comments?)( .*)?"
 )
 _FEWEST_LOCI = 4
 _OUTER_COLUMNS = 30  # what tells of the sample stands at a table's ends
-_PROFILES = Proposal({"metric": "hamming"}, "Each row is a profile of alleles, compared by the loci that differ.")
+_PROFILES = Proposal({"metric": "hamming"}, "The cells are alleles, and distance is the number that differ.")
 
 
 def known_profiles(table: Table, plan: GraphOptions) -> list[Proposal]:
@@ -35,7 +35,9 @@ def known_profiles(table: Table, plan: GraphOptions) -> list[Proposal]:
         return []
     rows, comments = table.top[1:], table.comments
     corner = re.split(r"[\s,;]", comments[-1])[0] if comments else table.top[0].cells[0]
-    hashed = any(sum(map(bool, map(_HASH.fullmatch, row.cells[1:_OUTER_COLUMNS]))) > 2 for row in rows[:_FEWEST_LOCI])
+    hashed = any(
+        sum(map(bool, map(_HASH.fullmatch, row.cells[1:_OUTER_COLUMNS]))) > 2 for row in rows[:_FEWEST_LOCI]
+    )
     known = (hashed or _CORNER.fullmatch(corner)) and holds_calls(rows, 2 if hashed else _FEWEST_LOCI)
     return [_PROFILES] if plan.missing or known else []
 
@@ -68,39 +70,64 @@ def profile_signs() -> Signs:
 def label(body: Body, plan: GraphOptions) -> list[Proposal]:
     first = column_of(body, 0)
     distinct = len(first.values) == len(body.top)
-    if first.says(words.NAME, words.ID, _TYPE, _SAMPLE) or (distinct and not all(map(_CALL.fullmatch, first.cells))):
+    if first.says(words.NAME, words.ID, _TYPE, _SAMPLE) or (
+        distinct and not all(map(_CALL.fullmatch, first.cells))
+    ):
         return evident(label=first.key)
     unnamed = Proposal({"label": "none"}, "The first column is a locus.")
     named = Proposal({"label": first.key}, f"Column {quoted(first.key)} names the rows.")
-    return in_doubt("the first column may name the rows, or be a locus", named, unnamed) if distinct and not plan.coordinates else [unnamed]
+    return (
+        in_doubt("the first column may name the rows, or be a locus", named, unnamed)
+        if distinct and not plan.coordinates
+        else [unnamed]
+    )
 
 
 def loci(body: Body, plan: GraphOptions) -> list[Proposal]:
     if plan.coordinates:
         return []
     name = body.find_optional(plan.label, "label")
-    outer = [at for at in range(body.width) if not _OUTER_COLUMNS <= at < body.width - _OUTER_COLUMNS and at != name]
+    outer = [
+        at
+        for at in range(body.width)
+        if not _OUTER_COLUMNS <= at < body.width - _OUTER_COLUMNS and at != name
+    ]
     columns = [column_of(body, at) for at in outer]
     # GrapeTree passes over these.
     known = [c for c in columns if (c.heading or "").startswith("#") or c.says(_TYPE)]
     if not (columns := [column for column in columns if column not in known]):
-        raise InputError("the table has no column of calls beside the names", option="label", choices=["none"])
+        raise InputError(
+            "the table has no column of calls beside the names", option="label", choices=["none"]
+        )
     [(usual, _)] = Counter(map(_kind, columns)).most_common(1)
     about = words.NAME, words.ID, _SAMPLE, _ABOUT_THE_SAMPLE
     doubted = [
         column
         for column in columns
         if len(column.values) > 1
-        and (_kind(column) != usual or column.dated or column.says(*about) or column.holds(r"^(19[5-9]|20[0-4])\d$"))
+        and (
+            _kind(column) != usual
+            or column.dated
+            or column.says(*about)
+            or column.holds(r"^(19[5-9]|20[0-4])\d$")
+        )
     ]
 
     def without(some: list[Column]) -> Proposal:
         out = {name, *(column.at for column in (*known, *some))}
-        text = f"All columns but {listed(keys(some))} are compared." if some else "All other columns are compared."
+        text = (
+            f"All columns but {listed(keys(some))} are compared."
+            if some
+            else "Each column of calls is compared."
+        )
         return Proposal({"coordinates": body.keys(at for at in range(body.width) if at not in out)}, text)
 
     choices = [some for some in (doubted, [], *([column] for column in doubted)) if len(some) < len(columns)]
-    return in_doubt(f"{listed(keys(doubted))} may be no locus", *map(without, choices)) if choices[1:] else [without([])]
+    return (
+        in_doubt(f"{listed(keys(doubted))} may be no locus", *map(without, choices))
+        if doubted
+        else [without([])]
+    )
 
 
 def _kind(column: Column) -> str:

@@ -33,13 +33,17 @@ def asides(body: Body, plan: GraphOptions, format: str) -> list[Proposal]:
 def totals(body: Body, content: Graph | Points, plan: GraphOptions) -> list[Proposal]:
     """Below the top: edges to a vertex such as Subtotal, which weigh as much as several others."""
     names = content.names
-    typed = not isinstance(names, range) and names.type == pa.large_string() and len(names) <= _MOST_TYPED_NAMES
+    typed = (
+        not isinstance(names, range) and names.type == pa.large_string() and len(names) <= _MOST_TYPED_NAMES
+    )
     if not (typed and isinstance(content, Graph)) or plan.layout != "edges" or body.table.is_short:
         return []
     named = np.asarray(pc.match_substring_regex(names, rows.HAS_TOTAL, ignore_case=True))
     if not named.any() or plan.unweighted or len(body.top) > content.num_edges:
         return []
-    sums = rows.summing_rows(content.weights[None].astype(np.float64), named[content.sources] | named[content.targets])
+    sums = rows.summing_rows(
+        content.weights[None].astype(np.float64), named[content.sources] | named[content.targets]
+    )
     return rows.passing_over(plan, [], dict.fromkeys(body.lines(sums) if sums else [], rows.TOTALS))
 
 
@@ -60,4 +64,8 @@ def gaps(body: Body, plan: GraphOptions, refusal: InputError) -> list[Proposal]:
     if refusal.line not in lines or len(lines) > min(_MOST_LINES_OFFERED, sum(size for _, size in parts) / 2):
         return []
     text = f"{rows.lines_are(lines)} left out, for lack of a cell."
-    return in_doubt(f"{refusal.cause}, or else", Proposal({"skip_lines": [*plan.skip_lines, *lines]}, text), line=refusal.line)
+    return in_doubt(
+        f"{refusal.cause}, or else",
+        Proposal({"skip_lines": [*plan.skip_lines, *lines]}, text),
+        line=refusal.line,
+    )
