@@ -19,6 +19,7 @@ from tallytree.io.sniff.decision import unclear
 from tallytree.kernels.schulze.marks import Marks
 from tallytree.limits import check_limit
 
+_COUNTED = r"^\d+ ?: "
 _ARROW = "(?:-+|=)>|[→≻]"
 # How each kind of list is known, and what stands between its names.
 _WRITTEN_LISTS = [
@@ -55,6 +56,9 @@ def read_ranking_cells(
     if 0 < 2 * np.count_nonzero(names.matching(ADDRESS_WITHIN)) < named.sum():
         line, _ = cells.first(columns.ballot, cells.texts.matching(ADDRESS_WITHIN) & (uses > 0))
         raise InputError("this ranking holds an e-mail address among the candidates; remove it", line)
+    if names.matching(_COUNTED).any():
+        line, _ = cells.first(columns.ballot, cells.texts.matching(_COUNTED) & (uses > 0))
+        raise InputError("this ranking starts with a count; give the counts a column of their own", line)
     kept = named[codes]
     choices, tiers = (np.cumsum(named) - 1)[codes[kept]], tiers[kept]
     starts = np.searchsorted(rankings_of[kept], np.arange(len(rankings) + 1))

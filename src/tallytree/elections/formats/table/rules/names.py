@@ -81,7 +81,7 @@ def _strays(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposa
         codes = cells.codes_of(cells.within_rows(naming))
         for code in np.flatnonzero(named & (50 * _repeats(cells, columns, plan) >= uses))[:WIDEST_FORM]:
             strays[code] |= _fills_last_places(codes, code, named)
-    written = texts.written.filter(strays)[:WIDEST_FORM].to_pylist()
+    written = texts.written.filter(strays & ~texts.matching(words.WRITE_IN))[:WIDEST_FORM].to_pylist()
     return no_mark_or_not(plan, written, "may be no candidate's name", "a candidate")
 
 
