@@ -33,6 +33,10 @@ def perform(job: Job) -> Result:
 def warm_up(backend: Backend) -> None:
     counting.warm_up(backend)
     # Each file is large enough for its reader's kernels.
-    for head, line in ((b"", b"Ash > Birch\n"), (b"Ash,Birch,Cedar\n", b"1,30,No opinion\n2,1,3\n")):
+    grid = {"columns": ["Ash", "Birch", "Cedar"], "count": "none", "best": "lowest"}
+    for head, line, plan in (
+        (b"", b"Ash > Birch\n", {}),
+        (b"Ash,Birch,Cedar\n", b"1,30,No opinion\n2,1,3\n", grid),
+    ):
         file = io.BytesIO(head + line * (_WARM_UP_BYTES // len(line)))
-        run_election(file, ElectionOptions.parse({"backend": backend})).report()
+        run_election(file, ElectionOptions.parse({**plan, "backend": backend})).report()
