@@ -8,7 +8,20 @@ import tallytree as tt
 
 
 def read(text, **options):
-    return tt.read_ballots(io.BytesIO(text.encode()), **options)
+    return tt.read_ballots(io.BytesIO(text.encode() if isinstance(text, str) else text), **options)
+
+
+def offered(text, **options):
+    """The ballots under each reading that the refusal offers, likeliest first."""
+    with pytest.raises(tt.InputError) as raised:
+        read(text, **options)
+    found = []
+    for reading in raised.value.readings:
+        try:
+            found.append(read(text, **options | reading.options))
+        except tt.InputError:
+            found += offered(text, **options | reading.options)
+    return found
 
 
 def named(ballots):

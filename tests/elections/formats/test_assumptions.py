@@ -1,4 +1,4 @@
-"""What the sniffer assumes of a ballot table is said, and can be overruled."""
+"""A ballot table with several readings is asked about, unless a convention decides."""
 
 import io
 
@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import tallytree as tt
-from tests.elections.formats.ballot_text import named, read
+from tests.elections.formats.ballot_text import named, offered, read
 
 FORM = "Timestamp,Email,Tree [Ash],Tree [Elm]\n" + "".join(
     f"2026-03-01 09:1{minute},{who}@secret.example,{ranks}\n"
@@ -24,43 +24,50 @@ def assumed(ballots):
 @pytest.mark.parametrize(
     ("text", "taken", "other"),
     [
-        ("A,B,Ward\nB,A,Ward\n", "A B Ward", "A B"),
-        ("A,B,Proxy\n1,2,\n2,1,\n", "A B Proxy", "A B"),
+        ("A,B,Ward\nB,A,Ward\n" * 2, "A B", "A B Ward"),
+        ("Proxy,A,B\n,1,2\n,2,1\n", "A B", "Proxy A B"),
         ("Ward,A,B\n1,1,2\n2,2,1\n", "A B", "Ward A B"),
         ("A,B,C,Mood\n" + "1,2,3,2\n3,2,1,3\n" * 4, "A B C", "A B C Mood"),
-        ("Price,Weight,Colour\n1,2,3\n2,3,1\n", "Price Weight Colour", "Price Colour"),
-        ("A,B,Digital ID\n2,3,1\n1,3,2\n", "A B Digital ID", "A B"),
+        ("Price,Colour,Weight\n1,2,3\n2,1,3\n", "Price Colour", "Price Colour Weight"),
         ("V1,A,B\nV2,B,A\n", "A B", "V1 V2 A B"),
     ],
 )
 def test_a_doubtful_column_comes_with_its_other_reading(text, taken, other):
-    ballots = read(text)
-    assert " ".join(ballots.candidates) == taken
-    overruled = read(text, columns=assumed(ballots)["columns"].other)
-    assert " ".join(overruled.candidates) == other
-    assert "columns" not in assumed(overruled)
+    assert list(dict.fromkeys(" ".join(ballots.candidates) for ballots in offered(text))) == [taken, other]
+
+
+@pytest.mark.parametrize("header", ["Price,Weight,Colour", "A,Email,Digital ID"])
+def test_a_word_does_not_outweigh_the_rankings(header):
+    assert read(f"{header}\n1,2,3\n2,3,1\n3,1,2\n").candidates == tuple(header.split(","))
+
+
+def test_a_column_with_no_marks_after_the_candidates_is_one_by_convention():
+    ballots = read(text := "A,B,Proxy\n1,2,\n2,1,\n")
+    assert ballots.candidates == ("A", "B", "Proxy")
+    assert read(text, columns=assumed(ballots)["columns"].other).candidates == ("A", "B")
 
 
 @pytest.mark.parametrize(
-    ("text", "option", "value", "voters", "other", "other_voters"),
+    ("text", "voters"),
     [
-        ("Shares,A,B\n34,1,2\n51,2,1\n", "count", "none", 2, "Shares", 85),
-        ("3,A,B\n2,B,A\n", "count", "1", 5, "none", 2),
-        ("Name,A,B\nV,1,2\nTotal,1,2\n", "skip_lines", [3], 1, ["none"], 2),
-        ("Name,A,B\n,-,-\nV,1,2\nW,2,1\n", "skip_lines", [2], 2, ["none"], 3),
-        ("1st,2nd,Count\nA,B,2\nB,A,2\nA,,3\n,,7\n", "skip_lines", [5], 7, ["none"], 14),
-        ("Tree,X,Y,Z\nA,1,2,2\nB,2,1,1\n", "layout", "rank_per_candidate", 2, "row_per_candidate", 3),
-        (FORM, "repeats", "all", 3, "last", 2),
+        ("Shares,A,B\n34,1,2\n51,2,1\n", [85, 2]),
+        ("3,A,B\n2,B,A\n", [5, 2]),
+        ("Name,A,B\nV,1,2\nTotal,1,2\n", [1, 2]),
+        ("Name,A,B\n,-,-\nV,1,2\nW,2,1\n", [2, 3]),
+        ("Name,A,B\n(text),(rank),(rank)\nV,1,2\nW,2,1\n", [2, 3]),
+        ("1st,2nd,Count\nA,B,2\nB,A,2\nA,,3\n,,7\n", [7, 14]),
+        ("Tree,X,Y,Z\nA,1,2,2\nB,2,1,1\n", [3, 2]),
+        (FORM, [2, 2, 3]),
+        ("1: A > B\n2: B > A\n3: A > B\n4: B\n", [4, 10]),
+        ("StartDate,Status,Q1_1,Q1_2\nStart Date,Type,Q - A,Q - B\n,Survey Preview,2,1\n,IP,1,2\n", [1, 2]),
     ],
 )
-def test_an_assumption_about_the_voters_can_be_overruled(text, option, value, voters, other, other_voters):
-    ballots, overruled = read(text), read(text, **{option: other})
-    assert (assumed(ballots)[option].value, ballots.num_voters) == (value, voters)
-    assert (option in assumed(overruled), overruled.num_voters) == (False, other_voters)
+def test_a_doubt_about_the_voters_is_asked(text, voters):
+    assert [ballots.num_voters for ballots in offered(text)] == voters
 
 
 def test_strict_refuses_an_assumption_and_names_its_choices():
-    with pytest.raises(tt.InputError, match="1 was taken as the best mark") as refusal:
+    with pytest.raises(tt.InputError, match="1 is the first choice") as refusal:
         read("Ash,Elm\n1,2\n", strict=True)
     assert (refusal.value.option, refusal.value.choices) == ("best", ("lowest", "highest"))
     assert named(read("Ash,Elm\n1,2\n", strict=True, best="highest")) == [ELM_FIRST]
@@ -103,14 +110,60 @@ def test_marks_and_no_mark_read_any_language():
     assert named(ballots) == [(1, [["Esche"], ["Ulme"]]), (1, [["Ulme"]])]
 
 
-@pytest.mark.parametrize(
-    ("last", "option", "ballot"),
-    [("Total,45000,45000", "skip_lines", ELM_FIRST), ("v,0,1", "no_mark", (1, [["Elm"]]))],
-)
-def test_what_only_the_last_of_many_rows_shows_is_said_too(last, option, ballot):
-    ballots = read("Voter,Ash,Elm\n" + ",1,2\n,2,1\n" * 15_000 + last)
-    assert option in assumed(ballots)
+@pytest.mark.parametrize(("last", "ballot"), [("Total,45000,45000", ELM_FIRST), ("v,0,1", (1, [["Elm"]]))])
+def test_what_only_the_last_of_many_rows_shows_is_asked_too(last, ballot):
+    ballots = offered("Voter,Ash,Elm\n" + ",1,2\n,2,1\n" * 15_000 + last, best="lowest")[0]
     assert named(ballots)[-1] == ballot
+
+
+def test_ballots_that_are_all_undervotes_are_no_totals():
+    blank, rows = "undervote,undervote,3\n", "Ash,Elm,1\nElm,Ash,2\n" * 2500
+    ballots = read("1st,2nd,Count\n" + rows + blank + "Ash,Elm,3\n" + blank + rows)
+    assert ballots.num_voters == 15_009
+
+
+def test_every_contest_is_listed_in_the_order_of_the_file():
+    contests = ["Chair", *(f"Seat {number}" for number in range(1500, 0, -1))]
+    text = (
+        "Contest,1st,2nd\n" + "Chair,Ash,Elm\n" * 100_000 + "".join(f"{name},Oak,Fir\n" for name in contests)
+    )
+    with pytest.raises(tt.InputError) as refusal:
+        read(text)
+    assert list(refusal.value.choices) == contests
+    assert refusal.value.readings[1].options == {"question": "Seat 1500"}
+    assert read(text, question="Seat 7").candidates == ("Oak", "Fir")
+
+
+def test_less_may_be_more_in_some_columns():
+    text = "Model,accuracy,latency,cost\nAsh,0.9,120,3\nElm,0.8,99,2\nOak,0.7,80,1\n"
+    lower, higher = (tt.schulze(ballots).winners for ballots in offered(text, best="highest"))
+    assert (lower, higher) == (["Oak"], ["Ash"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Name,1st,2nd\nSecret A,"Ash,Elm\nSecret B,Elm,Ash\nSecret C,Ash",Elm\n',
+        'Name,1st,2nd,3rd\nSecret A,"Ash,Elm\nSecret B,Elm",Ash\nSecret C,Ash,Elm\n',
+        "Name,1st,2nd,3rd\n" + "".join(f"Secret {n},Ash,Elm,Oak\n" for n in "ABCD") + "Doe, Secret,Ash,Elm\n",
+        "Film,Secret A,Secret B,Secret C\nAsh,7,9,8\nElm,5,6,9\n",
+        "Entry,secret@a.example,secret@b.example\nAsh,1,x\nElm,2,1\n",
+        "Wer,A,B,C\nSecret A,7,9,8\nSecret B,5,6,9\n",
+        "Secret A,Ash,Elm\nSecret B,Elm,Ash\n",
+        "Wer,Baum,Platz\nSecret A,Ash,1\nSecret B,Elm,1\nSecret A,Elm,2\nSecret B,Ash,2\n",
+        "Who,Ranking\nv,Ash;Elm;Oak;\nw,secret@a.example;Elm;Ash;\n",
+    ],
+)
+def test_no_voter_is_in_a_refusal_or_its_readings(text):
+    with pytest.raises(tt.InputError) as refusal:
+        read(text)
+    assert "secret" not in repr(vars(refusal.value)).lower()
+
+
+def test_judges_are_named_by_position():
+    ballots = read("Film,Secret A,Secret B\nAsh,1,3\nElm,2,1\nOak,3,2\n")
+    assert ballots.reading.plan["columns"] == ["2", "3"]
+    assert "Secret" not in str(ballots.reading)
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
@@ -126,7 +179,6 @@ def test_a_frame_goes_through_the_same_plan_as_a_file(frame):
     "text",
     [
         "Number of voters,14,2\n1st,Ash,Elm\n2nd,Elm,Ash\n",
-        ",14,2\n1st,Ash,Elm\n2nd,Elm,Ash\n",
         "Place,Group A,Group B\n1st,Ash,Elm\n2nd,Elm,Ash\nVoters,14,2\n",
         "Number of voters,14,2\nAsh,1,2\nElm,2,1\n",
     ],
@@ -144,6 +196,15 @@ def test_a_preference_schedule_counts_the_voters_of_each_column(text):
         'Voter,Ranking\nv,"Ash\nElm"\nw,"Elm\nAsh"\n',
         'Voter,Ranking\nv,"1: Ash\n2: Elm"\nw,"1: Elm\n2: Ash"\n',
         'Voter,Ranking\nv,"1. Ash, 2. Elm"\nw,"1. Elm, 2. Ash"\n',
+    ],
+)
+def test_other_ways_to_write_an_order(text):
+    assert named(read(text)) == [ASH_FIRST, ELM_FIRST]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
         "Voter,Ranking\nv,Ash / Elm\nw,Elm / Ash\n",
         "Rank from 1 (worst) to 2 (best) [Ash],Rank from 1 (worst) to 2 (best) [Elm]\n2,1\n1,2\n",
         "Rank from 1 (worst) to 2 (best) [1],Rank from 1 (worst) to 2 (best) [2]\nElm,Ash\nAsh,Elm\n",
@@ -153,27 +214,27 @@ def test_a_preference_schedule_counts_the_voters_of_each_column(text):
         "model_a,model_b,winner_model_a,winner_model_b\n" + "Ash,Elm,1,0\nElm,Ash,1,0\n" * 2,
     ],
 )
-def test_other_ways_to_write_an_order(text):
-    assert named(read(text))[:2] == [ASH_FIRST, ELM_FIRST]
+def test_the_likeliest_reading_comes_first(text):
+    assert named(offered(text)[0])[:2] == [ASH_FIRST, ELM_FIRST]
 
 
 def test_capitals_in_several_orders_are_rankings():
-    assert named(read("Order,Count\nBA,14\nAB,20\n")) == [(14, [["B"], ["A"]]), (20, [["A"], ["B"]])]
+    assert named(offered("Order,Count\nBA,14\nAB,20\n")[0]) == [(14, [["B"], ["A"]]), (20, [["A"], ["B"]])]
 
 
-def test_a_column_that_sums_up_the_judges_is_no_judge():
+def test_a_column_that_sums_up_the_judges_is_asked_about():
     rows = "".join(
         f"{name},{a},{b},{c},{a + b + c}\n" for name, a, b, c in zip("WXYZ", *[(7, 9, 5, 6)] * 3, strict=True)
     )
-    ballots = read("Film,Ute,Jan,Kai,Gesamt\n" + rows, layout="row_per_candidate", best="highest")
-    assert assumed(ballots)["columns"].value == ["Ute", "Jan", "Kai"]
+    readings = offered("Film,Ute,Jan,Kai,Gesamt\n" + rows, layout="row_per_candidate", best="highest")
+    assert [ballots.num_voters for ballots in readings] == [3, 4]
 
 
 def test_columns_that_change_far_down_a_long_table():
-    text = "Ash,Elm,Proxies,Anything to add\n" + "10,20,1,\n" * 15_000 + "20,10,50,Thanks all\n"
-    assert "Anything to add" not in read(text).candidates
-    places = "1st,2nd,3rd,Proxies\n" + "Ash,Elm,Oak,1\n" * 15_000 + "Ash,keine,keine,50\n" * 9
-    assert assumed(read(places)).keys() == {"count", "no_mark"}
+    text = "Ash,Elm,Oak,Anything to add\n" + "1,2,,\n" * 15_000 + "2,3,1,Thanks all\n"
+    assert read(text).candidates == ("Ash", "Elm", "Oak")
+    places = "1st,2nd,3rd\n" + "Ash,Elm,Oak\n" * 15_000 + "Ash,keine,keine\n" * 9
+    assert [len(ballots.candidates) for ballots in offered(places)] == [3, 4]
 
 
 def test_a_form_that_calls_everyone_anonymous_has_no_repeats():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import tallytree as tt
-from tests.elections.formats.ballot_text import named, read, refusal
+from tests.elections.formats.ballot_text import named, offered, read, refusal
 
 LONG = "Secret1,Ash,1\nSecret2,Elm,1\nSecret1,Elm,2\nSecret2,Oak,2\nSecret2,Ash,3\nSecret1,Oak,3\n"
 CELLS = "1,Ash;Elm;Oak;\n2,Elm;Oak;Ash;\n"
@@ -18,14 +18,11 @@ TWO_RANKINGS = "Chair,Clerk\nX;Y;,Ash;Elm;Oak;\nY;X;,Elm;Oak;Ash;\n"
     ("text", "options"),
     [
         ("voter,candidate,rank\n" + LONG, {}),
-        ("Benchmark,Model,Score\n" + SCORES, {}),
-        ("VoterID,Choice,Position\n" + LONG.replace(",1", ",0").replace(",2", ",1").replace(",3", ",2"), {}),
         ("voter,candidate,rank\n" + LONG + "Secret1,Ash,4\nSecret2,undervote,4\n", {}),
         (
             "contest,voter,candidate,rank\nClerk,x,Fir,1\n" + LONG.replace("Secret", "Chair,"),
             {"question": "chair"},
         ),
-        ("Wer,Baum,Platz\n" + LONG, {"layout": "row_per_mark", "best": "lowest"}),
         (SCORES, {"layout": "row_per_mark", "columns": ["1", "2", "3"], "best": "highest"}),
         ("ID,Trees\n" + CELLS, {}),
         ("ID,Trees\n" + CELLS.replace("\n", "\n\n"), {}),
@@ -34,30 +31,27 @@ TWO_RANKINGS = "Chair,Clerk\nX;Y;,Ash;Elm;Oak;\nY;X;,Elm;Oak;Ash;\n"
         ("User,Tree,Rank\n" + LONG, {}),
         ("voter,candidate,value\n" + LONG, {}),
         ("voter,candidate,rank\n" + LONG + "Total,,12\n", {}),
-        ("Wer,Baum,Platz\n" + LONG, {}),
-        ("Wer,Baum,Platz\n" + LONG, {"columns": ["Wer", "Baum", "Platz"]}),
-        (LONG, {}),
         (
             "voter,candidate,grade\n" + LONG.replace(",1", ",A").replace(",2", ",B").replace(",3", ",C"),
             {"marks": ["A", "B", "C"]},
         ),
-        ("ID,Trees\n1,Ash Elm Oak\n2,Elm Oak Ash\n", {}),
         ("ID,Trees\n1,Ash Elm Oak\n2,Elm Oak Ash\n", {"layout": "ranking_per_cell", "separator": "space"}),
         ("Tree,Judge A,Judge B\nAsh,1,3\nElm,2,1\nOak,3,2\n", {}),
-        ("No,Model,easy,hard,Average\n1,Ash,0.9,0.1,0.5\n2,Elm,0.5,0.9,0.7\n3,Oak,0.3,0.5,0.4\n", {}),
+        (
+            "No,Model,easy,hard,Average\n1,Ash,0.9,0.1,0.5\n2,Elm,0.5,0.9,0.7\n3,Oak,0.3,0.5,0.4\n",
+            {"best": "highest"},
+        ),
         (
             "Wald,x,y\nAsh,good,poor\nElm,fair,good\nOak,poor,fair\n",
             {"layout": "row_per_candidate", "marks": ["good", "fair", "poor"]},
         ),
         ("Place,x,y\n3rd,Oak,Ash\n1st,Ash,Elm\n2nd,Elm,Oak\n", {}),
-        ("x,y\nAsh,Elm\nElm,Oak\nOak,Ash\n", {"layout": "row_per_place"}),
         ("dataset,model,accuracy\n" + SCORES, {"best": "highest"}),
         ("ID,Question\n" + CELLS, {}),
         ("Ranking\nAsh;Elm;Oak;\nElm;Oak;Ash;\n", {}),
         ('Name;Trees\nSecret1;"Ash;Elm;Oak"\nSecret2;"Elm;Oak;Ash"\n', {}),
         ('voter,ranking\nSecret1,"Ash, Elm, Oak"\nSecret2,"Elm, Oak, Ash"\n', {}),
         ("voter,ranking\nSecret1,Ash > Elm > Oak\nSecret2,Elm > Oak > Ash\n", {}),
-        (TWO_RANKINGS, {"question": "clerk"}),
         (TWO_RANKINGS, {"columns": ["Clerk"]}),
     ],
 )
@@ -65,6 +59,27 @@ def test_ways_to_save_one_election(text, options):
     ballots = read(text, **options)
     assert named(ballots) == [(1, [["Ash"], ["Elm"], ["Oak"]]), (1, [["Elm"], ["Oak"], ["Ash"]])]
     assert "Secret" not in f"{ballots.reading} {ballots.warnings}"
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Benchmark,Model,Score\n" + SCORES, {}),
+        ("VoterID,Choice,Position\n" + LONG.replace(",1", ",0").replace(",2", ",1").replace(",3", ",2"), {}),
+        ("Wer,Baum,Platz\n" + LONG, {"layout": "row_per_mark", "best": "lowest"}),
+        ("Wer,Baum,Platz\n" + LONG, {}),
+        ("Wer,Baum,Platz\n" + LONG, {"columns": ["Wer", "Baum", "Platz"]}),
+        (LONG, {}),
+        ("ID,Trees\n1,Ash Elm Oak\n2,Elm Oak Ash\n", {}),
+        ("x,y\nAsh,Elm\nElm,Oak\nOak,Ash\n", {"layout": "row_per_place"}),
+        (TWO_RANKINGS, {"question": "clerk"}),
+    ],
+)
+def test_ways_to_save_one_election_that_are_asked_about(text, options):
+    assert named(offered(text, **options)[0]) == [
+        (1, [["Ash"], ["Elm"], ["Oak"]]),
+        (1, [["Elm"], ["Oak"], ["Ash"]]),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -93,6 +108,16 @@ def test_ways_to_save_battles(text, options):
 
 def test_battles_of_a_winner_and_a_loser_in_any_order():
     assert named(read("date,loser,winner\n2026-01-01,Elm,Ash\n")) == [(1, [["Ash"], ["Elm"]])]
+
+
+def test_a_match_s_statistics_are_no_questions():
+    text = "winner_name,loser_name,w_1stWon,w_2ndWon,l_1stWon,l_2ndWon\nAsh,Elm,41,9,39,6\n"
+    assert named(read(text)) == [(1, [["Ash"], ["Elm"]])]
+
+
+def test_flags_beside_a_long_table_are_no_candidates():
+    rows = "".join(f"{line},{at % 2},{1 - at % 2}\n" for at, line in enumerate(LONG.splitlines()))
+    assert read("judge,wine,rank,red,white\n" + rows).candidates == ("Ash", "Elm", "Oak")
 
 
 def test_unknown_codes_for_the_winner_are_offered_as_marks():
@@ -141,12 +166,12 @@ def test_ways_to_save_one_matrix(text):
     ("text", "layout", "line", "option"),
     [
         ("voter,candidate,rank\n" + SCORES, None, None, "best"),
-        ("voter,candidate,score\n" + LONG + "Secret1,Ash,5\n", None, 2, None),
+        ("voter,candidate,rank\n" + LONG + LONG, None, 8, None),
         ("voter,candidate,rank\n" + LONG + ",Ash,5\n", None, 8, None),
         ("voter,candidate,rank\n" + LONG + "Secret3,Ash,Secret\n", None, 8, None),
         ("judge,task,model,score\nSecret1,a,A,1\nSecret1,b,A,2\nSecret2,a,A,1\n", None, None, "columns"),
         ("voter,rank\nSecret,1\nSecret,2\n", None, None, "columns"),
-        (TWO_RANKINGS, None, None, "question"),
+        (TWO_RANKINGS + TWO_RANKINGS[12:] * 3, None, None, "question"),
         ("ID,Trees\n" + CELLS + "3,Ash;Elm;Ash;\n", None, 4, None),
         (",A,B\nA,0,3\nC,2,0\n", "pairwise", 3, None),
         (",A,B\nA,0,3\nA,2,0\n", "pairwise", 3, None),

@@ -125,14 +125,35 @@ def test_a_table_is_read_and_its_plan_reads_it_again(layout):
         assert "77" not in str(ballots.reading.examples), text
 
 
+def outcomes(text, options, rounds=2):
+    """The ballots of the file or, if it is refused, those of every reading that is offered."""
+    try:
+        return [tt.read_ballots(io.BytesIO(text), **options)]
+    except tt.InputError as refusal:
+        readings = refusal.readings
+    assert rounds, text
+    assert 0 < len(readings) <= 6, text
+    return [ballots for each in readings for ballots in outcomes(text, options | each.options, rounds - 1)]
+
+
 @LAYOUTS
-def test_other_names_change_only_the_names_or_add_an_assumption(layout):
+def test_other_names_change_only_the_names_or_ask_and_every_reading_can_be_followed(layout):
     for seed in SEEDS:
-        plain = tt.read_ballots(io.BytesIO(election(seed, layout, PLAIN)[0])).reading
         text, orders = election(seed, layout, AWKWARD)
-        ballots = tt.read_ballots(io.BytesIO(text))
-        before = {assumed.option for assumed in plain.assumptions}
-        added = [assumed for assumed in ballots.reading.assumptions if assumed.option not in before]
-        assert orders_of(ballots) == orders or added, text
-        again = tt.read_ballots(io.BytesIO(text), **ballots.reading.plan, strict=True)
-        assert orders_of(again) == orders_of(ballots), text
+        found = outcomes(text, {})
+        assert orders in map(orders_of, found), text
+        for ballots in found:
+            again = tt.read_ballots(io.BytesIO(text), **ballots.reading.plan, strict=True)
+            assert orders_of(again) == orders_of(ballots), text
+
+
+@pytest.mark.parametrize("layout", [*BY_ROW, long_rows])
+def test_shuffling_the_rows_of_a_long_table_changes_nothing(layout):
+    chance = random.Random(1)
+    # The last candidate is on few ballots, which stand at the end until they are shuffled.
+    orders = [chance.sample(PLAIN[:-1], chance.randint(1, 5)) for _ in range(3000)] + [PLAIN[::-1]] * 3
+    header, *rows = layout(PLAIN, orders)
+    for _ in range(3):
+        csv.writer(text := io.StringIO()).writerows([header, *rows])
+        assert sorted(orders_of(tt.read_ballots(io.BytesIO(text.getvalue().encode())))) == sorted(orders)
+        chance.shuffle(rows)

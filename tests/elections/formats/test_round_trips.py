@@ -110,7 +110,7 @@ def as_long_rows(ballots):
         for voter, (count, tiers) in enumerate(ballots)
         for name, rank in zip(NAMES, ranks_of(tiers), strict=True)
     ]
-    return as_csv([["voter", "candidate", "rank", "weight"], *rows])
+    return as_csv([["voter", "candidate", "rank", "count"], *rows])
 
 
 def as_ranking_cells(ballots):
@@ -153,7 +153,10 @@ elections = st.lists(st.tuples(st.integers(1, 2**55), rankings), min_size=1, max
 def test_an_election_reads_back_equal(write, format, ballots):
     ballots = within_reach(write, ballots)
     names = PLAIN_NAMES if write in (as_cvotes, as_ranking_cells) else NAMES
-    found = read(write(ballots), layout="candidate_per_rank" if write is as_place_columns else None)
+    layouts = {as_place_columns: "candidate_per_rank", as_long_rows: "row_per_mark"}
+    found = read(
+        write(ballots), layout=layouts.get(write), best="lowest" if write is as_rank_columns else None
+    )
     assert found.reading.format == format
     assert named(found) == [(n, [sorted(names[at] for at in tier) for tier in tiers]) for n, tiers in ballots]
 

@@ -1,15 +1,11 @@
 import contextlib
-import io
 import random
 
 import numpy as np
 import pytest
 
 import tallytree as tt
-
-
-def read(text, **options):
-    return tt.read_ballots(io.BytesIO(text.encode() if isinstance(text, str) else text), **options)
+from tests.elections.formats.ballot_text import offered, read
 
 
 def orders(ballots):
@@ -39,10 +35,7 @@ def beside(text, *cells):
         RANKS.replace(",", "\t").replace("\n", "\r"),
         RANKS.replace(",", " , "),
         RANKS.replace("1", "1st choice").replace("2", "2nd").replace("3", "Third"),
-        RANKS.replace("3", "7.0"),
         RANKS.replace(",\n", ",undervote\n"),
-        RANKS.replace(",\n", ",0\n"),
-        "Ash,Élm,Oak\n0,1,2\n1,0,\n2,1,0\n",
         "Trees, ranked\nExported,2024\n\n" + RANKS,
         "# " + RANKS,
         beside(RANKS, "Voter ID", 2, 1, 3),
@@ -51,10 +44,7 @@ def beside(text, *cells):
         beside(RANKS, "Wer", "x", "y", "z"),
         beside(RANKS.replace("Ash,Élm,Oak", "Tree [Ash],Tree [Élm],Tree [Oak]"), "Age", 2, 3, 1),
         'Q1_1,Q1_2,Q1_3\nTree - Ash,Tree - Élm,Tree - Oak\n"{""ImportId"":""QID1""}",,\n' + RANKS[12:],
-        RANKS.replace("1", "1er choix").replace("2", "2ª opción").replace("3", "第3希望"),
         RANKS.replace(",\n", ",-99\n"),
-        beside(RANKS, "Voter", "x", "y", "z") + "\nCounted by the clerk\n1 = best\n",
-        "1er choix,2e choix,3ème choix\n" + PLACES + ",,\nCounted by the clerk,,\n",
         beside("1st,2nd,3rd\n" + PLACES, "First and last name", "x", "y", "z"),
         PLACES,
         "# Trees\nAsh, Élm, Oak\nÉlm, Ash\n\nOak, Élm, Ash",
@@ -65,13 +55,28 @@ def beside(text, *cells):
         "Rank 1,Rank 2,Rank 3\n" + PLACES.replace(",\n", ",Oak|Ash\n"),
         beside("1,2,3\n" + PLACES, "", 0, 1, 2),
         "Third,Second,First\nOak,Élm,Ash\n,Ash,Élm\nAsh,Élm,Oak\n",
-        "Scelta 3,Scelta 2,Scelta 1\nOak,Élm,Ash\n,Ash,Élm\nAsh,Élm,Oak\n",
         beside("1st,2nd,3rd\n" + PLACES, "Name", "Oak", "Ash", "Élm"),
         beside(PLACES, "a@example.org", "b@example.org", "c@example.org"),
     ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(text):
     assert orders(read(text)) == ["Ash>Élm>Oak", "Élm>Ash", "Oak>Élm>Ash"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        RANKS.replace("3", "7.0"),
+        RANKS.replace(",\n", ",0\n"),
+        "Ash,Élm,Oak\n0,1,2\n1,0,\n2,1,0\n",
+        beside(RANKS, "Voter", "x", "y", "z") + "\nCounted by the clerk\n1 = best\n",
+        "1er choix,2e choix,3ème choix\n" + PLACES + ",,\nCounted by the clerk,,\n",
+        "Scelta 3,Scelta 2,Scelta 1\nOak,Élm,Ash\n,Ash,Élm\nAsh,Élm,Oak\n",
+        RANKS.replace("1", "1er choix").replace("2", "2ª opción").replace("3", "第3希望"),
+    ],
+)
+def test_a_table_that_is_asked_about_can_be_read_the_same(text):
+    assert ["Ash>Élm>Oak", "Élm>Ash", "Oak>Élm>Ash"] in map(orders, offered(text))
 
 
 TWO_GRIDS = "Chair [A],Chair [B],Clerk [C],Clerk [D]\n1,2,2,1\n"
@@ -94,9 +99,9 @@ TWO_CONTESTS = "Contest,Rank 1,Rank 2\nChair,A,B\nClerk,D,C\n"
     [
         ("A,B,C\n5,0,5\n", {"best": "highest"}, ["A=C>B"]),
         ("A;B\n1,5;2,25\n", {"best": "highest"}, ["B>A"]),
-        ("A,B,C,D\n1,1,0,0\n", {"best": "lowest"}, ["A=B"]),
-        ("A,B,C\n0,1,1\n", {"best": "lowest"}, ["A>B=C"]),
-        ("A,B,count\n1,2,2\n2,1,1\n", {}, ["A>B", "A>B", "B>A"]),
+        ("A,B,C,D\n1,1,0,0\n", {"best": "lowest", "no_mark": "0"}, ["A=B"]),
+        ("A,B,C\n0,1,1\n", {"best": "lowest", "no_mark": ""}, ["A>B=C"]),
+        ("A,B,count\n1,2,2\n2,1,1\n1,2,1\n", {}, ["A>B", "A>B", "B>A", "A>B"]),
         ("1st,2nd,Votes\nA,B,2\n,,1\n", {}, ["A>B", "A>B", ""]),
         ("2,A,B\n1,B,A\n", {"count": "1"}, ["A>B", "A>B", "B>A"]),
         ("2,3,1\n", {"layout": "rank_per_candidate"}, ["3>1>2"]),
@@ -121,7 +126,6 @@ TWO_CONTESTS = "Contest,Rank 1,Rank 2\nChair,A,B\nClerk,D,C\n"
         ("Q [A],Q [B]\n2. sija,1. sija\n", {"layout": "rank_per_candidate"}, ["B>A"]),
         ("Voter,2025,2026\nx,2,1\n", {}, ["2026>2025"]),
         ("ID,Q [A],Q [B]\n1,,\n", {}, [""]),
-        ("1st,2nd\nA,B\n\nB,A\n\nJo Ash,\n", {}, ["A>B", "B>A", "Jo Ash"]),
         (QUALTRICS, {"question": "fruit"}, ["Pear>Fig"]),
         (QUALTRICS, {"question": "Trees"}, ["Ash>Elm - wych"]),
         (TWO_GRIDS, {"question": "clerk"}, ["D>C"]),
@@ -133,18 +137,6 @@ TWO_CONTESTS = "Contest,Rank 1,Rank 2\nChair,A,B\nClerk,D,C\n"
 )
 def test_ballots(text, options, expected):
     assert orders(read(text, **options)) == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "sign"),
-    [
-        ("StartDate,Status,Q1_1,Q1_2\nStart Date,Type,Q - A,Q - B\n,Survey Preview,2,1\n", "previews"),
-        ("1: A > B\n2: B > A\n3: A > B\n4: B\n", "number the ballots"),
-    ],
-)
-def test_what_few_ballots_leave_in_doubt_is_pointed_out(text, sign):
-    [warning] = read(text).warnings
-    assert sign in warning
 
 
 @pytest.mark.parametrize(
@@ -180,20 +172,20 @@ def test_no_opinion_is_not_unranked():
         (TWO_LISTS, None, "question"),
         (GRID_AND_LIST, None, "question"),
         (TWO_CONTESTS, None, "question"),
-        ("A,B,C\nx,,\n,x,\n", None, "marks"),
-        ("A,B,C\nGood,Bad,Good\nBad,Good,Fair\n", None, "marks"),
+        ("Q [A],Q [B],Q [C]\nx,,\n,x,\n", None, "layout"),
+        ("Q [A],Q [B],Q [C]\nGood,Bad,Good\nBad,Good,Fair\n", None, "marks"),
         ("1st,count\nA,1.000\nB,12\n", 2, "decimal"),
-        ("ID,Trees\n1,A;B\n2,A;B;C\n", 2, "layout"),
+        ("ID,Trees\n1,A;B\n2,A;B;C\n", None, "layout"),
         ("A,B\n", 1, "header"),
         ("A, B\n\nB, A, B\n", 3, "no_mark"),
         ("A,B\n1,2\n2,1\nSecret,1\n", 4, None),
         ("A,B\n1,2\n#N/A,1\n", 3, None),
-        ("A,B\n1,2\n1,2,3\n", 3, "skip_lines"),
+        ("A,B\n1,2\n1,2,3\n", 3, None),
         ("1st,count\nA,1\nB,1.5\n", 3, "count"),
         ("Timestamp,Vote [A],Vote [B]\n", None, None),
         ("A,B,C,D\n" + "1,2,2,1\n2,1,2,1\n" * 2, None, "columns"),
         ("ID,Rank the trees\n1,\n", None, "columns"),
-        ("Wer,A,B\nSecret1,,\nSecret2,,\n", None, "columns"),
+        ("Wer,A,B\nSecret1,,\nSecret2,,\n", 1, "header"),
         ("Secret1 - A > B\nSecret2 - B > A\nSecret3 - A > B\n", 1, None),
         ("A > B (Secret1)\nB > A (Secret2)\nA > B (Secret3)\n", 1, None),
         ("Secret1\tA > B\nB > A\n", 1, None),
@@ -249,9 +241,8 @@ def test_a_damaged_table_gives_ballots_or_a_refusal():
         "A,B,C,Floor\n" + "1,1,2,1\n2,1,3,2\n3,2,1,1\n1,3,2,2\n" * 2,
     ],
 )
-def test_a_column_that_stands_apart_from_the_rankings_is_pointed_out(text):
-    [assumed] = read(text, best="lowest").reading.assumptions
-    assert (assumed.option, assumed.other) == ("columns", ["A", "B", "C"])
+def test_a_column_that_stands_apart_from_the_rankings_is_asked_about(text):
+    assert offered(text, best="lowest")[0].candidates == ("A", "B", "C")
 
 
 @pytest.mark.parametrize(
@@ -266,11 +257,7 @@ def test_ordinary_ties_need_no_assumption(rows):
 def test_ranks_from_most_to_least_preferred_need_marks_only_for_unknown_words(header):
     text = f"{header}\nMost preferred,2,Least preferred\n2,Least preferred,Most preferred\n"
     assert orders(read(text)) == ["A>B>C", "C>A>B"]
-    with pytest.raises(tt.InputError) as refusal:
-        read(text := text.replace("2", "Neutral"))
-    marks = ["Most preferred", "Neutral", "Least preferred"]
-    assert (refusal.value.option, sorted(refusal.value.choices)) == ("marks", sorted(marks))
-    assert orders(read(text, marks=marks)) == ["A>B>C", "C>A>B"]
+    assert ["A>B>C", "C>A>B"] in map(orders, offered(text.replace("2", "Neutral")))
 
 
 @pytest.mark.parametrize(

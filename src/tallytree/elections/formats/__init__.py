@@ -16,7 +16,7 @@ REGISTRY: Registry[Ballots | Pairwise, BallotOptions] = Registry(__name__)
 
 _FOR_ANY_FORMAT = {"format", "filename", "encoding", "strict"}
 _FOR_OTHER_FORMATS = {
-    "lines": {"header"},
+    "lines": {"header", "count"},
     "npy": {"layout"},
     "clear-ballot": {"delimiter", "comment", "skip_lines", "sheet", "question"},
 }

@@ -24,6 +24,7 @@ from tallytree.errors import InputError, quoted
 from tallytree.io.json_document import looks_like_json
 from tallytree.io.pieces import lines_of
 from tallytree.io.registry import Format, Match
+from tallytree.io.sniff.decision import Proposal, in_doubt, question
 from tallytree.io.source import Source
 from tallytree.kernels.text.ballot_lines import Notation
 
@@ -140,12 +141,15 @@ def read(source: Source, options: BallotOptions) -> Ballots:
         _check_first_line(first, uses, options)
     _refuse_voters(first_lines, uses, num_lines)
     _check_names(first_lines, uses, num_lines)
-    if (
-        _FEWEST_TO_JUDGE < num_lines == marks.counts[-1]
-        and (marks.counts == np.arange(1, num_lines + 1)).all()
-    ):
-        source.findings.warnings.append(
-            "the counts run 1, 2, 3 and so on; if they only number the ballots, remove them"
+    if options.count == "none":
+        marks = marks._replace(counts=np.ones_like(marks.counts))
+    elif not options.count and num_lines > _FEWEST_TO_JUDGE and (np.diff(marks.counts, prepend=0) == 1).all():
+        numbered = Proposal({"count": "none"}, "The numbers count the lines, and each line is one voter's.")
+        counted = Proposal({"count": "1"}, "The numbers count the voters.")
+        raise question(
+            in_doubt(
+                "the counts run 1, 2, 3 and so on, so they may only number the ballots", numbered, counted
+            )
         )
     return candidates.ballots(marks)
 

@@ -27,7 +27,8 @@ class Signs:
 
     evident: Judge
     is_value: Callable[[str], bool] = is_number
-    square: bool = False  # then a header may lack its corner, and the first row's words are on no other
+    square: bool = False  # the header may be narrower than the rows, and their words need not recur
+    is_title: Callable[[Row], bool] = lambda _: False  # of a lone cell above wider rows
 
 
 def header_of(table: Table, plan: FileOptions, signs: Signs) -> list[Proposal]:
@@ -65,11 +66,16 @@ def header_of(table: Table, plan: FileOptions, signs: Signs) -> list[Proposal]:
     if comment and len(comment.cells) == len(row.cells) > 1 and _heads(comment, table, signs):
         return [_headed_by(comment)]
     is_data = top.verdict(first) is False or any(map(is_number, row.cells)) or signs.square
-    proposals = [_without_header(rows[:first], plan), _without_header([], plan)]
+    proposals = [_without_header(rows[:first], plan)]
+    proposals += [] if all(map(signs.is_title, rows[:first])) else [_without_header([], plan)]
     if not is_data or top.may_head_its_own_words(first):
         doubt = "this row may be a header or data, as its words are on no other"
         return in_doubt(doubt, _headed_by(row), *proposals, line=row.line)
-    return in_doubt("this row may be a title or data", *proposals, line=rows[0].line) if first else proposals
+    return (
+        in_doubt("this row may be a title or data", *proposals, line=rows[0].line)
+        if proposals[1:]
+        else proposals
+    )
 
 
 def _headed_by(row: Row) -> Proposal:

@@ -45,6 +45,7 @@ VOTER = (
     r"(voter|judge|juror|rater|reviewer|respondent|user|member|membership|student|participant|annotator)"
     r"( ?(id|name|no|nr|num|number|#|code|key|token))?|(.* )?e ?mail( address)?"
 )
+NUMBERED_VOTER = rf"({VOTER}) (\d+|\w)"
 NAME = (
     r"((what is|what s|enter|please enter) )?your .*name|((first|last|full|user|nick|display|sur) ?)?name|who"
 )
@@ -119,7 +120,7 @@ def says(header: str, *patterns: str) -> bool:
 def is_impersonal(header: str) -> bool:
     """Whether a header is known to be nobody's name."""
     known = VOTER, NAME, IDENTIFIER, TRAIT, COUNT, AMOUNT, SUMMARY, SIZE, CANDIDATE, CHOICE, RANK, SCORE
-    return says(header, *known, rf"({VOTER}) (\d+|\w)")
+    return says(header, *known, NUMBERED_VOTER)
 
 
 def is_cost(header: str) -> bool:

@@ -20,7 +20,6 @@ from tallytree.io.sniff.columns import ADDRESS
 from tallytree.io.sniff.decision import Proposal
 from tallytree.io.sniff.rows import ROUNDING_OF_A_MEAN, has_total
 
-_NUMBERED_VOTER = rf"({words.VOTER}) (\d+|\w)"
 _EITHER_WAY = "the rows may be the voters, or the columns"
 
 
@@ -77,7 +76,8 @@ def fits_candidates(sample: Sample) -> list[Proposal]:
     if (label := _label(sample)) is None or sample.num_rows < 2:
         return []
     columns, doubted = _judges(sample, label)
-    judges = [column for column in columns if column not in doubted] or columns
+    judges = [column for column in columns if column not in doubted]
+    judges = [column for column in judges if not sample.saying([column], words.COUNT)]
     named = bool(sample.saying([label], words.CANDIDATE, words.CHOICE))
     of_voters = sample.is_from_a_form or sample.saying(
         [label], words.VOTER, words.IDENTIFIER, "(.* )?your .*"
@@ -85,7 +85,7 @@ def fits_candidates(sample: Sample) -> list[Proposal]:
     if not judges or (of_voters and not named) or sample.share(label, sample.with_texts(sample.open)) >= 0.5:
         return []
     across, down = likeness_across(sample, judges), likeness(sample.numbers[judges].T)
-    numbered = len(sample.saying(judges, _NUMBERED_VOTER)) > 1
+    numbered = len(sample.saying(judges, words.NUMBERED_VOTER)) > 1
     numbered |= all(re.match(ADDRESS, sample.body.heading(column)) for column in judges)
     if len(judges) > 1 and (numbered or (named and across < 1) or down > across + 0.5 > 0):
         return [Proposal({}, private=True)]
@@ -150,8 +150,9 @@ def _judges(sample: Sample, label: int) -> tuple[list[int], list[int]]:
     named = {column for column in sample.ends(columns) if has_total(sample.body.heading(column))}
     named.update(sample.saying(columns, words.IDENTIFIER, words.RANK, words.TRAIT, words.SUMMARY, words.SIZE))
     shaped = {c for c in sample.ends(columns) if c < label and sample.numbers_the_rows(c)}
-    shaped |= {column for column in (columns[0], columns[-1]) if _sums_up(sample, column, columns)}
-    if named.issuperset(columns):
+    rest = [column for column in columns if column not in shaped] or columns
+    shaped |= {column for column in (rest[0], rest[-1]) if _sums_up(sample, column, rest)}
+    if named.issuperset(columns) and not sample.saying(columns, words.IDENTIFIER):
         named = set()
     marks = [
         column
@@ -160,7 +161,9 @@ def _judges(sample: Sample, label: int) -> tuple[list[int], list[int]]:
     ]
     largest = np.fmax.reduce(sample.numbers[marks], axis=1, initial=0)
     usual = np.median(largest) if marks else 0
-    far_off = {column for column, own in zip(marks, largest, strict=True) if own > 2 * usual}
+    far_off = {
+        column for column, own in zip(marks, largest, strict=True) if own > max(2 * usual, sample.num_rows)
+    }
     surely_not = shaped & {*named, *sample.saying(columns, "")}
     return [c for c in columns if c not in surely_not], sorted(
         {*named, *shaped, *far_off, *slips} - surely_not

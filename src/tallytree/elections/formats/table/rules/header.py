@@ -15,6 +15,8 @@ from tallytree.io.table import Row, Table
 _RANK = re.compile(f"{words.WORDED_RANK}|{words.SPELLED_RANK}")
 _OF_A_VOTER = re.compile(f"{ADDRESS}|{TIME}")
 _KNOWN = (words.VOTER, words.NAME, words.IDENTIFIER, words.COUNT, words.CANDIDATE)
+_MANY_ROWS = 8
+_ROWS_COMPARED = 100
 _MOST_CELLS = 30  # of a row, whose words are looked at
 
 
@@ -25,7 +27,14 @@ def header_signs(table: Table, plan: BallotOptions) -> Signs:
     def is_header(row: Row, below: list[Row]) -> bool | None:
         return row is survey if survey and row.line >= survey.line else _is_header(row, below, plan)
 
-    return Signs(is_header, _is_value, square=plan.layout == "pairwise")
+    return Signs(is_header, _is_value, square=plan.layout == "pairwise" or bool(survey), is_title=_is_title)
+
+
+def _is_title(row: Row) -> bool:
+    text = row.cells[0]
+    return text.endswith(("?", ":")) or bool(
+        words.OF_VOTING.search(words_of(text)) or words.OF_RANKS.search(words_of(text))
+    )
 
 
 def _is_rank(cell: str) -> bool:
@@ -65,10 +74,20 @@ def _is_header(row: Row, below: list[Row], plan: BallotOptions) -> bool | None:
     fresh = [cell for cell in named if folded(cell) not in others]
     given = {folded(name) for name in (*plan.columns, plan.count, plan.voter, plan.label) if name}
     known = (folded(cell) in given or _is_known(cell) for cell in fresh)
-    numbered = len(fresh) > 1 and Counter(re.sub(r"\d+", "", cell) for cell in fresh).most_common(1)[0][1] > 1
+    numbers = sorted(int(found[0]) for cell in fresh if (found := re.search(r"\d{1,6}", cell)))
+    numbered = len(numbers) > 1 and numbers[0] == 1 and numbers[-1] == len(set(numbers))
+    # No ballot has only names that no other has, where all others draw on a few.
+    shared = Counter(
+        folded(cell) for other in below[:_ROWS_COMPARED] for cell in set(other.filled[:_MOST_CELLS])
+    )
+    alone = len(below) >= _MANY_ROWS and all(
+        any(shared[folded(c)] > 1 for c in r.filled[:_MOST_CELLS]) for r in below[:_ROWS_COMPARED]
+    )
+    if len(fresh) == len(cells) > 1 and (numbered or alone or plan.marks):
+        return True
     # A battle's winner may be given by a side's header.
     return (
-        ((any(known) or (numbered and len(fresh) == len(cells))) and 2 * len(fresh) > len(named))
+        (any(known) and 2 * len(fresh) > len(named))
         or any(words.says(c, words.WINNER) for c in fresh)
         or None
     )

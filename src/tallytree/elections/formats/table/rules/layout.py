@@ -45,7 +45,13 @@ _RULES: dict[str, tuple[Rule, Rule, str]] = {
     ),
     "candidate_per_rank": (places.fits, places.places, "Each row is a ballot, and each column a place."),
 }
-_RARE = ("row_per_mark", "pairwise", *BY_COLUMN)
+_KNOWN_SHAPES = (
+    "battles",
+    "row_per_mark",
+    "pairwise",
+    "ranking_per_cell",
+)  # no convention holds against them
+_RARE = ("pairwise", *BY_COLUMN)
 
 
 def layouts(sample: Sample) -> list[Proposal]:
@@ -64,6 +70,10 @@ def layouts(sample: Sample) -> list[Proposal]:
     ]
     if not proposals:
         raise sample.which_columns("no column seems to hold a ballot")
+    if any(
+        not each.doubt and not each.fallback and each.options["layout"] in _KNOWN_SHAPES for each in proposals
+    ):
+        proposals = [replace(each, convention=False) for each in proposals]
     plain = sample.saying(range(sample.body.width), words.NAME) or proposals[0].options["layout"] == "battles"
     if any(each.private for each in proposals) and not plain:
         proposals = [replace(each, private=True) for each in proposals]  # the headers may name the voters

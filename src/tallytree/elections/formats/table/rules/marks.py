@@ -1,6 +1,7 @@
 """Which marks are best, and which are none. Arrays of marks are cells × ballots."""
 
 import re
+from collections.abc import Sequence
 from itertools import permutations
 from typing import Any
 
@@ -18,7 +19,7 @@ from tallytree.errors import InputError, listed, quoted
 from tallytree.io.body import words_of
 from tallytree.io.sniff.decision import Proposal, evident, in_doubt
 
-_SEEN_BUT_UNANSWERED = -99  # as Qualtrics writes it
+_SEEN_BUT_UNANSWERED = ({-99}, {-999})  # as Qualtrics and Moodle write it
 _FEWEST_TO_JUDGE = 4  # ballots whose ties tell scores from ranks
 _CELLS_JUDGED = 50_000
 _LOWEST = Proposal({"best": "lowest"}, "The lowest number is best.")
@@ -80,7 +81,11 @@ def _words(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal
     unknown = np.flatnonzero((texts.kinds == Kind.TEXT) & (uses > 1))
     written = texts.written.take(unknown[:WIDEST_FORM]).to_pylist()
     if len(unknown) == 1 and len(marks) > 1:
-        return no_mark_or_not(plan, written, "is no rank, and may mean no mark", "a mark")[:1]
+        proposals = no_mark_or_not(plan, written, "is no rank, and may mean no mark", "a mark")[:1]
+        ranks = texts.written.take(marks[np.argsort(texts.sizes[marks])][:WIDEST_FORM]).to_pylist()
+        among = _as_marks([*ranks[: len(ranks) // 2], *written, *ranks[len(ranks) // 2 :]])
+        worded = proposals and (texts.kinds[marks] != Kind.NUMBER).all()
+        return [*proposals, *in_doubt("it may be a mark", among)] if worded else proposals
     if len(unknown) <= (texts.kinds[marks] == Kind.NUMBER).any():
         return []
     written = texts.written.take(
@@ -92,10 +97,11 @@ def _words(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal
         choices = texts.written.take(np.concatenate([marks, unknown])[:WIDEST_FORM]).to_pylist()
         remedy = f"set marks to them, best first, and no_mark to any that are none, among: {listed(choices)}"
         raise InputError(f"the marks are words whose order is not known; {remedy}", None, "marks", choices)
-    proposals = (
-        Proposal({"marks": list(order)}, f"The marks are {listed(order)}, best first.") for order in orders
-    )
-    return in_doubt("the marks are words whose order is not known", *proposals)
+    return in_doubt("the marks are words whose order is not known", *map(_as_marks, orders))
+
+
+def _as_marks(order: Sequence[str]) -> Proposal:
+    return Proposal({"marks": list(order)}, f"The marks are {listed(order)}, best first.")
 
 
 def _outcomes(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:
@@ -122,7 +128,7 @@ def _unanswered(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Pro
     if plan.marks or plan.best == "highest" or "" in plan.no_mark or not (marking := _marking(columns, plan)):
         return []
     below = cells.texts.sizes[(cells.uses(marking) > 0) & (cells.texts.sizes < 0)]
-    return evident(no_mark=[*plan.no_mark, "-99"]) if set(below) == {_SEEN_BUT_UNANSWERED} else []
+    return evident(no_mark=[*plan.no_mark, f"{below[0]:g}"]) if set(below) in _SEEN_BUT_UNANSWERED else []
 
 
 def _best(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:

@@ -51,6 +51,10 @@ def form_of(sample: Sample, findings: Findings) -> list[int] | None:
     plan, body = sample.plan, sample.body
     if plan.layout not in (None, "ranking_per_cell", "rank_per_candidate", "candidate_per_rank"):
         return None
+    if not (plan.layout or plan.question) and all(
+        sample.saying(sample.open, side) for side in (words.WINNER, words.LOSER)
+    ):
+        return None
     asked = plan.question if sample.given.question is None else None
     headers = {
         c: body.heading(c) for c in (range(body.width)[: WIDEST_FORM**2] if plan.columns else sample.free)

@@ -22,7 +22,8 @@ _MOST_DISTINCT = 0.7  # of the names in a column of rankings, where each recurs
 def fits(sample: Sample) -> list[Proposal]:
     found = _rankings(sample)
     rivals = len(sample.with_ranks(sample.pool)) > 1 or len(named_places(sample, sample.pool)) > 1
-    if not found or (rivals and FAINT.issuperset(found.values())):
+    listing = any(sample[column].holds("[;|>]") for column in sample.ends(sample.with_texts(sample.pool)))
+    if (rivals or not (found or listing)) and FAINT.issuperset(found.values()):
         return []
 
     def is_plain(column: int, separator: str) -> bool:

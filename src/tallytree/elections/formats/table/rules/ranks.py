@@ -59,7 +59,8 @@ def fits(sample: Sample) -> list[Proposal]:
         return [Proposal({}, doubt=BARE_NUMBERS)] if numbers else []
     if len(places) > 1 and not (sample.plan.best and not places.keys() & texts):
         return []
-    if len(ranked) < 2 or likeness_across(sample, ranked) < 1:
+    unexplained = len(sample.sharing(texts)) > 1 or len(sample.saying(ranked, words.NUMBERED_VOTER)) > 1
+    if len(ranked) < 2 or unexplained or likeness_across(sample, ranked) < 1:
         return [Proposal({}, fallback=True)]
     # The rows are rankings. If the columns are none, the rows are the voters.
     return [Proposal({}, convention=likeness(sample.numbers[ranked].T) < 1)]
@@ -84,7 +85,10 @@ def candidates(sample: Sample) -> list[Proposal]:
     empty = [c for c in columns if not has_marks[c] and not body.heading(c).endswith("?")]
     marked, doubted = sorted({*ranked, *worded}), list[int]()
     for column in sample.ends(ranked) if len(marked) > 1 else ():
-        rest = [other for other in marked if other != column and other not in doubted]
+        others = [other for other in marked if other != column]
+        if _fills_gaps(sample.numbers[column], sample.numbers[others or [column]]):
+            continue
+        rest = [other for other in others if other not in doubted]
         if rest and not (verdict := _is_candidate(sample, column, rest)):
             doubted.append(column) if verdict is None else marked.remove(column)
     late, unmarked = _further_down(sample, empty)
@@ -131,14 +135,12 @@ def _is_candidate(sample: Sample, column: int, rest: list[int]) -> bool | None:
     suspect |= header.endswith("?") or (bool(sample.body.header) and not header)
     outer, marked = not rest[0] < column < rest[-1], own[~np.isnan(own)]
     serial = outer and sample.numbers_the_rows(column)
-    if serial and (sample.num_rows > 2 * size or (suspect and not header)):
+    if serial and (sample.num_rows > 2 * size or (suspect and (sample.num_rows > 2 or not header))):
         return False
-    largest = np.sort(np.fmax.reduce(np.abs(others), axis=1, initial=0))
+    largest = np.sort(np.fmax.reduce(np.abs(others) if scores else others, axis=1, initial=0))
     usual = largest[1 if len(largest) == 2 else (len(largest) - 1) // 2]  # of two, both must be candidates
     if np.mean(marked > max(size, 10 * usual + 10 if scores or usual > size else 2 * usual)) > 0.5:
         return None if (scores or usual > size) and not suspect else False
-    if _fills_gaps(own, others):
-        return True
     continues = np.count_nonzero((own <= size) & ~(others == own).any(axis=0)) >= 0.8 * len(marked)
     apart = not (scores or continues) and _stands_apart(own, others)
     if suspect or (serial and sample.num_rows > size):
@@ -148,11 +150,9 @@ def _is_candidate(sample: Sample, column: int, rest: list[int]) -> bool | None:
 
 
 def _fills_gaps(own: Numbers, others: Numbers) -> bool:
-    gaps = np.count_nonzero(own < np.fmax.reduce(others))
+    """Whether the others are rankings with it, and not without."""
     return bool(
-        gaps > 1
-        and np.nanmin(own) < np.nanmax(own)
-        and are_rankings(np.vstack([own, others]), ties=False) == 1
+        (own < np.fmax.reduce(others)).any() and are_rankings(np.vstack([own, others]), ties=False) == 1
     )
 
 

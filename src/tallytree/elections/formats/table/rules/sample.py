@@ -196,5 +196,7 @@ def are_rankings(numbers: Numbers, ties: bool = True) -> float:
 def likeness(numbers: Numbers) -> float:
     """How like rankings these ballots are: 2 if all are strict, and 1 if all have a few ties."""
     numbers = np.where(numbers > 0, numbers, np.nan)  # 0 and -1 may stand for no mark
+    if not (numbers > 1).any():
+        return 0
     few_ties = 2 * np.count_nonzero(np.nan_to_num(repeats_in(numbers))) < np.isfinite(numbers).sum()
     return float(are_rankings(numbers, ties=False) + few_ties * are_rankings(numbers))

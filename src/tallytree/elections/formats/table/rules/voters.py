@@ -15,6 +15,7 @@ from tallytree.io.numbers import is_number
 from tallytree.io.sniff.columns import ADDRESS
 from tallytree.io.sniff.decision import Proposal, evident, in_doubt, unclear
 
+_LEAST_CODE = 1000  # numbers that are all this large, and all alike in size, are rooms or postcodes
 _ONE_EACH = Proposal({"count": "none"}, "Each ballot is one voter's.")
 
 
@@ -78,10 +79,11 @@ def _may_count(sample: Sample, column: int, ballot: list[int]) -> bool:
     whole = bool(((numbers >= 0) & (numbers % 1 == 0)).all())
     if not sample.body.heading(column):
         return whole
-    if sample.is_from_a_form or sample.plan.layout in ("battles", "row_per_mark"):
+    if sample.is_from_a_form or sample.form or sample.plan.layout in ("battles", "row_per_mark"):
         return False
     tallied = not sample.given.ballot or sample.combinations(ballot) == sample.num_rows
-    return whole and tallied and numbers.min() < numbers.max()
+    codes = _LEAST_CODE <= numbers.min() > numbers.max() / 2
+    return whole and tallied and not codes and numbers.min() < numbers.max()
 
 
 def voter(sample: Sample) -> list[Proposal]:
