@@ -117,7 +117,7 @@ def test_a_match_s_statistics_are_no_questions():
 
 def test_flags_beside_a_long_table_are_no_candidates():
     rows = "".join(f"{line},{at % 2},{1 - at % 2}\n" for at, line in enumerate(LONG.splitlines()))
-    assert read("judge,wine,rank,red,white\n" + rows).candidates == ("Ash", "Elm", "Oak")
+    assert offered("judge,wine,rank,red,white\n" + rows)[0].candidates == ("Ash", "Elm", "Oak")
 
 
 def test_unknown_codes_for_the_winner_are_offered_as_marks():
