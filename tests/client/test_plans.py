@@ -7,10 +7,11 @@ import pytest
 
 import tallytree as tt
 from tallytree.jobs.keys import job_key
-from tests.test_readings import FILES, FOLDER
+from tests.test_readings import FILES, FOLDER, READ, right_report
 from tests.workers.running import PATIENT, problem
 
 PATHS = {"elections": "/v1/elections", "graphs": "/v1/spanning-trees"}
+ANSWERED = [file for file in FILES if file.values[1]["must"] in ("read", "ask", "convention")]
 POINTS = b"Voter,Oak,Elm,Pine\nAna,2,1,3\nBo,2,1,3\nCy,1,3,2\n"
 WORDS = b"Voter,Oak,Elm\nAna,gut,mies\nBo,gut,mies\nCy,mies,gut\nDi,gut,egal\n"
 GRID = "Email Address,Rank [Oak],Rank [Elm]\nsecret1@example.org,1,2\nsecret1@example.org,2,1\n"
@@ -38,15 +39,15 @@ def downloaded(job, name):
     return file.getvalue().decode()
 
 
-@pytest.mark.parametrize(("kind", "entry"), [f for f in FILES if f.values[1]["must"] != "read_or_refuse"])
+@pytest.mark.parametrize(("kind", "entry"), ANSWERED)
 def test_the_plan_gives_the_same_result_under_strict(client, http, kind, entry):
     jobs, file = (
         client.elections if kind == "elections" else client.spanning_trees,
         FOLDER / kind / entry["file"],
     )
-    job = jobs.submit(file, **entry["options"] | entry["settled_by"])
+    job = jobs.submit(file, **entry["options"] | right_report(kind, entry, entry["settled_by"]).reading.plan)
     first = job.wait()
-    options = first.reading.plan | {"strict": True}
+    options = entry["options"] | first.reading.plan | {"strict": True}
     recounted = job.recount(**options).wait().model_dump()
     posted = http.post(PATHS[kind], params=options, content=file.read_bytes(), headers=PATIENT).json()[
         "result"
@@ -74,6 +75,147 @@ def test_a_list_repeats_its_parameter(http, table, query, voters, winner):
     assert result["num_voters"] == voters and winner in result["winners"]
     for option, value in (pair.split("=") for pair in query.split("&")):
         assert value in str(result["reading"]["plan"][option])
+
+
+def local_outcome(kind, file, options):
+    try:
+        return READ[kind](file, **options).reading.plan
+    except tt.InputError as refusal:
+        return refusal.readings
+
+
+@pytest.mark.parametrize(("kind", "entry"), FILES)
+def test_each_offered_reading_is_followed_as_in_the_library(client, http, kind, entry):
+    file = FOLDER / kind / entry["file"]
+    if not isinstance(readings := local_outcome(kind, file, {}), list):
+        return
+    job = (client.elections if kind == "elections" else client.spanning_trees).submit(file)
+    with pytest.raises(tt.InputError) as caught:
+        job.wait()
+    assert list(caught.value.readings) == readings
+    for offered in readings:
+        sent = {"params": {"from_job": job.id}, "json": offered.options, "headers": PATIENT}
+        posted = http.post(PATHS[kind], **sent).json()
+        try:
+            followed = job.recount(**offered.options).wait().reading.plan
+            assert posted["result"]["reading"]["plan"] == followed
+        except tt.InputError as further:
+            followed = further.readings
+            assert posted["readings"] == [each.model_dump() for each in followed]
+        assert followed == local_outcome(kind, file, offered.options)
+
+
+def test_lists_that_are_too_long_for_an_address(client):
+    loci = [f"Salmonella_locus_{number:05}" for number in range(3000)]
+    rows = [
+        ["sample", "year", *loci],
+        *([f"s{n}", str(2020 + n), *[str(n % 2 + 1)] * 3000] for n in range(3)),
+    ]
+    table = "\n".join(map("\t".join, rows)).encode()
+    job = client.spanning_trees.submit(io.BytesIO(table), metric="hamming")
+    with pytest.raises(tt.InputError) as caught:
+        job.wait()
+    options = caught.value.readings[0].options
+    assert options["coordinates"] == loci
+    assert job.recount(**options).recount(maximum=False).wait().total_weight == 3000
+    again = client.spanning_trees.submit(io.BytesIO(table), metric="hamming", filename="loci.tsv", **options)
+    assert (again.wait().total_weight, again.options["filename"]) == (3000, "loci.tsv")
+
+    ballots = client.elections.submit(io.BytesIO(POINTS + b"Di,3,2,1\n" * 500))
+    assert ballots.recount(skip_lines=range(5, 505), no_mark=[""], header=True).wait().num_voters == 3
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [("[1]", 422), ("{", 422), ('{"seats": []}', 422), ('{"ballots": []}', 422), (" " * 2_000_000, 413)],
+    ids=["a list", "cut short", "a bad value", "a file", "too long"],
+)
+def test_options_in_the_body_are_checked(client, http, body, status):
+    asked = {"from_job": client.elections.submit(io.BytesIO(POINTS)).id}
+    typed = {"Content-Type": "application/json"}
+    problem(http.post("/v1/elections", params=asked, content=body, headers=typed), status)
+
+
+def test_a_meetings_reading_is_for_one_contest(client):
+    table = b"Chair [Ash],Chair [Elm],Points [Fir],Points [Oak]\n1,2,1,2\n1,2,1,2\n2,1,2,1\n"
+    job = client.elections.submit(io.BytesIO(table), question="Chair")
+    with pytest.raises(tt.InputError) as caught:
+        job.download("meeting.html", io.BytesIO(), per_question=["Chair:title=Head"])
+    offered = caught.value.readings[0]
+    assert offered.text == 'In the question "Points" only: The highest number is best.'
+    assert offered.options == {"per_question": ["Chair:title=Head", "Points:best=highest"]}
+    job.download("meeting.html", page := io.BytesIO(), **offered.options)
+    assert b"Winner: Ash" in page.getvalue() and b"Winner: Oak" in page.getvalue()
+
+
+def test_a_report_states_a_convention_as_a_fact(client):
+    page = downloaded(client.elections.submit(io.BytesIO(POINTS)), "report.html")
+    assert 'class="facts">1 is the first choice.</p>' in page and "Assumed" not in page
+
+
+def as_stored_earlier(service, job, plan, **given):
+    """As a release left it that read the file with only these options. The first stored no plan."""
+    store_reading(service, job, lambda reading: reading.update(plan=plan) if plan else reading.pop("plan"))
+    spec = service.context.jobs.get(job.id).spec
+    bare = spec.model_copy(update={"options": {"filename": spec.options["filename"], **given}})
+    service.context.redis.hset(job_key(job.id), "order", bare.model_dump_json())
+    return job.refresh()
+
+
+# The plans are those that the last release stored. It asked about none of these files.
+TEXT = {"encoding": "utf-8", "delimiter": "comma", "header": True, "header_line": 1, "format": "table"}
+GRID_COLUMNS = [f"Vergib Punkte (4 = am besten) [{name}]" for name in ("Oak", "Elm", "Pine", "Yew")]
+EARLIER_ELECTIONS = {
+    "punkte_grid.csv": (
+        {"best": "lowest"},
+        {"layout": "rank_per_candidate", "columns": GRID_COLUMNS, "count": "none", "voter": "none"},
+    ),
+    "lower_is_better.csv": (
+        {"best": "highest", "lower_is_better": ["none"]},
+        {
+            "layout": "row_per_candidate",
+            "label": "model",
+            "columns": ["accuracy", "latency_ms", "error_rate", "cost_usd"],
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("has_plan", [True, False])
+@pytest.mark.parametrize("name", EARLIER_ELECTIONS)
+def test_an_election_that_was_stored_on_an_assumption_reads_as_before(client, service, name, has_plan):
+    answers, columns = EARLIER_ELECTIONS[name]
+    job = client.elections.submit(FOLDER / "elections" / name, **answers)
+    ranking, ballots = job.wait().ranking, downloaded(job, "ballots.json")
+    plan = TEXT | columns | {"comment": "#", "best": answers["best"]}
+    as_stored_earlier(service, job, has_plan and plan)
+    assert client.elections.get(job.id).options == {"filename": name}
+    again = tt.read_ballots(io.BytesIO(downloaded(job, "ballots.abif").encode()))  # no kept answer has it
+    assert tt.schulze(again).ranking == ranking
+    (recounted := job.recount(seats=1)).wait()
+    again = recounted.recount()
+    assert (again.wait().ranking, downloaded(again, "ballots.json")) == (ranking, ballots)
+    assert not [warning for warning in again.wait().warnings if "no effect" in warning]
+    with pytest.raises(tt.InputError):  # it is told to read the file in another way
+        job.recount(header=True).wait()
+
+
+@pytest.mark.parametrize("has_plan", [True, False])
+def test_a_tree_that_was_stored_on_an_assumption_reads_as_before(client, service, has_plan):
+    job = client.spanning_trees.submit(FOLDER / "graphs" / "name_in_two_cases.csv", ignore_case=False)
+    job.wait()
+    plan = TEXT | {"comment": "#%", "layout": "edges", "source": "from", "target": "to", "weight": "km"}
+    as_stored_earlier(service, job, has_plan and plan)
+    assert "Mill,well,9" in downloaded(job, "tree.csv").replace('"', "")
+    assert job.recount().wait().total_weight == 18
+    assert job.recount(maximum=True).wait().num_vertices == 5
+
+
+def test_a_meeting_that_was_stored_on_an_assumption_keeps_its_own_contest(client, service):
+    table = b"Chair [Ash],Chair [Elm],Points [Fir],Points [Oak]\n1,2,1,2\n1,2,1,2\n2,1,2,1\n"
+    job = client.elections.submit(io.BytesIO(table), filename="agm.csv", question="Points", best="lowest")
+    as_stored_earlier(service, job, job.wait().reading.plan, question="Points")
+    assert "Winner: Fir" in downloaded(job, "meeting.html")
 
 
 def test_a_refusal_has_the_reading_and_a_recount_changes_it(client):

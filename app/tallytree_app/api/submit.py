@@ -41,8 +41,11 @@ async def accept(
     earlier: JobSpec | None,
 ) -> Record:
     """The new job, or the one that this request made before. `earlier` is the job whose upload to reuse."""
-    options = kind.options.parse(values)
     key = _idempotency_key(request, kind)
+    upload = Upload(request, context.settings, hashed=bool(key))
+    if earlier:
+        values = values | await upload.options()
+    options = kind.options.parse(values)
     spec = JobSpec(
         id=job_id,
         kind=kind.task,
@@ -50,11 +53,9 @@ async def accept(
         options=options.model_dump(mode="json", exclude_unset=True),
         backend=getattr(options, "required_backend", None) or options.backend,
         upload_of=earlier and (earlier.upload_of or earlier.id),
+        from_job=earlier and earlier.id,
         idempotency_key=key,
     )
-    upload = Upload(request, context.settings, hashed=bool(key))
-    if earlier and not await upload.is_empty():
-        raise InputError("from_job runs an earlier upload again, so send no body", option="from_job")
 
     if spec.idempotency_key and (first := await run_in_threadpool(context.find_by_key, spec.idempotency_key)):
         if not earlier:

@@ -1,14 +1,18 @@
-"""A request's body, streamed to the file store: as it is, or the `file` field of a form."""
+"""A request's body, streamed to the file store: as it is, or the `file` field of a form.
+
+With `from_job` there is no file, and the body may hold options.
+"""
 
 import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Callable
 from http import HTTPStatus
 from time import monotonic
-from typing import IO
+from typing import IO, Any
 
 from fastapi import HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
+from pydantic import TypeAdapter, ValidationError
 from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
@@ -22,6 +26,7 @@ from tallytree.limits import MIB, check_limit
 _FORM_BYTES = 64 * 1024
 _BLOCK_BYTES = 2 * MIB
 _MOST_EARNED = 5  # idle times, so that a quick start does not pay for days of dripping
+_MOST_OPTION_BYTES = MIB  # enough to name each of 50,000 columns
 
 
 class Upload:
@@ -35,6 +40,7 @@ class Upload:
         media_type, parameters = parse_options_header(request.headers.get("content-type"))
         is_form = media_type.lower() == b"multipart/form-data" and b"boundary" in parameters
         self._form = _Form(parameters[b"boundary"]) if is_form else None
+        self._is_json = media_type.lower() == b"application/json"
         self.num_bytes = 0
         self.stated_bytes = int(request.headers.get("content-length", 0))
         _check_size(self.stated_bytes - (_FORM_BYTES if is_form else 0))
@@ -47,8 +53,22 @@ class Upload:
     def digest(self) -> str:
         return self._hash.hexdigest() if self._hash else ""
 
-    async def is_empty(self) -> bool:
-        return not await anext(self._body(), b"")
+    async def options(self) -> dict[str, Any]:
+        """The body as a JSON object. A null stands for an option that is not given."""
+        cause = "from_job runs an earlier upload again, so send no body, or only options as a JSON object"
+        text = bytearray()
+        async for piece in self._body():
+            text += piece
+            if text and not self._is_json:
+                raise InputError(cause, option="from_job")
+            if len(text) > _MOST_OPTION_BYTES:
+                detail = f"the options are longer than {_MOST_OPTION_BYTES:,} bytes"
+                raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, detail)
+        try:
+            given = TypeAdapter(dict[str, Any]).validate_json(text or b"{}")
+        except ValidationError:
+            raise InputError(cause, option="from_job") from None
+        return {option: value for option, value in given.items() if value is not None}
 
     async def skip(self) -> None:
         await self._feed(lambda *_: None)

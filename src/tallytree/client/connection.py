@@ -1,11 +1,13 @@
 """Requests to the service, tried again where a failure may be transient."""
 
+import json
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
-from typing import IO, Any
+from typing import IO, Any, TypeGuard
+from urllib.parse import urlencode
 
 import httpx
 
@@ -18,6 +20,7 @@ _TIMEOUT = httpx.Timeout(120, connect=10)
 _TRANSIENT = {408, 429, 503}
 _TRANSIENT_AT_A_PROXY = {*_TRANSIENT, 502, 504}
 _LONGEST_RETRY_AFTER = 120
+_LONGEST_QUERY = 4000  # many proxies refuse a request line of 8 kB
 _RETRIES_BEFORE_CONTACT = 2  # an address that has never answered is more likely wrong than restarting
 
 
@@ -46,7 +49,7 @@ class Connection:
         into: IO[bytes] | None = None,
     ) -> httpx.Response:
         """A success, or the problem of a job that has failed. The content of a 200 goes `into` a file."""
-        query = _query(parameters) if parameters else None
+        query = httpx.QueryParams(_pairs(parameters)) if parameters else None
         address = self._http.base_url.copy_with(userinfo=b"")
         for attempt in count():
             pause = min(0.25 * 2.0 ** min(attempt, 6), 10)
@@ -99,12 +102,31 @@ def _address(url: str) -> httpx.URL:
     raise InputError(f"{quoted(url)} is not a server's address, such as http://localhost:8000")
 
 
-def _query(options: Mapping[str, object]) -> httpx.QueryParams:
+def fits_an_address(options: Mapping[str, object]) -> bool:
+    return len(urlencode(_pairs(options))) <= _LONGEST_QUERY
+
+
+def json_of(options: Mapping[str, object]) -> bytes:
+    """The same texts as in a query, for options that do not fit one."""
+    texts: dict[str, Any] = {}
+    for name, text in _pairs(options):
+        if _is_list(options[name]):
+            texts.setdefault(name, []).append(text)
+        else:
+            texts[name] = text
+    return json.dumps(texts).encode()
+
+
+def _is_list(given: object) -> TypeGuard[Iterable[object]]:
+    return isinstance(given, Iterable) and not isinstance(given, str)
+
+
+def _pairs(options: Mapping[str, object]) -> list[tuple[str, Any]]:
     """A list repeats its name. The service checks the values, so it may know options that are newer."""
     pairs: list[tuple[str, Any]] = []
     for name, given in options.items():
-        for value in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
+        for value in given if _is_list(given) else [given]:
             if value is not None:
                 text = str(value).lower() if isinstance(value, bool) else str(value)
                 pairs.append((name, text.encode(errors="replace").decode()))
-    return httpx.QueryParams(pairs)
+    return pairs

@@ -49,6 +49,7 @@ _COLUMNS = {
     "weight",
     "required",
     "coordinates",
+    "lower_is_better",
 }
 # For each option, those that mean nothing under another value of it.
 _DEPENDENTS = {
@@ -56,7 +57,7 @@ _DEPENDENTS = {
     "header": _COLUMNS | {"header_line"},
     "header_line": _COLUMNS,
     "sheet": _COLUMNS | {"layout", "header", "header_line", "skip_lines"},
-    "question": {"columns", "layout", "best", "marks", "separator"},
+    "question": {"columns", "layout", "best", "marks", "separator", "lower_is_better"},
     "question_column": {"question"},
     "voter": {"repeats"},
 }
@@ -136,6 +137,8 @@ class Job(Generic[Report]):
     def recount(self, **options: object) -> "Job[Report]":
         """Start a new job on the same upload, even if this one failed.
 
+        To follow one of a refusal's `readings`, pass its `options`.
+
         Args:
             **options: As for `submit`. The options for reading the file, such as `count` and `sheet`, are
                 kept from this job; None unsets one. Rules, such as `seats`, are not kept. Choosing another
@@ -151,7 +154,7 @@ class Job(Generic[Report]):
         for option, dependents in _DEPENDENTS.items():
             if option in kept and str(options.get(option, kept[option])) != str(kept[option]):
                 kept = {name: value for name, value in kept.items() if name not in dependents}
-        return self._jobs._start({**kept, **options, "from_job": self.id}, {})
+        return self._jobs._run_again(self.id, {**kept, **options})
 
     def ask(self, question: str, /, **parameters: object) -> Any:
         """Wait for the job, and ask a question about its result.

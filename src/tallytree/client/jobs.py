@@ -8,7 +8,7 @@ from typing import Generic
 from urllib.parse import quote
 
 from tallytree.arguments import check_type
-from tallytree.client.connection import PIECE_BYTES, Connection
+from tallytree.client.connection import PIECE_BYTES, Connection, fits_an_address, json_of
 from tallytree.client.job import Job
 from tallytree.client.replies import (
     JobSummary,
@@ -62,6 +62,7 @@ class Jobs(Generic[Report]):
         """
         if isinstance(file, str | os.PathLike) and not options.get("filename"):
             options["filename"] = Path(file).name
+        options = _rereadable(options)
         with rewindable(file, self._pack) as stream:
             start = stream.tell()
             size = max(stream.seek(0, os.SEEK_END) - start, 0)
@@ -81,7 +82,14 @@ class Jobs(Generic[Report]):
                     sent += len(piece)
                     self._connection.report_progress("upload", sent / size)
 
-            return self._start(options, {"Content-Length": str(size)}, pieces)
+            if fits_an_address(options):
+                return self._start(options, {"Content-Length": str(size)}, pieces)
+            # The body is taken by the file, so long options go with a second job.
+            carrier = self._start({}, {"Content-Length": str(size)}, pieces)
+            try:
+                return self._run_again(carrier.id, options)
+            finally:
+                carrier.delete()
 
     def get(self, id: str) -> "Job[Report]":
         """Find an earlier job.
@@ -111,6 +119,13 @@ class Jobs(Generic[Report]):
             yield from page.jobs
             link = page.links.get("next")
 
+    def _run_again(self, id: str, options: Mapping[str, object]) -> "Job[Report]":
+        options = _rereadable(options)
+        if fits_an_address(options):
+            return self._start({**options, "from_job": id}, {})
+        body = json_of(options)
+        return self._start({"from_job": id}, {"Content-Type": "application/json"}, lambda: iter([body]))
+
     def _start(
         self,
         options: Mapping[str, object],
@@ -125,3 +140,7 @@ class Jobs(Generic[Report]):
     def _route(self, link: str) -> str:
         """A link as a path below the client's address, whatever prefix a proxy adds or strips."""
         return self._path + link.rpartition(self._path)[2]
+
+
+def _rereadable(options: Mapping[str, object]) -> dict[str, object]:
+    return {name: list(value) if isinstance(value, Iterator) else value for name, value in options.items()}

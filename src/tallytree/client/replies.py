@@ -9,7 +9,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from tallytree.errors import InputError
-from tallytree.io.reading import Reading
+from tallytree.io.reading import OfferedReading, Reading
 
 Report = TypeVar("Report", bound=BaseModel)
 
@@ -65,6 +65,7 @@ class Problem(BaseModel):
     option: str | None = None
     choices: list[str] | None = None
     reading: Reading | None = None
+    readings: list[OfferedReading] | None = None
     job: str | None = None
 
     def error(self) -> Exception:
@@ -72,7 +73,7 @@ class Problem(BaseModel):
             return ServiceError(f"{self.detail} (HTTP {self.status})", self.status)
         cause = self.detail.removeprefix(f"line {self.line}: ")
         refusal = InputError(cause, self.line, self.option, self.choices or ())
-        refusal.reading = self.reading
+        refusal.reading, refusal.readings = self.reading, self.readings or []
         return refusal
 
 

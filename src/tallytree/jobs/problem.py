@@ -9,7 +9,7 @@ from redis import OutOfMemoryError, RedisError
 from redis import TimeoutError as StoreSilent
 
 from tallytree.errors import InputError
-from tallytree.io.reading import Reading
+from tallytree.io.reading import OfferedReading, Reading
 
 
 class Problem(BaseModel):
@@ -23,6 +23,11 @@ class Problem(BaseModel):
     option: str | None = Field(default=None, description="The option that is at fault, or would settle it.")
     choices: list[str] | None = Field(default=None, description="The values that this option can take.")
     reading: Reading | None = Field(default=None, description="What had been made of a refused file.")
+    readings: list[OfferedReading] | None = Field(
+        default=None,
+        description="Up to six ways to read a refused file, likeliest first. To follow one, ask again with "
+        "its options in place of any of the same name.",
+    )
     job: str | None = Field(default=None, description="The job that failed. `from_job` runs it again.")
 
     @classmethod
@@ -35,7 +40,9 @@ class Problem(BaseModel):
     def of_input(cls, error: InputError) -> Self:
         where = {"line": error.line, "option": error.option, "choices": list(error.choices) or None}
         problem = cls.of(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
-        return problem.model_copy(update={**where, "reading": error.reading})
+        return problem.model_copy(
+            update={**where, "reading": error.reading, "readings": list(error.readings)}
+        )
 
 
 class Refusal(Exception):

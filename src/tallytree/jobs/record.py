@@ -38,6 +38,7 @@ class JobSpec(BaseModel):
     backend: BackendChoice = "auto"  # what the options call for, which decides the queue
     upload_bytes: int = 0
     upload_of: str | None = None  # the job that the upload first came with, where this one runs it again
+    from_job: str | None = None  # the job that this one runs again
     idempotency_key: str | None = None  # hashed with the owner and the kind
     fingerprint: str | None = None  # of the request that came with that key
     # A question is a job of its own, about a finished one. Its options are the question's parameters.

@@ -14,16 +14,19 @@ from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.questions import ANALYSIS, BALLOTS, PAIRWISE, WHY, Pair
 from tallytree.elections.report import Analysis, ElectionReport, Why
-from tallytree.elections.run import read_election
 from tallytree.elections.tally import Tally
+from tallytree.errors import InputError
 from tallytree.options import Options
 from tallytree.questions import Download
+from tallytree_workers.meetings import contest_of, readings_per_question
 from tallytree_workers.tasks.answers import Answers
+from tallytree_workers.tasks.election_task import election_of
 from tallytree_workers.tasks.job import FinishedJob
 
 # What one CPU core gets through in a second.
 _SEARCHED_CELLS_PER_SECOND = 2e7
 _WRITTEN_NUMBERS_PER_SECOND = 2e6
+_OF_THE_ROWS = {"format", "header", "header_line", "skip_lines", "question_column"}
 
 
 def _write_download(download: Download, job: FinishedJob, parameters: Options, file: IO[bytes]) -> None:
@@ -53,11 +56,25 @@ def _write_meeting(job: FinishedJob, report: ElectionReport, asked: MeetingOptio
     given, per_question = job.spec.options, parse_per_question(asked.per_question)
     shared = {option: value for option, value in given.items() if option not in OF_ONE_CONTEST}
     own = {str(report.question): {option: given[option] for option in OF_ONE_CONTEST & given.keys()}}
-    merged = {name: own.get(name, {}) | per_question.get(name, {}) for name in own | per_question}
-    with job.upload() as upload:
-        MEETING.function(
-            upload, merged, **shared, title=asked.title or given.get("filename") or "Results"
-        ).write(file)
+    if "" in given.get("no_mark", ()):  # that all other texts are marks was said of this contest alone
+        own[str(report.question)]["no_mark"] = given["no_mark"]
+        shared["no_mark"] = list(filter(None, given["no_mark"]))
+    title = asked.title or given.get("filename") or "Results"
+
+    def write() -> None:
+        merged = {name: own.get(name, {}) | per_question.get(name, {}) for name in own | per_question}
+        with job.upload() as upload, readings_per_question(asked.per_question):
+            MEETING.function(upload, merged, **shared, title=title).write(file)
+
+    try:
+        write()
+    except InputError as refusal:  # the release that counted this contest may not have asked
+        was_counted = refusal.readings and contest_of(refusal) in (None, report.question)
+        if not (was_counted and (reading := election_of(job).reading)):
+            raise
+        own[str(report.question)] |= reading.plan
+        shared |= {option: reading.plan[option] for option in _OF_THE_ROWS & reading.plan.keys()}
+        write()
 
 
 answers = Answers((*DOWNLOADS, MEETING), _write_download)
@@ -78,7 +95,7 @@ def analysis(job: FinishedJob, _: Options) -> Analysis:
         options = ElectionOptions.parse({**job.spec.options, "analysis": True}).model_copy(
             update={"resamples": None}
         )
-        election = _election(job)
+        election = election_of(job)
         job.expect(counting.estimated_seconds(election, options))
         report = counting.count_election(election, options, {}).report()
     return Analysis(**{name: getattr(report, name) for name in Analysis.model_fields})
@@ -87,15 +104,10 @@ def analysis(job: FinishedJob, _: Options) -> Analysis:
 def _tally(job: FinishedJob, report: ElectionReport, *, with_ballots: bool = False) -> Tally:
     """From the kept counts where they are enough, and else from the upload."""
     if with_ballots or PAIRWISE.name not in job.kept:
-        tally, _ = counting.tally_of(_election(job), report.options, {})
+        tally, _ = counting.tally_of(election_of(job), report.options, {})
         job.expect(0 if with_ballots else tally.ranking_seconds())
         return tally
     candidates, matrix = job.matrix(PAIRWISE.name)
     return counting.tally_of(
         Pairwise(matrix, candidates), report.options.model_copy(update={"exclude": []}), {}
     )[0]
-
-
-def _election(job: FinishedJob) -> Ballots | Pairwise:
-    with job.upload() as upload:
-        return read_election(upload, ElectionOptions.parse(job.planned_options()), {})

@@ -1,15 +1,23 @@
 """What the engine computes and keeps for an election."""
 
 import io
+from dataclasses import replace
+
+import numpy as np
 
 from tallytree.elections import counting
+from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.ballots import Ballots
 from tallytree.elections.options import ElectionOptions
+from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.questions import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
+from tallytree.elections.report import ElectionReport
 from tallytree.elections.run import read_election, run_election
 from tallytree.elections.tally import KEPT_CANDIDATES
+from tallytree.errors import InputError
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
-from tallytree_workers.tasks.job import Job, Result
+from tallytree_workers.tasks.job import FinishedJob, Job, Result
 
 _WARM_UP_BYTES = 1_200_000
 
@@ -17,8 +25,13 @@ _WARM_UP_BYTES = 1_200_000
 def perform(job: Job) -> Result:
     options = ElectionOptions.parse(job.spec.options)
     timings: dict[str, float] = {}
-    with job.upload() as upload:
-        ballots = read_election(upload, options, timings)
+    try:
+        with job.upload() as upload:
+            ballots = read_election(upload, options, timings)
+    except InputError:  # the release that counted it may not have asked
+        if not (earlier := job.recounted(BallotOptions)):
+            raise
+        ballots = replace(election_of(earlier), reading=earlier.report(ElectionReport).reading)
     job.expect(counting.estimated_seconds(ballots, options))
     result = counting.count_election(ballots, options, timings)
     traits = (BALLOTS.name,) * (result.num_voters is not None)
@@ -28,6 +41,25 @@ def perform(job: Job) -> Result:
     with stage("store", timings):
         job.keep_matrix(PAIRWISE.name, result.candidates, result.pairwise)
     return Result(result.report(), kept=(PAIRWISE.name,), traits=traits)
+
+
+def election_of(job: FinishedJob) -> Ballots | Pairwise:
+    def gives_the_result(election: Ballots | Pairwise) -> bool:
+        report = job.report(ElectionReport)
+        tally, _ = counting.tally_of(election, report.options, {})
+        voters = election.num_voters if isinstance(election, Ballots) else None
+        if (voters, set(tally.candidates)) != (report.num_voters, set(report.tier_by_name())):
+            return False
+        if PAIRWISE.name not in job.kept:
+            return counting.count_election(election, report.options, {}).ranking == report.ranking
+        candidates, matrix = job.matrix(PAIRWISE.name)
+        position = {name: at for at, name in enumerate(tally.candidates)}
+        return np.array_equal(tally.counts_among([position[name] for name in candidates]), matrix)
+
+    with job.upload() as upload:
+        return job.read_again(
+            lambda options: read_election(upload, ElectionOptions.parse(options), {}), gives_the_result
+        )
 
 
 def warm_up(backend: Backend) -> None:

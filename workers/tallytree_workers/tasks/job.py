@@ -3,9 +3,10 @@
 import errno
 import gzip
 import json
+import math
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from tallytree.elections.report import ElectionReport
+from tallytree.errors import InputError
 from tallytree.graphs.report import TreeReport
 from tallytree.io.source import ZIP_ERRORS
 from tallytree.jobs.context import Context
@@ -24,11 +26,15 @@ from tallytree.jobs.matrices import keep_matrix, read_matrix
 from tallytree.jobs.record import JobSpec
 from tallytree.jobs.rows import keep_rows, read_rows
 from tallytree.limits import MIB
+from tallytree.options import FileOptions
 
 # The longest that a small job should wait behind another.
 _QUICK_SECONDS = 0.25
 _QUICK_UNPACKED_BYTES = 4 * MIB
+_TABLE_FORMATS = ("table", "points", "matrix", "counted")
+_MOST_ROUNDS = 3  # of questions, in the search for a stored job's reading
 
+Content = TypeVar("Content")
 Report = TypeVar("Report", bound=BaseModel)
 
 
@@ -55,6 +61,19 @@ class Job:
         """Say how long the work ahead takes on a CPU. If it is long, the quick worker passes it on."""
         if self.quick and seconds > _QUICK_SECONDS:
             raise NotQuick
+
+    def recounted(self, reading: type[FileOptions]) -> "FinishedJob | None":
+        """The finished job that this one runs again, if both were told to read the file in the same way."""
+        record = self.context.jobs.get(self.spec.from_job) if self.spec.from_job else None
+        if record is None or record.result is None:
+            return None
+        before, now = (
+            reading.parse({o: v for o, v in spec.options.items() if o in reading.model_fields})
+            for spec in (record.spec, self.spec)
+        )
+        if dict(before) != dict(now):
+            return None
+        return FinishedJob(record.spec, self.context, self.quick, record.result, record.kept, record.traits)
 
     def keep_rows(self, name: str, table: pa.Table) -> None:
         keep_rows(self.context.jobs, self.spec.id, name, table)
@@ -85,9 +104,47 @@ class FinishedJob(Job):
         return model.model_validate_json(self.result)
 
     def planned_options(self) -> dict[str, object]:
-        """The job's options with the plan that its file was read by, if it was stored with one."""
-        reading = json.loads(self.result).get("reading") or {}
-        return {**self.spec.options, **reading.get("plan", {})}
+        """The job's options with the plan that its file was read by, if it was stored with one.
+
+        An earlier release left out of a plan what it never asked. Here that gets the answer that it took.
+        """
+        plan = (json.loads(self.result).get("reading") or {}).get("plan", {})
+        options = {**self.spec.options, **plan}
+        if plan.get("format") not in _TABLE_FORMATS:
+            return options
+        closing = {"skip_lines": "none"}
+        if self.spec.kind != "election":
+            options.setdefault("ignore_case", False)
+        elif plan.get("layout") != "pairwise":
+            closing["no_mark"] = ""
+            options.setdefault("question_column", "none")
+            if plan.get("layout") == "row_per_candidate":
+                options.setdefault("lower_is_better", ["none"])
+        for option, last in closing.items():
+            options[option] = list(dict.fromkeys([*options.get(option, []), last]))
+        return options
+
+    def read_again(
+        self, read: Callable[[dict[str, object]], Content], gives_the_result: Callable[[Content], bool]
+    ) -> Content:
+        """The upload as it was read. Where that now asks, the stored result chooses among the readings."""
+
+        def followed(options: dict[str, object], refusal: InputError, rounds: int) -> Iterator[Content]:
+            for offered in refusal.readings if rounds else ():
+                try:
+                    if gives_the_result(content := read(options | offered.options)):
+                        yield content
+                except InputError as further:
+                    yield from followed(options | offered.options, further, rounds - 1)
+
+        planned = self.planned_options()
+        try:
+            return read(planned)
+        except InputError as refusal:
+            self.expect(math.inf)
+            for content in followed(planned, refusal, _MOST_ROUNDS):
+                return content
+            raise
 
     def rows(self, name: str) -> pa.Table:
         found = read_rows(self.context.jobs, self.spec.id, name, 0, 2**62)

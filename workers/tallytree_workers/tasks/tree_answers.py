@@ -27,14 +27,13 @@ from tallytree.graphs.questions import (
     PathPage,
 )
 from tallytree.graphs.report import TreeReport, Uniqueness
-from tallytree.graphs.run import read_tree_input
 from tallytree.graphs.spanning import estimated_seconds
 from tallytree.jobs.files import FOREST
 from tallytree.options import Options
 from tallytree.questions import Download
 from tallytree_workers.tasks.answers import Answers
 from tallytree_workers.tasks.job import FinishedJob
-from tallytree_workers.tasks.tree_task import HAS_ROWS
+from tallytree_workers.tasks.tree_task import HAS_ROWS, input_of
 
 # For each vertex, on one core.
 _SECONDS_TO_CUT = 4e-7
@@ -69,7 +68,7 @@ def bottleneck_path(job: FinishedJob, asked: PathPage) -> BottleneckReport:
 def unique(job: FinishedJob, _: Options) -> Uniqueness:
     if (known := job.report(TreeReport).uniqueness) is not None:
         return known
-    options = TreeOptions.parse(job.planned_options())
+    options = TreeOptions.parse(job.spec.options)
     with _input(job) as graph:
         assert isinstance(graph, Graph)
         job.expect(estimated_seconds(graph, options))
@@ -87,4 +86,4 @@ def _forest(job: FinishedJob, seconds_per_vertex: float) -> Forest:
 def _input(job: FinishedJob) -> Iterator[Graph | Points]:
     job.expect(job.report(TreeReport).timings["read"])
     with job.upload() as upload:
-        yield read_tree_input(upload, TreeOptions.parse(job.planned_options()), {})
+        yield input_of(job, upload)

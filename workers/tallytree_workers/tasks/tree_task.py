@@ -1,20 +1,24 @@
 """What the engine computes and keeps for a spanning tree."""
 
 import io
+import math
+from pathlib import Path
 
-from tallytree.errors import LimitError
+from tallytree.errors import InputError, LimitError
 from tallytree.graphs import point_tree, spanning
 from tallytree.graphs.forest_file import write_forest
 from tallytree.graphs.graph import Graph
+from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.points import Points
 from tallytree.graphs.questions import BY_WEIGHT, EDGE_LIST, POSITIONS
+from tallytree.graphs.report import TreeReport
 from tallytree.graphs.run import read_tree_input, run_tree
 from tallytree.jobs.files import FOREST
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
-from tallytree_workers.tasks.job import Job, Result
+from tallytree_workers.tasks.job import FinishedJob, Job, Result
 
 _LEAST_BYTES_PER_EDGE = 32
 _MARGIN = 2
@@ -25,7 +29,13 @@ def perform(job: Job) -> Result:
     options = TreeOptions.parse(job.spec.options)
     timings: dict[str, float] = {}
     with job.upload() as upload:
-        graph = read_tree_input(upload, options, timings)
+        try:
+            graph = read_tree_input(upload, options, timings)
+        except InputError:  # the release that read it may not have asked
+            earlier = job.recounted(GraphOptions)
+            if not (earlier and (reading := earlier.report(TreeReport).reading)):
+                raise
+            graph = input_of(earlier, upload).as_read(reading, ())
     job.expect(spanning.estimated_seconds(graph, options))
     if isinstance(graph, Points):
         _check_time(graph, options, job.context.settings.job_seconds)
@@ -46,6 +56,18 @@ def perform(job: Job) -> Result:
         BY_WEIGHT.name: not tree.forest.has_required,
     }
     return Result(tree.report(), ("edges",), tuple(trait for trait, holds in traits.items() if holds))
+
+
+def input_of(job: FinishedJob, upload: Path) -> Graph | Points:
+    def gives_the_result(graph: Graph | Points) -> bool:
+        stored = job.report(TreeReport)
+        found = spanning.find_tree(graph, TreeOptions.parse(job.spec.options), {}).report()
+        same_size = (found.num_vertices, found.num_edges) == (stored.num_vertices, stored.num_edges)
+        return same_size and math.isclose(found.total_weight, stored.total_weight)
+
+    return job.read_again(
+        lambda options: read_tree_input(upload, TreeOptions.parse(options), {}), gives_the_result
+    )
 
 
 def _check_time(points: Points, options: TreeOptions, most_seconds: float) -> None:

@@ -25,7 +25,8 @@ _POST_WAIT_SECONDS = 10
 _FROM_JOB = {
     "name": "from_job",
     "in": "query",
-    "description": "Run this job's upload again with the options given here. Send no body.",
+    "description": "Run this job's upload again with the options given here. Send no body, or a JSON "
+    "object of more options, such as those of an offered reading.",
     "schema": {"type": "string"},
 }
 
