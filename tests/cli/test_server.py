@@ -53,7 +53,7 @@ def without_place_and_time(out):
         ("rank", LUNCH, "--why Soup Curry"),
         ("rank", EXAMPLES / "annual_meeting.csv", "--all-questions --per-question Board:seats=2 --report r"),
         ("mst", EXAMPLES / "places.csv", "--min-cluster-size 3 --clusters c.csv -o t.geojson -o t.csv"),
-        ("rank", READINGS / "elections" / "subtotal_counts.csv", "--no-mark= --report r.html"),
+        ("rank", READINGS / "elections" / "subtotal_counts.csv", "--no-mark= --skip-lines none --report r"),
         ("mst", CABLES, "--threshold 150 --clusters c.csv --dendrogram d.csv -o t.csv -o t -o t.png"),
         ("mst", CABLES, "--json --maximum --num-clusters 2 --bottleneck mill gate --uniqueness"),
     ],

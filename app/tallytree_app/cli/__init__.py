@@ -5,7 +5,7 @@ import gc
 import io
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from typing import Annotated, NoReturn
 
@@ -82,10 +82,10 @@ def main() -> None:
     try:
         _app_of([name for name in sys.argv[1:2] if name in _COMMANDS] or _COMMANDS)(prog_name="tallytree")
     except InputError as refusal:
-        from tallytree_app.cli.choices import remedies
+        from tallytree_app.cli.readings import ways_on
 
-        see = f" (see {flag_of(refusal.option)})" if refusal.option else ""
-        _exit(f"{refusal}{see}", _BAD_INPUT, remedies(refusal))
+        see = f" (see {flag_of(refusal.option)})" if refusal.option and not refusal.readings else ""
+        _exit(f"{refusal}{see}", _BAD_INPUT, ways_on(refusal))
     except ValidationError as invalid:  # options raise InputError, so this is a setting
         first = invalid.errors()[0]
         name = "".join(f"TALLYTREE_{part}".upper() for part in first["loc"][:1]) or invalid.title
@@ -98,9 +98,6 @@ def main() -> None:
         _exit(str(failure), _FAILED)
 
 
-def _exit(message: str, status: int, flags: Sequence[str] = ()) -> NoReturn:
-    typer.echo(f"error: {plain(message)}", err=True)
-    if flags:
-        typer.echo("Run it again with one of:" if len(flags) > 1 else "Run it again with:", err=True)
-        typer.echo("\n".join(f"  {plain(each)}" for each in flags), err=True)
+def _exit(message: str, status: int, below: Iterable[str] = ()) -> NoReturn:
+    typer.echo("\n".join(map(plain, [f"error: {message}", *below])), err=True)
     sys.exit(status)

@@ -14,7 +14,7 @@ from tallytree.elections.report import ElectionReport
 from tallytree.errors import listed, quoted
 from tallytree.graphs.report import TreeReport
 from tallytree.io.reading import Reading
-from tallytree_app.cli.choices import other_readings
+from tallytree_app.cli.shell import as_flags
 from tallytree_app.cli.terminal import plain
 
 Fact = tuple[str, str]  # a label and its text
@@ -23,6 +23,7 @@ Fact = tuple[str, str]  # a label and its text
 _PIPE_WIDTH = 10_000
 _LABEL_WIDTH = 11
 _NARROWEST_TEXT = 20
+_OTHERS_SHOWN = 3
 
 
 def print_report(report: ElectionReport | TreeReport, headline: str, table: Table, facts: list[Fact]) -> None:
@@ -56,20 +57,20 @@ def print_assumptions(reading: Reading | None) -> None:
     """Where the result goes to a pipe or a file, they go to standard error, so that they are still seen."""
     facts = list(_assumptions(reading)) if reading else []
     if sys.stdout.isatty():
-        _print_above(facts, style="yellow")
+        _print_above(facts)
     else:
         for label, text in facts:
             typer.echo(f"{label.lower()}: {plain(text)}", err=True)
 
 
-def _print_above(facts: list[Fact], style: str = "") -> None:
+def _print_above(facts: list[Fact]) -> None:
     """Only sentences are wrapped: a line end among flags would spoil them for pasting."""
     console = Console(soft_wrap=True)
     width = max(console.width - _LABEL_WIDTH, _NARROWEST_TEXT)
     for label, fact in facts:
         lines = textwrap.wrap(plain(fact), width) if label == "Assumed" else [plain(fact)]
         text = ("\n" + " " * _LABEL_WIDTH).join(lines)
-        console.print(Text.assemble((label.ljust(_LABEL_WIDTH), "dim"), text, style=style))
+        console.print(Text.assemble((label.ljust(_LABEL_WIDTH), "dim"), text))
     if facts:
         console.print()
 
@@ -77,8 +78,9 @@ def _print_above(facts: list[Fact], style: str = "") -> None:
 def _assumptions(reading: Reading) -> Iterator[Fact]:
     for assumed in reading.assumptions:
         yield "Assumed", assumed.text
-        if others := other_readings(assumed):
-            yield "Otherwise", "  or  ".join(others)
+        others = [choice for choice in assumed.choices if choice != str(assumed.value)][:_OTHERS_SHOWN]
+        if others and isinstance(assumed.value, str):
+            yield "Otherwise", "  or  ".join(as_flags({assumed.option: other}) for other in others)
 
 
 def _examples(reading: Reading, width: int) -> Iterator[Fact]:

@@ -1,6 +1,7 @@
 """`tallytree mst`: from a graph file to its spanning tree."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Annotated, Any
@@ -23,7 +24,8 @@ from tallytree_app.cli.flags import (
 from tallytree_app.cli.local import LocalTree
 from tallytree_app.cli.mst_report import AnsweredReport, print_tree
 from tallytree_app.cli.outputs import check_outputs
-from tallytree_app.cli.remote import RemoteTree, cancelling, connected
+from tallytree_app.cli.readings import answering, with_chosen
+from tallytree_app.cli.remote import RemoteTree, Upload, cancelling, connected
 from tallytree_app.cli.terminal import print_json, showing_progress
 
 
@@ -107,13 +109,15 @@ def mst(
     ]
     paths = [path for path, _ in files]
     check_outputs(paths, file)
+    given = partial(with_chosen, options)
     with ExitStack() as job, ExitStack() as bar:
         show = bar.enter_context(showing_progress())
         tree: LocalTree | RemoteTree
         if server is None:
-            tree = LocalTree(input_of(file), options)
+            tree = answering(lambda chosen: LocalTree(input_of(file), given(chosen)), file, show)
         else:
-            tree = RemoteTree(job.enter_context(connected(server, key, show)), input_of(file), options)
+            upload = Upload(job.enter_context(connected(server, key, show)).spanning_trees, input_of(file))
+            tree = answering(lambda chosen: RemoteTree(upload, given(chosen)), file, show)
             job.enter_context(cancelling(tree.job))
         report = AnsweredReport(**dict(tree.report()))
         if cutting.asked or clusters:

@@ -1,6 +1,8 @@
 """`tallytree rank`: from a file of ballots to the ranking."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,15 +13,17 @@ from tallytree.elections.exports import DOWNLOADS, download_for
 from tallytree.elections.methods import METHODS
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.questions import BALLOTS
-from tallytree.elections.report import Why
+from tallytree.elections.report import MeetingReport, Why
 from tallytree.errors import InputError
 from tallytree_app.cli.account import print_assumptions
 from tallytree_app.cli.flags import FileArgument, JsonFlag, KeyFlag, ServerFlag, input_of, with_option_flags
 from tallytree_app.cli.local import LocalElection, local_meeting
 from tallytree_app.cli.outputs import check_outputs
 from tallytree_app.cli.rank_report import print_ranking, why_lines
-from tallytree_app.cli.remote import RemoteElection, cancelling, connected, remote_meeting
+from tallytree_app.cli.readings import answering, with_chosen
+from tallytree_app.cli.remote import RemoteElection, Upload, cancelling, connected, remote_meeting
 from tallytree_app.cli.terminal import plain, print_json, showing_progress
+from tallytree_workers.meetings import readings_per_question
 
 _REPORT = "report.html"
 
@@ -79,16 +83,18 @@ def rank(
     if all_questions:
         if why or outputs:
             raise InputError("--why and --output are about one contest; choose it with --question")
-        return _rank_all(file, options, parse_per_question(per_question or []), as_json, report, server, key)
+        return _rank_all(file, options, per_question or [], as_json, report, server, key)
     saves = {path: download_for(path) for path in outputs or []}
     saves |= {report: download_for(_REPORT)} if report else {}
+    given = partial(with_chosen, options)
     with ExitStack() as job, showing_progress() as show:
         election: LocalElection | RemoteElection
         if server is None:
-            election = LocalElection(input_of(file), options)
+            election = answering(lambda chosen: LocalElection(input_of(file), given(chosen)), file, show)
         else:
-            client = job.enter_context(connected(server, key, show))
-            election = RemoteElection(client, input_of(file), options, saves.values())
+            upload = Upload(job.enter_context(connected(server, key, show)).elections, input_of(file))
+            wanted = saves.values()
+            election = answering(lambda chosen: RemoteElection(upload, given(chosen), wanted), file, show)
             job.enter_context(cancelling(election.job))
         result = election.report()
         answer = election.why(*why) if why else result
@@ -111,19 +117,26 @@ def rank(
 def _rank_all(
     file: str,
     options: ElectionOptions,
-    per_question: dict[str, dict[str, Any]],
+    per_question: list[str],
     as_json: bool,
     report: Path | None,
     server: str | None,
     key: str | None,
 ) -> None:
-    given = options.model_dump(exclude_unset=True)
-    with showing_progress() as show:
-        if server is None:
-            meeting = local_meeting(input_of(file), given, per_question, report)
-        else:
-            with connected(server, key, show) as client:
-                meeting = remote_meeting(client, input_of(file), given, per_question, report)
+    with showing_progress() as show, ExitStack() as jobs:
+        count: Callable[..., MeetingReport] = partial(local_meeting, input_of(file))
+        if server is not None:
+            upload = Upload(jobs.enter_context(connected(server, key, show)).elections, input_of(file))
+            jobs.callback(upload.delete)
+            count = partial(remote_meeting, upload)
+
+        def attempt(chosen: dict[str, Any]) -> MeetingReport:
+            shared = options.model_dump(exclude_unset=True) | chosen
+            settings = shared.pop("per_question", per_question)
+            with readings_per_question(settings):
+                return count(shared, parse_per_question(settings), report)
+
+        meeting = answering(attempt, file, show)
     if as_json:
         return print_json(meeting)
     for contest in meeting.contests:

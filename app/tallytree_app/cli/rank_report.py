@@ -11,7 +11,7 @@ from tallytree.elections.ranking_table import ranking_table
 from tallytree.elections.report import ElectionReport, Why
 from tallytree.errors import listed, quoted
 from tallytree_app.cli.account import Fact, print_report
-from tallytree_app.cli.choices import flags_for
+from tallytree_app.cli.shell import as_flags
 from tallytree_app.cli.terminal import counted, table_of
 
 _ROWS_SHOWN = 2000
@@ -22,7 +22,7 @@ _WINNERS_NAMED = 20
 def print_ranking(report: ElectionReport, saved: list[Path], with_ballots: bool = False) -> None:
     facts = [*(("Saved", str(path)) for path in saved), *_rules(report), *_steps(report), *_analysis(report)]
     if with_ballots and (rules := report.options.for_a_recount()):
-        facts.insert(len(saved), ("Recount with", " ".join(flags_for(*rule) for rule in rules.items())))
+        facts.insert(len(saved), ("Recount with", as_flags(rules)))
     if report.num_candidates > _ROWS_SHOWN:
         facts.insert(0, ("Shown", f"the first {_ROWS_SHOWN:,} candidates; --json gives all"))
     headings, rows = ranking_table(report)

@@ -23,18 +23,40 @@ from tallytree.questions import Download
 from tallytree_app.cli.terminal import plain
 
 if TYPE_CHECKING:
-    from tallytree.client import Client, Job
+    from tallytree.client import Client, Job, Jobs
+
+
+class Upload:
+    """A file that is sent once. Each later job on it takes the place of the one before."""
+
+    def __init__(self, jobs: "Jobs[Any]", file: str | IO[bytes]) -> None:
+        self._jobs, self._file = jobs, file
+        self._last: Job[Any] | None = None
+
+    def start(self, options: dict[str, Any]) -> "Job[Any]":
+        before = self._last
+        self._last = before.recount(**options) if before else self._jobs.submit(self._file, **options)
+        if before:
+            before.delete()
+        return self._last
+
+    def run(self, options: dict[str, Any]) -> "Job[Any]":
+        with cancelling(job := self.start(options)):
+            job.wait()
+        return job
+
+    def delete(self) -> None:
+        if self._last:
+            self._last.delete()
 
 
 class RemoteElection:
-    def __init__(
-        self, client: "Client", file: str | IO[bytes], options: ElectionOptions, wanted: Iterable[Download]
-    ) -> None:
+    def __init__(self, upload: Upload, options: ElectionOptions, wanted: Iterable[Download]) -> None:
         self._options = options
         sent = options.model_dump(exclude_unset=True)
         if any(download.needs == PAIRWISE for download in wanted):
             sent["matrices"] = True
-        self.job = client.elections.submit(file, **sent)
+        self.job: Job[ElectionReport] = upload.run(sent)
 
     def report(self) -> ElectionReport:
         report = self.job.wait()
@@ -49,30 +71,28 @@ class RemoteElection:
 
 
 def remote_meeting(
-    client: "Client",
-    file: str | IO[bytes],
-    options: dict[str, Any],
-    per_question: PerQuestion,
-    report: Path | None,
+    upload: Upload, options: dict[str, Any], per_question: PerQuestion, report: Path | None
 ) -> MeetingReport:
-    """The file is sent once, and each contest is a job of its own."""
-    first = client.elections.submit(
-        file, **{n: v for n, v in options.items() if n in BallotOptions.model_fields}
-    )
+    """Each contest is a job of its own. Where one is refused, none is kept."""
+    first = upload.start({n: v for n, v in options.items() if n in BallotOptions.model_fields})
+    started: list[Job[ElectionReport]] = []
 
     def count(own: dict[str, Any]) -> "Job[ElectionReport]":
-        with cancelling(job := first.recount(**own)):
+        started.append(job := first.recount(**own))
+        with cancelling(job):
             job.wait()
         return job
 
     try:
         jobs = count_each(count, lambda: list(filter(None, [first.wait().question])), options, per_question)
-    finally:
-        first.delete()
+    except InputError:
+        for job in started:
+            job.delete()
+        raise
     title = options.get("title") or first.options.get("filename")
     if report:
         # The job that is asked passes some of its options on, so each contest states its own value of them.
-        asked = next(iter(jobs.values()))
+        asked = min(jobs.values(), key=lambda job: "no_mark" in job.options)  # which cannot be unset
         unset = dict.fromkeys(asked.options.keys() - OF_ONE_CONTEST - {"no_mark"})
         own = {question: unset | job.options for question, job in jobs.items()}
         asked.download(MEETING.name, report, title=title, per_question=written_per_question(own))
@@ -80,9 +100,9 @@ def remote_meeting(
 
 
 class RemoteTree:
-    def __init__(self, client: "Client", file: str | IO[bytes], options: TreeOptions) -> None:
+    def __init__(self, upload: Upload, options: TreeOptions) -> None:
         self._sent = options.model_dump(exclude_unset=True)
-        self.job = client.spanning_trees.submit(file, **self._sent)
+        self.job: Job[TreeReport] = upload.run(self._sent)
 
     def report(self) -> TreeReport:
         report = self.job.wait()

@@ -12,7 +12,7 @@ from rich.markup import escape
 from rich.table import Column, Table
 from rich.text import Text
 
-from tallytree.progress import Listener, listening
+from tallytree.progress import listening
 
 # Characters that move the cursor, command the terminal or reorder a line. JSON escapes those below 0x20.
 _ABOVE_SPACE = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069"
@@ -44,23 +44,35 @@ def table_of(columns: Mapping[str, JustifyMethod], rows: Iterable[Iterable[objec
     return table
 
 
+class ProgressBar:
+    """A listener that draws a bar on standard error."""
+
+    def __init__(self) -> None:
+        from rich.progress import Progress, SpinnerColumn
+
+        columns = SpinnerColumn(), *Progress.get_default_columns()[:3]
+        self.drawing = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        self._task = self.drawing.add_task("start", total=1)
+
+    def __call__(self, stage: str, done: float) -> None:
+        label = escape(plain(stage))  # it may come from a server
+        if label != self.drawing.tasks[0].description:
+            self.drawing.reset(self._task, description=label)
+        self.drawing.update(self._task, completed=done)
+
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        self.drawing.stop()
+        yield
+        self.drawing.start()
+
+
 @contextmanager
-def showing_progress() -> Iterator[Listener | None]:
-    """A bar on standard error while the block runs, if that is a terminal. Gives what moves it."""
+def showing_progress() -> Iterator[ProgressBar | None]:
+    """A bar while the block runs, if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield None
         return
-    from rich.progress import Progress, SpinnerColumn
-
-    columns = SpinnerColumn(), *Progress.get_default_columns()[:3]
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("start", total=1)
-
-        def show(stage: str, done: float) -> None:
-            label = escape(plain(stage))  # it may come from a server
-            if label != bar.tasks[0].description:
-                bar.reset(task, description=label)
-            bar.update(task, completed=done)
-
-        with listening(show):
-            yield show
+    bar = ProgressBar()
+    with bar.drawing, listening(bar):
+        yield bar
