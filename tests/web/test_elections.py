@@ -75,10 +75,10 @@ def test_the_keyboard_alone_reaches_a_why(visit, expect):
 def test_an_ambiguous_file_offers_its_choice_and_a_recount_keeps_it(visit, expect, service):
     tab = visit()
     tab.upload("two.csv", google_form(Avenue=1, Park=-1))
-    expect(tab.page.locator(".answers button")).to_have_text(["Avenue", "Park"])
+    expect(tab.page.locator(".readings p")).to_contain_text(["Avenue", "Park"])
     refused = tab.job_path
     tab.page.reload()
-    tab.press("Park")
+    tab.choose("Park")
     expect(tab.headline).to_have_text("Winner: Cedar")
     assert service.http.get(refused).status_code == 404
 
@@ -207,7 +207,7 @@ def test_one_candidate_and_a_pairwise_matrix_have_results(visit, expect):
     tab.page.go_back()
     expect(tab.page.get_by_label("Or paste")).to_have_value('{"ballots": [["Ash"]]}')
     tab.paste(",Ash,Birch,Cedar\nAsh,0,6,4\nBirch,3,0,7\nCedar,5,2,0\n")
-    expect(tab.page.locator(".assumed button")).to_have_text("A column for each candidate")
+    tab.choose("head-to-head")
     tab.field("Seats").fill("2")
     tab.press("Recount")
     expect(tab.headline).to_have_text("Elected: Ash and Birch")
@@ -243,7 +243,7 @@ def test_a_leaderboard_has_intervals_and_a_why_without_paths(visit, expect):
 def test_a_meetings_questions_keep_their_own_rules_and_make_one_report(visit, expect):
     tab = visit()
     tab.upload("meeting.csv", google_form(Avenue=1, Park=-1))
-    tab.press("Avenue")
+    tab.choose("Avenue")
     expect(tab.headline).to_have_text("Winner: Ash")
     tab.field("Seats").fill("2")
     tab.press("Recount")

@@ -5,7 +5,6 @@ import io
 import json
 from itertools import pairwise
 from typing import Literal
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from pydantic import Field
@@ -32,7 +31,6 @@ def test_every_example_has_a_result_without_warnings(visit, expect, route):
         example.click()
         expect(tab.headline).to_be_visible()
         expect(tab.page.locator(".heading")).to_contain_text("No warnings")
-        expect(tab.page.locator(".assumed")).to_have_count(0)
         tab.page.go_back()
 
 
@@ -107,8 +105,8 @@ def test_options_values_and_downloads_are_learnt_from_the_openapi_document(visit
     tab.field("Top line").fill("2")
     with tab.page.expect_request(lambda request: request.method == "POST") as sent:
         tab.press("Recount")
-    query = parse_qs(urlsplit(sent.value.url).query)
-    wanted = {"lines": ["3", "1"], "only_signed": ["true"], "trimmed": ["false"], "top_line": ["2"]}
+    query = sent.value.post_data_json
+    wanted = {"lines": ["3", "1"], "only_signed": True, "trimmed": "false", "top_line": "2"}
     assert {name: query[name] for name in query.keys() & Newer.model_fields} == wanted
     expect(tab.page.locator(".refusal")).to_be_visible()  # the real service has no such options
     tab.refusals = {422}

@@ -60,6 +60,17 @@ class Visit:
     def field(self, label):
         return self.page.get_by_label(label, exact=True).locator("visible=true")
 
+    def choose(self, words):
+        """The first of a refusal's cards that says this."""
+        card = self.page.locator(".readings li").filter(has=self.page.locator("p", has_text=words))
+        card.first.get_by_role("button").click()
+
+    def change(self, value):
+        """Of the one convention above a result."""
+        self.press("Change")
+        self.page.locator(".convention select").select_option(value)
+        self.press("Continue")
+
     def give_roles(self, roles):
         for column, role in roles.items():
             self.field(f"Role of {column}").select_option(role)

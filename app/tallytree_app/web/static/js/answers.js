@@ -1,14 +1,15 @@
-// The buttons that answer an assumption or a refusal. Each says in plain words what it makes of the file.
+// The controls that give one option one of its `choices`, where no card says it.
 
-import { button } from "./elements.js";
+import { element, field, fill, form } from "./elements.js";
 import { optionField } from "./option-fields.js";
-import { joined, name, names } from "./words.js";
+import { name, visible } from "./words.js";
 
-const MOST_NAMED = 6;
+// A refusal names only the next items of these lists, so the earlier ones stay.
+export const GROWING = ["skip_lines", "no_mark"];
 const SCRIPTS = {
-  "windows-1252": "Western European",
   cp1250: "Central European",
   cp1251: "Cyrillic",
+  cp1252: "Western European",
   cp1253: "Greek",
   cp1254: "Turkish",
   cp1255: "Hebrew",
@@ -21,65 +22,46 @@ const SCRIPTS = {
   cp950: "Traditional Chinese",
 };
 
-const quoted = (text) => ["“", name(text), "”"];
-const allQuoted = (texts) => joined(texts.map(quoted), ", ");
-const without = (items, others) => items.filter((item) => !others.map(String).includes(String(item)));
-const lines = (numbers) => [numbers.length > 1 ? "lines " : "line ", names(numbers.map(String), MOST_NAMED)];
-
-/** Words for an option that names one column, or none. */
-const oneColumn = (does, otherwise) => (column) => (column === "none" ? otherwise : [quoted(column), does]);
-
-function columnList(columns, before = []) {
-  const [added, removed] = [without(columns, before), without(before, columns)];
-  if (added.length > 0 && !removed.length)
-    return [before.length ? "Also use " : "Use ", names(added, MOST_NAMED)];
-  if (removed.length > 0 && !added.length) return ["Leave out ", names(removed, MOST_NAMED)];
-  return ["Use the order ", names(columns, MOST_NAMED)];
+function encodingInWords(code) {
+  const page = code.replace("windows-", "cp");
+  return Object.hasOwn(SCRIPTS, page) ? `${SCRIPTS[page]} (${code})` : code;
 }
 
-/** Each takes the option's new value, and its value in the plan. */
-const WORDS = {
-  count: oneColumn(" counts voters", "Each row is one voter"),
-  voter: oneColumn(" identifies the voter", "No column identifies the voter"),
-  question_column: oneColumn(" names the question", "All rows answer one question"),
-  source: oneColumn(" is one end"),
-  target: oneColumn(" is the other end"),
-  weight: oneColumn(" is the weight", "Every edge weighs 1"),
-  label: oneColumn(" holds the names", "Number the rows"),
-  columns: columnList,
-  coordinates: columnList,
-  header: (value) => (value === "true" ? "The first row names the columns" : "The first row holds data"),
-  header_line: (line) => `Line ${line} names the columns`,
-  comment: (mark) => (mark === "none" ? "No line is a comment" : `Lines that start with ${mark} are comments`),
-  encoding: (code) => (Object.hasOwn(SCRIPTS, code) ? `${SCRIPTS[code]} (${code})` : name(code)),
-  skip_lines(numbers, before = []) {
-    const [added, removed] = [without(numbers, [...before, "none"]), without(before, [...numbers, "none"])];
-    if (added.length > 0) return ["Leave out ", lines(added)];
-    return removed.length > 0 ? ["Keep ", lines(removed)] : "Keep every line";
-  },
-  no_mark(texts, before = []) {
-    const [added, removed] = [without(texts, [...before, ""]), without(before, [...texts, ""])];
-    if (added.length > 0) return [allQuoted(added), " means no mark"];
-    return removed.length > 0 ? ["Count ", allQuoted(removed)] : "Count every text";
-  },
-};
-
-function wordsFor(kind, option, value, before) {
-  if (Object.hasOwn(WORDS, option)) return WORDS[option](value, before);
-  const { choices = {} } = optionField(kind, option) ?? {};
-  return Object.hasOwn(choices, value) ? choices[value] : names([value].flat(), MOST_NAMED);
+/** `send` takes the option's value: one of the choices or, for a list, those that were ticked. */
+export function choiceForm(kind, option, choices, send) {
+  const { type, label = option, choices: words = {} } = optionField(kind, option) ?? {};
+  if (type === "list") return ticks(GROWING.includes(option) ? label : `${label}, in order`, choices, send);
+  const inWords = (value) => {
+    if (option === "encoding") return encodingInWords(value);
+    return Object.hasOwn(words, value) ? words[value] : visible(value);
+  };
+  const options = ["", ...choices].map((value) => element("option", { value }, value ? inWords(value) : "Choose…"));
+  const select = element("select", { required: true }, options);
+  const entry = element("div.entry", select, element("button", "Continue"));
+  return form("form.choice", () => send(select.value), field(label, select, null, entry));
 }
 
-export function answerButton(kind, option, value, reading, reread) {
-  // The plan's own value is an answer only to a refusal, and is then no change from the plan.
-  const planned = reading?.plan?.[option];
-  const before = String(planned) === String(value) ? undefined : planned;
-  return button("button", wordsFor(kind, option, value, before), () => reread({ [option]: value }));
-}
-
-/** The option's values in an assumption's other readings. */
-export function otherValues({ option, value, choices, other }, { plan }) {
-  if (Array.isArray(value)) return other && String(other) !== String(value) ? [other] : [];
-  // An edge has no direction, so its other end gives the same reading.
-  return without(choices, option === "source" ? [value, plan.target] : [value]);
+/** Several of the choices, in the order ticked. */
+function ticks(legend, choices, send) {
+  let chosen = [];
+  const go = element("button.primary", { disabled: true }, "Continue");
+  const places = choices.map(() => element("span.quiet"));
+  const labels = choices.map((value, at) => {
+    const input = element("input", { type: "checkbox" });
+    input.onchange = () => {
+      chosen = input.checked ? [...chosen, value] : chosen.filter((other) => other !== value);
+      choices.forEach((each, place) =>
+        fill(places[place], chosen.includes(each) && `(${chosen.indexOf(each) + 1})`),
+      );
+      go.disabled = !chosen.length;
+    };
+    return element("label.check", input, name(value), places[at]);
+  });
+  const boxes = element(
+    "fieldset",
+    element("legend", legend),
+    element("div.choices", labels),
+    element("div.row", go),
+  );
+  return form("form", () => send(chosen), boxes);
 }

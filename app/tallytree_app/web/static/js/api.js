@@ -78,9 +78,8 @@ function send(address, key, { method = "GET", body = null, headers, signal, onUp
     call.open(method, address);
     call.responseType = "blob";
     if (key) call.setRequestHeader("Authorization", `Bearer ${key}`);
-    for (const header of Object.entries({ Prefer: `wait=${HELD_SECONDS}`, ...headers }))
-      call.setRequestHeader(...header);
-    if (body) call.setRequestHeader("Content-Type", "application/octet-stream");
+    const usual = { Prefer: `wait=${HELD_SECONDS}`, ...(body && { "Content-Type": "application/octet-stream" }) };
+    for (const header of Object.entries({ ...usual, ...headers })) call.setRequestHeader(...header);
     call.upload.onprogress = (event) => {
       heard();
       onUpload?.(event.loaded / event.total);

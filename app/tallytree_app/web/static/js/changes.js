@@ -1,8 +1,11 @@
 // The options of a job that reads the same file again.
 
-const COLUMNS = ["columns", "count", "voter", "label", "source", "target", "weight", "required", "coordinates"];
+const COLUMNS = [
+  ...["columns", "count", "voter", "label", "lower_is_better"],
+  ...["source", "target", "weight", "required", "coordinates"],
+];
 
-const CONTEST_READING = ["columns", "layout", "best", "marks", "separator"];
+const CONTEST_READING = ["columns", "layout", "best", "marks", "separator", "lower_is_better"];
 const CONTEST_RULES = [
   ...["title", "method", "seats", "exclude", "tie_break", "resamples", "seed"],
   ...["default_option", "quorum", "supermajority"],

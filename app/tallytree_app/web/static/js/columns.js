@@ -2,28 +2,53 @@
 
 import { element, fill, form } from "./elements.js";
 import { faultLine } from "./faults.js";
-import { LEFT_OUT, Roles, roleInWords } from "./roles.js";
+import { optionForm } from "./option-form.js";
+import { inLayout, LEFT_OUT, Roles, roleInWords } from "./roles.js";
 import { name, prose, visible } from "./words.js";
 
 const titleOf = (column) => column.header || `Column ${column.name.replace("#", "")}`;
 
-export function columnsForm(reading, reread) {
-  const { columns, examples, example_columns: shown } = reading;
-  const roles = new Roles(reading);
+/**
+ * `reread` takes the options to change. A refusal also has `fields` for the table's layout and lines,
+ * which start from the options that were `given`.
+ */
+export function columnsForm(reading, reread, { fields = [], given = {} } = {}) {
+  let roles = new Roles(reading);
   const fault = faultLine();
-  const apply = element("div.row", { hidden: true }, element("button.primary", "Read it this way"));
+  const sheet = element("div");
+  const apply = element("div.row", { hidden: !fields.length }, element("button.primary", "Read it this way"));
+  const before = { ...given, layout: reading.layout };
+  const frame = optionForm([{ fields }], before);
+  const { layout } = frame.controls;
+  const onChange = () => {
+    // Where no layout was found, the roles are those of the first.
+    if (layout && !layout.value) layout.value = reading.layout ?? layout.options[1].value;
+    apply.hidden = !fields.length && !roles.changed;
+    fill(fault);
+  };
+  layout?.addEventListener("change", () => {
+    roles = new Roles(inLayout(reading, layout.value));
+    fill(sheet, columnsTable(reading, roles, onChange));
+  });
+  const submit = () => {
+    if (roles.missing) return fill(fault, `Give the role “${roleInWords(roles.missing)}” to a column.`);
+    const now = frame.read();
+    const edited = fields.filter(({ name }) => String(now[name] ?? "") !== String(before[name] ?? ""));
+    const typed = Object.fromEntries(edited.map(({ name }) => [name, now[name]]));
+    return reread({ ...(roles.changed && roles.options()), ...typed });
+  };
+  fill(sheet, columnsTable(reading, roles, onChange));
+  return form("form", submit, fields.length > 0 && frame.node, sheet, apply, fault);
+}
+
+function columnsTable(reading, roles, onChange) {
+  const { columns, examples, example_columns: shown } = reading;
   const controls = columns.map((column) =>
     roleControl(column, roles, () => {
       for (const control of controls) control.update();
-      apply.hidden = !roles.changed;
-      fill(fault);
+      onChange();
     }),
   );
-  const submit = () => {
-    if (roles.missing) fill(fault, `Give the role “${roleInWords(roles.missing)}” to a column.`);
-    else reread(roles.options());
-  };
-
   const head = [
     element(
       "tr.roles",
@@ -49,12 +74,12 @@ export function columnsForm(reading, reread) {
     hatched && "Hatched cells are not shown. ",
     hatched && "voter" in reading.roles && "Any that may be about the voter stay secret.",
   ].filter(Boolean);
-  return form("form", submit, tables, notes.length > 0 && element("small", notes), apply, fault);
+  return [tables, notes.length > 0 && element("small", notes)];
 }
 
 /** A choice of role or, in a layout that has none to give, its word. */
 function roleControl(column, roles, onChange) {
-  if (!roles.all.length) return { node: element("td.quiet", roleInWords(column.role)) };
+  if (!roles.all.length) return { node: element("td.quiet", roleInWords(roles.of(column.name))) };
   const options = [...roles.all, LEFT_OUT].map((role) => element("option", { value: role }));
   const select = element("select", { ariaLabel: `Role of ${visible(titleOf(column))}` }, options);
   const update = () => {

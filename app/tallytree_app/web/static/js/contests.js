@@ -18,8 +18,10 @@ export function contestsOf(job, rerun) {
   const go = async (other) => {
     const { path, id, options } = counts.get(other) ?? {};
     const isKept = path && (await request(path).catch(() => false));
+    // That all other texts are marks, which the empty text says, holds for this question alone.
+    const carried = { ...given, question: other, no_mark: given.no_mark?.filter(Boolean) };
     if (isKept) location.hash = location.hash.replace(job.id, id);
-    else rerun(options ?? withoutStale(given, { ...given, question: other }));
+    else rerun(options ?? withoutStale(given, carried));
   };
   const buttons = [question, ...others]
     .sort(new Intl.Collator([], { numeric: true }).compare)

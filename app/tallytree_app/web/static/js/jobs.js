@@ -41,7 +41,12 @@ async function post(kind, source, options, signal) {
     signal,
   };
   showProgress({ stage: source.file ? "upload" : "queued" });
-  if (!source.file) return requestJson(path, { ...settings, query: { ...options, from_job: source.job } });
+  if (!source.file) {
+    // A list of columns may be too long for an address.
+    const headers = { ...settings.headers, "Content-Type": "application/json" };
+    const body = JSON.stringify(options);
+    return requestJson(path, { ...settings, headers, body, query: { from_job: source.job } });
+  }
   if (source.file.size > SMALL_BYTES) {
     await request(path, { query: { limit: 1 }, signal }).catch((problem) => {
       if (problem.status === 401) throw problem;

@@ -72,7 +72,7 @@ function showResult(kind, job, showColumns) {
 /** A refusal goes above what is shown, which stays as it is. `again` repeats what failed. */
 function showRefusal(kind, problem, again) {
   refused = problem.job;
-  const retry = (chosen) => run(kind, { job: problem.job }, withoutStale(problem.given, chosen));
+  const retry = (chosen) => run(kind, { job: problem.job }, chosen);
   const dismiss = () => {
     if (problem.job) attempt(kind, () => discardJob(kind, problem.job));
     returnToView();

@@ -123,5 +123,5 @@ export function optionForm(groups, given) {
           isSet(value, specs[option]) && (specs[option]?.isKept || !controls[option]?.disabled),
       ),
     );
-  return { node: element("div.options", { oninput: update }, parts), read };
+  return { node: element("div.options", { oninput: update }, parts), read, controls };
 }

@@ -85,6 +85,7 @@ export function electionLayout(result) {
       title: "Marks",
       fields: {
         best: {},
+        lower_is_better: { suggestions, hint: "Such as a time or a cost, in a table of scores." },
         marks: { hint: "Add them best first." },
         no_mark: { hint: "Such as “Don’t know”." },
         separator: {},
@@ -106,6 +107,7 @@ export function treeLayout(result) {
         target: column(),
         weight: column("With none, every edge weighs 1."),
         required: column(),
+        ignore_case: {},
       },
     },
     {

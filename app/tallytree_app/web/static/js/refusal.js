@@ -1,16 +1,20 @@
-// Why a file or an option was refused, with the choices that would settle it and the file as far as it was read.
+// Why a file or an option was refused, and the ways on: its readings, or saying what the file holds.
 
-import { answerButton, otherValues } from "./answers.js";
-import { button, element, fill, form } from "./elements.js";
+import { choiceForm, GROWING } from "./answers.js";
+import { readingCards } from "./cards.js";
+import { withoutStale } from "./changes.js";
+import { columnsForm } from "./columns.js";
+import { button, element, form } from "./elements.js";
 import { askForKey } from "./key.js";
-import { optionField, optionGroups } from "./option-fields.js";
+import { optionGroups } from "./option-fields.js";
 import { optionForm } from "./option-form.js";
-import { readingParts } from "./reading.js";
 import { currentKey } from "./stored-key.js";
-import { name, sentence } from "./words.js";
+import { sentence } from "./words.js";
 
-// A refusal names only the next items of these lists, so the earlier ones stay.
-const GROWING = ["skip_lines", "no_mark"];
+// A file may have more of these than there are cards.
+const LISTED_IN_FULL = ["question", "sheet"];
+// They stand beside the table's columns.
+const OF_THE_TABLE = ["layout", "header", "header_line", "skip_lines"];
 
 /** `retry` takes other options for the problem's job, and `again` repeats the call as it was. */
 export function refusalView(kind, problem, { retry, again, dismiss }) {
@@ -19,26 +23,44 @@ export function refusalView(kind, problem, { retry, again, dismiss }) {
     const title = problem.status === 404 ? "This result is not here" : "That did not work";
     return panel(title, sentence(problem.detail, kind), element("div.row", wayOn(problem, again), close));
   }
-  const { given } = problem;
-  const others = optionForm(optionGroups(kind), given);
-  const reread = (change) => retry({ ...others.read(), ...change });
-  const choices = problem.choices?.length > 0 && choicesOf(kind, problem, given, reread);
-  const reading = problem.reading && {
-    ...problem.reading,
-    assumptions: problem.reading.assumptions?.filter(({ option }) => !choices || option !== problem.option),
-  };
-  return panel(
-    choices ? "A choice is needed" : "That did not work",
-    sentence(problem.detail, kind),
-    choices,
-    readingParts(kind, reading, reread, true),
-    form(
-      "form",
-      () => reread({}),
-      element("details.before", element("summary", choices ? "Other options" : "Options"), others.node),
-      element("div.row", element(choices ? "button" : "button.primary", "Try again"), close),
-    ),
+  const { given, option, reading, readings = [], choices = [] } = problem;
+  const [hasCards, isTable] = [readings.length > 0, reading?.columns?.length > 0];
+  const groups = optionGroups(kind);
+  const isOfTheTable = (field) => isTable && OF_THE_TABLE.includes(field.name);
+  const others = optionForm(
+    groups.map((group) => ({ ...group, fields: group.fields.filter((field) => !isOfTheTable(field)) })),
+    given,
   );
+  const reread = (change) => retry({ ...withoutStale(given, { ...others.read(), ...change }), ...change });
+
+  const hasCard = (choice) => readings.some(({ options }) => options[option] === choice);
+  const needsList = hasCards ? LISTED_IN_FULL.includes(option) && !choices.every(hasCard) : choices.length > 0;
+  const answer = (value) => reread({ [option]: GROWING.includes(option) ? grown(problem, value) : value });
+  const tableFields = groups.flatMap((group) => group.fields).filter(isOfTheTable);
+  const tryAgain = element(isTable || needsList ? "button" : "button.primary", "Try again");
+  const byHand = isTable
+    ? [
+        element("h3", "Say what each column is"),
+        columnsForm(reading, reread, { fields: tableFields, given }),
+        form("form", () => reread({}), folded("Other options", others.node, element("div.row", tryAgain))),
+      ]
+    : form("form", () => reread({}), folded("Options", others.node), element("div.row", tryAgain, !hasCards && close));
+  const title = needsList ? "A choice is needed" : "That did not work";
+  return panel(
+    hasCards ? "How should this file be read?" : title,
+    sentence(hasCards ? problem.detail.split(`; set ${option} to `)[0] : problem.detail, kind),
+    hasCards && readingCards(readings, (options) => retry({ ...given, ...options })),
+    needsList && choiceForm(kind, option, choices, answer),
+    hasCards ? element("details.none", element("summary", "None of these"), byHand) : byHand,
+    (hasCards || isTable) && element("div.row", close),
+  );
+}
+
+const folded = (title, ...children) => element("details.before", element("summary", title), children);
+
+function grown({ option, reading, given }, items) {
+  const earlier = reading?.plan?.[option] ?? given[option] ?? [];
+  return [...earlier.filter((item) => item && item !== "none"), ...items];
 }
 
 function wayOn(problem, again) {
@@ -51,48 +73,4 @@ function wayOn(problem, again) {
 function panel(title, cause, ...children) {
   const said = element("div", { role: "alert" }, element("h2", title), element("p", cause));
   return element("section.card.refusal", said, children);
-}
-
-function choicesOf(kind, { option, choices, reading }, given, reread) {
-  const { type, label = option } = optionField(kind, option) ?? {};
-  const buttons = (values) => {
-    const answers = values.map((value) => answerButton(kind, option, value, reading, reread));
-    return element("fieldset", element("legend", label), element("div.row.answers", answers));
-  };
-  if (type !== "list") return buttons(choices);
-  const assumed = given.strict && reading?.assumptions?.find((each) => each.option === option);
-  if (assumed) return buttons([assumed.value, ...otherValues(assumed, reading)]);
-
-  const grows = GROWING.includes(option);
-  const earlier = grows ? (reading?.plan?.[option] ?? given[option] ?? []).map(String) : [];
-  const withEarlier = (items) => [...earlier.filter((item) => item && item !== "none"), ...items];
-  if (choices.length === 1) return buttons([withEarlier(choices)]);
-  return ticks(grows ? label : `${label}, in order`, choices, (items) =>
-    reread({ [option]: withEarlier(items) }),
-  );
-}
-
-/** Several of the choices, in the order ticked. */
-function ticks(legend, choices, send) {
-  let chosen = [];
-  const go = element("button.primary", { disabled: true }, "Continue");
-  const places = choices.map(() => element("span.quiet"));
-  const labels = choices.map((value, at) => {
-    const input = element("input", { type: "checkbox" });
-    input.onchange = () => {
-      chosen = input.checked ? [...chosen, value] : chosen.filter((other) => other !== value);
-      choices.forEach((each, place) =>
-        fill(places[place], chosen.includes(each) && `(${chosen.indexOf(each) + 1})`),
-      );
-      go.disabled = !chosen.length;
-    };
-    return element("label.check", input, name(value), places[at]);
-  });
-  const boxes = element(
-    "fieldset",
-    element("legend", legend),
-    element("div.choices", labels),
-    element("div.row", go),
-  );
-  return form("form", () => send(chosen), boxes);
 }

@@ -11,7 +11,7 @@ import { counted, name } from "./words.js";
 
 /**
  * `settings` are those of the address, and `keep` puts others there.
- * With `showColumns`, the columns are unfolded even if nothing was assumed.
+ * With `showColumns`, the columns are unfolded.
  */
 export function resultView(kind, job, { settings, keep, showColumns, rerun, remove, signal }) {
   const { result } = job;
@@ -21,8 +21,7 @@ export function resultView(kind, job, { settings, keep, showColumns, rerun, remo
     keep(changed);
     share.querySelector("input").value = location.href;
   };
-  const assumed = result.reading?.assumptions?.length > 0;
-  const reading = readingParts(kind, result.reading, reread, assumed || showColumns);
+  const reading = readingParts(kind, result.reading, reread, showColumns);
   const { above, body, places, showReading, chosen, downloadFields } = kind.parts(job, {
     settings,
     onSettings,
@@ -69,7 +68,6 @@ function readingLine({ reading, warnings }) {
   const facts = [
     reading?.columns_used.length && `${counted(reading.columns_used.length, "column")} used`,
     reading?.columns_left_out.length && `${reading.columns_left_out.length} left out`,
-    reading?.assumptions?.length && counted(reading.assumptions.length, "assumption"),
     repairs ? counted(repairs, "repair") : "No repairs",
     warnings.length ? counted(warnings.length, "warning") : "No warnings",
   ];

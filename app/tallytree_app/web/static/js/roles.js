@@ -7,8 +7,39 @@ const NEVER_NONE = ["source", "target"];
 // The order of their columns decides the result.
 const ORDERED = ["place", "coordinate"];
 // The roles and the columns' names hold only under these parts of the plan. Its other parts may follow
-// from the old roles (best, marks, metric), so they are found anew, and still shown where they are assumed.
+// from the old roles (best, marks, metric), so they are found anew.
 const FRAME = ["format", "layout", "header", "header_line"];
+
+const inList = (option, ...roles) => Object.fromEntries(roles.map((role) => [role, option]));
+const QUESTION = { question: "question_column" };
+const VOTERS = { count: "count", voter: "voter", ...QUESTION };
+/** As in `reading.roles`, which has only those of the layout that was tried. Other layouts have no roles. */
+export const LAYOUT_ROLES = {
+  rank_per_candidate: { candidate: "columns", ...VOTERS },
+  candidate_per_rank: { place: "columns", ...VOTERS },
+  ranking_per_cell: { ranking: "columns", ...VOTERS },
+  row_per_mark: { ...inList("columns", "voter", "candidate", "mark"), count: "count", ...QUESTION },
+  row_per_candidate: { ballot: "columns", candidate: "label", ...QUESTION },
+  row_per_place: { ballot: "columns", place: "label", ...QUESTION },
+  battles: {
+    ...inList("columns", "one side", "other side", "winner", "loser", "one side's score", "other side's score"),
+    ...VOTERS,
+  },
+  edges: { source: "source", target: "target", weight: "weight", required: "required" },
+  points: { name: "label", coordinate: "coordinates" },
+};
+
+/** The reading under another layout, in which no column has a role yet. */
+export function inLayout(reading, layout) {
+  if (!layout || layout === reading.layout) return reading;
+  const { header, header_line } = reading.plan;
+  return {
+    ...reading,
+    roles: LAYOUT_ROLES[layout] ?? {},
+    plan: Object.fromEntries(Object.entries({ layout, header, header_line }).filter(([, set]) => set != null)),
+    columns: reading.columns.map((column) => ({ ...column, role: layout in LAYOUT_ROLES ? LEFT_OUT : "used" })),
+  };
+}
 
 export const roleInWords = (role) => WORDS[role] ?? role.replace(/^./, (first) => first.toUpperCase());
 
@@ -52,14 +83,13 @@ export class Roles {
   }
 
   options() {
-    const { roles, plan, assumptions } = this.#reading;
+    const { roles, plan } = this.#reading;
     const options = Object.fromEntries(FRAME.filter((part) => part in plan).map((part) => [part, plan[part]]));
     for (const option of new Set(Object.values(roles))) {
       const columns = this.#sharing(option).flatMap((role) => this.#holders(role));
-      // That no column has a role is no answer where the plan has not come to it, or only assumes it.
-      const asked = assumptions.some((each) => each.option === option && each.value === "none");
+      // That no column has a role is no answer where the plan has not come to it.
       if (columns.length > 0) options[option] = isList(option) ? columns : columns[0];
-      else if (option in plan && !asked) options[option] = "none";
+      else if (option in plan) options[option] = "none";
     }
     return options;
   }
