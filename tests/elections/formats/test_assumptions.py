@@ -116,6 +116,10 @@ def test_what_only_the_last_of_many_rows_shows_is_asked_too(last, ballot):
     assert named(ballots)[-1] == ballot
 
 
+def test_a_header_that_comes_again_far_down_is_no_ballot():
+    assert read(("Ash,Elm\n" + "1,2\n2,1\n" * 2000) * 3).num_voters == 12_000
+
+
 def test_ballots_that_are_all_undervotes_are_no_totals():
     blank, rows = "undervote,undervote,3\n", "Ash,Elm,1\nElm,Ash,2\n" * 2500
     ballots = read("1st,2nd,Count\n" + rows + blank + "Ash,Elm,3\n" + blank + rows)

@@ -62,9 +62,12 @@ class Cells:
         return len(self.lines)
 
     def follow(self, plan: BallotOptions) -> None:
-        """Take the texts as a plan does that has grown."""
+        """Take the rows and the texts as a plan does that has grown."""
+        if lines := [line for line in plan.skip_lines if line not in self._plan.skip_lines]:
+            self.keep(~np.isin(self.lines, lines))
         if (plan.marks, plan.no_mark) != (self._plan.marks, self._plan.no_mark):
-            self.texts, self._plan = Texts(self.texts.written, plan), plan
+            self.texts = Texts(self.texts.written, plan)
+        self._plan = plan
 
     def keep(self, rows: NDArray[np.bool_]) -> None:
         """Drop the other rows."""

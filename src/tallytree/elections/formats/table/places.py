@@ -113,7 +113,7 @@ def _refuse_header(cells: Cells, columns: list[int], written: list[str]) -> None
             columns, np.arange(len(cells.texts)) == cells.texts.written.index(first).as_py()
         )
         cause = "the header is repeated here; remove this row, or set skip_lines"
-        raise InputError(cause, line, "skip_lines", [str(line)])
+        raise InputError(cause, line)
 
 
 def _repeats(choices: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

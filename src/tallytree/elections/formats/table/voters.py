@@ -51,7 +51,7 @@ def counts_in(cells: Cells, columns: list[int], plan: BallotOptions) -> NDArray[
         cause = (
             f"the cell under {quoted(cells.body.name(column))} must be a whole number of voters, from 0 up"
         )
-        if plan.layout == "pairwise":
+        if plan.layout == "pairwise" or 2 * cells.uses(columns)[faulty].sum() <= cells.num_rows:
             raise InputError(cause, line)
         raise InputError(f"{cause}; if the column counts none, set count to none", line, "count", ["none"])
     counts = np.zeros(len(used), np.int64)

@@ -47,7 +47,7 @@ def plan_of_the_whole(
     cells: Cells, columns: Columns, plan: BallotOptions, findings: Findings
 ) -> BallotOptions:
     """What the marks mean, and what only all the rows can show. `cells` is kept in line with the plan."""
-    for rule in (rows.totals, *marks.RULES, *names.RULES, voters.repeats):
+    for rule in (rows.repeated_header, rows.totals, *marks.RULES, *names.RULES, voters.repeats):
         plan = decide(rule(cells, columns, plan), plan, findings)
         cells.follow(plan)
     return plan

@@ -3,6 +3,8 @@
 from collections import Counter
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table.cells import Cells
@@ -34,6 +36,20 @@ def trial_runs_and_labels(body: Body) -> dict[int, str]:
         if len(recurring) > 1 and all(uses[first[column.at]] == 1 for column in recurring):
             found[body.top[0].line] = rows.UNITS
     return found
+
+
+def repeated_header(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:
+    """Below the top, where several exports were joined."""
+    read = [column for column in cells.within_rows(columns.ballot) if cells.body.heading(column)][
+        :WIDEST_FORM
+    ]
+    if len(read) < 2 or cells.body.table.is_short or cells.body.heading(read[0]).isdecimal():
+        return []
+    headings = pa.array(map(cells.body.heading, read), cells.texts.written.type)
+    if (codes := pc.index_in(headings, cells.texts.written)).null_count:
+        return []
+    again = (codes.to_numpy() == cells.codes[read].T).all(axis=1)
+    return rows.passing_over(plan, cells.lines[again].tolist(), {})
 
 
 def totals(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:
