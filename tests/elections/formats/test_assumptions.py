@@ -138,6 +138,24 @@ def test_every_contest_is_listed_in_the_order_of_the_file():
     assert read(text, question="Seat 7").candidates == ("Oak", "Fir")
 
 
+@pytest.mark.parametrize(
+    ("text", "ballot"),
+    [
+        ("Name,Ana,Bo,Cy\nAsh,1,2,3\nElm,2,3,1\nOak,3,1,2\n", ["Ash", "Elm", "Oak"]),
+        ("Team,Won,Lost,Pts\nAsh,3,4,6\nElm,2,1,5\nOak,1,5,4\n", ["Ash", "Elm", "Oak"]),
+        ("Worst,Middle,Best\nOak,Elm,Ash\nAsh,Oak,Elm\n", ["Ash", "Elm", "Oak"]),
+        ("HomeTeam,AwayTeam,FTHG,FTAG\nElm,Ash,0,2\nAsh,Oak,1,1\nOak,Elm,3,0\n", ["Ash", "Elm"]),
+        ("Ash,Elm,Oak,Mon,Tue\n" + "1,2,3,2,1\n3,1,2,1,2\n" * 3, ["Ash", "Elm", "Oak"]),
+    ],
+)
+def test_the_right_reading_is_among_those_offered(text, ballot):
+    assert (1, [[name] for name in ballot]) in [named(ballots)[0] for ballots in offered(text)]
+
+
+def test_a_tally_of_single_choices():
+    assert named(read("Candidate,Votes\nAsh,12\nElm,8\n")) == [(12, [["Ash"]]), (8, [["Elm"]])]
+
+
 def test_less_may_be_more_in_some_columns():
     text = "Model,accuracy,latency,cost\nAsh,0.9,120,3\nElm,0.8,99,2\nOak,0.7,80,1\n"
     lower, higher = (tt.schulze(ballots).winners for ballots in offered(text, best="highest"))

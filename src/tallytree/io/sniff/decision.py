@@ -56,7 +56,14 @@ def decide(proposals: Iterable[Proposal], plan: Plan, findings: Findings) -> Pla
     clear = [each for each in rivals if not each.doubt and not (each.fallback and len(rivals) > 1)]
     if not clear or (len(clear) > 1 and not clear[0].convention):
         findings.anonymous |= all(each.private for each in rivals)
-        raise question([*clear, *(each for each in rivals if each not in clear)])
+        # The columns mean what they do under this layout, and alone they might suggest another.
+        layout = (
+            {"layout": findings.plan["layout"]} if "layout" in findings.plan.keys() - findings.given else {}
+        )
+        ordered = [*clear, *(each for each in rivals if each not in clear)]
+        raise question(
+            [replace(p, options={**p.options, **layout}) if "columns" in p.options else p for p in ordered]
+        )
     taken = clear[0]
     if taken.convention and len(rivals) > 1:
         rivals = [taken, *(each for each in rivals if each is not taken)]

@@ -20,6 +20,7 @@ from tallytree.kernels.schulze.marks import Marks
 from tallytree.limits import check_limit
 
 _COUNTED = r"^\d+ ?: "
+_SCORED = r"[:(] ?[\d.]+\)?$"
 _ARROW = "(?:-+|=)>|[→≻]"
 # How each kind of list is known, and what stands between its names.
 _WRITTEN_LISTS = [
@@ -59,6 +60,11 @@ def read_ranking_cells(
     if names.matching(_COUNTED).any():
         line, _ = cells.first(columns.ballot, cells.texts.matching(_COUNTED) & (uses > 0))
         raise InputError("this ranking starts with a count; give the counts a column of their own", line)
+    if names.matching(_SCORED)[named].all():
+        line, _ = cells.first(columns.ballot, ~blank)
+        raise InputError(
+            "each name has a number after it; give each candidate a column for its numbers", line
+        )
     kept = named[codes]
     choices, tiers = (np.cumsum(named) - 1)[codes[kept]], tiers[kept]
     starts = np.searchsorted(rankings_of[kept], np.arange(len(rankings) + 1))

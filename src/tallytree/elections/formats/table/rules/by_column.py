@@ -85,9 +85,10 @@ def fits_candidates(sample: Sample) -> list[Proposal]:
     if not judges or (of_voters and not named) or sample.share(label, sample.with_texts(sample.open)) >= 0.5:
         return []
     across, down = likeness_across(sample, judges), likeness(sample.numbers[judges].T)
+    both = down >= across >= 1 and sample.num_rows > 2
     numbered = len(sample.saying(judges, words.NUMBERED_VOTER)) > 1
     numbered |= all(re.match(ADDRESS, sample.body.heading(column)) for column in judges)
-    if len(judges) > 1 and (numbered or (named and across < 1) or down > across + 0.5 > 0):
+    if len(judges) > 1 and (numbered or (named and across < 1) or down > across + 0.5 or both):
         return [Proposal({}, private=True)]
     return [Proposal({}, doubt=_EITHER_WAY, private=True)] if across < down + 1 else []
 
@@ -148,7 +149,11 @@ def _judges(sample: Sample, label: int) -> tuple[list[int], list[int]]:
     if not columns:
         return [], []
     named = {column for column in sample.ends(columns) if has_total(sample.body.heading(column))}
-    named.update(sample.saying(columns, words.IDENTIFIER, words.RANK, words.TRAIT, words.SUMMARY, words.SIZE))
+    named.update(
+        sample.saying(
+            columns, words.IDENTIFIER, words.RANK, words.TRAIT, words.SUMMARY, words.VERDICT, words.SIZE
+        )
+    )
     shaped = {c for c in sample.ends(columns) if c < label and sample.numbers_the_rows(c)}
     rest = [column for column in columns if column not in shaped] or columns
     shaped |= {column for column in (rest[0], rest[-1]) if _sums_up(sample, column, rest)}

@@ -28,7 +28,8 @@ def fits_battles(sample: Sample) -> list[Proposal]:
     if len(named_places(sample, columns)) > 1 and not sample.saying(columns, words.LOSER):
         return []
     if ways := _battles(sample):
-        return [Proposal({}, doubt="the numbers may be the scores of two sides" * (len(ways[0]) == 4))]
+        scored = all(len(way) == 4 for way in ways)
+        return [Proposal({}, doubt="the numbers may be the scores of two sides" * scored)]
     texts = sample.sharing(sample.with_texts(sample.free))
     two = len(texts) == 2 < sample.distinct(*texts) and bool(sample.names[texts].all())
     return [Proposal({}, doubt="the two names may be a voter's first choices, or a winner and a loser")] * two
@@ -40,13 +41,16 @@ def sides(sample: Sample) -> list[Proposal]:
             best="highest" if len(sample.open) == 4 else None, columns=sample.body.keys(sample.open)
         )
     pair = sample.open if len(sample.open) == 2 else sample.sharing(sample.with_texts(sample.free))
-    if not (ways := _battles(sample) or [pair] * (len(pair) == 2)):
+    known = _battles(sample)
+    if not (ways := known or [pair] * (len(pair) == 2)):
         order = "the winner and the loser, or to both sides and who won or each one's score"
         raise sample.which_columns("it is not clear who won each comparison", order)
+    doubt = "no column says who won" * (not known and len(sample.free) > 2)
     return [
         Proposal(
             {"columns": sample.body.keys(way), "best": "highest" if len(way) == 4 else None},
             _BATTLE[len(way)].format(*(sample.named([column]) for column in way)),
+            doubt,
         )
         for way in ways
     ]
@@ -92,7 +96,7 @@ def _battles(sample: Sample) -> list[list[int]]:
         for pair, winner in product(pairs, winners or (others[2:] if sample.plan.layout else []))
         if sample.distinct(winner) <= 4 and sample.share(pair[0], pair) and not sample.share(winner, pair)
     ]
-    return _scores(sample, others) or coded[:1]
+    return _scores(sample, others) + coded[:1]
 
 
 def _scores(sample: Sample, texts: list[int]) -> list[list[int]]:
@@ -106,8 +110,11 @@ def _scores(sample: Sample, texts: list[int]) -> list[list[int]]:
                 for column in numeric:
                     if own.strip() and own in (header := f" {sample[column].words} "):
                         measures[header.replace(own, " ").strip()].append(column)
+            beside = [numeric[:2]] * (
+                len(numeric) > 1 and numeric[0] > pair[0] and len(sample.sharing(texts)) == 2
+            )
             both = [found for found in measures.values() if len(set(found)) == len(found) == 2]
-            ways += [[*pair, *found] for found in both or [numeric] * (len(numeric) == 2 == len(texts))]
+            ways += [[*pair, *found] for found in both or beside]
     return ways
 
 
@@ -163,7 +170,7 @@ def _marks(sample: Sample) -> tuple[list[list[int]], int]:
     pairs = product(voters or others[:_MOST_COMPARED], candidates or others[:_MOST_COMPARED])
     fitting = (pair for pair in pairs if pair[0] != pair[1] and _lists(sample, *pair, loosely=known == 3))
     ways = ([*pair, mark] for pair in fitting for mark in marks)
-    return (list(islice(ways, MOST_READINGS)) if marks and (known > 1 or len(marks) < 3) else []), known
+    return (list(islice(ways, MOST_READINGS)) if marks else []), known
 
 
 def _lists(sample: Sample, voter: int, candidate: int, loosely: bool) -> bool:

@@ -39,7 +39,9 @@ def no_mark_or_not(plan: BallotOptions, texts: list[str], doubt: str, otherwise:
         for each in some
     )
     first, *rest = none
-    kept = Proposal({"no_mark": [*plan.no_mark, ""]}, f"{listed(texts)} is {otherwise}.")
+    kept = Proposal(
+        {"no_mark": [*plan.no_mark, ""]}, f"{'Each of ' * (len(texts) > 1)}{listed(texts)} is {otherwise}."
+    )
     return in_doubt(f"{listed(texts)} {doubt}", first, kept, *rest)
 
 
@@ -114,12 +116,13 @@ def _outcomes(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Propo
     won = outcomes(cells.texts, cells.codes[:, :_CELLS_JUDGED], cells.body, columns.ballot, plan)
     if np.isin(won, (Won.FIRST, Won.SECOND)).any():
         return []
+    orders = permutations(cells.texts.written.take(codes).to_pylist())
     proposals = (
         Proposal(
             {"marks": list(order)},
             f"{quoted(order[0])} means that the first side won, and {quoted(order[-1])} the second.",
         )
-        for order in permutations(cells.texts.written.take(codes).to_pylist())
+        for order in sorted(orders, key=lambda order: not re.fullmatch(words.DRAW, order[1].lower()))
     )
     return in_doubt("the codes for who won are not known", *proposals)
 

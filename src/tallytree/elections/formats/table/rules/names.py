@@ -37,7 +37,12 @@ def _moved_cells(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Pr
         return []
     refuse_voters(cells, naming)
     first, body = naming[0], cells.body
-    if plan.layout != "candidate_per_rank" or not first or "" in plan.no_mark or body.table.delimiter != ",":
+    if (
+        plan.layout != "candidate_per_rank"
+        or not (first and naming[1:])
+        or "" in plan.no_mark
+        or body.table.delimiter != ","
+    ):
         return []
     before, uses = column_of(body, first - 1), cells.uses(naming)
     lone = _named(cells, naming) & (uses == 1)

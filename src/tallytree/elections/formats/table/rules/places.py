@@ -73,7 +73,8 @@ def places(sample: Sample) -> list[Proposal]:
         if len(named) > 1 and _may_be_points(sample, in_order):
             return _either_way(sample, in_order[::-1])
         if len(named) > 1 or not beside:
-            return sample.with_and_without([*in_order, *beside], beside, "places", sorted([*named, *beside]))
+            as_written = sorted([*named, *beside], reverse=in_order[0] > in_order[-1])
+            return sample.with_and_without(as_written if beside else in_order, beside, "places", as_written)
     if not body.header and len(names) > 1:
         return _without_header(sample, names)
     if len(shared := sample.sharing(names)) > 1:  # a favourite may stand in one place alone
@@ -133,7 +134,10 @@ def _may_be_points(sample: Sample, in_order: list[int]) -> bool:
 
 def _choices(sample: Sample) -> list[int]:
     """The columns that may hold each voter's only choice."""
-    texts, alone = sample.with_texts(sample.pool), len(sample.free) == 1
+    texts, alone = (
+        sample.with_texts(sample.pool),
+        len(sample.free) - len(sample.saying(sample.free, words.COUNT)) == 1,
+    )
     repeating = (c for c in texts if sample.distinct(c) < sample.num_rows or sample.num_rows == 1)
     return texts if alone else [column for column in repeating if not sample.names_voters(column, texts)]
 

@@ -97,7 +97,8 @@ def candidates(sample: Sample) -> list[Proposal]:
         raise sample.which_columns("no two columns hold ranks")
     first = min((column for column in marked if column not in doubted), default=0)
     doubted += [column for column in unmarked if column < first]
-    if halves := _two_questions(sample, [column for column in ballot if column not in doubted]):
+    undoubted = [column for column in ballot if column not in doubted]
+    if halves := _two_questions(sample, ballot) or _two_questions(sample, undoubted):
         proposals = (sample.as_ballot(some, "candidates") for some in (*halves, ballot))
         return in_doubt(f"another question may start at {sample.named(halves[1][:1])}", *proposals)
     if doubted or not unmarked:
