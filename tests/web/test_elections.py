@@ -207,7 +207,7 @@ def test_one_candidate_and_a_pairwise_matrix_have_results(visit, expect):
     tab.page.go_back()
     expect(tab.page.get_by_label("Or paste")).to_have_value('{"ballots": [["Ash"]]}')
     tab.paste(",Ash,Birch,Cedar\nAsh,0,6,4\nBirch,3,0,7\nCedar,5,2,0\n")
-    tab.choose("head-to-head")
+    expect(tab.headline).to_have_text("Winner: Ash")
     tab.field("Seats").fill("2")
     tab.press("Recount")
     expect(tab.headline).to_have_text("Elected: Ash and Birch")

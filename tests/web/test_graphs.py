@@ -62,14 +62,12 @@ def test_a_table_gives_totals_pictures_clusters_a_bottleneck_and_its_rows(visit,
     assert tab.fits()
 
 
-def test_ambiguous_columns_are_picked_one_after_another(visit, expect):
+def test_one_card_settles_the_ends_and_the_weight(visit, expect):
     tab = visit("/#spanning-trees")
-    tab.paste("owner,here,there,metres,pounds\nparish,mill,barn,5,70\nestate,gate,well,6,80\n")
-    tab.press("“pounds” is the weight")
+    tab.paste("owner,here,there,metres,pounds\nparish,mill,barn,5,70\nestate,barn,well,6,80\n")
+    tab.choose('"pounds" is the weight')
     expect(tab.headline).to_have_text("Total pounds: 150")
-    for answer in ("“there” is one end", "“here” is the other end"):
-        tab.press(answer)
-    expect(tab.page.locator(".scroll tbody tr").first).to_have_text("barnmill70")
+    expect(tab.page.locator(".scroll tbody tr").first).to_have_text("millbarn70")
 
 
 def test_weights_stay_exact_past_floats(visit, expect):

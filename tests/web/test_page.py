@@ -60,7 +60,7 @@ def test_columns_and_vertices_names_stay_text(visit, expect):
     csv.writer(table).writerows([["from", "to", "<i>", "<b>"], *rows])
     tab = visit("/#spanning-trees")
     tab.upload("names.csv", table.getvalue())
-    tab.press("“<b>” is the weight")
+    tab.choose('"<b>" is the weight')
     expect(tab.headline).to_have_text("Total <b>: 6")
     tab.page.get_by_text("Columns and example rows").click()
     expect(tab.page.locator(".sheet th")).to_have_text(["from", "to", "<i>", "<b>"])

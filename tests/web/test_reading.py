@@ -206,9 +206,13 @@ def test_roles_settle_a_refusal_and_do_not_outlive_their_layout(visit, expect):
 
 def test_a_refusal_takes_words_in_the_order_ticked(visit, expect):
     tab = visit()
-    tab.paste("Q [Ash],Q [Birch],Q [Cedar]\nmeh,yay,ugh\nugh,yay,meh\nyay,meh,ugh\n")
-    tab.choose("each column a candidate")
-    for word in ("yay", "meh", "ugh"):
+    tab.page.locator(".before > summary").click()
+    tab.page.get_by_text("Reading the file").click()
+    tab.field("The table has").select_option("rank_per_candidate")
+    tab.paste(
+        "Q [Ash],Q [Birch],Q [Cedar]\nmeh,yay,ugh\nugh,yay,meh\nyay,meh,ugh\nick,yay,meh\nmeh,yay,ick\n"
+    )
+    for word in ("yay", "meh", "ugh", "ick"):
         tab.page.get_by_role("checkbox", name=word).check()
     tab.press("Continue")
     expect(tab.headline).to_have_text("Winner: Birch")
