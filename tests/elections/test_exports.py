@@ -166,15 +166,15 @@ def test_the_report_has_the_sha256_of_the_file_as_it_was_read(tmp_path, pack):
         assert hashlib.sha256(content).hexdigest() in (tmp_path / "report.html").read_text()
 
 
-def test_the_report_lists_assumptions_above_the_winner_and_no_example(saved):
+def test_the_report_states_a_convention_as_a_fact_and_has_no_example(saved):
     table = b"Oak,Elm,<b>Shares</b>\n2,1,300\n1,2,50\n2,1,7\n"
     result = run_election(io.BytesIO(table), ElectionOptions.parse({"count": 3, "no_mark": ["x", "y"]}))
     [assumed], [example, _] = result.reading.assumptions, result.reading.examples
     text = Page(saved(result, "report.html")).text
-    said = "1 was taken as the best mark. If these are points, set “The numbers are” to “Scores"
-    assert text.index(said) < text.rindex("Winner: Elm") < text.index("3 ballots carrying 357 votes")
+    assert text.index("3 ballots carrying 357 votes") < text.index("1 is the first choice.")
+    assert "Winner: Elm" in text and "Assumed" not in text
     assert "x and y" in text and example.meaning not in text
     assert assumed.text in str(result)
     settled = tt.schulze(tt.read_ballots(io.BytesIO(table), columns=[1, 2], count="none", best="lowest"))
     text = Page(saved(settled, "report.html")).text
-    assert "3 voters" in text and "Assumed" not in text + str(settled)
+    assert "3 voters" in text and assumed.text not in text + str(settled)
