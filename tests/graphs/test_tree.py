@@ -77,6 +77,6 @@ def test_the_report_says_what_the_total_sums(text, options, column, unit):
 
 
 def test_a_printed_tree_mentions_its_assumptions():
-    table = b"from,to,length_km,weight_limit\nmill,barn,4,40\n"
-    assert '"length_km" was taken as the weight' in str(spanning_tree(read_graph(io.BytesIO(table))))
-    assert "Assumed" not in str(spanning_tree(read_graph(io.BytesIO(table), weight="length_km")))
+    table = b"1,2,4\n2,3,5\n"
+    assert "Assumed: The first two columns" in str(spanning_tree(read_graph(io.BytesIO(table))))
+    assert "Assumed" not in str(spanning_tree(read_graph(io.BytesIO(table), layout="edges")))

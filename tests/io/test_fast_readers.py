@@ -12,7 +12,7 @@ from tallytree import InputError, read_ballots, read_graph
 from tallytree.elections.builder import BallotBuilder
 from tallytree.elections.formats.table.parts import Coder
 from tallytree.graphs.formats.table import edges
-from tallytree.io import pieces, records
+from tallytree.io import pieces, records, table
 from tallytree.progress import listening
 
 NAMES = ["Ash", "Birch", "Red oak", "Élm", "Fir-2", "杉", "7up"]
@@ -99,6 +99,10 @@ def edge_table(rng, size):
     ]
 
 
+# What these random numbers would otherwise be asked.
+ANSWERS = {rank_table: {"columns": NAMES[:4], "count": "Count", "best": "lowest", "repeats": "all"}}
+
+
 def outcome(read, content, **options):
     try:
         found = read(io.BytesIO(content), **options)
@@ -143,20 +147,21 @@ def test_text_is_read_as_the_plain_reader_reads_it(write, format, fast, monkeypa
         read_graph if write is edge_table else read_ballots,
         counting_successes(monkeypatch, *fast),
     )
-    results = []
+    monkeypatch.setattr(table, "_MOST_TOP_ROWS", 15)  # the fast readers start below the top
+    results, options = [], {"format": format, **ANSWERS.get(write, {})}
     for seed in range(25 if format == "table" else 150):
         rng = random.Random(seed)
         text = rng.choice(["\n", "\r\n"]).join([*write(rng, 70), ""])
         for _ in range(seed % 3):
             at = rng.randrange(len(text) // 3, len(text))
             text = text[:at] + rng.choice(SLIPS) + text[at + rng.randrange(2) :]
-        whole = outcome(read, text.encode(), format=format)
+        whole = outcome(read, text.encode(), **options)
         with monkeypatch.context() as patch:
             patch.setattr(pieces, "_FIRST_PIECE_BYTES", 300)
             patch.setattr(pieces, "_PIECE_BYTES", 150)
-            plain = outcome(read, text.encode(), format=format)
+            plain = outcome(read, text.encode(), **options)
             patch.setattr(pieces, "_LARGE_BYTES", 0)
-            assert outcome(read, text.encode(), format=format) == plain, seed
+            assert outcome(read, text.encode(), **options) == plain, seed
         # A table's candidates are listed as its pieces name them. Only a piece counts a bare CR.
         assert whole == plain or format == "table" or "\r" in text.replace("\r\n", ""), seed
         results.append(plain)

@@ -4,6 +4,7 @@ import random
 import re
 import struct
 import zipfile
+from datetime import timedelta
 
 import olefile
 import openpyxl
@@ -37,6 +38,16 @@ def test_a_sheet_keeps_names_and_weights():
     graph = tt.read_graph(workbook(Roads=[["Roads"], [], ["from", "to", "km"], [7, "007", 0.1], [7, 8, 2]]))
     assert graph.names_of(graph.targets).to_pylist() == ["007", "8"]
     assert (graph.num_vertices, graph.weights.tolist()) == (3, [0.1, 2])
+
+
+def test_durations_under_time_are_weights():
+    book = openpyxl.Workbook()
+    for row in ["from", "to", "time"], ["a", "b", timedelta(minutes=90)], ["b", "c", timedelta(hours=26)]:
+        book.active.append(row)
+    for cell in book.active["C"][1:]:
+        cell.number_format = "[h]:mm"
+    book.save(file := io.BytesIO())
+    assert tt.read_graph(io.BytesIO(file.getvalue())).weights.tolist() == [90 * 60, 26 * 3600]
 
 
 def test_an_error_names_the_row_of_the_sheet():
@@ -83,7 +94,7 @@ def ods(rows):
 
 def test_an_ods_sheet_is_read():
     cell = '<table:table-cell office:value-type="float" office:value="{}"/>'.format
-    rows = "".join(f"<table:table-row>{cell(1)}{cell(n)}{cell(n / 2)}</table:table-row>" for n in (2, 3))
+    rows = "".join(f"<table:table-row>{cell(n - 1)}{cell(n)}{cell(n / 2)}</table:table-row>" for n in (2, 3))
     padding = '<table:table-cell table:number-columns-repeated="1024"/>'
     rows += f'<table:table-row table:number-rows-repeated="1048574">{padding}</table:table-row>'
     assert tt.read_graph(ods(rows)).weights.tolist() == [1, 1.5]
@@ -219,7 +230,7 @@ def test_a_small_file_that_unpacks_past_the_limit_is_refused(file, set_limit):
     "file",
     [
         ods("<table:table-row>" + REPEATED_CELL.replace("99", "2") + "</table:table-row>"),
-        parquet(a=["x"], b=[2]),
+        parquet(source=["x"], target=[2]),
         xls(roads(1)),
     ],
 )

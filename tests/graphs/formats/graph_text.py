@@ -1,4 +1,4 @@
-"""Graph files as text in, and plain lists of edges out."""
+"""Graph files as text in, and plain lists of edges or of offered readings out."""
 
 import io
 
@@ -8,7 +8,7 @@ import tallytree as tt
 
 
 def read(text, **options):
-    return tt.read_graph(io.BytesIO(text.encode()), **options)
+    return tt.read_graph(io.BytesIO(text.encode() if isinstance(text, str) else text), **options)
 
 
 def edges(graph):
@@ -20,3 +20,23 @@ def refusal(text, **options):
     with pytest.raises(tt.InputError) as raised:
         read(text, **options)
     return str(raised.value)
+
+
+def offered(text, **options):
+    """The options of each reading that the refusal offers."""
+    with pytest.raises(tt.InputError) as raised:
+        read(text, **options)
+    return [reading.options for reading in raised.value.readings]
+
+
+def chosen(text, answer, **options):
+    """What a user gets who is asked, and takes the first reading that has the options in `answer`."""
+    readings = offered(text, **options)
+    fitting = [each for each in readings if answer.items() <= each.items()]
+    assert fitting, readings
+    return read(text, **options | fitting[0])
+
+
+def answered(text, answer, **options):
+    """The same, where no `answer` means that nothing may be asked."""
+    return chosen(text, answer, **options) if answer else read(text, **options)

@@ -138,9 +138,9 @@ def test_a_matrix_in_several_batches():
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
-        ("0,1,2\n1,0,3\n2,3,0\n", {}, "format to one of: matrix, table"),
-        ("3 2\n1 2\n2 3\n", {}, "format to one of: counted, table"),
-        ("3 3\n2 3\n1 3\n1 2\n", {}, "format to one of: metis, counted, table"),
+        ("0,1,2\n1,0,3\n2,3,0\n", {}, 'format to "matrix" or "table"'),
+        ("3 2\n1 2\n2 3\n", {}, 'format to "counted" or "table"'),
+        ("3 3\n2 3\n1 3\n1 2\n", {}, 'format to "metis" or "counted" or "table"'),
         ("3 3\n1 2 5\n2 3 6\n", {}, "line 1.*3 edges.*cut short"),
         ("3 2\n1 2 5\n2 4 6\n", {}, "line 3.*outside 1..3"),
         ("3\n1 2 5\n2 3 6\n", {}, "two counts"),

@@ -91,5 +91,6 @@ def test_a_fence_from_markdown_is_passed_over():
 @pytest.mark.parametrize(
     "text", ['{"edges": [["mill", "barn"], ["Mill", "well"]]}', "mill pp barn\nMill pp well\n"]
 )
-def test_names_that_look_alike_are_pointed_out(text):
-    assert '"mill", "Mill" look alike' in read(text).warnings[0]
+def test_ids_are_exact(text):
+    graph = read(text)
+    assert (graph.names.to_pylist(), graph.warnings) == (["mill", "barn", "Mill", "well"], ())

@@ -10,7 +10,7 @@ import pytest
 
 import tallytree as tt
 from tests.damage import read_or_refuse_when_damaged
-from tests.graphs.formats.graph_text import edges, read, refusal
+from tests.graphs.formats.graph_text import edges, offered, read, refusal
 
 WRITERS = {
     "graphml": lambda graph: "\n".join(nx.generate_graphml(graph)),
@@ -82,7 +82,8 @@ def test_dialects(text, options, expected):
 
 @pytest.mark.parametrize(("text", "up"), [(YED, -1), (GEXF, 1), (GML, 1), (PAJEK, -1)])
 def test_positions(text, up):
-    assert read(text).positions[:2].tolist() == [[1, 2 * up], [3, 4 * up]]
+    graph = read(text, weight="none" if text == YED else None)
+    assert graph.positions[:2].tolist() == [[1, 2 * up], [3, 4 * up]]
 
 
 def test_attributes_come_back_as_rows_and_marks():
@@ -113,9 +114,8 @@ def test_a_pajek_section_with_fewer_edges_than_it_counts_is_refused():
     assert "2 lines follow" in read("*Vertices 3\n*Edges 1\n1 2\n2 3\n").warnings[0]
 
 
-def test_numbers_that_are_not_taken_as_weights_are_offered():
-    [assumed] = read(YED).reading.assumptions
-    assert (assumed.option, assumed.value, assumed.choices) == ("weight", "none", ["label", "none"])
+def test_numbers_that_label_the_edges_are_offered_as_weights():
+    assert offered(YED) == [{"weight": "label"}, {"weight": "none"}]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_numbers_that_are_not_taken_as_weights_are_offered():
         ("<graphml><graph><hyperedge/></graph></graphml>", "hyperedge"),
         (GEXF.replace("km", "Weight").replace('"8"/>', '"8"/><attvalue for="0" value="7"/>'), "over time"),
         (GML[:-1], "line 2.*cut short"),
-        (GML.replace("value 2", "km 2 price 3").replace("value", "km"), '"km", "price"'),
+        (GML.replace("value 2", "km 2 price 3").replace("value", "km"), '"km" or "price"'),
         (D3.replace('"target"', '"goal"'), 'link 1 needs "target"'),
         (D3.replace("2}", "NaN}"), "^link 1.*NaN"),
         ("*Vertices 2\n*Edges\n1 3\n", "line 3.*from 1 to 2"),

@@ -1,4 +1,4 @@
-"""Seeded graphs in every layout, under plain names and under awkward ones."""
+"""What holds for any table of a graph, on seeded ones in every layout."""
 
 import csv
 import io
@@ -8,23 +8,24 @@ import random
 import pytest
 
 import tallytree as tt
+from tests.graphs.formats.graph_text import edges, read
 
 PLAIN = ["mill", "barn", "well", "gate", "pond", "ford", "yard"]
-AWKWARD = [
-    *(
-        "Weight",
-        "Boise ID",
-        "Sat 6th June",
-        "None",
-        "Source",
-        "Target",
-        "From",
-        "To",
-        "Total",
-        "Name",
-        "Cost",
-    ),
-    *("x", "y", "NA", "Lat", "Long", "Length", "Mean Street", "id", "Start", "End", "Label", "A, B"),
+AWKWARD = ["Weight", "Boise ID", "Sat 6th June", "None", "Source", "Target", "From", "To", "Total", "Name"]
+AWKWARD += [
+    "Cost",
+    "x",
+    "y",
+    "NA",
+    "Lat",
+    "Long",
+    "Length",
+    "Mean Street",
+    "id",
+    "Start",
+    "End",
+    "Label",
+    "A, B",
 ]
 
 
@@ -66,21 +67,111 @@ def graph(seed, layout, pool):
     return text.getvalue().encode(), sorted((*sorted(row[:2]), row[2]) for row in edge_rows(names, weights))
 
 
-def edges_of(read):
-    ends = zip(*(read.names_of(side).to_pylist() for side in (read.sources, read.targets)), strict=True)
-    return sorted((*sorted(pair), weight) for pair, weight in zip(ends, read.weights.tolist(), strict=True))
+def undirected(graph):
+    return sorted((*sorted(pair), weight) for *pair, weight in edges(graph))
+
+
+def results(text, rounds=3, **options):
+    """What the file gives, or what its offered readings lead to. None of them is a dead end."""
+    try:
+        return [read(text, **options)]
+    except tt.InputError as refusal:
+        readings = refusal.readings
+        assert rounds and 0 < len(readings) <= 6, (text, options, refusal)
+    return [found for each in readings for found in results(text, rounds - 1, **options | each.options)]
 
 
 @pytest.mark.parametrize("layout", [edge_rows, headed_edges, unnamed_ends, neighbours, matrix])
-def test_other_names_change_only_the_names_or_add_an_assumption_and_the_plan_holds(layout):
-    for seed in range(30):
-        text, edges = graph(seed, layout, PLAIN)
-        plain = tt.read_graph(io.BytesIO(text))
-        assert edges_of(plain) == edges, text
-        text, edges = graph(seed, layout, AWKWARD)
-        renamed = tt.read_graph(io.BytesIO(text))
-        assert edges_of(renamed) == edges or len(renamed.reading.assumptions) > len(
-            plain.reading.assumptions
-        ), text
-        again = tt.read_graph(io.BytesIO(text), **renamed.reading.plan, strict=True)
-        assert edges_of(again) == edges_of(renamed), text
+def test_other_names_change_only_the_names_or_ask_and_the_plan_holds(layout):
+    for seed, pool in itertools.product(range(30), [PLAIN, AWKWARD]):
+        text, expected = graph(seed, layout, pool)
+        found = results(text)
+        assert len(found) == 1 or pool is AWKWARD or layout is neighbours, text
+        right = [each for each in found if isinstance(each, tt.Graph) and undirected(each) == expected]
+        assert right, text
+        assert undirected(read(text, **right[0].reading.plan, strict=True)) == expected, text
+
+
+def outcome(text):
+    """The options that are offered, or the plan and the tree's weight."""
+    try:
+        content = read(text)
+    except tt.InputError as refusal:
+        return sorted(repr(reading.options) for reading in refusal.readings)
+    return content.reading.plan, pytest.approx(tt.spanning_tree(content).total_weight)
+
+
+@pytest.mark.parametrize(
+    ("header", "form"),
+    [
+        ("from,to,km", "{a},{b},{real}"),
+        ("", "{a} {b} {whole}"),
+        ("", "{a}\t{b}"),
+        ("", "v{a},v{b},{real}"),
+        ("Ort,Nachbar,Strecke", "v{a},v{b},{whole}"),
+        ("Ort,Nachbar,Strecke", "{a},{b},{real}"),
+        ("edge,from,to,km", "{n},{a},{b},{whole}"),
+        ("edge,from,to", "{n},{a},{b}"),
+        ("from,to,km,price", "{a},{b},{real},{whole}"),
+        ("id,x,y", "{n},{real},{whole}"),
+        ("", "p{n},{real},{other}"),
+        ("", "{n},{real},{other}"),
+        ("#Name,a,b,c,d", "s{n},{whole},{a},{b},7"),
+    ],
+)
+def test_shuffling_the_rows_of_a_file_larger_than_the_sample_changes_nothing(header, form):
+    chance, rows = random.Random(form), []
+    for n in range(1, 2500):
+        real, other = (round(chance.uniform(1, 900), 2) for _ in range(2))
+        cells = {"a": n // 3, "b": chance.randrange(900), "whole": chance.randint(1, 40)}
+        rows.append(form.format(n=n, real=real, other=other, **cells))
+    expected = outcome("\n".join([header, *rows]).strip())
+    for _ in range(2):
+        chance.shuffle(rows)
+        assert outcome("\n".join([header, *rows]).strip()) == expected
+
+
+HEADERS = [
+    "from",
+    "to",
+    "km",
+    "weight",
+    "name",
+    "id",
+    "x",
+    "y",
+    "lat",
+    "lon",
+    "year",
+    "Ort",
+    "x1",
+    "x2",
+    "ST",
+]
+CELLS = [
+    lambda chance, n: chance.choice(PLAIN),
+    lambda chance, n: f"s{n}",
+    lambda chance, n: n + 1,
+    lambda chance, n: chance.randint(1, 9),
+    lambda chance, n: round(chance.uniform(1, 80), 2),
+    lambda chance, n: chance.choice([chance.randint(1, 9)] * 5 + ["", "NA"]),
+]
+
+
+def random_table(chance):
+    kinds = chance.choices(CELLS, k=chance.randint(1, 6))
+    rows = [[kind(chance, n) for kind in kinds] for n in range(chance.randint(2, 9))]
+    csv.writer(text := io.StringIO()).writerows(
+        [chance.sample(HEADERS, len(kinds))] * chance.randrange(2) + rows
+    )
+    return text.getvalue()
+
+
+def test_every_offered_reading_can_be_followed():
+    followed = 0
+    for seed in range(150):
+        try:
+            read(text := random_table(random.Random(seed)))
+        except tt.InputError as refusal:
+            followed += sum(len(results(text, **each.options)) for each in refusal.readings)
+    assert followed > 150

@@ -9,10 +9,11 @@ import pytest
 
 import tallytree as tt
 from tests.damage import read_or_refuse_when_damaged
-from tests.graphs.formats.graph_text import read, refusal
+from tests.graphs.formats.graph_text import chosen, edges, offered, read, refusal
 
 PLACES = "id,Longitude,town,Latitude,people\n1,15.4,Graz,47.1,300\n2,14.3,Linz,48.3,200\n"
 POINTS = {"layout": "points"}
+FLAT = {"metric": "euclidean"}
 
 
 def npy(array):
@@ -39,11 +40,11 @@ def test_places_need_no_option(text):
 @pytest.mark.parametrize(
     ("text", "options", "names"),
     [
-        ("1.5 2\n3 4\n", POINTS, range(2)),
+        ("1.5 2\n3 4\n", FLAT, range(2)),
         ("a,1.5,2\nb,3,4\n", {"metric": "manhattan"}, ["a", "b"]),
         ("point_id,x,y\n8,1.5,2\n5,3,4\n", POINTS, ["8", "5"]),
-        ("width,height,class\n1.5,2,0\n3,4,1\n", POINTS, range(2)),
-        ("a,b,c,d\n2,9,1.5,7\n4,9,3,8\n", {"coordinates": ["c", "a"], "label": "d"}, ["7", "8"]),
+        ("width,height,class\n1.5,2,0\n3,4,1\n", FLAT, range(2)),
+        ("a,b,c,d\n2,9,1.5,7\n4,9,3,8\n", {"coordinates": ["c", "a"], "label": "d", **FLAT}, ["7", "8"]),
         ("name,x,y\nash,1.5,2\nash,3,4\n", POINTS, ["ash", "ash (2)"]),
         ("id,name,x,y\n7,ash,1.5,2\n8,,3,4\n", POINTS, ["ash", "unnamed"]),
         ("name,x,y\nash,1.5,2\nelm,3,4\nTotal,4.5,6\n", {"label": "none"}, range(2)),
@@ -66,12 +67,36 @@ def test_points_read_back_equal(dimensions):
     ]
     files = [io.BytesIO(text.encode()) for text in texts] + [npy(array), npy(np.asfortranarray(array, ">f8"))]
     for file in files:
-        assert np.array_equal(tt.read_graph(file, **POINTS).coordinates, array)
+        assert np.array_equal(tt.read_graph(file, **FLAT if dimensions == 2 else POINTS).coordinates, array)
 
 
 def test_a_column_that_counts_the_rows_is_no_coordinate():
-    points = read("1 5 6\n2 7 9\n3 1 1\n", **POINTS)
-    assert (points.coordinates.shape, points.reading.assumptions[0].other) == ((3, 2), ["1", "2", "3"])
+    assert read("1 5 6\n2 7 9\n3 1 1\n", **POINTS).coordinates.tolist() == [[5, 6], [7, 9], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "coordinates"),
+    [
+        ("x1,x2,y\n501.5,2.5,0\n503.5,4.5,1\n502.5,1.5,1\n", ["x1", "x2"]),
+        ("x1,x2,y\n1,2,0\n2,4,1\n4,1,1\n", ["x1", "x2"]),
+        ("x1,x2,y\n501.5,2.5,0.5\n503.5,4.5,1.5\n502.5,1.5,2.5\n", ["x1", "x2"]),
+        ("site,a,b\n30,5,6\n10,7,9\n20,1,1\n", ["a", "b"]),
+        ("x,y,elevation\n501.5,2.5,7\n503.5,4.5,9\n", ["x", "y", "elevation"]),
+    ],
+)
+def test_a_column_that_may_be_no_coordinate_is_asked_about(text, coordinates):
+    assert chosen(text, {"coordinates": coordinates}).reading.plan["coordinates"] == coordinates
+
+
+def test_two_places_in_a_row_are_not_taken_for_one_point():
+    assert offered("from_lat,from_lon,to_lat,to_lon\n47.1,15.4,48.3,14.3\n48.3,14.3,48.2,16.4\n")
+
+
+def test_measurements_beside_two_categories_are_offered_as_points():
+    rows = "".join(
+        f"{kind},{isle},{n}00.5,{n}.5\n" for n, (kind, isle) in enumerate(["ax", "ay", "bx", "by"], 2)
+    )
+    assert chosen("kind,isle,bill_length,bill_depth\n" + rows, POINTS).coordinates.shape == (4, 2)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +116,9 @@ def test_refusals(text, options, cause):
 
 
 def test_edges_with_a_place_stay_edges():
-    assert read("from,to,km,lat,lon\na,b,5,47.1,15.4\n").weights.tolist() == [5]
+    text = "from,to,km,lat,lon\na,b,5,47.1,15.4\nb,c,6,47.2,15.5\n"
+    assert edges(read(text)) == [("a", "b", 5), ("b", "c", 6)]
+    assert chosen(text.replace("b,c", "c,d"), {"layout": "edges"}).weights.tolist() == [5, 6]
 
 
 def test_arrays_that_are_no_points():

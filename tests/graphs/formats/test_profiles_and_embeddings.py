@@ -1,5 +1,4 @@
 import hashlib
-import io
 import re
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 
 import tallytree as tt
 from tallytree.graphs.profiles import CALL
+from tests.graphs.formats.graph_text import chosen, offered, read
 
 ROWS = ["s1\t1\t2\t3\t4\t5", "s2\t1\t2\t3\t4\t9", "s3\t7\t8\t{}\t4\t9", "s4\t{}\t8\t6\t{}\t9"]
 LOCI = "\taroC\tdnaN\themD\thisD\tpurE\n"
@@ -16,10 +16,6 @@ LOCI = "\taroC\tdnaN\themD\thisD\tpurE\n"
 
 def edges(graph):
     return [tuple(row.values())[1:] for row in tt.spanning_tree(graph).edge_table().to_pylist()]
-
-
-def read(text, **options):
-    return tt.read_graph(io.BytesIO(text.encode()), **options)
 
 
 @pytest.mark.parametrize(
@@ -38,7 +34,7 @@ def test_profiles_are_read_as_saved(corner, cells, options, separator):
     text = (corner + LOCI + "\n".join(ROWS).format(*cells)).replace("\t", separator)
     points = read(text, **options)
     assert edges(points) == [("s1", "s2", 1), ("s2", "s3", 2), ("s3", "s4", 0)]
-    assert [assumed.option for assumed in points.reading.assumptions] == ([] if options else ["metric"])
+    assert not points.reading.assumptions
     assert edges(read(text, **points.reading.plan, strict=True)) == edges(points)
 
 
@@ -77,6 +73,56 @@ def test_what_a_call_looks_like():
 def test_a_sequence_type_is_no_locus():
     points = read("#Name\tST" + LOCI + "a\t11\t1\t2\t3\t4\t5\nb\t12\t1\t2\t3\t4\t6\n", metric="hamming")
     assert edges(points) == [("a", "b", 1)] and points.reading.columns_left_out == ["ST"]
+
+
+def profiles(corner, names, call=str, extra=("", "", "", "")):
+    """Three samples in a chain: 1 and then 2 of seven loci differ."""
+    calls = [[1, 3, 1, 1, 1, 1, 3], [1, 3, 4, 1, 1, 1, 3], [9, 3, 4, 1, 1, 23, 3]]
+    rows = [[corner, "abcZ", "adk", "aroE", "fumC", "gdh", "pdhC", "pgm"]]
+    rows += [[name, *map(call, own)] for name, own in zip(names, calls, strict=True)]
+    return "".join(
+        "\t".join([*row, *filter(None, [more])]) + "\n" for row, more in zip(rows, extra, strict=True)
+    )
+
+
+CHAIN = [("a", "b", 1), ("b", "c", 2)]
+
+
+@pytest.mark.parametrize("corner", ["FILE", "sample", "Probe"])
+def test_a_table_of_hashes_is_profiles(corner):
+    text = profiles(corner, "abc", lambda call: hashlib.sha1(bytes([call])).hexdigest())
+    assert edges(read(text)) == CHAIN
+
+
+@pytest.mark.parametrize(("corner", "names"), [("Isolate", "abc"), ("Isolate", "857"), ("ST", "123")])
+def test_a_seven_gene_table_is_offered_as_profiles_first(corner, names):
+    text = profiles(corner, names)
+    likeliest, *others = offered(text)
+    assert edges(read(text, **likeliest)) == [(*names[:2], 1), (*names[1:], 2)]
+    assert not any("weight" in each for each in others)
+
+
+@pytest.mark.parametrize("corner", ["#Name", "sample"])
+@pytest.mark.parametrize(
+    "extra",
+    [
+        ("year", "2019", "2020", "2021"),
+        ("Jahr", "2019", "2020", "2021"),
+        ("taken", "2024-01-02", "2024-02-03", "2024-03-04"),
+        ("ward", "4", "7", "2"),
+        ("Station", "North", "South", "East"),
+    ],
+)
+def test_what_tells_of_the_sample_is_not_compared_unasked(corner, extra):
+    text, options = profiles(corner, "abc", extra=extra), {} if corner == "#Name" else {"metric": "hamming"}
+    without, with_it = offered(text, **options)
+    assert edges(read(text, **options, **without)) == CHAIN
+    assert edges(read(text, **options, **with_it)) == [("a", "b", 2), ("b", "c", 3)]
+
+
+def test_a_year_that_changes_only_below_the_sample_is_asked_about():
+    rows = "".join(f"s{n}\t{2019 + n // 3000}\t{n % 7}\t2\t3\t4\t5\n" for n in range(4000))
+    assert chosen("#Name\tyear" + LOCI + rows, {"coordinates": LOCI.split()}).coordinates.shape == (4000, 5)
 
 
 VECTORS = np.array([[0, 0], [3, 4], [3, 5]], np.float32)

@@ -8,7 +8,7 @@ import pyarrow.parquet
 import pytest
 
 import tallytree as tt
-from tests.graphs.formats.graph_text import edges, read, refusal
+from tests.graphs.formats.graph_text import answered, chosen, edges, read, refusal
 
 EDGES = [("10", "20", 1.5), ("20", "30", 2.5), ("10", "30", 9.5)]
 
@@ -18,33 +18,35 @@ def rows(form):
 
 
 @pytest.mark.parametrize(
-    ("header", "form", "options"),
+    ("header", "form", "asks"),
     [
-        ('"from" "to" "km"', '"{n}" {} {} {}', {}),
-        ("site\tneighbour\tkm", "{n}\t{}\t{}\t{}", {}),
-        (",0,1,2", "{n},{},{},{}", {}),
-        ("0,1,2", "{},{},{}", {"header": True}),
-        ("Link,Site,Neighbour,Cost", "{n},{},{},{}", {}),
-        ("# no header", "{n},{},{},{}", {}),
-        ("col0,col1,col2", "{},{},{}", {}),
-        ("Pipe,Upstream,Downstream,Length", "P{n},{},{},{}", {}),
-        ("year,exporter,importer,value", "2020,{},{},{}", {}),
-        ("site,neighbour,lanes,cost", "{},{},2,{}", {}),
-        ("from_lat,to_lat,from_site,to_site,cost", "4.{n},5.{n},{},{},{}", {}),
+        ('"from" "to" "km"', '"{n}" {} {} {}', False),
+        ("Pipe,Upstream,Downstream,Length", "P{n},{},{},{}", False),
+        ("from_lat,to_lat,from_site,to_site,cost", "4.{n},5.{n},{},{},{}", False),
+        # Numbers under headers that name no ends may as well be a point's coordinates.
+        ("site\tneighbour\tkm", "{n}\t{}\t{}\t{}", True),
+        (",0,1,2", "{n},{},{},{}", True),
+        ("0,1,2", "{},{},{}", True),
+        ("Link,Site,Neighbour,Cost", "{n},{},{},{}", True),
+        ("# no header", "{n},{},{},{}", True),
+        ("col0,col1,col2", "{},{},{}", True),
+        ("year,exporter,importer,value", "2020,{},{},{}", True),
+        ("site,neighbour,lanes,cost", "{},{},2,{}", True),
     ],
 )
-def test_the_ends_are_found_among_other_columns(header, form, options):
-    assert edges(read(f"{header}\n{rows(form)}", **options)) == EDGES
+def test_the_ends_are_found_among_other_columns(header, form, asks):
+    text, options = f"{header}\n{rows(form)}", {"header": True} if header == "0,1,2" else {}
+    assert edges(answered(text, {"layout": "edges"} if asks else {}, **options)) == EDGES
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("0,1,2\n" + rows("{},{},{}"), "set header"),
-        ("site neighbour\n1 2 5\n2 3 4\n", "this row has 3 cells"),
-        ("from,to,km\n1,2,1,5\n2,3,2,5\n", "this row has 4 cells"),
-        ("site,neighbour,km,lat,lon\nx,y,1,47.1,15.1\ny,z,2,47.2,15.2\n", "points or edges"),
-        ("0 1 2 3 4\n1 2 3 4\n2 4\n3 4 5\n4\n5\n", "lists of neighbours"),
+        ("site neighbour\n1 2 5\n2 3 4\n", "line 1: .* a header that lacks a name"),
+        ("from,to,km\n1,2,1,5\n2,3,2,5\n", "line 1: .* a header that lacks a name"),
+        ("site,neighbour,km,lat,lon\nx,y,1,47.1,15.1\ny,z,2,47.2,15.2\n", '"points" or "edges"'),
+        ("0 1 2 3 4\n1 2 3 4\n2 4\n3 4 5\n4\n5\n", 'layout to "neighbours"'),
         ("a,b,9007199254740993\nb,c,inf\n", "line 1: .* too large to be exact"),
         ("a,b,1.5\nb,c,9007199254740993\n", "line 2: .* too large to be exact"),
         ("a,b,inf\nb,c,1e999\n", "line 2: .* does not fit float64"),
@@ -63,9 +65,10 @@ def test_a_path_from_0_is_no_header():
 
 
 @pytest.mark.parametrize("respelt", ["100000.0", "1e+05"])
-def test_an_id_in_two_spellings_gives_a_warning(respelt):
-    assert f'"100000", "{respelt}"' in read(f"from,to\n100000,7\n8,{respelt}\n").warnings[0]
-    assert not read(f"from,to\n100001,7\n8,{respelt}\n").warnings
+def test_an_id_in_two_spellings_is_asked_about(respelt):
+    text = f"from,to\n100000,7\n8,{respelt}\n"
+    assert [chosen(text, {"ignore_case": same}).num_vertices for same in (True, False)] == [3, 4]
+    assert read(f"from,to\n100001,7\n8,{respelt}\n").num_vertices == 4
 
 
 @pytest.mark.parametrize(

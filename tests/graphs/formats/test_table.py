@@ -1,5 +1,4 @@
 import contextlib
-import io
 import json
 import random
 
@@ -10,16 +9,7 @@ import pytest
 
 import tallytree as tt
 from tallytree.io import pieces
-
-
-def read(text, **options):
-    return tt.read_graph(io.BytesIO(text.encode() if isinstance(text, str) else text), **options)
-
-
-def edges(graph):
-    ends = (graph.names_of(vertices).to_pylist() for vertices in (graph.sources, graph.targets))
-    return list(zip(*ends, graph.weights.tolist(), strict=True))
-
+from tests.graphs.formats.graph_text import chosen, edges, offered, read
 
 CLEAN = "source,target,weight\nGraz,Köln,2.5\nKöln,Wels,1200\n"
 
@@ -45,10 +35,7 @@ CLEAN = "source,target,weight\nGraz,Köln,2.5\nKöln,Wels,1200\n"
         "# Roads\n#node1\tnode2\tscore\nGraz\tKöln\t2.5\nKöln\tWels\t1.2e3\n",
         "% sym positive\n% 2 3 3\nGraz Köln  2.5 1700000000\nKöln Wels 1200 1700000001\n",
         CLEAN.replace("Köln,Wels", "source,target,weight\nKöln,Wels"),
-        CLEAN.replace("weight\n", "weight\n,,km\n"),
-        CLEAN + "Total,,1202.5\n\nMeasured in May\n",
-        "Roads\nGraz,Köln,2.5\nKöln,Wels,1200\n",
-        "Graz,Köln,2.5\nKöln,Graz,2.5,Wels,1200\nWels,Köln,1200\n",
+        CLEAN + "Total,,1202.5\n",
         "Graz,Köln,2.5\n\n# a comment\nKöln,Wels,+1200",
     ],
 )
@@ -56,9 +43,25 @@ def test_a_table_reads_the_same_however_it_was_saved(text):
     assert edges(read(text)) == [("Graz", "Köln", 2.5), ("Köln", "Wels", 1200)]
 
 
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        (CLEAN.replace("weight\n", "weight\n,,km\n"), {"skip_lines": [2]}),
+        (CLEAN + "Total,,1202.5\n\nMeasured in May\n", {"skip_lines": [4, 6]}),
+        ("Roads\nGraz,Köln,2.5\nKöln,Wels,1200\n", {"skip_lines": [1]}),
+        ("Graz,Köln,2.5\nKöln,Graz,2.5,Wels,1200\nWels,Köln,1200\n", {"layout": "neighbours"}),
+    ],
+)
+def test_rows_that_may_be_no_edges_are_asked_about(text, answer):
+    assert edges(chosen(text, answer)) == [("Graz", "Köln", 2.5), ("Köln", "Wels", 1200)]
+
+
 @pytest.mark.parametrize("name", ["007", "+7", "7.0", "0x7", "-7", "NA", "1" * 23, "9" * 18, "4000000000"])
 def test_names_come_back_as_written(name):
-    assert edges(read(f"7,1\n{name},7\n")) == [("7", "1", 1), (name, "7", 1)]
+    assert edges(read(f"7,1\n{name},7\n", ignore_case=False if name == "7.0" else None)) == [
+        ("7", "1", 1),
+        (name, "7", 1),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -86,17 +89,17 @@ def test_weights(text, options, weights):
 @pytest.mark.parametrize(
     ("text", "line", "option"),
     [
-        ("a,b,1\n\n# note\nb,c,NaN\n", 4, None),
+        ("a,b,1\n\n# note\nb,c,NaN\n", 4, "skip_lines"),
         ("a,b,1\nb,c,0x10\n", 2, None),
         ("a,b,1\nb,c\n", 2, "skip_lines"),
         (f"a,b,1\nb,c,{2**63}\n", 2, None),
-        ("from,to,km\na,b,2,5\n", 2, "skip_lines"),
+        ("from,to,km\na,b,1\nb,c,2,5\n", 3, "skip_lines"),
         ("from,to,km\na,b,2 km\n", 2, None),
         ("a;b;1,234\nb;c;5\n", 1, "decimal"),
         ("a;b;5\nb;c;1.234\n", 2, "decimal"),
         ("a;b;1,5\nb;c;2,5\nc;d;3.5\n", 3, "decimal"),
         ("from,to,km,price\na,b,1,2\n", None, "weight"),
-        ("target,weight\na,1\n", None, "source"),
+        ("target,weight\na,1\n", None, "layout"),
         ("Person,Friend\nAnn,Bo\nBo,Cy\n", 1, "header"),
         ("source,target\n", None, None),
     ],
@@ -155,8 +158,12 @@ def test_the_two_sides_of_a_bipartite_graph_stay_apart():
     assert read("% bip unweighted\n1 1\n1 2\n").num_vertices == 3
 
 
-def test_names_that_look_alike_get_a_warning():
-    assert '"Graz", "GRAZ"' in read("Graz,Linz,1\nGRAZ,Linz,2\n").warnings[0]
+@pytest.mark.parametrize("other", ["GRAZ", "Graz.", "Gra z"])
+def test_names_that_look_alike_are_asked_about(other):
+    text = f"Graz,Linz,1\n{other},Wels,2\n"
+    assert offered(text) == [{"ignore_case": True}, {"ignore_case": False}]
+    assert edges(read(text, ignore_case=True)) == [("Graz", "Linz", 1), ("Graz", "Wels", 2)]
+    assert edges(read(text, ignore_case=False)) == [("Graz", "Linz", 1), (other, "Wels", 2)]
 
 
 @pytest.mark.parametrize("shortcut_bytes", [0, 2**40])

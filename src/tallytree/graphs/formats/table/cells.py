@@ -13,8 +13,16 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import Body
-from tallytree.io.numbers import durations, may_be_grouped, plain_numbers, refuse_grouped, written_numbers
+from tallytree.io.numbers import (
+    durations,
+    may_be_grouped,
+    plain_ids,
+    plain_numbers,
+    refuse_grouped,
+    written_numbers,
+)
 from tallytree.io.reading import Findings
+from tallytree.io.sniff.columns import Column, is_whole
 from tallytree.io.source import Source
 from tallytree.io.table import Table
 from tallytree.limits import check_limit
@@ -40,6 +48,19 @@ def has_decimal_points(options: GraphOptions, delimiter: str | None) -> bool:
 def cells_of(body: Body, column: int) -> pa.ChunkedArray:
     """One column, in a pass of its own."""
     return pa.chunked_array(body.map(lambda batch: pa.concat_arrays([batch.column(column)])), pa.string())
+
+
+def numbers_rows(body: Body, column: Column) -> bool:
+    """Whether it counts the rows. A long table may have been sorted by another column since."""
+    if (
+        column.counts_rows
+        or body.table.is_short
+        or not (column.distinct and all(map(is_whole, column.cells)))
+    ):
+        return column.counts_rows
+    runs = list(body.map(lambda batch: plain_ids(batch.column(column.at)), ragged=True))
+    ids = [run for run in runs if run is not None]
+    return len(ids) == len(runs) and bool((np.diff(np.sort(np.concatenate(ids))) == 1).all())
 
 
 def numbers_in(

@@ -55,7 +55,7 @@ def _neighbours(row: Row, used: Roles, plan: GraphOptions) -> str:
     vertex, *others = row.filled
     if not plan.unweighted:
         others = [f"{name} ({weight})" for name, weight in zip(others[::2], others[1::2], strict=False)]
-    return f"{vertex} is joined to {_some(others) or 'no other'}"
+    return f"{vertex.rstrip(':')} is joined to {_some(others) or 'no other'}"
 
 
 def _distances(row: Row, used: Roles, plan: GraphOptions) -> str:

@@ -1,16 +1,18 @@
 """The rules of a graph's table, in the order in which they are put to the decision."""
 
+from functools import partial
+
 from tallytree.errors import InputError
 from tallytree.graphs.formats.table.cells import no_edges
 from tallytree.graphs.formats.table.counted import counted_body
 from tallytree.graphs.formats.table.rules import edges, layout, points, profiles
 from tallytree.graphs.formats.table.rules.formats import is_open
-from tallytree.graphs.formats.table.rules.header import header_signs, matrix_signs
+from tallytree.graphs.formats.table.rules.header import is_header, matrix_signs
 from tallytree.graphs.formats.table.rules.rows import asides
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import body_of
 from tallytree.io.sniff.decision import decide, evident
-from tallytree.io.sniff.header import header_of
+from tallytree.io.sniff.header import Signs, header_of
 from tallytree.io.source import Source
 from tallytree.io.table import Table
 
@@ -28,10 +30,9 @@ def plan_of(source: Source, table: Table, plan: GraphOptions) -> GraphOptions:
     if format == "counted":
         body = counted_body(table)
         return edges.plan_of_counted(body, plan, findings) if body.top else plan
-    signs = profiles.profile_signs() if plan.metric == "hamming" else header_signs(plan)
-    plan = decide(
-        header_of(table, plan, matrix_signs(table) if format == "matrix" else signs), plan, findings
-    )
+    signs = Signs(profiles.is_header if plan.metric == "hamming" else partial(is_header, plan=plan))
+    signs = matrix_signs(table) if format == "matrix" else signs
+    plan = decide(header_of(table, plan, signs), plan, findings)
     plan = decide(asides(body_of(table, plan), plan, format), plan, findings)
     if format == "matrix":
         return plan
@@ -43,8 +44,7 @@ def plan_of(source: Source, table: Table, plan: GraphOptions) -> GraphOptions:
         findings.format = "points"
         for option in (option for option in ("source", "target", "weight") if getattr(plan, option)):
             raise InputError(f"points have no {option}, so leave it unset", option=option)
-    for rule in _COLUMNS[
-        "profiles" if plan.metric == "hamming" else "points" if format == "points" else str(plan.layout)
-    ]:
+    alleles = plan.layout == "points" and plan.metric == "hamming"
+    for rule in _COLUMNS["profiles" if alleles else str(plan.layout)]:
         plan = decide(rule(body, plan), plan, findings)
     return plan

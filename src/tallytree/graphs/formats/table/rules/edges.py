@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import combinations
 
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.formats.table.cells import numbers_rows
 from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.formats.table.rules.weights import weights_among
 from tallytree.graphs.graph_options import GraphOptions
@@ -17,6 +18,7 @@ from tallytree.io.sniff.decision import Proposal, decide, evident, in_doubt, unc
 Pair = tuple[Column, Column]
 
 _MOST_COMPARED = 12  # columns
+_UNCLEAR = "it is not clear which columns hold the ends"
 
 
 def plan_of_counted(body: Body, plan: GraphOptions, findings: Findings) -> GraphOptions:
@@ -50,23 +52,15 @@ def ends(body: Body, plan: GraphOptions, known: bool = False) -> list[Proposal]:
     elif (known or is_konect(body)) and not given and len(free) > 1:
         pairs = [(free[0], free[1])]
     elif not (pairs := unnamed_pairs(free, *given.values())):
-        raise unclear(
-            "it is not clear which columns hold the ends",
-            "target" if "source" in given else "source",
-            keys(free),
-        )
+        raise unclear(_UNCLEAR, "target" if "source" in given else "source", keys(free))
     turned = (
-        pair[::-1] if given.get("source") is pair[1] or given.get("target") is pair[0] else pair
-        for pair in pairs
+        keys(p[::-1] if p[1] is given.get("source") or p[0] is given.get("target") else p) for p in pairs
     )
     proposals = [
-        Proposal(
-            {"source": one.key, "target": other.key},
-            f"Columns {quoted(one.key)} and {quoted(other.key)} are the ends.",
-        )
+        Proposal({"source": one, "target": other}, f"Columns {quoted(one)} and {quoted(other)} are the ends.")
         for one, other in turned
     ]
-    return in_doubt("it is not clear which columns hold the ends", *proposals) if pairs[1:] else proposals
+    return in_doubt(_UNCLEAR, *proposals) if pairs[1:] else proposals
 
 
 def weight(body: Body, plan: GraphOptions) -> list[Proposal]:
@@ -75,9 +69,9 @@ def weight(body: Body, plan: GraphOptions) -> list[Proposal]:
         return []
     taken = source, target, body.find_optional(plan.required, "required")
     others = [column for column in columns_of(body, 3 if is_konect(body) else None) if column.at not in taken]
-    return weights_among(
-        others, [column for column in others[:1] if column.at < source and column.counts_rows]
-    )
+    numbering = [column for column in others[:1] if column.at < source and numbers_rows(body, column)]
+    idle = numbering + [column for column in others if body.table.is_short and not column.cells]
+    return weights_among([c for c in others if c not in idle or c.says(words.ANY_MEASURE)])
 
 
 def named_pairs(columns: list[Column], sure: bool = False) -> list[Pair]:
@@ -106,8 +100,9 @@ def unnamed_pairs(columns: list[Column], *given: Column) -> list[Pair]:
         return [(one, other) for one, other in shared if 4 * one.overlap(other) > most]
     if len(columns) <= 3 and columns[0].heading is None:
         first = [pair for pair in pairs if set(pair) == set(columns[:2])]
-        return first if first and (columns[-1].numeric or len(columns) == 2) else pairs
-    return texts if len(texts) == 1 else sorted(pairs, key=lambda pair: -pair[0].overlap(pair[1]))
+        only = first and (not columns[-1].textual or len(columns) == 2 or columns[0].overlap(columns[1]))
+        return first if only else pairs
+    return texts if texts == pairs[:1] else sorted(pairs, key=lambda p: (-p[0].overlap(p[1]), p not in texts))
 
 
 def could_hold_names(column: Column, columns: list[Column]) -> bool:

@@ -1,7 +1,6 @@
 """Files that would pass for an edge table, and mean something else. Such a reading must prove itself."""
 
 import re
-from collections import Counter
 from contextlib import suppress
 
 from tallytree.errors import InputError
@@ -20,14 +19,13 @@ from tallytree.io.numbers import is_number
 from tallytree.io.opening import TABLE_ALIASES, TABLE_MAGIC
 from tallytree.io.reading import Findings
 from tallytree.io.sniff.columns import is_whole
-from tallytree.io.sniff.decision import Proposal, question, unclear
+from tallytree.io.sniff.decision import Proposal, question
 from tallytree.io.sniff.header import header_of
 from tallytree.io.source import Source
 from tallytree.io.table import Row, Table
 from tallytree.io.xml_elements import root_tag
 
 _DOT = re.compile(r"(?:\s*+(?://|#)[^\n]*+)*+\s*+(?:strict\s++)?(?:di)?graph\b[^\n{,;]{0,200}\s*+\{")
-_RAGGED_LAYOUTS = ["neighbours", "edges", "distances"]
 _FORMATS = {
     "metis": "The file is in METIS format: each line lists one vertex's neighbours.",
     "counted": "The first line counts the vertices and the edges.",
@@ -73,7 +71,7 @@ def format_of(source: Source, table: Table, plan: GraphOptions) -> str:
     """Which of points, metis, counted, matrix and table the file is."""
     rows, findings = table.top, source.findings
     if plan.asks_for_points or plan.layout in ("distances", "adjacency"):
-        return "points" if plan.asks_for_points else "matrix"
+        return "matrix" if plan.layout in ("distances", "adjacency") else "points"
     if _names_a_format(plan):
         return findings.format
     headless = not (plan.header or table.headed)
@@ -101,10 +99,8 @@ def format_of(source: Source, table: Table, plan: GraphOptions) -> str:
     if fits:
         return fits[0]
     # Where nothing is proven, the likeliest reader says what is wrong.
-    if _is_ragged(rows) and may_be_metis:
-        return "metis"
-    if _is_ragged(rows) and not counts:
-        raise unclear("the rows differ in length, as lists of neighbours do", "layout", _RAGGED_LAYOUTS)
+    if len({len(row.cells) for row in rows[1:]}) > 2 and all(map(is_whole, rows[0].cells + rows[-1].cells)):
+        return "metis" if may_be_metis else "counted" if counts else "table"
     if cells and _is_wide_square(cells):
         return "matrix"
     return "counted" if counts else "table"
@@ -144,7 +140,8 @@ def _starts_with_counts(rows: list[Row]) -> bool:
     """Whether the first line is whole numbers, and too few of them to be an edge like those below."""
     if len(rows) < 2 or not all(map(is_whole, rows[0].cells)):
         return False
-    return len(rows[0].cells) == 1 or len(rows[0].cells) == 2 < len(rows[1].cells)
+    widths = [len(row.cells) for row in rows[:3]]
+    return widths != [1, 1, 1] and (widths[0] == 1 or widths[0] == 2 < widths[1])
 
 
 def _may_count_pairs(rows: list[Row]) -> bool:
@@ -155,13 +152,6 @@ def _may_count_pairs(rows: list[Row]) -> bool:
     return int(cells[1]) >= len(rows) - 1 and max(map(int, cells[2:])) <= int(cells[0])
 
 
-def _is_ragged(rows: list[Row]) -> bool:
-    """Whether the rows are numbers, and differ in length more than a few slips explain."""
-    widths = Counter(len(row.cells) for row in rows[1:])
-    ragged = len(widths) > 2 and 3 * max(widths.values()) <= 2 * widths.total()
-    return ragged and all(cell.isdecimal() for row in rows for cell in row.cells)
-
-
 def _labels_match(cells: grid.Grid) -> bool:
     shared, some = len(set(cells.across) & set(cells.down)), cells.cells[:100].to_pylist()
     numeric = any(map(is_number, some)) and 2 * sum(map(grid.is_value, some)) > len(some)
@@ -169,7 +159,8 @@ def _labels_match(cells: grid.Grid) -> bool:
 
 
 def _is_wide_square(cells: grid.Grid) -> bool:
-    """Whether it has a matrix's shape, and too many columns without names for an edge table."""
+    """Whether it is square, and has one value along its diagonal or too many bare columns for edges."""
     height, width = cells.filled.shape
-    square = not cells.across and width > 4 and abs(width - height) < 2
+    even = cells.filled.all() and width > 3 and len(cells.cells[:: width + 1].unique()) == 1
+    square = abs(width - height) < 2 and (even or (width > 4 and not cells.across))
     return square and all(map(grid.is_value, cells.cells[:width].to_pylist()))

@@ -1,7 +1,6 @@
 """The signs by which the header of a graph's table is known."""
 
 import re
-from functools import partial
 
 from tallytree.graphs.formats.table import grid
 from tallytree.graphs.formats.table.rules import words
@@ -15,18 +14,17 @@ from tallytree.io.table import Row, Table
 _FEW_ROWS = 200
 
 
-def header_signs(plan: GraphOptions) -> Signs:
+def is_header(row: Row, below: list[Row], plan: GraphOptions) -> bool | None:
     """Of edges, neighbours and points."""
-    return Signs(partial(_is_header, plan=plan))
-
-
-def _is_header(row: Row, below: list[Row], plan: GraphOptions) -> bool | None:
     cells, others = row.cells, [other for other in below[:_FEW_ROWS] if other.cells != row.cells]
     if others and row.filled == list(map(str, range(len(row.filled)))):  # as pandas names the columns
         if not cells[0] or plan.header:
             return True
-        whole = [any(r.cell(at).lstrip("-").isdecimal() for r in others) for at in range(len(cells))]
-        if (len(others) > 2 or plan.asks_for_points) and not all(whole):
+        columns = ([cell for other in others if (cell := other.cell(at))] for at in range(len(cells)))
+        unlike = any(
+            column and not any(cell.lstrip("-").isdecimal() for cell in column) for column in columns
+        )
+        if unlike and (len(others) > 2 or plan.asks_for_points):
             raise unclear("this row may be a header or data", "header", ["true", "false"], row.line)
     if len(row.filled) < 2:
         return None
@@ -49,11 +47,9 @@ def _is_header(row: Row, below: list[Row], plan: GraphOptions) -> bool | None:
         return True
     # Names such as P04637 that are written as those below are, or any where no edges touch, are data.
     alike = _shapes([row]) <= _shapes(others) and any(re.search(r"\d|^.$", cell) for cell in cells)
-    apart = len({name for other in others for name in other.cells[:2]}) == 2 * len(others)
     wordless = not any(is_number(cell) for other in others for cell in other.cells)
-    return (
-        False if wordless and (alike or (apart and len(others) < 2) or plan.layout == "neighbours") else None
-    )
+    apart = len(others) < 2 and all(len(set(other.cells[:2])) == 2 for other in others)
+    return False if wordless and (alike or apart or plan.layout == "neighbours") else None
 
 
 def shape_of(name: str) -> str:
@@ -67,7 +63,7 @@ def _shapes(rows: list[Row]) -> set[str]:
 def matrix_signs(table: Table) -> Signs:
     margin = grid.margin_of(table.top)
 
-    def is_header(row: Row, below: list[Row]) -> bool | None:
+    def heads_matrix(row: Row, below: list[Row]) -> bool | None:
         cells, *under = (each.cells[margin:] or [""] for each in (row, *below))
         if not under or row not in table.top:  # a comment heads no matrix
             return False
@@ -86,4 +82,4 @@ def matrix_signs(table: Table) -> Signs:
             return sum(int((batch.lines > row.line).sum()) for batch in table.batches()) == len(cells)
         return None if len(cells) < len(under[0]) - 1 and not grid.is_value(cells[0]) else False
 
-    return Signs(is_header, grid.is_value, square=True)
+    return Signs(heads_matrix, grid.is_value, square=True)

@@ -4,16 +4,8 @@ import re
 from dataclasses import replace
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.formats.table.rules import words
-from tallytree.graphs.formats.table.rules.edges import (
-    Pair,
-    could_hold_names,
-    is_konect,
-    named_pairs,
-    unnamed_pairs,
-)
+from tallytree.graphs.formats.table.rules import edges, profiles, words
 from tallytree.graphs.formats.table.rules.header import shape_of
-from tallytree.graphs.formats.table.rules.profiles import holds_calls
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.body import Body
 from tallytree.io.numbers import is_number
@@ -21,7 +13,7 @@ from tallytree.io.sniff.columns import Column, columns_of, is_whole
 from tallytree.io.sniff.decision import Proposal, in_doubt
 
 # WKT's POINT (x y), or two decimals such as "47.07, 15.44".
-_POINT = re.compile(r"(?i)(srid=\d+;)?point ?[zm]* ?\(.*\)|[(\[]?[-+]?\d+\.\d+[,; ]+[-+]?\d+\.\d+[)\]]?")
+_POINT = r"^((srid=\d+;)?point ?[zm]* ?\(.*\)|[(\[]?[-+]?\d+\.\d+[,; ]+[-+]?\d+\.\d+[)\]]?)$"
 _EDGES = Proposal({"layout": "edges"}, "Each row is an edge.")
 _POINTS = Proposal({"layout": "points"}, "Each row is a point.")
 _NEIGHBOURS = Proposal({"layout": "neighbours"}, "Each row is a vertex, and then its neighbours.")
@@ -31,94 +23,81 @@ _UNCLEAR = "it is not clear what a row stands for"
 
 def layouts(body: Body) -> list[Proposal]:
     columns = columns_of(body)
-    named = named_pairs(columns)
-    ends = next(iter(named or unnamed_pairs(columns)), None)
-    linked = ends is not None and _are_linked(ends, body)
-    weighted = any(column.says(words.MEASURE, "w") for column in columns)
-    measured = weighted or any(column.says(words.ANY_MEASURE) for column in columns)
+    named = edges.named_pairs(columns)
+    ends = next(iter(named or edges.unnamed_pairs(columns)), ())
+    linked = bool(ends) and _are_linked(body, *ends)
+    numeric = sum(column.numeric for column in columns)
+    weighted = any(column.says(words.MEASURE, words.LENGTH) for column in columns)
     degrees = words.named_degrees(body.headings)
-    axes = [at for at in words.named_axes(body.headings) if columns[at].numeric]
-    if named_pairs(columns, sure=True):
+    if edges.named_pairs(columns, sure=True):
         return [_EDGES, *[_POINTS] * bool(degrees and not linked)]
-    if degrees or len(axes) > 1:
-        return [_POINTS, *[_EDGES] * bool(named or (linked and measured) or (weighted and not degrees))]
+    if degrees or sum(columns[at].numeric for at in words.named_axes(body.headings)) > 1:
+        return [_POINTS, *[_EDGES] * bool(named or (weighted and (linked or not degrees)))]
     if all(row.cells[0].endswith(":") for row in body.top):
         return [_NEIGHBOURS]
-    if _lists_neighbours(body, columns):
+    if _lists_neighbours(body, columns[0]):
         return in_doubt(_UNCLEAR, _NEIGHBOURS, _EDGES)
-    if not ends or is_konect(body):
-        return [_EDGES]
-    fit = all(could_hold_names(end, columns) for end in ends)
+    if not ends:
+        return in_doubt("no two columns can be an edge's ends", _POINTS) if numeric else [_EDGES]
+    fit = all(edges.could_hold_names(end, columns) for end in ends)
+    measured = weighted or any(column.says(words.ANY_MEASURE) for column in columns)
     if sum(column.fractional for column in columns) > 1 and not (named or (fit and (linked or measured))):
-        return in_doubt(_UNCLEAR, _POINTS, _EDGES) if weighted else [_POINTS]
-    _refuse_full_cells(ends)
-    numeric = sum(column.numeric for column in columns)
-    profiles = holds_calls(body.top)
-    texts = ends[0].textual and ends[1].textual and not profiles
-    if (named and (linked or texts or weighted) and not profiles) or (
-        texts and (linked or not ends[0].distinct)
-    ):
+        dotted_ids = len(columns) == 3 and columns[0].overlap(columns[1]) >= 0.5
+        return [_POINTS, *[_EDGES] * dotted_ids]
+    _refuse_full_cells(*ends)
+    calls = profiles.holds_calls(body.top)
+    texts = all(end.textual for end in ends) and not calls
+    features = calls or any(end.says(words.FEATURE) for end in ends)
+    if edges.is_konect(body) or (named and (texts or weighted or (linked and not features))):
         return [_EDGES]
-    if not body.header and len(columns) <= 3 and fit and linked and not _numbers_points(columns, body):
-        text = "The first two columns are each edge's ends" + (
-            ", and the third is its weight." if columns[2:] else "."
-        )
-        rivals = [_POINTS] * (numeric > 1 and not body.table.comments)
-        return [replace(_EDGES, text=text, convention=True), *rivals]
-    points = [_POINTS] * (numeric > 1 or profiles)
-    square = [_ADJACENCY] * (numeric == len(body.top) > 2)
-    edges = [_EDGES] * (not (profiles and len(columns) > 2 * len(ends) + 2))
-    return in_doubt(
-        _UNCLEAR, *((edges + points) if linked and fit and not profiles else (points + edges)), *square
-    )
+    # Names that differ in kind are ends where no column is left over, unless one column names the rows.
+    bipartite = len(columns) <= 3 and not (body.header and any(end.distinct for end in ends))
+    if texts and (linked or bipartite):
+        return [_EDGES]
+    if not body.header and len(columns) <= 3 and ends == tuple(columns[:2]) and fit and linked:
+        text = "The first two columns are each edge's ends" + ", and the third is its weight" * (numeric > 2)
+        usual = replace(_EDGES, text=f"{text}.", convention=not _numbers_points(*columns))
+        return [usual, *[_POINTS] * (numeric == len(columns) and not body.table.comments)]
+    if calls and profiles.names_samples(columns[0]) and not (named or linked):
+        return [_POINTS]
+    rivals = [_EDGES, _POINTS] if fit and (linked or texts or named) and not features else [_POINTS, _EDGES]
+    square = numeric == len(body.top) > 2 and not body.top[-1].cells[-1].strip("0.,")
+    return in_doubt(_UNCLEAR, *rivals, *[_ADJACENCY] * square)
 
 
-def _are_linked(ends: Pair, body: Body) -> bool:
+def _are_linked(body: Body, one: Column, other: Column) -> bool:
     """Whether they share values. At the top of a long table it is enough that these are written alike."""
-    one, other = ends
-    alike = not body.table.is_short and not set(map(shape_of, one.values)).isdisjoint(
-        map(shape_of, other.values)
-    )
-    return bool(one.overlap(other)) or (alike and not (one.fractional or other.fractional))
+    alike = not body.table.is_short and {*map(shape_of, one.values)} & {*map(shape_of, other.values)}
+    return bool(one.overlap(other) or (alike and not (one.fractional or other.fractional)))
 
 
-def _numbers_points(columns: list[Column], body: Body) -> bool:
+def _numbers_points(first: Column, *others: Column) -> bool:
     """Whether the first of three columns counts the rows, and the second holds more than their numbers."""
-    if len(columns) != 3 or not columns[0].counts_rows or not all(map(is_whole, columns[1].cells)):
-        return False
-    return max(map(int, columns[1].cells)) > int(columns[0].cells[-1]) + 1
+    counted = len(others) == 2 and first.counts_rows and all(map(is_whole, others[0].cells))
+    return counted and max(map(int, others[0].cells)) > int(first.cells[-1]) + 1
 
 
-def _refuse_full_cells(ends: Pair) -> None:
+def _refuse_full_cells(one: Column, other: Column) -> None:
     """Beside a name may stand a whole point, or a whole list of neighbours. No reader splits a cell."""
-    names = {*ends[0].cells, *ends[1].cells}
-
-    def is_list(cell: str) -> bool:
-        return cell.startswith("['") or (
-            not is_number(cell) and len(names.intersection(re.split("[,;:|] ?| ", cell))) > 1
-        )
-
-    def is_point(cell: str) -> bool:
-        return bool(_POINT.fullmatch(cell))
-
-    for what, holds in [("a whole point", is_point), ("several names", is_list)]:
-        full = [end for end in ends if 2 * sum(map(holds, end.cells)) > len(end.cells)]
-        if len(full) == 1 or (full and not ends[0].overlap(ends[1])):  # edges may run from point to point
-            raise InputError(
-                f"each cell of column {quoted(full[0].key)} holds {what}; split it into columns or, "
-                "if the rows are edges, set layout",
-                option="layout",
-            )
+    names = one.values | other.values
+    for end in (one, other) if not one.overlap(other) else ():  # edges may run from point to point
+        lists = (c[:2] == "['" or len(names.intersection(re.split("[,;:|] ?| ", c))) > 1 for c in end.cells)
+        if end.holds(_POINT) or (end.textual and 2 * sum(lists) > len(end.cells)):
+            what = "a whole point" if end.holds(_POINT) else "several names"
+            cause = f"each cell of column {quoted(end.key)} holds {what}; split it into columns"
+            raise InputError(f"{cause} or, if the rows are edges, set layout", option="layout")
 
 
-def _lists_neighbours(body: Body, columns: list[Column]) -> bool:
-    """Whether the names of the first two columns go on past them."""
+def _lists_neighbours(body: Body, first: Column) -> bool:
+    """Whether the names of the first two columns go on past them, or rows of ids differ in length."""
     later = [cell for row in body.top for cell in row.cells[2:] if cell and not is_number(cell)]
-    vertices, second = set(columns[0].cells), set(body.sample(1))
+    vertices, second = first.values, set(body.sample(1))
     linked = vertices & {*second, *later} and second & {*vertices, *later}
-    ragged = not body.header and len({len(row.cells) for row in body.top}) > 1 and columns[0].distinct
+    ragged = not body.header and len({len(row.cells) for row in body.top}) > 1 and first.distinct
+    if not first.textual:
+        return ragged and all(is_whole(cell) for row in body.top for cell in row.cells)
     known = sum(cell in vertices or cell in second for cell in later)
-    return bool(later and linked) and columns[0].textual and (ragged or 2 * known >= len(later))
+    return bool(later and linked) and (ragged or 2 * known >= len(later))
 
 
 def weights_of_neighbours(body: Body, plan: GraphOptions) -> list[Proposal]:

@@ -10,8 +10,7 @@ from tallytree.graphs.profiles import CALL
 from tallytree.io.body import Body
 from tallytree.io.numbers import is_number
 from tallytree.io.sniff.columns import Column, column_of, keys
-from tallytree.io.sniff.decision import Proposal, evident, in_doubt
-from tallytree.io.sniff.header import Signs
+from tallytree.io.sniff.decision import Proposal, in_doubt
 from tallytree.io.table import MOST_COLUMNS_JUDGED, Row, Table
 
 _CALL = re.compile(CALL)
@@ -24,6 +23,8 @@ _ABOUT_THE_SAMPLE = (
     "(.* )?(year|date|month|day|week|ward|country|region|city|hospital|site|source|host|species|serotype"
     "|age|sex|lineage|scheme|cluster|outbreak|group|class|label|notes?|comments?)( .*)?"
 )
+_NO_LOCUS = words.NAME, words.ID, _SAMPLE, _ABOUT_THE_SAMPLE
+_YEAR = r"^(19[5-9]|20[0-4])\d$"
 _FEWEST_LOCI = 4
 _OUTER_COLUMNS = 30  # what tells of the sample stands at a table's ends
 _PROFILES = Proposal({"metric": "hamming"}, "The cells are alleles, and distance is the number that differ.")
@@ -35,9 +36,7 @@ def known_profiles(table: Table, plan: GraphOptions) -> list[Proposal]:
         return []
     rows, comments = table.top[1:], table.comments
     corner = re.split(r"[\s,;]", comments[-1])[0] if comments else table.top[0].cells[0]
-    hashed = any(
-        sum(map(bool, map(_HASH.fullmatch, row.cells[1:_OUTER_COLUMNS]))) > 2 for row in rows[:_FEWEST_LOCI]
-    )
+    hashed = any(len(list(filter(_HASH.fullmatch, row.cells[:_OUTER_COLUMNS]))) > 2 for row in rows[:3])
     known = (hashed or _CORNER.fullmatch(corner)) and holds_calls(rows, 2 if hashed else _FEWEST_LOCI)
     return [_PROFILES] if plan.missing or known else []
 
@@ -56,80 +55,53 @@ def alleles_or_numbers(body: Body, plan: GraphOptions) -> list[Proposal]:
     return in_doubt("the numbers may be coordinates, or name alleles or categories", _PROFILES, straight)
 
 
-def profile_signs() -> Signs:
-    def is_header(row: Row, below: list[Row]) -> bool | None:
-        """Loci have names of their own, which no call repeats."""
-        names = row.cells[1:MOST_COLUMNS_JUDGED]
-        calls = {cell for other in below for cell in other.cells[1:MOST_COLUMNS_JUDGED]}
-        fresh = len(set(names) - calls) == len(names) > 0
-        return fresh and not any(is_number(name) or _CALL.fullmatch(name) for name in names)
+def is_header(row: Row, below: list[Row]) -> bool:
+    """Loci have names of their own, which no call repeats."""
+    names = row.cells[1:MOST_COLUMNS_JUDGED]
+    calls = {cell for other in below for cell in other.cells[1:MOST_COLUMNS_JUDGED]}
+    fresh = len(set(names) - calls) == len(names) > 0
+    return fresh and not any(is_number(name) or _CALL.fullmatch(name) for name in names)
 
-    return Signs(is_header)
+
+def names_samples(first: Column) -> bool:
+    named = first.says(words.NAME, words.ID, _TYPE, _SAMPLE)
+    return named or (first.distinct and not all(map(_CALL.fullmatch, first.cells)))
 
 
 def label(body: Body, plan: GraphOptions) -> list[Proposal]:
     first = column_of(body, 0)
-    distinct = len(first.values) == len(body.top)
-    if first.says(words.NAME, words.ID, _TYPE, _SAMPLE) or (
-        distinct and not all(map(_CALL.fullmatch, first.cells))
-    ):
-        return evident(label=first.key)
-    unnamed = Proposal({"label": "none"}, "The first column is a locus.")
     named = Proposal({"label": first.key}, f"Column {quoted(first.key)} names the rows.")
-    return (
-        in_doubt("the first column may name the rows, or be a locus", named, unnamed)
-        if distinct and not plan.coordinates
-        else [unnamed]
-    )
+    unnamed = Proposal({"label": "none"}, "The first column is a locus.")
+    if names_samples(first) or not first.distinct or plan.coordinates:
+        return [named if names_samples(first) else unnamed]
+    return in_doubt("the first column may name the rows, or be a locus", named, unnamed)
 
 
 def loci(body: Body, plan: GraphOptions) -> list[Proposal]:
     if plan.coordinates:
         return []
     name = body.find_optional(plan.label, "label")
-    outer = [
-        at
-        for at in range(body.width)
-        if not _OUTER_COLUMNS <= at < body.width - _OUTER_COLUMNS and at != name
-    ]
-    columns = [column_of(body, at) for at in outer]
-    # GrapeTree passes over these.
-    known = [c for c in columns if (c.heading or "").startswith("#") or c.says(_TYPE)]
-    if not (columns := [column for column in columns if column not in known]):
-        raise InputError(
-            "the table has no column of calls beside the names", option="label", choices=["none"]
-        )
-    [(usual, _)] = Counter(map(_kind, columns)).most_common(1)
-    about = words.NAME, words.ID, _SAMPLE, _ABOUT_THE_SAMPLE
-    doubted = [
-        column
-        for column in columns
-        if len(column.values) > 1
-        and (
-            _kind(column) != usual
-            or column.dated
-            or column.says(*about)
-            or column.holds(r"^(19[5-9]|20[0-4])\d$")
-        )
-    ]
+    inner = range(_OUTER_COLUMNS, body.width - _OUTER_COLUMNS)
+    columns = [column_of(body, at) for at in range(body.width) if at not in inner and at != name]
+    known = [
+        c for c in columns if (c.heading or "")[:1] == "#" or c.says(_TYPE)
+    ]  # GrapeTree passes them over
+    if not (kinds := {column: _kind(column, plan) for column in columns if column not in known}):
+        raise InputError("there is no column of calls beside the names", option="label", choices=["none"])
+    [(usual, _)] = Counter(kinds.values()).most_common(1)
+    odd = [c for c in kinds if kinds[c] != usual or c.dated or c.says(*_NO_LOCUS) or c.holds(_YEAR)]
+    doubted = [column for column in odd if len(column.values) > 1 or not body.table.is_short]
 
     def without(some: list[Column]) -> Proposal:
         out = {name, *(column.at for column in (*known, *some))}
-        text = (
-            f"All columns but {listed(keys(some))} are compared."
-            if some
-            else "Each column of calls is compared."
-        )
+        text = f"All columns but {listed(keys(some))} are compared." if some else "Each column is compared."
         return Proposal({"coordinates": body.keys(at for at in range(body.width) if at not in out)}, text)
 
-    choices = [some for some in (doubted, [], *([column] for column in doubted)) if len(some) < len(columns)]
-    return (
-        in_doubt(f"{listed(keys(doubted))} may be no locus", *map(without, choices))
-        if doubted
-        else [without([])]
-    )
+    choices = [without(some) for some in (doubted, [], *([c] for c in doubted)) if len(some) < len(kinds)]
+    return in_doubt(f"{listed(keys(doubted))} may be no locus", *choices) if doubted else choices[:1]
 
 
-def _kind(column: Column) -> str:
-    other = next((cell for cell in column.cells if not _CALL.fullmatch(cell)), "")
+def _kind(column: Column, plan: GraphOptions) -> str:
+    """How its cells are written, where they are no usual calls."""
+    other = next((cell for cell in column.cells if not (_CALL.fullmatch(cell) or cell in plan.missing)), "")
     return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", other))

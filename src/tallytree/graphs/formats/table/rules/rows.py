@@ -14,7 +14,7 @@ from tallytree.io.sniff import rows
 from tallytree.io.sniff.decision import Proposal, in_doubt
 from tallytree.io.table import Batch
 
-_MOST_TYPED_NAMES = 100_000  # more than this come from a program
+_MOST_TYPED = 100_000  # more names than this come from a program
 _MOST_LINES_OFFERED = 500
 _NO_NUMBER = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?"]
 
@@ -33,27 +33,24 @@ def asides(body: Body, plan: GraphOptions, format: str) -> list[Proposal]:
 def totals(body: Body, content: Graph | Points, plan: GraphOptions) -> list[Proposal]:
     """Below the top: edges to a vertex such as Subtotal, which weigh as much as several others."""
     names = content.names
-    typed = (
-        not isinstance(names, range) and names.type == pa.large_string() and len(names) <= _MOST_TYPED_NAMES
-    )
+    typed = not isinstance(names, range) and names.type == pa.large_string() and len(names) <= _MOST_TYPED
     if not (typed and isinstance(content, Graph)) or plan.layout != "edges" or body.table.is_short:
         return []
     named = np.asarray(pc.match_substring_regex(names, rows.HAS_TOTAL, ignore_case=True))
     if not named.any() or plan.unweighted or len(body.top) > content.num_edges:
         return []
-    sums = rows.summing_rows(
-        content.weights[None].astype(np.float64), named[content.sources] | named[content.targets]
-    )
+    suspects = named[content.sources] | named[content.targets]
+    sums = rows.summing_rows(content.weights[None].astype(np.float64), suspects)
     return rows.passing_over(plan, [], dict.fromkeys(body.lines(sums) if sums else [], rows.TOTALS))
 
 
 def gaps(body: Body, plan: GraphOptions, refusal: InputError) -> list[Proposal]:
-    """Where one row was refused for a cell that it lacks: to leave out all such rows, if they are few."""
+    """Where a row was refused for a cell too few or too many: to leave out all such rows, if they are few."""
     numbers = [body.find_optional(name, "weight") for name in (plan.weight, *plan.coordinates)]
     ends = [body.find_optional(name, "source") for name in (plan.source, plan.target)]
 
     def lacking(batch: Batch) -> tuple[NDArray[np.int64], int]:
-        found = np.zeros(len(batch), np.bool_)
+        found = batch.filled[body.width :].any(axis=0)
         for columns, marks in ((numbers, _NO_NUMBER), (ends, [""])):
             for cells in (batch.column(column) for column in columns if column is not None):
                 found |= np.asarray(pc.is_in(pc.ascii_lower(cells), pa.array(marks)))
@@ -63,9 +60,6 @@ def gaps(body: Body, plan: GraphOptions, refusal: InputError) -> list[Proposal]:
     lines = [line for some, _ in parts for line in some[: _MOST_LINES_OFFERED + 1].tolist()]
     if refusal.line not in lines or len(lines) > min(_MOST_LINES_OFFERED, sum(size for _, size in parts) / 2):
         return []
-    text = f"{rows.lines_are(lines)} left out, for lack of a cell."
-    return in_doubt(
-        f"{refusal.cause}, or else",
-        Proposal({"skip_lines": [*plan.skip_lines, *lines]}, text),
-        line=refusal.line,
-    )
+    text = f"{rows.lines_are(lines)} left out, for a cell too few or too many."
+    without = Proposal({"skip_lines": [*plan.skip_lines, *lines]}, text)
+    return in_doubt(f"{refusal.cause}, or else", without, line=refusal.line)

@@ -1,43 +1,41 @@
 """Which column of a table, or which attribute of a network's edges, holds the weights."""
 
-from collections.abc import Collection
-
 from tallytree.errors import quoted
 from tallytree.graphs.formats.table.rules import words
-from tallytree.io.numbers import DURATION
+from tallytree.io.numbers import DURATION, is_number
 from tallytree.io.sniff.columns import Column
 from tallytree.io.sniff.decision import Proposal, in_doubt
 
 _UNWEIGHTED = Proposal({"weight": "none"}, "Every edge weighs 1.")
 
 
-def weights_among(columns: list[Column], numbering: Collection[Column] = ()) -> list[Proposal]:
+def weights_among(columns: list[Column]) -> list[Proposal]:
     """The column that is called the weight, or else the only one that measures anything."""
-    numbers = [c for c in columns if c.numeric and not c.says(words.ID, words.ATTRIBUTE, "(.* )?label")]
-    numbers = [column for column in numbers if column not in numbering or column.says(words.ANY_MEASURE)]
-    numbers += [
-        c for c in columns if not c.numeric and c.says(words.ANY_MEASURE) and c.holds(f"^(?:{DURATION})$")
-    ]
+    columns = [column for column in columns if not column.says(words.ID, words.ATTRIBUTE, "edge|link")]
+    times = [column for column in columns if column.holds(f"^(?:{DURATION})$")]
+    numbers = [column for column in columns if column.numeric and not column.says(words.NAME, words.PLACE)]
+    numbers += [column for column in times if column.says(words.ANY_MEASURE)]
     # Text under such a name is a faulty weight, which the reader refuses with its line.
-    faulty = [
-        c
-        for c in columns
-        if c not in numbers and not c.numeric and c.says(words.WEIGHT if numbers else words.MEASURE)
-    ]
-    possible = numbers + faulty
+    faulty = [words.WEIGHT] if numbers else [words.MEASURE, words.LENGTH]
+    possible = [column for column in columns if column in numbers or column.says(*faulty)]
     named = ([column for column in possible if column.says(name)] for name in words.WEIGHTS)
-    likeliest = next(filter(None, named), possible)
-    if not likeliest:
-        bare = [
-            c for c in columns if c.heading is None and c.holds(r"\d") and not c.dated and c not in numbering
-        ]
-        doubt = "a column beside the ends has digits, and they are no plain weights"
-        return in_doubt(doubt, _UNWEIGHTED, *map(_weighing, bare)) if bare else [_UNWEIGHTED]
+    if not (likeliest := next(filter(None, named), possible)):
+        unexplained = [column for column in columns if column in times or _may_weigh(column)]
+        proposals = [*map(_weighing, unexplained[:5]), _UNWEIGHTED]
+        return in_doubt("it is not clear if the edges have weights", *proposals) if unexplained else proposals
     rivals = [c for c in possible if c not in likeliest and (c.fractional or c.says(words.ANY_MEASURE))]
     if len(likeliest) == 1 and (likeliest[0].says(words.WEIGHT) or not rivals):
         return [_weighing(likeliest[0])]
-    proposals = map(_weighing, dict.fromkeys([*likeliest, *rivals, *possible]))
-    return in_doubt("it is not clear which column holds the weights", *proposals, _UNWEIGHTED)
+    proposals = [*map(_weighing, dict.fromkeys([*likeliest, *rivals, *possible])), _UNWEIGHTED]
+    return in_doubt("it is not clear which column holds the weights", *proposals)
+
+
+def _may_weigh(column: Column) -> bool:
+    """Whether it has some numbers, or digits where a weight would stand. An empty one may have them later."""
+    digits = column.holds(r"\d") and not column.dated
+    if digits and (column.heading is None or column.says(words.ANY_MEASURE)):
+        return True
+    return any(map(is_number, column.cells)) or not (column.cells or column.says(words.NAME))
 
 
 def _weighing(column: Column) -> Proposal:

@@ -10,15 +10,18 @@ from tallytree.io.body import words_of
 
 _MEASURES = "weights?|wt|cost|distance|dist|length|len|value"
 _UNIT = r"( (in )?\w{1,3})?"
+_OTHER_MEASURES = "price|km|miles|time|duration|minutes|score|rating|count|capacity|similarity"
 WEIGHT = "(edge )?weights?"
+LENGTH = f"(edge )?({_MEASURES}|w|km|miles|price){_UNIT}"
 MEASURE = f"(edge )?({_MEASURES})( .*)?"
-ANY_MEASURE = (
-    f"(.* )?({_MEASURES}|price|km|miles|time|duration|minutes|score|rating|count|capacity|similarity)( .*)?"
-)
+ANY_MEASURE = f"(.* )?({_MEASURES}|{_OTHER_MEASURES})( .*)?"
 # The likeliest first: "weight_kg" and "length_km" measure the edge, and "weight_limit" something else.
-WEIGHTS = [WEIGHT, WEIGHT + _UNIT, f"(edge )?({_MEASURES}|w|km|miles|price){_UNIT}", MEASURE, ANY_MEASURE]
+WEIGHTS = [WEIGHT, WEIGHT + _UNIT, LENGTH, MEASURE, ANY_MEASURE]
 ROW_NUMBER = "(edge )?(id|index|#|no|nr|unnamed 0|)"
-ATTRIBUTE = "(.* )?(type|timestamps?|date|year)|start|end|lat|lon|lng|(lat|long)itude"
+ATTRIBUTE = "(.* )?(type|timestamps?|date|year)|start|end|timeset"
+DEGREES = rf"(.* )?({LATITUDE}|{LONGITUDE})( \d)?"
+PLACE = rf"{DEGREES}|(.* )?[xy]( \d)?"
+FEATURE = r"(?!.*(node|vertex|id|level))(.* )?(\d|a|b)"  # "x1" and "x2", unlike "node1" and "node2"
 NAME = "(.* )?(name|label|title)"
 ID = "(.* )?(id|index|idx|key|code|no|nr)|id .*|#|unnamed 0|index level 0|([fgou]u?|osm|object)id|rownames?|"
 CATEGORY = "class|cluster|target|group|species|category|type"
