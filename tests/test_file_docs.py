@@ -23,7 +23,7 @@ from tallytree.graphs.graph_options import GraphOptions
 def test_a_page_is_complete_and_true(name, read, registry, options):
     docs = Path(__file__).parents[1] / "docs"
     page = "".join((docs / each).read_text(encoding="utf-8") for each in ("reading.md", name))
-    examples = re.findall(r"^```(\S+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    examples = re.findall(r"^```(?!pycon)(\S+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     assert {format for format, _ in examples} == {each.name for each in registry.formats() if not each.binary}
     assert [each.name for each in registry.formats() if f"`{each.name}`" not in page] == []
     for format, text in examples:

@@ -73,9 +73,10 @@ def test_downloaded_ballots_say_how_to_recount_them(tmp_path, suffix):
     assert list(map(set, tt.rank(tt.read_ballots(path), **said).ranking)) == list(map(set, result.ranking))
 
 
-@pytest.mark.parametrize(("question", "num_warnings"), [("Venue", 1), ("chair", 0), (None, 0)])
-def test_columns_that_overrule_the_question_say_so(question, num_warnings):
+@pytest.mark.parametrize("question", ["chair", None])
+def test_columns_must_be_those_of_the_question(question):
     form = io.BytesIO(b"Chair [Ash],Chair [Elm],Venue [Hall],Venue [Park]\n1,2,2,1\n1,2,2,1\n2,1,1,2\n")
     result = tt.rank(tt.read_ballots(form, question=question, columns=["Chair [Ash]", "Chair [Elm]"]))
     assert (result.question, result.winners) == ("Chair", ["Ash"])
-    assert sum("leave columns out" in warning for warning in result.warnings) == num_warnings
+    with pytest.raises(tt.InputError, match="leave out columns or question"):
+        tt.read_ballots(io.BytesIO(form.getvalue()), question="Venue", columns=["Chair [Ash]", "Chair [Elm]"])

@@ -65,15 +65,16 @@ def count_each(
     per_question: PerQuestion,
 ) -> dict[str, Result]:
     """`count` takes one contest's options. `questions_of` reads the file with no question chosen."""
-    for option in ("question", "columns"):
-        if shared.get(option):
-            raise InputError(f"all questions are counted, so leave {option} unset", option=option)
+    if shared.get("question"):
+        raise InputError("all questions are counted, so leave question unset", option="question")
     try:
         questions = questions_of()
     except InputError as refusal:
         if refusal.option != "question" or not refusal.choices:
             raise
         questions = list(refusal.choices)
+    if shared.get("columns") and len(questions) != 1:
+        raise InputError("all questions are counted, so leave columns unset", option="columns")
     if not questions:
         raise InputError("the file names no questions, so it holds one election; count it as such")
     options = {question: {**shared, "title": None, "question": question} for question in questions}

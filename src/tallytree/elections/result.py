@@ -189,7 +189,7 @@ class ElectionResult:
 
     @cached_property
     def warnings(self) -> list[str]:
-        """What to check before publishing, such as another rule that would change the winner."""
+        """Facts that bear on the result, such as another rule that would change the winner."""
         others = self.alternatives if self._tries_other_rules else []
         changes = sensitivity.warnings_of(others, self._tally, self.options)
         return [*self._tally.election.warnings, *self._outcome.warnings, *self._advice, *changes]

@@ -54,7 +54,7 @@ def test_a_column_with_no_marks_after_the_candidates_is_one_by_convention():
         ("3,A,B\n2,B,A\n", [5, 2]),
         ("Name,A,B\nV,1,2\nTotal,1,2\n", [1, 2]),
         ("Name,A,B\n,-,-\nV,1,2\nW,2,1\n", [2, 3]),
-        ("Name,A,B\n(text),(rank),(rank)\nV,1,2\nW,2,1\n", [2, 3]),
+        ("Name,A,B\n(text),(rank),(rank)\nV,1,2\nW,2,1\n", [2, 2, 3]),
         ("1st,2nd,Count\nA,B,2\nB,A,2\nA,,3\n,,7\n", [7, 14]),
         ("Tree,X,Y,Z\nA,1,2,2\nB,2,1,1\n", [3, 2]),
         (FORM, [2, 2, 3]),

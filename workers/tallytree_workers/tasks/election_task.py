@@ -56,9 +56,14 @@ def election_of(job: FinishedJob) -> Ballots | Pairwise:
         position = {name: at for at, name in enumerate(tally.candidates)}
         return np.array_equal(tally.counts_among([position[name] for name in candidates]), matrix)
 
+    def has_its_size(election: Ballots | Pairwise) -> bool:
+        return isinstance(election, Pairwise) or election.num_voters == job.report(ElectionReport).num_voters
+
     with job.upload() as upload:
         return job.read_again(
-            lambda options: read_election(upload, ElectionOptions.parse(options), {}), gives_the_result
+            lambda options: read_election(upload, ElectionOptions.parse(options), {}),
+            gives_the_result,
+            has_its_size,
         )
 
 

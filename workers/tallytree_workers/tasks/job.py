@@ -125,7 +125,10 @@ class FinishedJob(Job):
         return options
 
     def read_again(
-        self, read: Callable[[dict[str, object]], Content], gives_the_result: Callable[[Content], bool]
+        self,
+        read: Callable[[dict[str, object]], Content],
+        gives_the_result: Callable[[Content], bool],
+        has_its_size: Callable[[Content], bool],
     ) -> Content:
         """The upload as it was read. Where that now asks, the stored result chooses among the readings."""
 
@@ -139,12 +142,15 @@ class FinishedJob(Job):
 
         planned = self.planned_options()
         try:
-            return read(planned)
+            content = read(planned)
         except InputError as refusal:
             self.expect(math.inf)
             for content in followed(planned, refusal, _MOST_ROUNDS):
                 return content
             raise
+        if not has_its_size(content):
+            raise InputError("an earlier release misread this job's file; send it again for a right result")
+        return content
 
     def rows(self, name: str) -> pa.Table:
         found = read_rows(self.context.jobs, self.spec.id, name, 0, 2**62)

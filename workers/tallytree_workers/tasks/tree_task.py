@@ -65,8 +65,17 @@ def input_of(job: FinishedJob, upload: Path) -> Graph | Points:
         same_size = (found.num_vertices, found.num_edges) == (stored.num_vertices, stored.num_edges)
         return same_size and math.isclose(found.total_weight, stored.total_weight)
 
+    def has_its_size(graph: Graph | Points) -> bool:
+        stored = job.report(TreeReport)
+        return isinstance(graph, Points) or (graph.num_vertices, graph.num_edges) == (
+            stored.num_vertices,
+            stored.num_edges,
+        )
+
     return job.read_again(
-        lambda options: read_tree_input(upload, TreeOptions.parse(options), {}), gives_the_result
+        lambda options: read_tree_input(upload, TreeOptions.parse(options), {}),
+        gives_the_result,
+        has_its_size,
     )
 
 

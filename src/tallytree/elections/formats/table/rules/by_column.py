@@ -77,7 +77,7 @@ def fits_candidates(sample: Sample) -> list[Proposal]:
         return []
     columns, doubted = _judges(sample, label)
     judges = [column for column in columns if column not in doubted]
-    judges = [column for column in judges if not sample.saying([column], words.COUNT)]
+    judges = [column for column in judges if not sample.saying([column], words.COUNT, words.VOTER)]
     named = bool(sample.saying([label], words.CANDIDATE, words.CHOICE))
     of_voters = sample.is_from_a_form or sample.saying(
         [label], words.VOTER, words.IDENTIFIER, "(.* )?your .*"

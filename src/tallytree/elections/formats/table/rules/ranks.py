@@ -49,7 +49,7 @@ def fits(sample: Sample) -> list[Proposal]:
             return []
         repeated = np.count_nonzero(np.unique(repeats_in(sample.names[shared])))
         numbered = (sample.kinds[shared] != Kind.TEXT).all() and sample.distinct(*shared) <= len(columns)
-        if repeated > 1 or numbered or sample.distinct(*shared) <= len(shared) + bool(repeated):
+        if in_grid or repeated > 1 or numbered or sample.distinct(*shared) <= len(shared) + bool(repeated):
             return [
                 Proposal({}, doubt="the words may be marks, or candidates" * (not (in_grid and repeated)))
             ]
@@ -60,7 +60,11 @@ def fits(sample: Sample) -> list[Proposal]:
     if len(places) > 1 and not (sample.plan.best and not places.keys() & texts):
         return []
     unexplained = len(sample.sharing(texts)) > 1 or len(sample.saying(ranked, words.NUMBERED_VOTER)) > 1
-    if len(ranked) < 2 or unexplained or likeness_across(sample, ranked) < 1:
+    if (
+        len(ranked) - len(sample.saying(ranked, words.VOTER)) < 2
+        or unexplained
+        or likeness_across(sample, ranked) < 1
+    ):
         return [Proposal({}, fallback=True)]
     # The rows are rankings. If the columns are none, the rows are the voters.
     return [Proposal({}, convention=likeness(sample.numbers[ranked].T) < 1)]
