@@ -12,6 +12,7 @@ from tests.workers.running import PATIENT, problem
 
 PATHS = {"elections": "/v1/elections", "graphs": "/v1/spanning-trees"}
 ANSWERED = [file for file in FILES if file.values[1]["must"] in ("read", "ask", "convention")]
+TWO_EDGES = b"from,to,km,note\na,b,1,old\na,b,1,new\n"
 POINTS = b"Voter,Oak,Elm,Pine\nAna,2,1,3\nBo,2,1,3\nCy,1,3,2\n"
 WORDS = b"Voter,Oak,Elm\nAna,gut,mies\nBo,gut,mies\nCy,mies,gut\nDi,gut,egal\n"
 GRID = "Email Address,Rank [Oak],Rank [Elm]\nsecret1@example.org,1,2\nsecret1@example.org,2,1\n"
@@ -253,10 +254,18 @@ def test_ballots_are_read_again_by_the_stored_plan_or_else_sniffed(client, servi
     ],
 )
 def test_edges_are_read_again_by_the_stored_plan_or_else_sniffed(client, service, change, note):
-    job = client.spanning_trees.submit(io.BytesIO(b"from,to,km,note\na,b,1,old\na,b,1,new\n"))
+    job = client.spanning_trees.submit(io.BytesIO(TWO_EDGES), skip_lines=[3])
     job.wait()
     store_reading(service, job, change)
     assert note in downloaded(job, "tree.csv")
+
+
+def test_no_download_comes_from_a_file_that_now_reads_differently(client, service):
+    job = client.spanning_trees.submit(io.BytesIO(TWO_EDGES))
+    job.wait()
+    store_reading(service, job, lambda reading: reading["plan"].update(skip_lines=[2]))
+    with pytest.raises(tt.InputError, match="send it again"):
+        downloaded(job, "tree.csv")
 
 
 @pytest.mark.parametrize(

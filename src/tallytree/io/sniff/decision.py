@@ -84,7 +84,7 @@ def question(proposals: Sequence[Proposal]) -> Question:
     cause = next(
         (each.doubt for each in proposals if each.doubt), "the file can be read in more than one way"
     )
-    cause += " " if cause.endswith("or else") else "; "
+    cause += " " if cause.endswith("or else") else "; "  # a doubt may bring a remedy of its own
     asked = Question(
         f"{cause}set {option} to {' or '.join(dict.fromkeys(shown))}", first.line, option, choices
     )

@@ -66,7 +66,7 @@ def passing_over(plan: FileOptions, sure: Collection[int], doubtful: Mapping[int
     groups = [list(doubtful), *([n for n in doubtful if doubtful[n] == kind] for kind in doubtful.values())]
     without = [
         Proposal(
-            {"skip_lines": [*sorted([*known, *lines]), *["none"] * (len(lines) < len(doubtful))]},
+            {"skip_lines": [*sorted([*known, *lines]), *(["none"] if len(lines) < len(doubtful) else [])]},
             f"{lines_are(lines)} left out, as {what if lines is groups[0] else doubtful[lines[0]]}.",
         )
         for lines in groups[:_MOST_LINES_NAMED]
@@ -76,7 +76,7 @@ def passing_over(plan: FileOptions, sure: Collection[int], doubtful: Mapping[int
 
 
 def lines_are(lines: Collection[int]) -> str:
-    more = f" and {len(lines) - _MOST_LINES_NAMED:,} more" * (len(lines) > _MOST_LINES_NAMED)
+    more = f" and {len(lines) - _MOST_LINES_NAMED:,} more" if len(lines) > _MOST_LINES_NAMED else ""
     named = ", ".join(map(str, list(lines)[:_MOST_LINES_NAMED])) + more
     return f"Line {named} is" if len(lines) == 1 else f"Lines {named} are"
 

@@ -29,10 +29,14 @@ def fits_battles(sample: Sample) -> list[Proposal]:
         return []
     if ways := _battles(sample):
         scored = all(len(way) == 4 for way in ways)
-        return [Proposal({}, doubt="the numbers may be the scores of two sides" * scored)]
+        return [Proposal({}, doubt="the numbers may be the scores of two sides" if scored else "")]
     texts = sample.sharing(sample.with_texts(sample.free))
     two = len(texts) == 2 < sample.distinct(*texts) and bool(sample.names[texts].all())
-    return [Proposal({}, doubt="the two names may be a voter's first choices, or a winner and a loser")] * two
+    return (
+        [Proposal({}, doubt="the two names may be a voter's first choices, or a winner and a loser")]
+        if two
+        else []
+    )
 
 
 def sides(sample: Sample) -> list[Proposal]:
@@ -42,10 +46,10 @@ def sides(sample: Sample) -> list[Proposal]:
         )
     pair = sample.open if len(sample.open) == 2 else sample.sharing(sample.with_texts(sample.free))
     known = _battles(sample)
-    if not (ways := known or [pair] * (len(pair) == 2)):
+    if not (ways := known or ([pair] if len(pair) == 2 else [])):
         order = "the winner and the loser, or to both sides and who won or each one's score"
         raise sample.which_columns("it is not clear who won each comparison", order)
-    doubt = "no column says who won" * (not known and len(sample.free) > 2)
+    doubt = "" if known or len(sample.free) == 2 else "no column says who won"
     return [
         Proposal(
             {"columns": sample.body.keys(way), "best": "highest" if len(way) == 4 else None},
@@ -110,11 +114,9 @@ def _scores(sample: Sample, texts: list[int]) -> list[list[int]]:
                 for column in numeric:
                     if own.strip() and own in (header := f" {sample[column].words} "):
                         measures[header.replace(own, " ").strip()].append(column)
-            beside = [numeric[:2]] * (
-                len(numeric) > 1 and numeric[0] > pair[0] and len(sample.sharing(texts)) == 2
-            )
+            follow = len(numeric) > 1 and numeric[0] > pair[0] and len(sample.sharing(texts)) == 2
             both = [found for found in measures.values() if len(set(found)) == len(found) == 2]
-            ways += [[*pair, *found] for found in both or beside]
+            ways += [[*pair, *found] for found in both or ([numeric[:2]] if follow else [])]
     return ways
 
 
@@ -126,7 +128,7 @@ def fits_marks(sample: Sample) -> list[Proposal]:
         return []  # candidates may be called Model and Score
     ways, known = _marks(sample)
     doubt = "each row may be a ballot, or one mark of a ballot"
-    return [Proposal({}, doubt=doubt * (known < 2))] if ways else []
+    return [Proposal({}, doubt=doubt if known < 2 else "")] if ways else []
 
 
 def parts(sample: Sample) -> list[Proposal]:
@@ -135,7 +137,7 @@ def parts(sample: Sample) -> list[Proposal]:
             raise sample.which_columns("row_per_mark takes three columns", _IN_ORDER)
         return []
     ways, _ = _marks(sample)
-    if not (ways := ways or [sample.open] * (len(sample.open) == 3)):
+    if not (ways := ways or ([sample.open] if len(sample.open) == 3 else [])):
         raise sample.which_columns("the header does not tell the columns apart", _IN_ORDER)
     proposals = [
         Proposal(

@@ -33,14 +33,15 @@ def no_mark_or_not(plan: BallotOptions, texts: list[str], doubt: str, otherwise:
     some = [texts, *([text] for text in texts if len(texts) > 1)]
     none = (
         Proposal(
-            {"no_mark": [*plan.no_mark, *each, *[""] * (each is not texts)]},
+            {"no_mark": [*plan.no_mark, *each] if each is texts else [*plan.no_mark, *each, ""]},
             f"{listed(each)} {'means' if len(each) == 1 else 'mean'} no mark.",
         )
         for each in some
     )
     first, *rest = none
     kept = Proposal(
-        {"no_mark": [*plan.no_mark, ""]}, f"{'Each of ' * (len(texts) > 1)}{listed(texts)} is {otherwise}."
+        {"no_mark": [*plan.no_mark, ""]},
+        f"{'Each of ' if len(texts) > 1 else ''}{listed(texts)} is {otherwise}.",
     )
     return in_doubt(f"{listed(texts)} {doubt}", first, kept, *rest)
 
@@ -163,7 +164,8 @@ def _best(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]
     if doubt := _unlike_rankings(numbers, values, size):
         ranks = are_rankings(np.where(numbers > 0, numbers, np.nan), ties=False) == 1 and (values < 1).any()
         return in_doubt(
-            f"{doubt}, so they may be ranks or scores", *[_HIGHEST, _LOWEST][:: -1 if ranks else 1]
+            f"{doubt}, so they may be ranks or scores",
+            *((_LOWEST, _HIGHEST) if ranks else (_HIGHEST, _LOWEST)),
         )
     return (
         [_LOWEST]
@@ -195,7 +197,7 @@ def _unlike_rankings(numbers: Numbers, values: Numbers, size: int) -> str:
     telling = smallest < largest
     low, high = (int((((numbers == end).sum(axis=0) > 1) & telling).sum()) for end in (smallest, largest))
     piled = telling.sum() >= _FEWEST_TO_JUDGE and 2 * low > telling.sum() and 2 * high < low
-    return "ties pile up at the smallest numbers" * bool(piled)
+    return "ties pile up at the smallest numbers" if piled else ""
 
 
 def _zero(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:

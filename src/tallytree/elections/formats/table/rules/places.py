@@ -45,7 +45,7 @@ def fits(sample: Sample) -> list[Proposal]:
         return []
     several = any(sample[column].holds("[;|>]") for column in texts)
     doubt = "a cell holds several names, which may be a ranking, ticked boxes or one name"
-    return [Proposal({}, doubt=doubt * several, fallback=True)]
+    return [Proposal({}, doubt=doubt if several else "", fallback=True)]
 
 
 def has_bare_numbers(sample: Sample) -> bool:

@@ -33,7 +33,7 @@ def fits(sample: Sample) -> list[Proposal]:
         )
 
     doubt = "a cell holds several names, which may be a ranking, ticked boxes or one name"
-    return [Proposal({}, doubt=doubt * (not any(map(is_plain, found, found.values()))))]
+    return [Proposal({}, doubt="" if any(map(is_plain, found, found.values())) else doubt)]
 
 
 def column(sample: Sample) -> list[Proposal]:

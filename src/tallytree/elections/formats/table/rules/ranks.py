@@ -25,6 +25,7 @@ from tallytree.io.sniff.decision import Proposal, in_doubt
 
 _NO_CANDIDATE = (words.VOTER, words.IDENTIFIER, words.TRAIT, words.COUNT, words.AMOUNT)
 _MOST_WORDS_AMONG_RANKS = 3
+_SPREAD_OF_SCORES = 10  # times the usual largest score, past which a column measures something else
 _UNLIKELY = 0.05  # the chance that a candidate ties as often, below which a column stands apart
 
 
@@ -51,7 +52,7 @@ def fits(sample: Sample) -> list[Proposal]:
         numbered = (sample.kinds[shared] != Kind.TEXT).all() and sample.distinct(*shared) <= len(columns)
         if in_grid or repeated > 1 or numbered or sample.distinct(*shared) <= len(shared) + bool(repeated):
             return [
-                Proposal({}, doubt="the words may be marks, or candidates" * (not (in_grid and repeated)))
+                Proposal({}, doubt="" if in_grid and repeated else "the words may be marks, or candidates")
             ]
         return []
     if has_bare_numbers(sample):
@@ -135,23 +136,28 @@ def _has_slips(sample: Sample, column: int) -> bool:
 def _is_candidate(sample: Sample, column: int, rest: list[int]) -> bool | None:
     """None is a doubt. A word in the header raises one, and the numbers must then bear it out."""
     own, others, size = sample.numbers[column], sample.numbers[rest], len(rest) + 1
-    header, scores = sample.body.heading(column), sample.plan.best == "highest"
-    suspect = bool(sample.saying([column], *_NO_CANDIDATE, *[words.WEIGHT] * (not sample.plan.count)))
-    suspect |= header.endswith("?") or (bool(sample.body.header) and not header)
-    outer, marked = not rest[0] < column < rest[-1], own[~np.isnan(own)]
+    header, marked = sample.body.heading(column), own[~np.isnan(own)]
+    patterns = _NO_CANDIDATE if sample.plan.count else (*_NO_CANDIDATE, words.WEIGHT)
+    unheaded = bool(sample.body.header) and not header
+    suspect = unheaded or header.endswith("?") or bool(sample.saying([column], *patterns))
+    outer = not rest[0] < column < rest[-1]
     serial = outer and sample.numbers_the_rows(column)
-    if serial and (sample.num_rows > 2 * size or (suspect and (sample.num_rows > 2 or not header))):
+    if serial and (unheaded or sample.num_rows > (2 if suspect else 2 * size)):
         return False
-    largest = np.sort(np.fmax.reduce(np.abs(others) if scores else others, axis=1, initial=0))
+    largest = np.sort(np.fmax.reduce(others, axis=1, initial=0))
     usual = largest[1 if len(largest) == 2 else (len(largest) - 1) // 2]  # of two, both must be candidates
-    if np.mean(marked > max(size, 10 * usual + 10 if scores or usual > size else 2 * usual)) > 0.5:
-        return None if (scores or usual > size) and not suspect else False
-    continues = np.count_nonzero((own <= size) & ~(others == own).any(axis=0)) >= 0.8 * len(marked)
-    apart = not (scores or continues) and _stands_apart(own, others)
+    scores = sample.plan.best == "highest" or usual > size
+    out_of_scale = _SPREAD_OF_SCORES * (usual + 1) if scores else 2 * usual
+    if np.mean(marked > max(size, out_of_scale)) > 0.5:
+        return None if scores and not suspect else False
+    has_own_ranks = np.count_nonzero((own <= size) & ~(others == own).any(axis=0)) >= 0.8 * len(marked)
+    apart = sample.plan.best != "highest" and not has_own_ranks and _stands_apart(own, others)
     if suspect or (serial and sample.num_rows > size):
         return False if apart and suspect else None
-    strict = sample.num_rows >= 2 * FEWEST_TO_JUDGE and are_rankings(others, ties=False) == 1
-    return None if apart and (outer or (strict and len(rest) > 2)) else True
+    strict = (
+        len(rest) > 2 and sample.num_rows >= 2 * FEWEST_TO_JUDGE and are_rankings(others, ties=False) == 1
+    )
+    return None if apart and (outer or strict) else True
 
 
 def _fills_gaps(own: Numbers, others: Numbers) -> bool:

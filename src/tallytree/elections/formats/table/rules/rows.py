@@ -56,11 +56,8 @@ def totals(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal
     """Anywhere in the file: rows that hold sums, and have numbers far above the usual, or nothing else."""
     if "none" in plan.skip_lines or cells.num_rows < 2:
         return []
-    texts, read = (
-        cells.texts,
-        cells.within_rows([*columns.ballot[:WIDEST_FORM], *filter(None, [columns.counts])]),
-    )
-    read += [0] * (columns.counts == 0)
+    counts = [] if columns.counts is None else [columns.counts]
+    texts, read = cells.texts, cells.within_rows([*columns.ballot[:WIDEST_FORM], *counts])
     sizes = np.where(texts.kinds == Kind.NUMBER, texts.sizes, np.nan)
     top = texts.kinds[cells.codes[read, :_USUAL_ROWS]]
     is_numeric = (top == Kind.NUMBER).sum(axis=1) > (top >= Kind.NUMBERED).sum(axis=1)

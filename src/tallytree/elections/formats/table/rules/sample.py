@@ -124,7 +124,7 @@ class Sample:
         shown = (
             listed([self.body.name(c)]) if self.body.shown_heading(c) else f"column {c + 1}" for c in columns
         )
-        more = f" and {len(columns) - _MOST_NAMED:,} more" * (len(columns) > _MOST_NAMED)
+        more = f" and {len(columns) - _MOST_NAMED:,} more" if len(columns) > _MOST_NAMED else ""
         return ", ".join(islice(shown, _MOST_NAMED)) + more
 
     def as_ballot(self, columns: Sequence[int], roles: str, **more: object) -> Proposal:
