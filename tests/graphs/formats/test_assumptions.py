@@ -112,6 +112,8 @@ def test_a_last_row_that_adds_up_is_asked_about_in_any_language():
         (MATRIX + "Total,12,7,13\n", {}),
         (MATRIX + "\nMeasured in May\n", {"skip_lines": [6]}),
         (MATRIX.replace("oak\n", "oak\n,km,km,km\n"), {"skip_lines": [2]}),
+        (MATRIX.replace("\n", ",checked\n").replace("checked", "Remarks", 1), {}),
+        (",ash,elm,oak\n,0,3,9\n,3,0,4\n,9,4,0\n", {}),
         (",tree,ash,elm,oak\n0,ash,0,3,9\n1,elm,3,0,4\n2,oak,9,4,0\n", {}),
     ],
 )

@@ -88,6 +88,11 @@ def test_a_column_that_may_be_no_coordinate_is_asked_about(text, coordinates):
     assert chosen(text, {"coordinates": coordinates}).reading.plan["coordinates"] == coordinates
 
 
+def test_points_that_nearly_form_a_square_are_no_matrix():
+    array = np.random.default_rng(0).normal(size=(6, 5))
+    assert np.array_equal(read(pd.DataFrame(array).to_csv(header=False, index=False)).coordinates, array)
+
+
 def test_two_places_in_a_row_are_not_taken_for_one_point():
     assert offered("from_lat,from_lon,to_lat,to_lon\n47.1,15.4,48.3,14.3\n48.3,14.3,48.2,16.4\n")
 

@@ -62,6 +62,7 @@ def test_a_first_line_that_may_be_a_header_asks():
     with pytest.raises(tt.InputError) as asked:
         read(text, filename="x.sif")
     assert (asked.value.option, asked.value.choices) == ("skip_lines", ("1", "none"))
+    assert [each.options for each in asked.value.readings] == [{"skip_lines": [1]}, {"skip_lines": ["none"]}]
     assert edges(graph := read(text, filename="x.sif", skip_lines=1)) == PATH[:2]
     assert edges(read(text, **graph.reading.plan)) == PATH[:2]
     assert read(text, filename="x.sif", skip_lines="none").num_edges == 3

@@ -24,6 +24,13 @@ def test_rows_that_lack_a_cell_are_offered_all_at_once(gaps):
     assert read(table(rows), **reading).num_edges == len(rows) - 3
 
 
+def test_na_among_numbered_vertices_is_asked_about():
+    text = table(["1,2,5", "2,NA,3", "2,3,4", "NA,4,1", "3,4,2"])
+    assert offered(text) == [{"skip_lines": [3, 5]}, {"skip_lines": ["none"]}]
+    assert [read(text, **each).num_vertices for each in offered(text)] == [4, 5]
+    assert read(table(["DE,NA,5", "NA,ZA,3", "ZA,FR,4"])).num_vertices == 4
+
+
 def test_places_that_lack_a_coordinate_are_offered_all_at_once():
     rows = ["a,47.1,15.4", "b,,", "c,48.3,14.3", "d,NA,14.1", "e,48.2,16.4"]
     points = chosen(table(rows, "name,lat,lon"), {"skip_lines": [3, 5]})

@@ -17,7 +17,7 @@ from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numbers import is_number
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
-from tallytree.io.sniff.decision import unclear
+from tallytree.io.sniff.decision import Proposal, in_doubt, question
 from tallytree.io.source import Source
 
 _SAMPLE_LINES = 500
@@ -129,7 +129,9 @@ def _header_line(links: list[Row]) -> int | None:
         return None
     if _HEADER_OF_ENDS.fullmatch(source) and _HEADER_OF_ENDS.fullmatch(target):
         return line
-    raise unclear("this line may be a header or an interaction", "skip_lines", [str(line), "none"], line)
+    header = Proposal({"skip_lines": [line]}, f"Line {line} is a header.")
+    data = Proposal({"skip_lines": ["none"]}, f"Line {line} is an interaction.")
+    raise question(in_doubt("this line may be a header or an interaction", header, data, line=line))
 
 
 def _rows(lines: Sequence[str]) -> list[Row]:

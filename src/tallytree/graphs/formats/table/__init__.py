@@ -60,13 +60,12 @@ def _read(body: Body, plan: GraphOptions, findings: Findings) -> Graph | Points:
     try:
         content = read_by_plan(body, plan, findings)
     except InputError as refusal:
-        is_open = (
-            refusal.line and not isinstance(refusal, Question) and findings.format in ("table", "points")
-        )
-        if is_open and plan.metric != "hamming" and (proposals := rows.gaps(body, plan, refusal)):
+        by_row = findings.format in ("table", "points") and plan.metric != "hamming"
+        asked = isinstance(refusal, Question)
+        if by_row and refusal.line and not asked and (proposals := rows.gaps(body, plan, refusal)):
             raise question(proposals) from None
         raise
-    note_table(body, decide(rows.totals(body, content, plan), plan, findings), findings, read=True)
+    note_table(body, decide(rows.strays(body, content, plan), plan, findings), findings, read=True)
     return content
 
 

@@ -48,12 +48,13 @@ def grid_of(body: Body) -> Grid | None:
     behind = mostly_words(last) and set(last) == set(header[: width - 1])  # as Parquet keeps an index
     labelled = behind or _are_labels(down, header, top)
     skip, filled, cells = margin + (labelled and not behind), [], []
-    if behind:
-        down, header = last, ["", *header[: width - 1]]
+    remarks = mostly_words(last) and header[1:-1] == down and len(header) == width - margin
+    if behind or remarks:
+        down, header = (last, ["", *header[: width - 1]]) if behind else (down, header[:-1])
     for batch in batches:
         mask = np.zeros((len(batch), width), np.bool_)
         mask[:, skip : batch.width] = batch.filled[skip:].T
-        mask[:, -1] &= not behind
+        mask[:, -1] &= not (behind or remarks)
         rows, columns = mask.nonzero()
         cells.append(batch.cells.take(columns * len(batch) + rows))
         filled.append(mask[:, skip:])
@@ -91,14 +92,16 @@ def mostly_words(cells: list[str]) -> bool:
 def margin_of(top: list[Row]) -> int:
     """The columns to the left of the labels: empty ones, the rows' numbers, or other labels."""
     rows = [row for row in top if len(row.filled) > 1]
-    margin = min((row.cells.index(row.filled[0]) for row in rows), default=0)
+    margin = empty = min((row.cells.index(row.filled[0]) for row in rows), default=0)
     margin += counts_up([row.cell(margin) for row in rows[1:]])
     second = [row.cell(margin + 1) for row in rows]
     is_wide = max((len(row.cells) for row in rows), default=0) > margin + 4
     margin += (
         is_wide and len(set(second)) == len(second) and all(cell and not is_value(cell) for cell in second)
     )
-    return margin if mostly_words([row.cell(margin) for row in rows]) else 0
+    if mostly_words([row.cell(margin) for row in rows]):
+        return margin
+    return empty if rows and mostly_words(rows[0].cells) else 0
 
 
 def counts_up(cells: list[str]) -> bool:

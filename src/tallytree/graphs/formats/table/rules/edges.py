@@ -39,9 +39,8 @@ def ends(body: Body, plan: GraphOptions, known: bool = False) -> list[Proposal]:
         raise InputError(cause, body.top[0].line, "delimiter", list(DELIMITERS))
     columns = columns_of(body)
     taken = body.find_optional(plan.weight, "weight"), body.find_optional(plan.required, "required")
-    given = {
-        end: columns[body.find(name, end)] for end in ("source", "target") if (name := getattr(plan, end))
-    }
+    names = {"source": plan.source, "target": plan.target}
+    given = {end: columns[body.find(name, end)] for end, name in names.items() if name}
     free = [column for column in columns if column.at not in taken]
     if len(given) == 2:
         return []
@@ -53,9 +52,8 @@ def ends(body: Body, plan: GraphOptions, known: bool = False) -> list[Proposal]:
         pairs = [(free[0], free[1])]
     elif not (pairs := unnamed_pairs(free, *given.values())):
         raise unclear(_UNCLEAR, "target" if "source" in given else "source", keys(free))
-    turned = (
-        keys(p[::-1] if p[1] is given.get("source") or p[0] is given.get("target") else p) for p in pairs
-    )
+    backwards = (p[1] is given.get("source") or p[0] is given.get("target") for p in pairs)
+    turned = (keys(pair[::-1] if back else pair) for pair, back in zip(pairs, backwards, strict=True))
     proposals = [
         Proposal({"source": one, "target": other}, f"Columns {quoted(one)} and {quoted(other)} are the ends.")
         for one, other in turned
@@ -98,11 +96,10 @@ def unnamed_pairs(columns: list[Column], *given: Column) -> list[Pair]:
     if shared := [pair for pair in texts if pair[0].overlap(pair[1])]:
         most = max(one.overlap(other) for one, other in shared)
         return [(one, other) for one, other in shared if 4 * one.overlap(other) > most]
-    if len(columns) <= 3 and columns[0].heading is None:
-        first = [pair for pair in pairs if set(pair) == set(columns[:2])]
-        only = first and (not columns[-1].textual or len(columns) == 2 or columns[0].overlap(columns[1]))
-        return first if only else pairs
-    return texts if texts == pairs[:1] else sorted(pairs, key=lambda p: (-p[0].overlap(p[1]), p not in texts))
+    bare = len(columns) <= 3 and columns[0].heading is None and pairs and set(pairs[0]) == set(columns[:2])
+    if texts == pairs[:1] or (bare and (not columns[-1].textual or columns[0].overlap(columns[1]))):
+        return pairs[:1]
+    return sorted(pairs, key=lambda pair: (-pair[0].overlap(pair[1]), pair not in texts))
 
 
 def could_hold_names(column: Column, columns: list[Column]) -> bool:

@@ -70,8 +70,10 @@ def proven_reading(source: Source, plan: GraphOptions) -> Graph | None:
 def format_of(source: Source, table: Table, plan: GraphOptions) -> str:
     """Which of points, metis, counted, matrix and table the file is."""
     rows, findings = table.top, source.findings
-    if plan.asks_for_points or plan.layout in ("distances", "adjacency"):
-        return "matrix" if plan.layout in ("distances", "adjacency") else "points"
+    if plan.layout in ("distances", "adjacency"):
+        return "matrix"
+    if plan.asks_for_points:
+        return "points"
     if _names_a_format(plan):
         return findings.format
     headless = not (plan.header or table.headed)
@@ -82,14 +84,12 @@ def format_of(source: Source, table: Table, plan: GraphOptions) -> str:
     if cells and _labels_match(cells) and not counts:
         return "matrix"
     may_be_metis = headless and table.delimiter and not plan.weight and metis.has_header(source)
-    may_be_counted = counts or (headless and plan.header is None and _may_count_pairs(rows))
     is_metis = may_be_metis and metis.proven_metis(source)
+    # To prove counts reads the whole file, which is needless where they have no other reading.
+    may_be_counted = (is_metis or cells) if counts else headless and _may_count_pairs(rows, plan)
     proofs = {
         "metis": is_metis,
-        # To prove it reads the whole file, which is needless where a long file has no other reading.
-        "counted": may_be_counted
-        and (is_metis or cells or not counts)
-        and _is_counted(table, plan, findings),
+        "counted": may_be_counted and _is_counted(table, plan, findings),
         "matrix": cells and _is_distances(cells, plan, findings),
         "table": {(len(row.cells), len(row.filled)) for row in rows} in ({(2, 2)}, {(3, 3)}),
     }
@@ -144,12 +144,14 @@ def _starts_with_counts(rows: list[Row]) -> bool:
     return widths != [1, 1, 1] and (widths[0] == 1 or widths[0] == 2 < widths[1])
 
 
-def _may_count_pairs(rows: list[Row]) -> bool:
+def _may_count_pairs(rows: list[Row], plan: GraphOptions) -> bool:
     """Whether the first of these pairs is large enough to count the others."""
     cells = [cell for row in rows for cell in row.cells]
     if len(rows) < 2 or any(len(row.cells) != 2 for row in rows) or not all(map(is_whole, cells)):
         return False
-    return int(cells[1]) >= len(rows) - 1 and max(map(int, cells[2:])) <= int(cells[0])
+    return (
+        plan.header is None and int(cells[1]) >= len(rows) - 1 and max(map(int, cells[2:])) <= int(cells[0])
+    )
 
 
 def _labels_match(cells: grid.Grid) -> bool:
@@ -162,5 +164,7 @@ def _is_wide_square(cells: grid.Grid) -> bool:
     """Whether it is square, and has one value along its diagonal or too many bare columns for edges."""
     height, width = cells.filled.shape
     even = cells.filled.all() and width > 3 and len(cells.cells[:: width + 1].unique()) == 1
-    square = abs(width - height) < 2 and (even or (width > 4 and not cells.across))
-    return square and all(map(grid.is_value, cells.cells[:width].to_pylist()))
+    first = cells.cells[:width].to_pylist()
+    cut_short = abs(width - height) == 1 and not (cells.filled.all() and "".join(first[:1]).strip("0.,"))
+    bare = width > 4 and not cells.across
+    return (width == height or cut_short) and (even or bare) and all(map(grid.is_value, first))

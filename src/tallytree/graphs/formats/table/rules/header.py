@@ -20,10 +20,8 @@ def is_header(row: Row, below: list[Row], plan: GraphOptions) -> bool | None:
     if others and row.filled == list(map(str, range(len(row.filled)))):  # as pandas names the columns
         if not cells[0] or plan.header:
             return True
-        columns = ([cell for other in others if (cell := other.cell(at))] for at in range(len(cells)))
-        unlike = any(
-            column and not any(cell.lstrip("-").isdecimal() for cell in column) for column in columns
-        )
+        columns = ([other.cell(at).lstrip("-") for other in others] for at in range(len(cells)))
+        unlike = any(any(column) and not any(map(str.isdecimal, column)) for column in columns)
         if unlike and (len(others) > 2 or plan.asks_for_points):
             raise unclear("this row may be a header or data", "header", ["true", "false"], row.line)
     if len(row.filled) < 2:
@@ -37,19 +35,18 @@ def is_header(row: Row, below: list[Row], plan: GraphOptions) -> bool | None:
     # pandas calls a last column 0 if it has no name.
     if any(map(is_number, cells[:-1] if fresh and cells[-1] == "0" else cells)):
         return None
+    weights = (at for at in range(2, min(len(cells), _FEW_ROWS)) if words.says(cells[at], words.MEASURE))
+    shapes, ends = _shapes(others), words.named_ends(cells) if fresh else []
     if words.named_degrees(cells) or {"source", "target"} <= set(names):
         return True
-    weights = [at for at in range(2, min(len(cells), _FEW_ROWS)) if words.says(cells[at], words.MEASURE)]
     if any(cells[at] not in (other.cell(at) for other in others) for at in weights):
         return True
-    ends = words.named_ends(cells) if fresh else []
-    if ends and shape_of(cells[ends[0][0]]) not in _shapes(others):
+    if ends and shape_of(cells[ends[0][0]]) not in shapes:
         return True
     # Names such as P04637 that are written as those below are, or any where no edges touch, are data.
-    alike = _shapes([row]) <= _shapes(others) and any(re.search(r"\d|^.$", cell) for cell in cells)
+    alike = _shapes([row]) <= shapes and any(re.search(r"\d|^.$", cell) for cell in cells)
     wordless = not any(is_number(cell) for other in others for cell in other.cells)
-    apart = len(others) < 2 and all(len(set(other.cells[:2])) == 2 for other in others)
-    return False if wordless and (alike or apart or plan.layout == "neighbours") else None
+    return False if wordless and (alike or len(others) < 2 or plan.layout == "neighbours") else None
 
 
 def shape_of(name: str) -> str:

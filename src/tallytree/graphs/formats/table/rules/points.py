@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
@@ -43,9 +43,7 @@ def axes(body: Body, plan: GraphOptions) -> list[Proposal]:
         doubt = "it is not clear which column is the latitude"
         proposals = [p for pair in combinations(numbers[:MOST_READINGS], 2) for p in _on_globe(body, *pair)]
     else:
-        heights = [
-            column for column in columns if len(plane) == 2 and column.numeric and column.says(_HEIGHT)
-        ]
+        heights = [c for c in columns if len(plane) == 2 and c.numeric and c.says(_HEIGHT)]
         doubted = heights if plane else _unlike_the_others(numbers)
         doubt = f"{listed(keys(doubted))} may be no coordinate"
         left_out = [doubted, [], doubted[:1], doubted[-1:]] if doubted else [doubted]
@@ -73,9 +71,7 @@ def _unlike_the_others(numbers: list[Column]) -> list[Column]:
 def _on_globe(body: Body, one: Column, other: Column) -> list[Proposal]:
     """Each order in which the two can be a latitude and a longitude. On a map, y is the latitude."""
     size = {c: np.fmax.reduce(abs(rough_numbers(body.top, [c.at])[0])) for c in (one, other)}
-    orders = [
-        pair for pair in ((one, other), (other, one)) if not (size[pair[0]] > 90 or size[pair[1]] > 360)
-    ]
+    orders = [(a, b) for a, b in permutations(size) if not (size[a] > 90 or size[b] > 360)]
     mapped = [pair for pair in orders if pair[0].says("(.* )?y( .*)?") or pair[1].says("(.* )?x( .*)?")]
     text = "Column {} is the latitude, and {} the longitude."
     return [

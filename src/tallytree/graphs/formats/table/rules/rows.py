@@ -30,14 +30,20 @@ def asides(body: Body, plan: GraphOptions, format: str) -> list[Proposal]:
     return rows.rows_of_no_data(body, plan, among=strangers)
 
 
-def totals(body: Body, content: Graph | Points, plan: GraphOptions) -> list[Proposal]:
-    """Below the top: edges to a vertex such as Subtotal, which weigh as much as several others."""
+def strays(body: Body, content: Graph | Points, plan: GraphOptions) -> list[Proposal]:
+    """In the whole file: edges to NA among numbered vertices, and to a Subtotal that sums several others."""
     names = content.names
     typed = not isinstance(names, range) and names.type == pa.large_string() and len(names) <= _MOST_TYPED
-    if not (typed and isinstance(content, Graph)) or plan.layout != "edges" or body.table.is_short:
+    if not (typed and isinstance(content, Graph)) or plan.layout != "edges":
         return []
+    missing = np.asarray(pc.is_in(pc.ascii_lower(names), pa.array(_NO_NUMBER)))
+    if missing.any() and len(names) > 3 and (missing | np.asarray(pc.ascii_is_decimal(names))).all():
+        edges = np.flatnonzero(missing[content.sources] | missing[content.targets])[
+            :_MOST_LINES_OFFERED
+        ].tolist()
+        return rows.passing_over(plan, [], dict.fromkeys(body.lines(edges), "edges that lack an end"))
     named = np.asarray(pc.match_substring_regex(names, rows.HAS_TOTAL, ignore_case=True))
-    if not named.any() or plan.unweighted or len(body.top) > content.num_edges:
+    if not named.any() or plan.unweighted or body.table.is_short:
         return []
     suspects = named[content.sources] | named[content.targets]
     sums = rows.summing_rows(content.weights[None].astype(np.float64), suspects)

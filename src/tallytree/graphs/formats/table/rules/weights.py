@@ -18,16 +18,17 @@ def weights_among(columns: list[Column]) -> list[Proposal]:
     # Text under such a name is a faulty weight, which the reader refuses with its line.
     faulty = [words.WEIGHT] if numbers else [words.MEASURE, words.LENGTH]
     possible = [column for column in columns if column in numbers or column.says(*faulty)]
-    named = ([column for column in possible if column.says(name)] for name in words.WEIGHTS)
-    if not (likeliest := next(filter(None, named), possible)):
+    if not possible:
         unexplained = [column for column in columns if column in times or _may_weigh(column)]
         proposals = [*map(_weighing, unexplained[:5]), _UNWEIGHTED]
         return in_doubt("it is not clear if the edges have weights", *proposals) if unexplained else proposals
-    rivals = [c for c in possible if c not in likeliest and (c.fractional or c.says(words.ANY_MEASURE))]
-    if len(likeliest) == 1 and (likeliest[0].says(words.WEIGHT) or not rivals):
-        return [_weighing(likeliest[0])]
-    proposals = [*map(_weighing, dict.fromkeys([*likeliest, *rivals, *possible])), _UNWEIGHTED]
-    return in_doubt("it is not clear which column holds the weights", *proposals)
+    named = [column for column in possible if column.says(words.WEIGHT)]
+    measures = [column for column in possible if column.says(words.ANY_MEASURE, words.LENGTH)]
+    likely = named or [column for column in possible if column in measures or column.fractional]
+    if len(possible) == 1 or (len(likely) == 1 and measures):
+        return [_weighing((likely or possible)[0])]
+    ranked = sorted(possible, key=lambda c: (not c.says(words.LENGTH), c not in measures, c not in likely))
+    return in_doubt("it is not clear which column holds the weights", *map(_weighing, ranked), _UNWEIGHTED)
 
 
 def _may_weigh(column: Column) -> bool:

@@ -15,8 +15,6 @@ WEIGHT = "(edge )?weights?"
 LENGTH = f"(edge )?({_MEASURES}|w|km|miles|price){_UNIT}"
 MEASURE = f"(edge )?({_MEASURES})( .*)?"
 ANY_MEASURE = f"(.* )?({_MEASURES}|{_OTHER_MEASURES})( .*)?"
-# The likeliest first: "weight_kg" and "length_km" measure the edge, and "weight_limit" something else.
-WEIGHTS = [WEIGHT, WEIGHT + _UNIT, LENGTH, MEASURE, ANY_MEASURE]
 ROW_NUMBER = "(edge )?(id|index|#|no|nr|unnamed 0|)"
 ATTRIBUTE = "(.* )?(type|timestamps?|date|year)|start|end|timeset"
 DEGREES = rf"(.* )?({LATITUDE}|{LONGITUDE})( \d)?"
