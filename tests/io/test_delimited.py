@@ -2,7 +2,7 @@ import csv
 import io
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tallytree.errors import InputError
@@ -32,8 +32,6 @@ CELLS = st.text('ab7é ,;"\n', min_size=1, max_size=4).filter(lambda cell: cell 
     piece=st.sampled_from([1, 20, 1000]),
 )
 def test_cells_and_lines_are_those_that_were_written(rows, ending, piece):
-    # A cell of several lines is refused where each line has as many commas as a row: see the next test.
-    assume(not any("\n" in "".join(row) and "," in "".join(row) for row in rows if len(row) > 2))
     text, expected = io.StringIO(), []
     for row in rows:
         expected += [(text.getvalue().count("\n") + 1, row)] if row else []
@@ -44,7 +42,6 @@ def test_cells_and_lines_are_those_that_were_written(rows, ending, piece):
         assert rows_of(table_of(text.getvalue(), delimiter="comma")) == expected
 
 
-@pytest.mark.xfail(strict=True, reason="taken for two stray quotes, and refused with no way on")
 def test_a_cell_may_have_several_lines_with_commas():
     text = 'a,b,"1 Mill Lane\nLeith, Edinburgh, UK"\n'
     assert rows_of(table_of(text)) == [(1, ["a", "b", "1 Mill Lane\nLeith, Edinburgh, UK"])]

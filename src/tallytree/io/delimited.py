@@ -172,7 +172,7 @@ class DelimitedText(Table):
                 if len(taken) > 1:  # two stray quotes must not swallow the rows between them
                     next(csv.reader(taken, delimiter=self.delimiter, skipinitialspace=True, strict=True))
                     width = max(len(row) for row in rows[-2:])
-                    if width > 2 and all(text.count(self.delimiter) >= width - 1 for text in taken):
+                    if min(width, len(taken)) > 2 and {t.count(self.delimiter) for t in taken} == {width - 1}:
                         raise csv.Error
             except csv.Error:
                 raise InputError("a quote opens here and is not closed in its cell", lines[-1]) from None

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from tallytree.io.body import body_of, folded
@@ -46,14 +46,12 @@ def header_of(table: Table, plan: FileOptions, signs: Signs) -> list[Proposal]:
             headers, key=lambda at: (len(rows[at].filled), at > 0 and rows[at].is_apart_from(rows[at - 1]))
         )
         body = body_of(table, plan.model_copy(update=_headed_by(rows[at]).options))
-        if not (signs.square or plan.header) and 2 * sum(len(r.cells) > body.width for r in body.top) > len(
-            body.top
-        ):
-            doubt = (
-                "this row has fewer cells than those below, so it is a title, or a header that lacks a name"
+        narrow = 2 * sum(len(row.cells) > body.width for row in body.top) > len(body.top)
+        if narrow and not (signs.square or plan.header or signs.evident(rows[at], body.top)):
+            doubt = "this row has fewer cells than those below, so it is a title or lacks a column's name"
+            return in_doubt(
+                doubt, _titles(rows[: headers[-1] + 1], plan), _headed_by(rows[at]), line=rows[at].line
             )
-            titles = _without_header(rows[: headers[-1] + 1], plan)
-            return in_doubt(doubt, titles, _headed_by(rows[at]), line=rows[at].line)
         rivals = [row for row in rows[:at] if len(row.filled) >= len(rows[at].filled) > 1]
         proposals = list(map(_headed_by, [rows[at], *rivals]))
         return in_doubt("several rows may be the header", *proposals) if rivals else proposals
@@ -66,27 +64,26 @@ def header_of(table: Table, plan: FileOptions, signs: Signs) -> list[Proposal]:
     if comment and len(comment.cells) == len(row.cells) > 1 and _heads(comment, table, signs):
         return [_headed_by(comment)]
     is_data = top.verdict(first) is False or any(map(is_number, row.cells)) or signs.square
-    proposals = [_without_header(rows[:first], plan)]
-    proposals += [] if all(map(signs.is_title, rows[:first])) else [_without_header([], plan)]
-    if not is_data or top.may_head_its_own_words(first):
-        doubt = "this row may be a header or data, as its words are on no other"
-        return in_doubt(doubt, _headed_by(row), *proposals, line=row.line)
-    return (
-        in_doubt("this row may be a title or data", *proposals, line=rows[0].line)
-        if proposals[1:]
-        else proposals
-    )
+    headless = Proposal({"header": False}, "The first row is data.", private=True)
+    if first and not all(map(signs.is_title, rows[:first])):
+        return in_doubt(
+            "this row may be a title or data", _titles(rows[:first], plan), headless, line=rows[0].line
+        )
+    if first:
+        headless = replace(headless, options={**headless.options, **_titles(rows[:first], plan).options})
+    if is_data and not top.may_head_its_own_words(first):
+        return [headless]
+    doubt = "this row may be a header or data, as its words are on no other"
+    return in_doubt(doubt, _headed_by(row), headless, line=row.line)
 
 
 def _headed_by(row: Row) -> Proposal:
     return Proposal({"header": True, "header_line": row.line}, f"Line {row.line} names the columns.")
 
 
-def _without_header(titles: list[Row], plan: FileOptions) -> Proposal:
-    if not (lines := [row.line for row in titles]):
-        return Proposal({"header": False}, "The first row is data.", private=True)
-    options = {"skip_lines": [*plan.skip_lines, *lines], "header": False}
-    return Proposal(options, f"{lines_are(lines)} left out, as a title.")
+def _titles(rows: list[Row], plan: FileOptions) -> Proposal:
+    lines = [row.line for row in rows]
+    return Proposal({"skip_lines": [*plan.skip_lines, *lines]}, f"{lines_are(lines)} left out, as a title.")
 
 
 def _heads(comment: Row, table: Table, signs: Signs) -> bool:

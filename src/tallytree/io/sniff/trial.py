@@ -40,7 +40,10 @@ class Trials:
         for whole, own in reversed(groups):
             if len(own) > 1 and sum(len(each) for _, each in groups) > MOST_READINGS:
                 own[:] = [_offered(whole, own[0].examples)]
-        return [reading for _, own in groups for reading in own]
+        distinct: dict[str, OfferedReading] = {}
+        for reading in (reading for _, own in groups for reading in own):
+            distinct.setdefault(_effect(reading.options), reading)
+        return list(distinct.values())
 
     def proposals_in(self, refusal: InputError) -> Sequence[Proposal]:
         if isinstance(refusal, Question):
@@ -82,6 +85,12 @@ def _adds(further: Proposal, so_far: Proposal) -> bool:
     taken = so_far.options
     changed = [o for o, value in further.options.items() if taken.get(o) != value]
     return bool(changed) and all(o not in taken or isinstance(taken[o], list) for o in changed)
+
+
+def _effect(options: dict[str, Any]) -> str:
+    """Two questions may lead to leaving out the same lines."""
+    lines = sorted(line for line in options.get("skip_lines", ()) if line != "none")
+    return repr(sorted({**options, "skip_lines": lines}.items()))
 
 
 def _joined(first: Proposal, second: Proposal) -> Proposal:
