@@ -81,7 +81,7 @@ warm, rng = forms(), np.random.default_rng(0)
 for weights in (rng.random(50_000), rng.integers(0, 9, 50_000)):
     tt.spanning_tree(tt.Graph(*rng.integers(0, 5000, (2, 50_000)), weights), backend="cpu").report()
 for name, rows in (("1", 300_000), ("mill", 100_000)):
-    tt.read_graph(io.BytesIO(f"{name},200000,0.123456789\\n".encode() * rows))
+    tt.read_graph(io.BytesIO(f"{name},200000,0.123456789\\n".encode() * rows), layout="edges")
 tables = (b"1st,2nd\\n", b"Ash,Elm\\n"), (b"a,b\\n", b"1,2\\n")
 for head, line in ((b"# NUMBER ALTERNATIVES: 3\\n", b"2: 1,{2,3}\\n"), *tables):
     tt.schulze(tt.read_ballots(io.BytesIO(head + line * 400_000)), backend="cpu").report()

@@ -155,7 +155,9 @@ def test_an_election_reads_back_equal(write, format, ballots):
     names = PLAIN_NAMES if write in (as_cvotes, as_ranking_cells) else NAMES
     layouts = {as_place_columns: "candidate_per_rank", as_long_rows: "row_per_mark"}
     found = read(
-        write(ballots), layout=layouts.get(write), best="lowest" if write is as_rank_columns else None
+        write(ballots),
+        layout=layouts.get(write),
+        best="lowest" if write in (as_rank_columns, as_long_rows) else None,
     )
     assert found.reading.format == format
     assert named(found) == [(n, [sorted(names[at] for at in tier) for tier in tiers]) for n, tiers in ballots]

@@ -43,8 +43,8 @@ def test_the_ends_are_found_among_other_columns(header, form, asks):
     ("text", "message"),
     [
         ("0,1,2\n" + rows("{},{},{}"), "set header"),
-        ("site neighbour\n1 2 5\n2 3 4\n", "line 1: .* a header that lacks a name"),
-        ("from,to,km\n1,2,1,5\n2,3,2,5\n", "line 1: .* a header that lacks a name"),
+        ("site neighbour\n1 2 5\n2 3 4\n", "line 1: .* lacks a column's name"),
+        ("from,to,km\n1,2,1,5\n2,3,2,5\n", "line 2: this row has 4 cells"),
         ("site,neighbour,km,lat,lon\nx,y,1,47.1,15.1\ny,z,2,47.2,15.2\n", '"points" or "edges"'),
         ("0 1 2 3 4\n1 2 3 4\n2 4\n3 4 5\n4\n5\n", 'layout to "neighbours"'),
         ("a,b,9007199254740993\nb,c,inf\n", "line 1: .* too large to be exact"),

@@ -80,6 +80,8 @@ def levels_of(cells: Cells, columns: list[int], plan: BallotOptions, findings: F
     numbers, positions = np.unique(cells.numbers(columns, marked, plan, texts), return_inverse=True)
     levels = np.full(len(uses), np.nan, np.float32 if len(numbers) < 2**24 else np.float64)
     levels[marked] = len(numbers) - 1 - positions if plan.best == "highest" and not plan.marks else positions
+    if "0" in plan.no_mark and uses[texts.matching("^0$")].any():
+        findings.warnings.append("0 was read as unranked")
     cells.count_no_marks(uses, np.isin(texts.kinds, [Kind.NO_MARK, Kind.FILLER]), findings)
     findings.repairs['"no opinion" cells left out of comparisons'] = int(
         uses[texts.kinds == Kind.NO_OPINION].sum()

@@ -49,7 +49,8 @@ def holds_calls(rows: list[Row], fewest: int = _FEWEST_LOCI) -> bool:
 
 
 def alleles_or_numbers(body: Body, plan: GraphOptions) -> list[Proposal]:
-    if plan.metric or plan.coordinates or words.named_axes(body.headings) or not holds_calls(body.top):
+    named = words.named_axes(body.headings) or words.named_degrees(body.headings)
+    if plan.metric or plan.coordinates or named or not holds_calls(body.top):
         return []
     straight = Proposal({"metric": "euclidean"}, "The numbers are coordinates.")
     return in_doubt("the numbers may be coordinates, or name alleles or categories", _PROFILES, straight)
