@@ -56,7 +56,7 @@ class GraphOptions(FileOptions):
         [],
         title="More marks for a missing call",
         description="Under hamming, more texts that mean a missing call. "
-        "With none, 0 and the usual marks do not.",
+        "With none, 0 and the usual marks do not. In a matrix, numbers that mean no edge.",
     )
     label: str | None = Field(
         None, title="Column of names", description="The column that names the points; none numbers them."
@@ -73,4 +73,5 @@ class GraphOptions(FileOptions):
 
     @property
     def asks_for_points(self) -> bool:
-        return self.layout == "points" or bool(self.metric or self.label or self.coordinates or self.missing)
+        calls = self.missing and self.layout not in ("distances", "adjacency")
+        return self.layout == "points" or bool(self.metric or self.label or self.coordinates or calls)

@@ -126,6 +126,15 @@ def test_ballots_that_are_all_undervotes_are_no_totals():
     assert ballots.num_voters == 15_009
 
 
+def test_a_contest_of_one_place_is_listed_too():
+    text = b"Chair [First],Clerk [First],Clerk [Second]\nAsh,Elm,Oak\nAsh,Oak,Elm\nAsh,Oak,Elm\n"
+    results = tt.rank_questions(io.BytesIO(text)).results
+    assert {question: result.winners for question, result in results.items()} == {
+        "Chair": ["Ash"],
+        "Clerk": ["Oak"],
+    }
+
+
 def test_every_contest_is_listed_in_the_order_of_the_file():
     contests = ["Chair", *(f"Seat {number}" for number in range(1500, 0, -1))]
     text = (
@@ -143,6 +152,7 @@ def test_every_contest_is_listed_in_the_order_of_the_file():
     [
         ("Name,Ana,Bo,Cy\nAsh,1,2,3\nElm,2,3,1\nOak,3,1,2\n", ["Ash", "Elm", "Oak"]),
         ("Team,Won,Lost,Pts\nAsh,3,4,6\nElm,2,1,5\nOak,1,5,4\n", ["Ash", "Elm", "Oak"]),
+        ("1,7,Ash,1\n1,7,Elm,2\n1,8,Elm,1\n1,8,Ash,2\n", ["Ash", "Elm"]),
         ("Worst,Middle,Best\nOak,Elm,Ash\nAsh,Oak,Elm\n", ["Ash", "Elm", "Oak"]),
         ("HomeTeam,AwayTeam,FTHG,FTAG\nElm,Ash,0,2\nAsh,Oak,1,1\nOak,Elm,3,0\n", ["Ash", "Elm"]),
         ("Ash,Elm,Oak,Mon,Tue\n" + "1,2,3,2,1\n3,1,2,1,2\n" * 3, ["Ash", "Elm", "Oak"]),

@@ -1,5 +1,7 @@
 """Tables with rows or columns that cannot all be used: what is asked, and that an answer leads on."""
 
+import io
+
 import pytest
 
 import tallytree as tt
@@ -97,3 +99,27 @@ def test_ragged_rows_have_a_way_on(text, answer, count):
 def test_options_for_points_and_for_a_matrix_do_not_go_together():
     assert "metric does not apply" in refusal(",a,b\na,0,5\nb,5,0\n", layout="distances", metric="cosine")
     assert "metric does not apply" in refusal("from,to\na,b\n", layout="edges", metric="hamming")
+
+
+def test_one_negative_number_in_a_matrix_may_be_no_edge():
+    matrix = b"0,4,-1,9\n4,0,2,-1\n-1,2,0,3\n9,-1,3,0\n"
+    with pytest.raises(tt.InputError) as refusal:
+        tt.read_graph(io.BytesIO(matrix))
+    graphs = (tt.read_graph(io.BytesIO(matrix), **reading.options) for reading in refusal.value.readings)
+    assert [tt.spanning_tree(graph).total_weight for graph in graphs] == [9, 0]
+
+
+def test_bases_under_numbered_sites_are_profiles():
+    table = b"#ID\t1\t4\t7\t8\ns1\tA\tC\tG\tT\ns2\tA\tC\t0\tA\ns3\tT\tG\tG\tA\n"
+    assert tt.spanning_tree(tt.read_graph(io.BytesIO(table), comment="none")).total_weight == 3
+
+
+def test_a_matrix_with_a_header_and_two_columns_of_labels():
+    rows = [
+        "Miles,,Mill,Barn,Well,Gate",
+        "Mill,HUB,0",
+        "Barn,Lane,7,0",
+        "Well,Road,3,6,0",
+        "Gate,Way,9,2,8,0",
+    ]
+    assert tt.spanning_tree(tt.read_graph(io.BytesIO("\n".join(rows).encode()))).total_weight == 11

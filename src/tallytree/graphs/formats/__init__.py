@@ -28,8 +28,11 @@ def read_graph(file: File | Any, **options: object) -> Graph | Points:
         "layout": given.layout not in (None, "edges", reading.layout),
         **{
             name: getattr(given, name) and isinstance(graph, Graph)
-            for name in ("metric", "label", "coordinates", "missing")
+            for name in ("metric", "label", "coordinates")
         },
+        "missing": given.missing
+        and isinstance(graph, Graph)
+        and given.layout not in ("distances", "adjacency"),
     }
     for option in filter(unused.get, unused):
         raise InputError(

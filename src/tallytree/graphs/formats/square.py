@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
+from tallytree.io.numbers import is_number
 from tallytree.io.reading import Findings
+from tallytree.io.sniff.decision import Proposal, in_doubt, question
 
 # Programs that compute both halves may differ in the last digits.
 _ROUNDING = 1e-9
@@ -40,7 +42,7 @@ class Square:
             raise self._refusal(cause, row)
         findings.repairs["values on the diagonal left out"] = int(np.count_nonzero(self.values.diagonal()))
 
-        filled, upper = self.filled, ~np.tri(len(self.values), dtype=np.bool_)
+        filled, upper = self._without_marks(options), ~np.tri(len(self.values), dtype=np.bool_)
         if (unequal := self._unequal()).any():
             if self._is_one_sided():
                 if not options.layout:
@@ -48,7 +50,7 @@ class Square:
                 filled = filled & (upper if self.values[upper].any() else upper.T)
             elif layout == "adjacency":
                 findings.notes.append("The matrix is not symmetric, so each entry was read as an edge.")
-                kept = (self.values != 0) & (upper | upper.T)
+                kept = filled & (self.values != 0) & (upper | upper.T)
                 return self._edges(kept, self.values[kept])
             else:
                 raise self._asymmetry(*divmod(int(unequal.argmax()), len(unequal)))
@@ -67,6 +69,22 @@ class Square:
             text = f"A 0 is a distance, and {zeros:,} of the pairs have one."
             findings.assume("layout", layout, ["distances", "adjacency"], text)
         return self._edges(kept, weights)
+
+    def _without_marks(self, options: GraphOptions) -> NDArray[np.bool_]:
+        """The cells that are filled, less those that `missing` names. Programs write -1 for no edge."""
+        if marks := [float(mark) for mark in options.missing if is_number(mark) and "," not in mark]:
+            return self.filled & ~np.isin(self.values, marks)
+        if (
+            not options.layout
+            and (lowest := self.values.min()) < 0
+            and (self.values[self.values < 0] == lowest).all()
+        ):
+            none = Proposal({"missing": [f"{lowest:g}"], "layout": "distances"}, f"{lowest:g} means no edge.")
+            distance = Proposal({"layout": "distances"}, f"{lowest:g} is a distance.")
+            raise question(
+                in_doubt(f"{lowest:g} in this matrix may be a distance, or no edge", none, distance)
+            )
+        return self.filled
 
     def _edges(self, kept: NDArray[np.bool_], weights: NDArray[Any]) -> Graph:
         vertices = np.arange(len(kept), dtype=np.int32)

@@ -16,6 +16,7 @@ from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.long_rows import ballot_of_each_row
 from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
 from tallytree.elections.formats.table.texts import Kind
+from tallytree.elections.formats.table.words import place_of
 from tallytree.io.body import Body
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
 from tallytree.kernels.schulze.marks import NO_OPINION
@@ -102,7 +103,8 @@ def _safe(
         return rows if findings.anonymous else names, texts.is_mark | is_safe
     ballot = cells.within_rows(columns.ballot)[:MOST_CELLS_SHOWN]
     spread = np.sum([cells.uses([column]) > 0 for column in ballot], axis=0)
-    alone = len(ballot) == 1 or plan.layout == "row_per_mark"
+    of_places = all(place_of(cells.body.heading(column)) for column in ballot)
+    alone = len(ballot) == 1 or of_places or plan.layout == "row_per_mark"
     is_safe |= spread > (findings.anonymous or not alone)
     unsafe = set(texts.written.filter(~is_safe & (spread > 0)).to_pylist())
     return [_WITHHELD if name in unsafe else name for name in names], is_safe

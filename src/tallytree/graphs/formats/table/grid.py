@@ -94,10 +94,12 @@ def margin_of(top: list[Row]) -> int:
     rows = [row for row in top if len(row.filled) > 1]
     margin = empty = min((row.cells.index(row.filled[0]) for row in rows), default=0)
     margin += counts_up([row.cell(margin) for row in rows[1:]])
-    second = [row.cell(margin + 1) for row in rows]
+    second = [row.cell(margin + 1) for row in rows[1:]]
     is_wide = max((len(row.cells) for row in rows), default=0) > margin + 4
     margin += (
-        is_wide and len(set(second)) == len(second) and all(cell and not is_value(cell) for cell in second)
+        is_wide
+        and len(set(second)) == len(second) > 1
+        and all(cell and not is_value(cell) for cell in second)
     )
     if mostly_words([row.cell(margin) for row in rows]):
         return margin

@@ -14,6 +14,7 @@ from tallytree.io.sniff.columns import ADDRESS
 from tallytree.io.sniff.decision import Proposal, evident, in_doubt
 
 _MOST_COMPARED = 12  # columns
+_MOST_NUMBERS = 4  # columns of them, in a long table whose header says nothing
 _IN_ORDER = "the voter's, the candidate's and the rank's or score's, in that order"
 _BATTLE = {
     2: "{0} is the winner, and {1} the loser.",
@@ -164,7 +165,11 @@ def _marks(sample: Sample) -> tuple[list[list[int]], int]:
     marks = marks or sample.saying(marking, words.RANK, words.SCORE, "value")
     known = sum(map(bool, (voters, candidates, marks)))
     marks = marks or numeric
-    others = [c for c in (others if known or plan.layout else sample.with_texts(others)) if c not in marks]
+    texts = sample.with_texts(others)
+    if not known and len(texts) == 1 and sample.names[texts].all() and len(numeric) < _MOST_NUMBERS:
+        # The voters may be numbers.
+        voters, candidates, marks = [c for c in numeric[:-1] if sample.distinct(c) > 1], texts, numeric[-1:]
+    others = [c for c in (others if known or plan.layout else texts) if c not in marks]
     # Columns that group the rows alike name the same voter.
     voters = (
         voters[:1] if sample.combinations(voters or [0]) == sample.combinations(voters[:1] or [0]) else voters

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import chain
 
 from tallytree.elections.ballot_options import BallotOptions
@@ -81,7 +81,10 @@ def form_of(sample: Sample, findings: Findings) -> list[int] | None:
 
 def questions_in(headers: Mapping[int, str]) -> Questions:
     """The grids, the lists of places beside them, or else several lists of places or of like headers."""
-    grids = _grouped({column: grid[0] for column, header in headers.items() if (grid := grid_of(header))})
+    rows = {column: grid for column, header in headers.items() if (grid := grid_of(header))}
+    # A contest with one candidate has a grid of one row.
+    firsts = {column for column, (_, row) in rows.items() if place_of(row) == (1, "")}
+    grids = _grouped({column: question for column, (question, _) in rows.items()}, firsts)
     others = {
         column: header for column, header in list(headers.items())[:_MOST_PLACES] if not grid_of(header)
     }
@@ -118,10 +121,12 @@ def _chosen(questions: Questions, question: str | None, headers: Mapping[int, st
     raise InputError(f"{cause}; leave question out, or set columns instead", option="question")
 
 
-def _grouped(questions: Mapping[int, str]) -> Questions:
-    """The questions that have several columns."""
+def _grouped(questions: Mapping[int, str], alone: Collection[int] = ()) -> Questions:
+    """The questions that have several columns, or one that may stand `alone`."""
     spellings: dict[str, str] = {}
     groups = defaultdict(list)
     for column, question in questions.items():
         groups[spellings.setdefault(folded(question), question)].append(column)
-    return {question: columns for question, columns in groups.items() if len(columns) > 1}
+    return {
+        question: columns for question, columns in groups.items() if len(columns) > 1 or columns[0] in alone
+    }

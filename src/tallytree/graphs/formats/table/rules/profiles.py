@@ -14,9 +14,10 @@ from tallytree.io.sniff.decision import Proposal, in_doubt
 from tallytree.io.table import MOST_COLUMNS_JUDGED, Row, Table
 
 _CALL = re.compile(CALL)
+_CALL_OR_BASE = re.compile(f"{CALL}|[ACGTacgt]")
 _HASH = re.compile("[0-9a-f]{32,64}")
 # How GrapeTree and chewBBACA head the column of names.
-_CORNER = re.compile(r"#(?i:name|strain)|FILE")
+_CORNER = re.compile(r"#(?i:name|strain|id|sample|isolate)|FILE")
 _TYPE = "(r|cg)?st( id)?|clonal complex|cc"
 _SAMPLE = "#? ?(file|strain|sample|isolate|genome)"
 _ABOUT_THE_SAMPLE = (
@@ -44,7 +45,7 @@ def known_profiles(table: Table, plan: GraphOptions) -> list[Proposal]:
 def holds_calls(rows: list[Row], fewest: int = _FEWEST_LOCI) -> bool:
     """Whether most columns hold nothing else."""
     width = min(max((len(row.cells) for row in rows), default=0), MOST_COLUMNS_JUDGED)
-    calls = sum(all(_CALL.fullmatch(row.cell(at)) for row in rows) for at in range(1, width))
+    calls = sum(all(_CALL_OR_BASE.fullmatch(row.cell(at)) for row in rows) for at in range(1, width))
     return calls >= fewest and 3 * calls > 2 * (width - 1)
 
 
@@ -61,7 +62,8 @@ def is_header(row: Row, below: list[Row]) -> bool:
     names = row.cells[1:MOST_COLUMNS_JUDGED]
     calls = {cell for other in below for cell in other.cells[1:MOST_COLUMNS_JUDGED]}
     fresh = len(set(names) - calls) == len(names) > 0
-    return fresh and not any(is_number(name) or _CALL.fullmatch(name) for name in names)
+    worded = not any(is_number(name) or _CALL.fullmatch(name) for name in names)
+    return bool(_CORNER.fullmatch(row.cells[0])) or (fresh and worded)
 
 
 def names_samples(first: Column) -> bool:
