@@ -49,7 +49,11 @@ class Body:
         return self.header.cells[column] if self.header and column < self.width else ""
 
     def shown_heading(self, column: int) -> str:
-        return "" if column in self.hidden else self.heading(column)
+        return (
+            self.header.cells[column]
+            if self.header and column < self.width and column not in self.hidden
+            else ""
+        )
 
     def name(self, column: int) -> str:
         """A column's header or, without one, its position from 1."""

@@ -37,8 +37,9 @@ def plan_of_the_top(table: Table, plan: BallotOptions, findings: Findings) -> Ba
     plan = decide(layout.layouts(sample), plan, findings)
     if plan.layout == "pairwise":
         return plan
+    sample.body = ballot_body(sample.body.table, plan, findings)  # the layout says which headers are voters
     for later in (layout.columns, voters.count, voters.voter):
-        sample.plan, sample.body = plan, ballot_body(sample.body.table, plan, findings)
+        sample.plan = plan
         plan = decide(later(sample), plan, findings)
     return plan
 

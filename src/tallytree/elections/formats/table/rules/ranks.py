@@ -79,7 +79,9 @@ def candidates(sample: Sample) -> list[Proposal]:
         beside = [
             c for c in sample.ends(sample.with_ranks(sample.free)) if not words.grid_of(body.heading(c))
         ]
-        missing = [c for c in beside if _fills_gaps(sample.numbers[c], sample.numbers[columns])]
+        missing = [
+            c for c in beside if (sample.numbers[c] < _last_ranks(sample.numbers[[c, *columns]])).any()
+        ]
         return sample.with_and_without(sorted([*columns, *missing]), missing, "candidates")
     ranked, texts = sample.with_ranks(columns), sample.with_texts(columns)
     if len(ranked) < 2 and len(texts) > 1:
@@ -89,13 +91,16 @@ def candidates(sample: Sample) -> list[Proposal]:
     has_marks = np.count_nonzero(sample.names, axis=1)
     empty = [c for c in columns if not has_marks[c] and not body.heading(c).endswith("?")]
     marked, doubted = sorted({*ranked, *worded}), list[int]()
+    last = _last_ranks(sample.numbers[marked]) if marked else 0
     for column in sample.ends(ranked) if len(marked) > 1 else ():
-        others = [other for other in marked if other != column]
-        if _fills_gaps(sample.numbers[column], sample.numbers[others or [column]]):
+        if (sample.numbers[column] < last).any():  # the others are no rankings without it
             continue
-        rest = [other for other in others if other not in doubted]
-        if rest and not (verdict := _is_candidate(sample, column, rest)):
-            doubted.append(column) if verdict is None else marked.remove(column)
+        rest = [other for other in marked if other != column and other not in doubted]
+        if rest and (verdict := _is_candidate(sample, column, rest)) is None:
+            doubted.append(column)
+        elif rest and not verdict:
+            marked.remove(column)
+            last = _last_ranks(sample.numbers[marked])
     late, unmarked = _further_down(sample, empty)
     ballot = sorted([*marked, *late, *unmarked])
     if body.width > 1 and (len(ballot) < 2 or (len(ranked) == 1 and sample.saying(ranked, words.IDENTIFIER))):
@@ -160,11 +165,9 @@ def _is_candidate(sample: Sample, column: int, rest: list[int]) -> bool | None:
     return None if apart and (outer or strict) else True
 
 
-def _fills_gaps(own: Numbers, others: Numbers) -> bool:
-    """Whether the others are rankings with it, and not without."""
-    return bool(
-        (own < np.fmax.reduce(others)).any() and are_rankings(np.vstack([own, others]), ties=False) == 1
-    )
+def _last_ranks(numbers: Numbers) -> Numbers | float:
+    """Each ballot's last rank, if all are strict rankings."""
+    return np.fmax.reduce(numbers) if are_rankings(numbers, ties=False) == 1 else -np.inf
 
 
 def _stands_apart(own: Numbers, others: Numbers) -> bool:
