@@ -18,8 +18,8 @@ import tallytree as tt
 from tallytree import client
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.options import ElectionOptions, Rules
-from tallytree.graphs.analysis.bottleneck import Bottleneck
 from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.queries.bottleneck import Bottleneck
 from tallytree.io.keywords import choices
 
 ROOT = Path(__file__).parents[1]

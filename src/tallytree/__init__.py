@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tallytree.client import Client as Client
     from tallytree.client import ServiceError as ServiceError
+    from tallytree.elections.api import rank as rank
+    from tallytree.elections.api import schulze as schulze
+    from tallytree.elections.api import strongest_paths as strongest_paths
     from tallytree.elections.ballots import Ballots as Ballots
-    from tallytree.elections.counting import rank as rank
-    from tallytree.elections.counting import schulze as schulze
-    from tallytree.elections.counting import strongest_paths as strongest_paths
     from tallytree.elections.meeting import Meeting as Meeting
     from tallytree.elections.meeting import rank_questions as rank_questions
     from tallytree.elections.pairwise import Pairwise as Pairwise
@@ -27,11 +27,11 @@ if TYPE_CHECKING:
     from tallytree.elections.result import ElectionResult as ElectionResult
     from tallytree.errors import BackendError as BackendError
     from tallytree.errors import InputError as InputError
+    from tallytree.graphs.api import spanning_tree as spanning_tree
     from tallytree.graphs.graph import Graph as Graph
     from tallytree.graphs.hdbscan import HDBSCAN as HDBSCAN
     from tallytree.graphs.points import Points as Points
     from tallytree.graphs.read import read_graph as read_graph
-    from tallytree.graphs.spanning import spanning_tree as spanning_tree
     from tallytree.graphs.tree import SpanningTree as SpanningTree
 
 __version__ = "0.1.0"
@@ -49,13 +49,13 @@ _HOMES = {
     "Points": "graphs.points",
     "ServiceError": "client",
     "SpanningTree": "graphs.tree",
-    "rank": "elections.counting",
+    "rank": "elections.api",
     "rank_questions": "elections.meeting",
     "read_ballots": "elections.read",
     "read_graph": "graphs.read",
-    "schulze": "elections.counting",
-    "spanning_tree": "graphs.spanning",
-    "strongest_paths": "elections.counting",
+    "schulze": "elections.api",
+    "spanning_tree": "graphs.api",
+    "strongest_paths": "elections.api",
 }
 __all__ = list(_HOMES)
 

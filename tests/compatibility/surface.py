@@ -18,7 +18,7 @@ from typer.core import TyperArgument
 
 import tallytree
 from tallytree.client import Job, Jobs, JobSummary
-from tallytree.graphs.analysis.bottleneck import Bottleneck
+from tallytree.graphs.queries.bottleneck import Bottleneck
 from tallytree.jobs.settings import Settings
 from tallytree_app import cli
 from tallytree_app.api.app import create_app

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import tallytree as tt
-from tallytree.elections.tally import Tally
+from tallytree.elections.count.tally import Tally
 from tests.elections import definition
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import tallytree as tt
-from tallytree.elections import counting, methods
+from tallytree.elections import api
+from tallytree.elections.count import methods
 from tallytree.elections.options import ElectionOptions
 from tallytree.kernels.backend import Ran
 
@@ -37,11 +38,11 @@ def plurality(monkeypatch):
 
 
 def test_another_single_winner_method_is_no_committee(plurality, tmp_path):
-    result = counting.count_election(BALLOTS, plurality(seats=2), {})
+    result = api.count_election(BALLOTS, plurality(seats=2), {})
     assert (result.winners, result.elected, result.condorcet_winner) == (["Ash"], ["Ash", "Birch"], "Birch")
     assert (result.alternatives, result.warnings) == ([], ["only first choices count"])
     assert result.why("Ash", "Birch").sentence.startswith("Ash is above Birch. It has more first choices.")
-    assert counting.estimated_seconds(BALLOTS, plurality()) >= 7
+    assert api.estimated_seconds(BALLOTS, plurality()) >= 7
     result.save(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert "First past the post" in page and "filled from the top of the ranking" in page
@@ -50,18 +51,18 @@ def test_another_single_winner_method_is_no_committee(plurality, tmp_path):
 
 def test_its_ties_are_shown_or_drawn(plurality):
     level = tt.Ballots.from_ranks([[1, 2], [2, 1]])
-    places = counting.count_election(level, plurality(), {}).report().places()
+    places = api.count_election(level, plurality(), {}).report().places()
     assert [status for _, _, status in places] == ["tied", "tied"]
-    drawn = counting.count_election(level, plurality(tie_break="random_ballot", seed=1), {})
+    drawn = api.count_election(level, plurality(tie_break="random_ballot", seed=1), {})
     assert len(drawn.winners) == 1 and "only first choices count" in drawn.warnings
 
 
 def test_it_is_refused_a_matrix_if_it_needs_ballots(plurality):
     with pytest.raises(tt.InputError, match="needs ballots"):
-        counting.count_election(tt.Pairwise([[0, 1], [0, 0]]), plurality(), {})
+        api.count_election(tt.Pairwise([[0, 1], [0, 0]]), plurality(), {})
 
 
 @pytest.mark.parametrize("name", methods.METHODS)
 def test_each_row_has_its_module(name):
     assert tt.schulze(BALLOTS, method=name, seats=1).elected == ["Birch"]
-    assert counting.estimated_seconds(BALLOTS, ElectionOptions(method=name, seats=1)) > 0
+    assert api.estimated_seconds(BALLOTS, ElectionOptions(method=name, seats=1)) > 0

@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import tallytree as tt
-from tallytree.graphs.analysis.clusters import cut
-from tallytree.graphs.questions import CutOptions
+from tallytree.graphs.queries.clusters import cut
+from tallytree.graphs.queries.declared import CutOptions
 
 MOONS = datasets.make_moons(3200, noise=0.08, random_state=0)
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from tallytree.errors import InputError
 from tallytree.io import pieces
-from tallytree.io.body import Body
-from tallytree.io.opening import open_table
 from tallytree.io.source import Source
+from tallytree.io.tables.open_table import open_table
+from tallytree.io.tables.table_body import Body
 from tallytree.options import FileOptions
 
 

@@ -9,10 +9,11 @@ import pyarrow.parquet
 import pytest
 
 from tallytree import InputError, read_ballots, read_graph
-from tallytree.elections.builder import BallotBuilder
+from tallytree.elections.formats.builder import BallotBuilder
 from tallytree.elections.formats.table.parts import Coder
 from tallytree.graphs.formats.table import edges
-from tallytree.io import pieces, records, table
+from tallytree.io import pieces
+from tallytree.io.tables import arrow_files, table
 from tallytree.progress import listening
 
 NAMES = ["Ash", "Birch", "Red oak", "Élm", "Fir-2", "杉", "7up"]
@@ -191,7 +192,7 @@ def test_typed_columns_are_read_as_their_text_is(seed, monkeypatch):
     ][seed % 8]
     file = io.BytesIO()
     pyarrow.parquet.write_table(pa.table({"source": ends(), "target": ends(), "weight": weights}), file, 1100)
-    monkeypatch.setattr(records, "CELLS_PER_BATCH", 3300)
+    monkeypatch.setattr(arrow_files, "CELLS_PER_BATCH", 3300)
     successes = counting_successes(monkeypatch, edges, "typed_rows")
     typed = outcome(read_graph, file.getvalue())
     monkeypatch.setattr(edges, "typed_rows", lambda *_: None)

@@ -15,7 +15,7 @@ import pytest
 import xlwt
 
 import tallytree as tt
-from tallytree.io import xls_size
+from tallytree.io.tables import xls_size
 from tests.damage import read_or_refuse_when_damaged
 
 

@@ -65,7 +65,8 @@ def proxy(tmp_path_factory):
 
 def test_the_page_counts_downloads_and_reloads(proxy, visit, expect):
     tab = visit("/votes", at=proxy, ignore_https_errors=True)
-    tab.page.evaluate("key => import('./static/js/stored-key.js').then(({ keepKey }) => keepKey(key))", KEY)
+    keep = "key => import('./static/js/shell/stored-key.js').then(({ keepKey }) => keepKey(key))"
+    tab.page.evaluate(keep, KEY)
     tab.upload("trees.txt", "2: Oak > Elm\n1: Elm > Oak\n")
     expect(tab.headline).to_contain_text("Oak")
     tab.page.reload()

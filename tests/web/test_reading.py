@@ -102,7 +102,7 @@ def test_a_refusal_with_no_readings_shows_the_rows(visit, expect):
 
 
 def test_the_page_knows_the_roles_of_each_layout(visit):
-    known = visit().page.evaluate("async () => (await import('./static/js/roles.js')).LAYOUT_ROLES")
+    known = visit().page.evaluate("async () => (await import('./static/js/reading/roles.js')).LAYOUT_ROLES")
     assert len(known) == 9
     for layout, roles in known.items():
         read = tt.read_graph if layout in ("edges", "points") else tt.read_ballots

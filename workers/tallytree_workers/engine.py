@@ -12,7 +12,7 @@ from tallytree.jobs.problem import Problem
 from tallytree.jobs.record import JobSpec, Progress
 from tallytree.jobs.settings import Settings
 from tallytree.jobs.worker_registry import QueueName
-from tallytree_workers.giving_way import GIVE_WAY
+from tallytree_workers.interrupts import GIVE_WAY
 from tallytree_workers.processes import how_it_ended, python_module, start_child
 
 _DYING_SECONDS = 2

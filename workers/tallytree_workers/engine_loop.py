@@ -22,7 +22,7 @@ from tallytree.jobs.settings import Settings
 from tallytree.kernels import cuda
 from tallytree.progress import Listener, listening
 from tallytree_workers.engine import Died, Done, Failed, Outcome, Ready, TooLong
-from tallytree_workers.giving_way import GaveWay, giving_way
+from tallytree_workers.interrupts import GaveWay, giving_way
 from tallytree_workers.logs import start_logging
 from tallytree_workers.tasks import perform, warm_up
 from tallytree_workers.tasks.job import NotQuick

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from tallytree.elections import exports as election_exports
-from tallytree.elections import questions as election_questions
 from tallytree.elections.options import ElectionOptions
+from tallytree.elections.queries import declared as election_queries
 from tallytree.graphs import exports as tree_exports
-from tallytree.graphs import questions as tree_questions
 from tallytree.graphs.options import TreeOptions
+from tallytree.graphs.queries import declared as tree_queries
 from tallytree.options import BackendOptions
-from tallytree.questions import Askable
+from tallytree.queries import Askable
 from tallytree_app.api.schemas import ElectionJob, JobState, TreeJob
 
 
@@ -54,7 +54,7 @@ ELECTIONS = Kind(
     summary="Rank candidates by the Schulze method, or another",
     options=ElectionOptions,
     job=ElectionJob,
-    questions=(*election_questions.QUESTIONS, *election_exports.DOWNLOADS, election_exports.MEETING),
+    questions=(*election_queries.QUESTIONS, *election_exports.DOWNLOADS, election_exports.MEETING),
     json_schema=_object("ballots", candidates=_NAMES, ballots=_array(_RANKING, _BALLOT)),
     json_example={
         "candidates": ["Ash", "Birch", "Cedar"],
@@ -70,7 +70,7 @@ TREES = Kind(
     summary="Find a minimum spanning tree",
     options=TreeOptions,
     job=TreeJob,
-    questions=(*tree_questions.QUESTIONS, *tree_exports.DOWNLOADS),
+    questions=(*tree_queries.QUESTIONS, *tree_exports.DOWNLOADS),
     json_schema=_object("edges", edges=_array(_TRIPLE, _EDGE), vertices=_array(_VERTEX)),
     json_example={
         "edges": [

@@ -11,8 +11,8 @@ from tallytree.elections.report import MeetingReport
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.exports import save
 from tallytree.graphs.options import TreeOptions
-from tallytree.graphs.questions import BottleneckReport, CutOptions, CutReport
-from tallytree.questions import Download
+from tallytree.graphs.queries.declared import BottleneckReport, CutOptions, CutReport
+from tallytree.queries import Download
 
 
 class LocalElection:
@@ -57,7 +57,7 @@ class LocalTree:
         self.uniqueness = self._tree.uniqueness
 
     def clusters(self, cutting: CutOptions) -> CutReport:
-        from tallytree.graphs.analysis.clusters import cut
+        from tallytree.graphs.queries.clusters import cut
 
         return cut(self._tree.forest, cutting).report()
 
@@ -68,6 +68,6 @@ class LocalTree:
         save(download, self._tree.edge_rows, cutting, path)
 
     def time_again(self) -> float:
-        from tallytree.graphs.spanning import find_tree
+        from tallytree.graphs.api import find_tree
 
         return find_tree(self._tree.graph, self._tree.options, {}).timings["tree"]

@@ -9,17 +9,17 @@ from typing import Annotated, Any
 import typer
 
 from tallytree.elections.contests import parse_per_question
+from tallytree.elections.count.methods import METHODS
 from tallytree.elections.exports import DOWNLOADS, download_for
-from tallytree.elections.methods import METHODS
 from tallytree.elections.options import ElectionOptions
-from tallytree.elections.questions import BALLOTS
+from tallytree.elections.queries.declared import BALLOTS
 from tallytree.elections.report import MeetingReport, Why
 from tallytree.errors import InputError
-from tallytree_app.cli.account import print_assumptions
 from tallytree_app.cli.flags import FileArgument, JsonFlag, KeyFlag, ServerFlag, input_of, with_option_flags
 from tallytree_app.cli.local import LocalElection, local_meeting
 from tallytree_app.cli.outputs import check_outputs
 from tallytree_app.cli.rank_report import print_ranking, why_lines
+from tallytree_app.cli.reading_report import print_assumptions
 from tallytree_app.cli.readings import answering, with_chosen
 from tallytree_app.cli.remote import RemoteElection, Upload, cancelling, connected, remote_meeting
 from tallytree_app.cli.terminal import plain, print_json, showing_progress

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from rich.console import JustifyMethod
 
-from tallytree.elections.methods import METHODS
+from tallytree.elections.count.methods import METHODS
 from tallytree.elections.ranking_table import ranking_table
 from tallytree.elections.report import ElectionReport, Why
 from tallytree.errors import listed, quoted
-from tallytree_app.cli.account import Fact, print_report
+from tallytree_app.cli.reading_report import Fact, print_report
 from tallytree_app.cli.shell import as_flags
 from tallytree_app.cli.terminal import counted, table_of
 

@@ -12,14 +12,14 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.contests import OF_ONE_CONTEST, PerQuestion, count_each, written_per_question
 from tallytree.elections.exports import MEETING
 from tallytree.elections.options import ElectionOptions
-from tallytree.elections.questions import PAIRWISE
+from tallytree.elections.queries.declared import PAIRWISE
 from tallytree.elections.report import ElectionReport, MeetingReport, Why
 from tallytree.errors import InputError
 from tallytree.graphs.options import TreeOptions
-from tallytree.graphs.questions import BottleneckReport, CutOptions, CutReport
+from tallytree.graphs.queries.declared import BottleneckReport, CutOptions, CutReport
 from tallytree.graphs.report import TreeReport, Uniqueness
 from tallytree.progress import Listener
-from tallytree.questions import Download
+from tallytree.queries import Download
 from tallytree_app.cli.terminal import plain
 
 if TYPE_CHECKING:

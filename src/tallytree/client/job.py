@@ -26,9 +26,9 @@ from tallytree.client.replies import (
     parsed,
     unless_missing,
 )
-from tallytree.elections import questions as election_questions
+from tallytree.elections.queries import declared as election_queries
 from tallytree.errors import InputError, quoted
-from tallytree.graphs import questions as tree_questions
+from tallytree.graphs.queries import declared as tree_queries
 
 if TYPE_CHECKING:
     from tallytree.client.jobs import Jobs
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 File = str | os.PathLike[str] | IO[bytes]
 
 _ANSWERS: dict[str, type[BaseModel]] = {
-    question.name: question.answer for question in (*election_questions.QUESTIONS, *tree_questions.QUESTIONS)
+    question.name: question.answer for question in (*election_queries.QUESTIONS, *tree_queries.QUESTIONS)
 }
 _COLUMNS = {
     "columns",

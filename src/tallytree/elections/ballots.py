@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from tallytree.arguments import check_type, checked_positions
 from tallytree.elections.candidates import checked_candidates
-from tallytree.elections.counts import checked_counts, total
 from tallytree.elections.fingerprint import Fingerprint
 from tallytree.elections.frames import aligned_cells, aligned_ranks
 from tallytree.elections.options import Unranked
 from tallytree.elections.origin import NO_ORIGIN, Origin
+from tallytree.elections.voter_counts import checked_counts, total
 from tallytree.errors import InputError
 from tallytree.io.reading import Reading
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks, with_pairs_merged

@@ -7,10 +7,10 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.elections.candidates import checked_candidates
-from tallytree.elections.counts import checked_counts
 from tallytree.elections.fingerprint import Fingerprint
 from tallytree.elections.frames import aligned_matrix
 from tallytree.elections.origin import NO_ORIGIN, Origin
+from tallytree.elections.voter_counts import checked_counts
 from tallytree.errors import InputError
 from tallytree.io.reading import Reading
 from tallytree.labels import column_labels

@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.arguments import check_type, checked_path
-from tallytree.elections.analysis import sensitivity
-from tallytree.elections.analysis.why import explain, path_matrix
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.exports.counted import Counted
+from tallytree.elections.count.outcome import Outcome, tiers_of_names
+from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
+from tallytree.elections.exports.material import Counted
 from tallytree.elections.options import ElectionOptions
-from tallytree.elections.outcome import Outcome, tiers_of_names
+from tallytree.elections.queries import sensitivity
+from tallytree.elections.queries.why import explain, path_matrix
 from tallytree.elections.ranking_table import ranking_table
 from tallytree.elections.report import (
     Alternative,
@@ -31,7 +32,6 @@ from tallytree.elections.report import (
     Steps,
     Why,
 )
-from tallytree.elections.tally import KEPT_CANDIDATES, Tally
 from tallytree.io.reading import Reading, assumed_in
 from tallytree.kernels.backend import Backend
 from tallytree.notebook import MOST_ROWS, summary_html

@@ -1,8 +1,8 @@
 """A whole election job, from file to result, as the workers and the command line run it."""
 
+from tallytree.elections.api import count_election
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.counting import count_election
 from tallytree.elections.formats import election_in, read_ballots
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise

@@ -3,7 +3,7 @@
 import re
 
 from tallytree.errors import InputError, listed
-from tallytree.io.body import words_of
+from tallytree.io.tables.table_body import words_of
 
 LATITUDE = "lat|latitud(e|ine)?|breite(ngrad)?"
 LONGITUDE = "lon|lng|long|longitud(e|ine)?|länge(ngrad)?"

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.analysis.clusters import cut
+from tallytree.graphs.api import spanning_tree
 from tallytree.graphs.points import Metric, Points
-from tallytree.graphs.questions import ClusterSelection, CutOptions
-from tallytree.graphs.spanning import spanning_tree
+from tallytree.graphs.queries.clusters import cut
+from tallytree.graphs.queries.declared import ClusterSelection, CutOptions
 from tallytree.graphs.tree import SpanningTree
 from tallytree.options import BackendChoice
 

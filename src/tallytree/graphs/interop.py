@@ -11,8 +11,8 @@ from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.edge_rows import IN_MEMORY, EdgeRows
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import Graph
-from tallytree.io.frames import arrow_table
 from tallytree.io.reading import Reading
+from tallytree.io.tables.frames import arrow_table
 
 _DIRECTED = "the graph is directed, and was read as undirected"
 

@@ -131,7 +131,7 @@ class Points:
         >>> tt.Points(np.eye(100)).estimated_seconds() < 60
         True
         """
-        from tallytree.graphs.point_tree import estimated_seconds
+        from tallytree.graphs.search.point_search import estimated_seconds
 
         return estimated_seconds(self, TreeRules.parse({"maximum": maximum}), "cpu")
 

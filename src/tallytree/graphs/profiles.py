@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError
-from tallytree.io.table import trimmed
+from tallytree.io.tables.table import trimmed
 from tallytree.kernels.runs import joined, narrowed
 from tallytree.kernels.threads import in_parallel
 

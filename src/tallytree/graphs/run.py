@@ -1,11 +1,11 @@
 """A whole spanning-tree job, from file to result, as the workers and the command line run it."""
 
+from tallytree.graphs.api import find_tree
 from tallytree.graphs.formats import read_graph
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.points import Points
-from tallytree.graphs.spanning import find_tree
 from tallytree.graphs.tree import SpanningTree
 from tallytree.io.source import File
 from tallytree.progress import stage

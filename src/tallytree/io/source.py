@@ -215,7 +215,7 @@ def _mapped(file: File) -> memoryview:
 
 
 def _frame_bytes(frame: object) -> memoryview:
-    from tallytree.io.frames import feather_of
+    from tallytree.io.tables.frames import feather_of
 
     return feather_of(frame)
 

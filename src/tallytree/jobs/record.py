@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from tallytree import __version__
 from tallytree.jobs.problem import Problem, Refusal
 from tallytree.options import BackendChoice
-from tallytree.questions import Requirement
+from tallytree.queries import Requirement
 
 FORMAT_VERSION = 2
 

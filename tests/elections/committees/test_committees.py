@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from tallytree import Ballots, read_ballots
-from tallytree.elections import counting
-from tallytree.elections.methods.committees.cost import MOST_CANDIDATES, MOST_SEATS, MOST_SECONDS
-from tallytree.elections.methods.proportional import elect as proportional_ranking
-from tallytree.elections.methods.stv import elect as stv
+from tallytree.elections import api
+from tallytree.elections.count.methods.committees.cost import MOST_CANDIDATES, MOST_SEATS, MOST_SECONDS
+from tallytree.elections.count.methods.proportional import elect as proportional_ranking
+from tallytree.elections.count.methods.stv import elect as stv
 from tallytree.elections.options import ElectionOptions
 from tallytree.errors import InputError, LimitError
 from tallytree.progress import listening
@@ -105,7 +105,7 @@ def test_past_a_limit_no_work_starts(method, size, seats, message):
 
 def test_the_estimate_grows_with_the_seats_and_with_equal_ranks():
     def estimated_seconds(method, ballots, seats):
-        return counting.estimated_seconds(ballots, ElectionOptions(method=method, seats=seats))
+        return api.estimated_seconds(ballots, ElectionOptions(method=method, seats=seats))
 
     strict = shuffled(300, 12)
     rated = Ballots.from_ranks(np.random.default_rng(0).integers(3, size=(300, 12)))

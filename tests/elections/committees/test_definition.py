@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from tallytree import Ballots, schulze
-from tallytree.elections.methods.committees.paths import unbeaten
-from tallytree.elections.methods.committees.profile import profile_of
-from tallytree.elections.methods.committees.vote_management import VoteManagement
-from tallytree.elections.methods.proportional import elect as proportional_ranking
-from tallytree.elections.methods.stv import elect as stv
+from tallytree.elections.count.methods.committees.paths import unbeaten
+from tallytree.elections.count.methods.committees.profile import profile_of
+from tallytree.elections.count.methods.committees.vote_management import VoteManagement
+from tallytree.elections.count.methods.proportional import elect as proportional_ranking
+from tallytree.elections.count.methods.stv import elect as stv
 from tests.elections.committees import definition
 
 METHODS = pytest.mark.parametrize("method", [proportional_ranking, stv])

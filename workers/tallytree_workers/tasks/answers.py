@@ -5,7 +5,7 @@ from functools import partial
 from typing import IO, Any
 
 from tallytree.options import Options
-from tallytree.questions import Answer, Askable, Download, Parameters, Question
+from tallytree.queries import Answer, Askable, Download, Parameters, Question
 from tallytree_workers.tasks.job import FinishedJob
 
 _Function = Callable[[FinishedJob, Parameters], Answer]

@@ -3,21 +3,21 @@
 import math
 from typing import IO
 
-from tallytree.elections import counting
-from tallytree.elections.analysis.why import explain
+from tallytree.elections import api
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.contests import OF_ONE_CONTEST, MeetingOptions, parse_per_question
+from tallytree.elections.count.tally import Tally
 from tallytree.elections.exports import DOWNLOADS, MEETING
-from tallytree.elections.exports.counted import Counted
+from tallytree.elections.exports.material import Counted
 from tallytree.elections.fingerprint import sha256_of
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
-from tallytree.elections.questions import ANALYSIS, BALLOTS, PAIRWISE, WHY, Pair
+from tallytree.elections.queries.declared import ANALYSIS, BALLOTS, PAIRWISE, WHY, Pair
+from tallytree.elections.queries.why import explain
 from tallytree.elections.report import Analysis, ElectionReport, Why
-from tallytree.elections.tally import Tally
 from tallytree.errors import InputError
 from tallytree.options import Options
-from tallytree.questions import Download
+from tallytree.queries import Download
 from tallytree_workers.meetings import contest_of, readings_per_question
 from tallytree_workers.tasks.answers import Answers
 from tallytree_workers.tasks.election_task import election_of
@@ -96,18 +96,18 @@ def analysis(job: FinishedJob, _: Options) -> Analysis:
             update={"resamples": None}
         )
         election = election_of(job)
-        job.expect(counting.estimated_seconds(election, options))
-        report = counting.count_election(election, options, {}).report()
+        job.expect(api.estimated_seconds(election, options))
+        report = api.count_election(election, options, {}).report()
     return Analysis(**{name: getattr(report, name) for name in Analysis.model_fields})
 
 
 def _tally(job: FinishedJob, report: ElectionReport, *, with_ballots: bool = False) -> Tally:
     """From the kept counts where they are enough, and else from the upload."""
     if with_ballots or PAIRWISE.name not in job.kept:
-        tally, _ = counting.tally_of(election_of(job), report.options, {})
+        tally, _ = api.tally_of(election_of(job), report.options, {})
         job.expect(0 if with_ballots else tally.ranking_seconds())
         return tally
     candidates, matrix = job.matrix(PAIRWISE.name)
-    return counting.tally_of(
-        Pairwise(matrix, candidates), report.options.model_copy(update={"exclude": []}), {}
-    )[0]
+    return api.tally_of(Pairwise(matrix, candidates), report.options.model_copy(update={"exclude": []}), {})[
+        0
+    ]

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from tallytree.elections import counting
+from tallytree.elections import api
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.count.tally import KEPT_CANDIDATES
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
-from tallytree.elections.questions import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
+from tallytree.elections.queries.declared import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
 from tallytree.elections.report import ElectionReport
 from tallytree.elections.run import read_election, run_election
-from tallytree.elections.tally import KEPT_CANDIDATES
 from tallytree.errors import InputError
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
@@ -32,8 +32,8 @@ def perform(job: Job) -> Result:
         if not (earlier := job.recounted(BallotOptions)):
             raise
         ballots = replace(election_of(earlier), reading=earlier.report(ElectionReport).reading)
-    job.expect(counting.estimated_seconds(ballots, options))
-    result = counting.count_election(ballots, options, timings)
+    job.expect(api.estimated_seconds(ballots, options))
+    result = api.count_election(ballots, options, timings)
     traits = (BALLOTS.name,) * (result.num_voters is not None)
     traits += (SEVERAL_QUESTIONS.name,) * bool(result.question and result.other_questions)
     if result.num_candidates > KEPT_CANDIDATES and not options.matrices:
@@ -46,12 +46,12 @@ def perform(job: Job) -> Result:
 def election_of(job: FinishedJob) -> Ballots | Pairwise:
     def gives_the_result(election: Ballots | Pairwise) -> bool:
         report = job.report(ElectionReport)
-        tally, _ = counting.tally_of(election, report.options, {})
+        tally, _ = api.tally_of(election, report.options, {})
         voters = election.num_voters if isinstance(election, Ballots) else None
         if (voters, set(tally.candidates)) != (report.num_voters, set(report.tier_by_name())):
             return False
         if PAIRWISE.name not in job.kept:
-            return counting.count_election(election, report.options, {}).ranking == report.ranking
+            return api.count_election(election, report.options, {}).ranking == report.ranking
         candidates, matrix = job.matrix(PAIRWISE.name)
         position = {name: at for at, name in enumerate(tally.candidates)}
         return np.array_equal(tally.counts_among([position[name] for name in candidates]), matrix)
@@ -68,7 +68,7 @@ def election_of(job: FinishedJob) -> Ballots | Pairwise:
 
 
 def warm_up(backend: Backend) -> None:
-    counting.warm_up(backend)
+    api.warm_up(backend)
     # Each file is large enough for its reader's kernels.
     grid = {"columns": ["Ash", "Birch", "Cedar"], "count": "none", "best": "lowest"}
     for head, line, plan in (

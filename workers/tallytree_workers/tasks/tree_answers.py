@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from tallytree.graphs.analysis.bottleneck import bottleneck
-from tallytree.graphs.analysis.clusters import cut
-from tallytree.graphs.analysis.uniqueness import uniqueness
+from tallytree.graphs.api import estimated_seconds
 from tallytree.graphs.edge_rows import EdgeRows
 from tallytree.graphs.exports import DOWNLOADS, write
 from tallytree.graphs.forest import Forest
@@ -17,7 +15,9 @@ from tallytree.graphs.forest_file import read_forest
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.points import Points
-from tallytree.graphs.questions import (
+from tallytree.graphs.queries.bottleneck import bottleneck
+from tallytree.graphs.queries.clusters import cut
+from tallytree.graphs.queries.declared import (
     BOTTLENECK,
     CLUSTERS,
     UNIQUENESS,
@@ -26,11 +26,11 @@ from tallytree.graphs.questions import (
     CutReport,
     PathPage,
 )
+from tallytree.graphs.queries.uniqueness import uniqueness
 from tallytree.graphs.report import TreeReport, Uniqueness
-from tallytree.graphs.spanning import estimated_seconds
 from tallytree.jobs.files import FOREST
 from tallytree.options import Options
-from tallytree.questions import Download
+from tallytree.queries import Download
 from tallytree_workers.tasks.answers import Answers
 from tallytree_workers.tasks.job import FinishedJob
 from tallytree_workers.tasks.tree_task import HAS_ROWS, input_of

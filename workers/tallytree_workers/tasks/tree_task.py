@@ -5,15 +5,16 @@ import math
 from pathlib import Path
 
 from tallytree.errors import InputError, LimitError
-from tallytree.graphs import point_tree, spanning
+from tallytree.graphs import api
 from tallytree.graphs.forest_file import write_forest
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.points import Points
-from tallytree.graphs.questions import BY_WEIGHT, EDGE_LIST, POSITIONS
+from tallytree.graphs.queries.declared import BY_WEIGHT, EDGE_LIST, POSITIONS
 from tallytree.graphs.report import TreeReport
 from tallytree.graphs.run import read_tree_input, run_tree
+from tallytree.graphs.search import point_search
 from tallytree.jobs.files import FOREST
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend
@@ -36,10 +37,10 @@ def perform(job: Job) -> Result:
             if not (earlier and (reading := earlier.report(TreeReport).reading)):
                 raise
             graph = input_of(earlier, upload).as_read(reading, ())
-    job.expect(spanning.estimated_seconds(graph, options))
+    job.expect(api.estimated_seconds(graph, options))
     if isinstance(graph, Points):
         _check_time(graph, options, job.context.settings.job_seconds)
-    tree = spanning.find_tree(graph, options, timings)
+    tree = api.find_tree(graph, options, timings)
     with stage("store", timings):
         room = job.context.settings.max_stored_edge_bytes
         if (
@@ -61,7 +62,7 @@ def perform(job: Job) -> Result:
 def input_of(job: FinishedJob, upload: Path) -> Graph | Points:
     def gives_the_result(graph: Graph | Points) -> bool:
         stored = job.report(TreeReport)
-        found = spanning.find_tree(graph, TreeOptions.parse(job.spec.options), {}).report()
+        found = api.find_tree(graph, TreeOptions.parse(job.spec.options), {}).report()
         same_size = (found.num_vertices, found.num_edges) == (stored.num_vertices, stored.num_edges)
         return same_size and math.isclose(found.total_weight, stored.total_weight)
 
@@ -81,14 +82,14 @@ def input_of(job: FinishedJob, upload: Path) -> Graph | Points:
 
 def _check_time(points: Points, options: TreeOptions, most_seconds: float) -> None:
     """The estimate is rough, so only work that is well past the limit is refused."""
-    if point_tree.estimated_seconds(points, options, "cpu") > _MARGIN * most_seconds:
+    if point_search.estimated_seconds(points, options, "cpu") > _MARGIN * most_seconds:
         backend: Backend = "cpu" if options.backend == "cpu" or cuda.obstacle() else "cuda"
-        if (seconds := point_tree.estimated_seconds(points, options, backend)) > _MARGIN * most_seconds:
+        if (seconds := point_search.estimated_seconds(points, options, backend)) > _MARGIN * most_seconds:
             limit = f"a job may take {most_seconds:,.0f} s, which TALLYTREE_JOB_SECONDS sets"
-            raise LimitError(f"{point_tree.long_work(points, seconds, backend)}; {limit}")
+            raise LimitError(f"{point_search.long_work(points, seconds, backend)}; {limit}")
 
 
 def warm_up(backend: Backend) -> None:
-    spanning.warm_up(backend)
+    api.warm_up(backend)
     edges = io.BytesIO(b"source,target,weight\nmill,barn,1.5\n")
     run_tree(edges, TreeOptions.parse({"backend": backend})).edge_table()

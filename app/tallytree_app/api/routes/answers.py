@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from tallytree.jobs.files import ANSWER
 from tallytree.jobs.record import Progress, Record, Status
 from tallytree.limits import MIB
-from tallytree.questions import Askable, Download
+from tallytree.queries import Askable, Download
 from tallytree_app.api.job_events import JobEvents
 from tallytree_app.api.kinds import Kind
 from tallytree_app.api.prefer import prefer_parameter, seconds_to_wait

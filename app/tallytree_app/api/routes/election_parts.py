@@ -10,7 +10,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import StreamingResponse
 
 from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
-from tallytree.elections.questions import PAIRWISE
+from tallytree.elections.queries.declared import PAIRWISE
 from tallytree_app.api.kinds import ELECTIONS
 from tallytree_app.api.problems import documented
 from tallytree_app.api.routes.jobs import context_of

@@ -10,9 +10,9 @@ from pathlib import PurePath
 from typing import IO
 
 from tallytree.elections.contests import MeetingOptions
-from tallytree.elections.questions import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
+from tallytree.elections.queries.declared import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
 from tallytree.errors import InputError, quoted
-from tallytree.questions import CSV, JSON, Download, FileType, deferred
+from tallytree.queries import CSV, JSON, Download, FileType, deferred
 
 Writer = Callable[[IO[bytes]], object]
 

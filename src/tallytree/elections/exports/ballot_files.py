@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.exports import Writer
 from tallytree.elections.exports.ballot_text import Spelling, joined, written
-from tallytree.elections.exports.counted import Counted
+from tallytree.elections.exports.material import Counted
 from tallytree.elections.formats import read_ballots
 from tallytree.elections.merged_ballots import merged
 from tallytree.elections.spelling import tidy

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tallytree.cores import in_order
 from tallytree.elections.merged_ballots import runs_of
-from tallytree.io.table import characters_of, offsets_of
+from tallytree.io.tables.table import characters_of, offsets_of
 from tallytree.kernels.schulze.marks import Marks
 from tallytree.progress import advance
 

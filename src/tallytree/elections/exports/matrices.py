@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from tallytree.elections.analysis.why import path_matrix
 from tallytree.elections.exports import Writer
-from tallytree.elections.exports.counted import Counted
+from tallytree.elections.exports.material import Counted
 from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
-from tallytree.io.csv_output import write_table_csv
+from tallytree.elections.queries.why import path_matrix
+from tallytree.io.tables.csv_output import write_table_csv
 
 # Each slice costs a step for every column, so it needs many rows.
 _CSV_ROWS = 1024

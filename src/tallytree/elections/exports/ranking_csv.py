@@ -6,8 +6,8 @@ from typing import Any
 import pyarrow as pa
 
 from tallytree.elections.exports import Writer
-from tallytree.elections.exports.counted import Counted
-from tallytree.io.csv_output import write_table_csv
+from tallytree.elections.exports.material import Counted
+from tallytree.io.tables.csv_output import write_table_csv
 
 
 def prepare(counted: Counted, name: str) -> Writer:

@@ -12,10 +12,10 @@ from itertools import groupby, islice
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.builder import BallotBuilder, whole_number
-from tallytree.elections.candidate_index import CandidateIndex
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.plain_lines import parsed_pieces
+from tallytree.elections.formats.builder import BallotBuilder, whole_number
+from tallytree.elections.formats.candidate_index import CandidateIndex
+from tallytree.elections.formats.plain_lines import parsed_pieces
 from tallytree.elections.spelling import declared_positions, numbered_names, tidy
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.json_document import as_name

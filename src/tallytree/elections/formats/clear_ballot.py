@@ -17,15 +17,15 @@ from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.builder import repeated_marks, report_repeats
 from tallytree.elections.formats import REGISTRY
+from tallytree.elections.formats.builder import repeated_marks, report_repeats
 from tallytree.elections.spelling import folded, tidy
 from tallytree.errors import InputError, listed, quoted
-from tallytree.io.opening import open_table
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
-from tallytree.io.table import Batch, Row
+from tallytree.io.tables.open_table import open_table
+from tallytree.io.tables.table import Batch, Row
 from tallytree.kernels.schulze.marks import Marks
 
 _MOST_TITLE_LINES = 10

@@ -12,9 +12,9 @@ from itertools import islice, takewhile
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.builder import BallotBuilder, whole_number
-from tallytree.elections.candidate_index import CandidateIndex
 from tallytree.elections.formats import REGISTRY
+from tallytree.elections.formats.builder import BallotBuilder, whole_number
+from tallytree.elections.formats.candidate_index import CandidateIndex
 from tallytree.elections.spelling import folded
 from tallytree.errors import InputError, quoted
 from tallytree.io.reading import Findings

@@ -4,14 +4,14 @@ from typing import Any
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.builder import BallotBuilder
-from tallytree.elections.candidate_index import CandidateIndex
 from tallytree.elections.formats import REGISTRY
+from tallytree.elections.formats.builder import BallotBuilder
+from tallytree.elections.formats.candidate_index import CandidateIndex
 from tallytree.errors import InputError, listed
 from tallytree.io.json_document import as_list, as_name, check_keys, described, load_object, looks_like_json
-from tallytree.io.json_lines import is_json_lines
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
+from tallytree.io.tables.json_lines import is_json_lines
 
 _Tier = tuple[str, ...]
 

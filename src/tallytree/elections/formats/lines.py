@@ -15,10 +15,10 @@ import numpy as np
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.builder import BallotBuilder, whole_number
-from tallytree.elections.candidate_index import CandidateIndex
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.plain_lines import parsed_pieces
+from tallytree.elections.formats.builder import BallotBuilder, whole_number
+from tallytree.elections.formats.candidate_index import CandidateIndex
+from tallytree.elections.formats.plain_lines import parsed_pieces
 from tallytree.elections.spelling import folded
 from tallytree.errors import InputError, quoted
 from tallytree.io.json_document import looks_like_json

@@ -6,8 +6,8 @@ import numpy as np
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.builder import repeated_marks
 from tallytree.elections.formats import REGISTRY
+from tallytree.elections.formats.builder import repeated_marks
 from tallytree.elections.options import Unranked
 from tallytree.elections.pairwise import Pairwise
 from tallytree.io.packed import PACKED_MAGIC, Arrays, Header, damaged, pack, unpack

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.builder import BallotBuilder, whole_number
 from tallytree.elections.candidates import checked_candidates
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.plain_lines import parsed_pieces
+from tallytree.elections.formats.builder import BallotBuilder, whole_number
+from tallytree.elections.formats.plain_lines import parsed_pieces
 from tallytree.elections.spelling import numbered_names
 from tallytree.errors import InputError, quoted
 from tallytree.io.pieces import lines_of

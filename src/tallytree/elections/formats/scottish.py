@@ -10,8 +10,8 @@ from itertools import islice
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.builder import BallotBuilder, whole_number
 from tallytree.elections.formats import REGISTRY
+from tallytree.elections.formats.builder import BallotBuilder, whole_number
 from tallytree.elections.spelling import numbered_names
 from tallytree.errors import InputError
 from tallytree.io.registry import Format, Match

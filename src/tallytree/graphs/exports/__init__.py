@@ -11,10 +11,10 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.questions import BY_WEIGHT, POSITIONS, CutOptions, PictureOptions, RowOptions
+from tallytree.graphs.queries.declared import BY_WEIGHT, POSITIONS, CutOptions, PictureOptions, RowOptions
 from tallytree.limits import MIB
 from tallytree.options import Options
-from tallytree.questions import CSV, JSON, Download, FileType, deferred
+from tallytree.queries import CSV, JSON, Download, FileType, deferred
 
 if TYPE_CHECKING:
     from tallytree.graphs.edge_rows import EdgeRows

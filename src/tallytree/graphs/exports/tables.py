@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
-from tallytree.graphs.analysis.clusters import cut
-from tallytree.graphs.analysis.dendrogram import Dendrogram
-from tallytree.graphs.arrow_text import slices
 from tallytree.graphs.edge_rows import EdgeRows
-from tallytree.graphs.questions import CutOptions, RowOptions
-from tallytree.io.csv_output import write_table_csv
+from tallytree.graphs.exports.arrow_text import slices
+from tallytree.graphs.queries.clusters import cut
+from tallytree.graphs.queries.declared import CutOptions, RowOptions
+from tallytree.graphs.queries.dendrogram import Dendrogram
+from tallytree.io.tables.csv_output import write_table_csv
 
 
 def write_csv(rows: EdgeRows, options: RowOptions, file: IO[bytes]) -> None:

@@ -6,8 +6,8 @@ Other problems write `e` for `a`, or no letter, and may have no weights. Their `
 import re
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.declared_size import DeclaredSize, declared_count, open_numbered
 from tallytree.graphs.formats import REGISTRY
+from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count, open_numbered
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numeric_rows import Column, line_at, read_rows

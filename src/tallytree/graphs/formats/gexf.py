@@ -5,9 +5,9 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, position_in, refuse_other_ends
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.body import folded
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
+from tallytree.io.tables.table_body import folded
 from tallytree.io.xml_elements import Element, elements, root_tag
 
 _STRUCTURE = ("source", "target")

@@ -11,9 +11,9 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, chooses_table
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.numbers import is_number
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
+from tallytree.io.tables.numbers import is_number
 
 _SAMPLE_LINES = 10_000  # the first vertex may have many neighbours
 _HUB = re.compile(r"#\s*+(\S++)")

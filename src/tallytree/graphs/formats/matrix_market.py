@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.declared_size import DeclaredSize, declared_count, open_numbered
 from tallytree.graphs.formats import REGISTRY
+from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count, open_numbered
 from tallytree.graphs.formats.square import Square
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
-from tallytree.graphs.declared_size import DeclaredSize, open_numbered
 from tallytree.graphs.formats import REGISTRY
+from tallytree.graphs.formats.declared_size import DeclaredSize, open_numbered
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numeric_rows import Column, blocks, joined_numbers, line_at

@@ -16,10 +16,10 @@ from tallytree.graphs.formats.table.cells import checked_name, marks_in, numbers
 from tallytree.graphs.formats.table.rules.weights import weights_among
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.body import folded
 from tallytree.io.reading import Findings
 from tallytree.io.sniff.columns import Column
 from tallytree.io.sniff.decision import decide
+from tallytree.io.tables.table_body import folded
 from tallytree.limits import check_memory
 
 Position = tuple[float, float]

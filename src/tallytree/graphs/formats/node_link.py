@@ -10,9 +10,9 @@ from tallytree.graphs.formats.network import Network, label_in, position_in
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.json_document import as_list, as_name, described, load_value, looks_like_json
-from tallytree.io.json_lines import is_json_lines
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
+from tallytree.io.tables.json_lines import is_json_lines
 from tallytree.limits import limits
 
 _KEYWORD = re.compile(rb'"(?:(?:nodes|links|elements)"\s*+:\s*+[\[{]|data"\s*+:\s*+\{)')

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from tallytree.errors import InputError
-from tallytree.graphs.declared_size import DeclaredSize
 from tallytree.graphs.formats import REGISTRY
+from tallytree.graphs.formats.declared_size import DeclaredSize
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Metric, Points

@@ -11,16 +11,16 @@ import numpy as np
 import pyarrow as pa
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.declared_size import DeclaredSize, declared_count, open_numbered
 from tallytree.graphs.formats import REGISTRY
+from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count, open_numbered
 from tallytree.graphs.formats.network import Position, labels_as_names, position_in
 from tallytree.graphs.formats.table.cells import numbers_in
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.numbers import is_number
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
+from tallytree.io.tables.numbers import is_number
 
 _KEYWORD = re.compile(r"^[ \t]*+\*[ \t]*+vertices[ \t]++\d", re.IGNORECASE | re.MULTILINE)
 _SECTION = re.compile(r"\*\s*([A-Za-z]*)(.*)")

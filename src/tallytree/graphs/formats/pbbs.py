@@ -9,8 +9,8 @@ import re
 import numpy as np
 
 from tallytree.errors import InputError
-from tallytree.graphs.declared_size import DeclaredSize, declared_count, open_numbered
 from tallytree.graphs.formats import REGISTRY
+from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count, open_numbered
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numeric_rows import Column, line_at, read_rows, read_words

@@ -14,11 +14,11 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, chooses_table
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.numbers import is_number
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
 from tallytree.io.sniff.decision import Proposal, in_doubt, question
 from tallytree.io.source import Source
+from tallytree.io.tables.numbers import is_number
 
 _SAMPLE_LINES = 500
 _CYTOSCAPE_RELATIONS = {"pp", "pd", "pr", "rc", "cr", "gl", "pm", "mp"}

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.numbers import is_number
 from tallytree.io.reading import Findings
 from tallytree.io.sniff.decision import Proposal, in_doubt, question
+from tallytree.io.tables.numbers import is_number
 
 # Programs that compute both halves may differ in the last digits.
 _ROUNDING = 1e-9

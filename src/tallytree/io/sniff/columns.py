@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from tallytree.io.body import Body, words_of
-from tallytree.io.numbers import is_number
+from tallytree.io.tables.numbers import is_number
+from tallytree.io.tables.table_body import Body, words_of
 
 ADDRESS = r"^\S+@\S+\.\w+$"
 TIME = r"^\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ t]+\d\d?[:.]\d\d"

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from tallytree.io.body import body_of, folded
-from tallytree.io.delimited import SPACES
-from tallytree.io.numbers import is_number
 from tallytree.io.sniff.decision import Proposal, evident, in_doubt
 from tallytree.io.sniff.rows import lines_are
-from tallytree.io.table import MOST_COLUMNS_JUDGED, Row, Table
+from tallytree.io.tables.delimited import SPACES
+from tallytree.io.tables.numbers import is_number
+from tallytree.io.tables.table import MOST_COLUMNS_JUDGED, Row, Table
+from tallytree.io.tables.table_body import body_of, folded
 from tallytree.options import FileOptions
 
 MOST_TITLE_ROWS = 12

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.io.body import Body, folded
-from tallytree.io.numbers import is_number
 from tallytree.io.sniff.columns import columns_of
 from tallytree.io.sniff.decision import Proposal, evident, in_doubt
-from tallytree.io.table import Row
+from tallytree.io.tables.numbers import is_number
+from tallytree.io.tables.table import Row
+from tallytree.io.tables.table_body import Body, folded
 from tallytree.options import FileOptions
 
 TOTALS, UNITS, NOTES = "totals", "units or a second header", "notes"

@@ -10,7 +10,7 @@ import numpy as np
 from tallytree.errors import InputError, LimitError
 from tallytree.io.reading import MOST_READINGS, Example, OfferedReading
 from tallytree.io.sniff.decision import Proposal, Question
-from tallytree.io.table import Batch, Row, Table
+from tallytree.io.tables.table import Batch, Row, Table
 from tallytree.options import FileOptions
 
 _MOST_TRIES = 80

@@ -1,20 +1,20 @@
 // Decides what the page shows, and follows a job from its upload to its result.
 
-import { addressOf, readAddress } from "./address.js";
-import { Problem } from "./api.js";
-import { withoutStale } from "./changes.js";
-import { deleteAfterAsking } from "./deleting.js";
-import { onDrop } from "./drops.js";
-import { announce, byId, element, fill, goTo } from "./elements.js";
-import { discardJob, endOf, newToken, startJob } from "./jobs.js";
-import { askForKey } from "./key.js";
-import { KINDS } from "./kinds.js";
-import { loadOpenApi } from "./openapi.js";
-import { speakOf } from "./option-words.js";
-import { hideProgress, showProgress } from "./progress.js";
-import { refusalView } from "./refusal.js";
-import { resultView } from "./result.js";
-import { startView } from "./start.js";
+import { addressOf, readAddress } from "./shell/address.js";
+import { Problem } from "./shell/api.js";
+import { withoutStale } from "./reading/changes.js";
+import { deleteAfterAsking } from "./shell/deleting.js";
+import { onDrop } from "./shell/drops.js";
+import { announce, byId, element, fill, goTo } from "./shell/elements.js";
+import { discardJob, endOf, newToken, startJob } from "./shell/jobs.js";
+import { askForKey } from "./shell/key.js";
+import { KINDS } from "./shell/kinds.js";
+import { loadOpenApi } from "./shell/openapi.js";
+import { speakOf } from "./reading/option-words.js";
+import { hideProgress, showProgress } from "./shell/progress.js";
+import { refusalView } from "./reading/refusal.js";
+import { resultView } from "./shell/result.js";
+import { startView } from "./shell/start.js";
 
 let view = { calls: new AbortController() }; // what is shown: its kind, its job's id and settings, and its calls
 let work = { calls: new AbortController() }; // what is awaited: whether it is an upload, and the job that Cancel deletes

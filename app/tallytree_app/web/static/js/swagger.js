@@ -1,6 +1,6 @@
 // Swagger UI, with the mends that it needs for routes that take either a file or JSON.
 
-import { currentKey, keepKey } from "./stored-key.js";
+import { currentKey, keepKey } from "./shell/stored-key.js";
 
 const SCHEME = "key";
 

@@ -14,12 +14,12 @@ from tallytree.elections.formats.table.rules import plan_of_the_top, plan_of_the
 from tallytree.elections.formats.table.voters import counts_of, drop_repeats
 from tallytree.elections.pairwise import Pairwise
 from tallytree.errors import InputError
-from tallytree.io.opening import TABLE_ALIASES, TABLE_MAGIC, open_table
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
 from tallytree.io.sniff.trial import FirstRows
 from tallytree.io.source import Source
-from tallytree.io.table import Table
+from tallytree.io.tables.open_table import TABLE_ALIASES, TABLE_MAGIC, open_table
+from tallytree.io.tables.table import Table
 
 
 def read(source: Source, options: BallotOptions) -> Ballots | Pairwise:

@@ -17,8 +17,8 @@ from tallytree.elections.formats.table.ranks import levels_of
 from tallytree.elections.formats.table.texts import Kind, Texts
 from tallytree.elections.formats.table.words import TIE
 from tallytree.errors import InputError, listed, quoted
-from tallytree.io.body import Body, words_of
 from tallytree.io.reading import Findings
+from tallytree.io.tables.table_body import Body, words_of
 from tallytree.kernels.schulze.marks import Marks
 
 _MOST_WORDS_OFFERED = 20

@@ -12,10 +12,10 @@ from tallytree.elections.formats.table.parts import Coder, Part
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.texts import Texts
 from tallytree.errors import InputError, quoted
-from tallytree.io.body import Body, folded
-from tallytree.io.numbers import written_numbers
 from tallytree.io.reading import Findings
 from tallytree.io.sniff.decision import unclear
+from tallytree.io.tables.numbers import written_numbers
+from tallytree.io.tables.table_body import Body, folded
 from tallytree.kernels.threads import in_parallel
 from tallytree.limits import check_memory
 

@@ -17,8 +17,8 @@ from tallytree.elections.formats.table.long_rows import ballot_of_each_row
 from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.elections.formats.table.words import place_of
-from tallytree.io.body import Body
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
+from tallytree.io.tables.table_body import Body
 from tallytree.kernels.schulze.marks import NO_OPINION
 
 _MOST_MARKS_COMPARED = 1 << 20

@@ -15,9 +15,9 @@ from tallytree.elections.formats.table.places import read_place_columns, read_pl
 from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
 from tallytree.elections.formats.table.ranking_cells import read_ranking_cells
 from tallytree.elections.formats.table.ranks import read_rank_columns, read_rank_rows
-from tallytree.io.body import Body
 from tallytree.io.reading import Findings
-from tallytree.io.roles import note_roles
+from tallytree.io.tables.roles import note_roles
+from tallytree.io.tables.table_body import Body
 
 _FOR_TABLES = {"header", "header_line", "skip_lines", "comment", "delimiter", "sheet", "decimal", "layout"}
 _FOR_BALLOTS = {"columns", "no_mark", "question", "question_column"}

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.builder import places_of, repeated_marks, report_repeats
+from tallytree.elections.formats.builder import places_of, repeated_marks, report_repeats
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.ranks import levels_of

@@ -12,10 +12,10 @@ from tallytree.elections.formats.table.voters import counts_in
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.spelling import declared_positions, tidy
 from tallytree.errors import InputError, listed, quoted
-from tallytree.io.body import Body, folded
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
-from tallytree.io.roles import note_roles
-from tallytree.io.table import Row
+from tallytree.io.tables.roles import note_roles
+from tallytree.io.tables.table import Row
+from tallytree.io.tables.table_body import Body, folded
 from tallytree.limits import check_limit
 
 _MOST_LABEL_COLUMNS = 4

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table.plan import Columns
-from tallytree.io.body import Body, folded
-from tallytree.io.delimited import SPACES
 from tallytree.io.pieces import Piece
-from tallytree.io.table import Batch, Row, Unparsed, strings_of, trimmed
+from tallytree.io.tables.delimited import SPACES
+from tallytree.io.tables.table import Batch, Row, Unparsed, strings_of, trimmed
+from tallytree.io.tables.table_body import Body, folded
 from tallytree.kernels.runs import narrowed
 from tallytree.kernels.text.plain_cells import plain_cells
 

@@ -8,9 +8,9 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table import words
 from tallytree.elections.formats.table.surveys import survey_header
 from tallytree.errors import InputError
-from tallytree.io.body import Body, body_of
 from tallytree.io.reading import Findings
-from tallytree.io.table import Table
+from tallytree.io.tables.table import Table
+from tallytree.io.tables.table_body import Body, body_of
 
 # The layouts in which each column is one voter's ballot.
 BY_COLUMN = ("row_per_candidate", "row_per_place")

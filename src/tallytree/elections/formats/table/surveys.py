@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from itertools import takewhile
 
-from tallytree.io.body import words_of
-from tallytree.io.table import MOST_COLUMNS_JUDGED, Row
+from tallytree.io.tables.table import MOST_COLUMNS_JUDGED, Row
+from tallytree.io.tables.table_body import words_of
 
 _IMPORT_ID = re.compile(r'\{"ImportId":"(QID\d+)(?:_x?\d+"|","choiceId":"\d+")\}')
 _TAG = re.compile(r"(.+?)_x?\d+")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table import words
-from tallytree.io.numbers import NUMBER
+from tallytree.io.tables.numbers import NUMBER
 from tallytree.kernels.threads import in_parallel
 
 _STEPS_PER_MATCH = 10

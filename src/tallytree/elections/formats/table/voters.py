@@ -4,16 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
-from tallytree.elections.builder import whole_number
-from tallytree.elections.counts import MOST_VOTERS, checked_counts
+from tallytree.elections.formats.builder import whole_number
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.plan import BY_COLUMN, Columns, count_line
 from tallytree.elections.formats.table.texts import Kind
+from tallytree.elections.voter_counts import MOST_VOTERS, checked_counts
 from tallytree.errors import InputError, quoted
-from tallytree.io.body import Body, folded
 from tallytree.io.reading import Findings
 from tallytree.io.sniff.decision import unclear
-from tallytree.io.table import Row
+from tallytree.io.tables.table import Row
+from tallytree.io.tables.table_body import Body, folded
 
 
 def counts_of(cells: Cells, columns: Columns, plan: BallotOptions) -> NDArray[np.int64]:

@@ -5,7 +5,7 @@ The patterns of cells are read by Arrow and by `re`, in lower case.
 
 import re
 
-from tallytree.io.body import words_of
+from tallytree.io.tables.table_body import words_of
 
 _ORDINALS = (
     *("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"),

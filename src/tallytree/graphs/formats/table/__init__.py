@@ -16,15 +16,15 @@ from tallytree.graphs.formats.table.rules.profiles import known_profiles
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
-from tallytree.io.body import Body
 from tallytree.io.npy import NPY_MAGIC
-from tallytree.io.opening import TABLE_ALIASES, TABLE_MAGIC, open_table
 from tallytree.io.reading import Findings
-from tallytree.io.records import Records
 from tallytree.io.registry import Format, Match
 from tallytree.io.sniff.decision import Question, decide, question
 from tallytree.io.sniff.trial import FirstRows
 from tallytree.io.source import Source
+from tallytree.io.tables.arrow_files import Records
+from tallytree.io.tables.open_table import TABLE_ALIASES, TABLE_MAGIC, open_table
+from tallytree.io.tables.table_body import Body
 
 
 def read(source: Source, options: GraphOptions) -> Graph | Points:

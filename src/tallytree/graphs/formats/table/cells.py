@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.body import Body
-from tallytree.io.numbers import (
+from tallytree.io.reading import Findings
+from tallytree.io.sniff.columns import Column, is_whole
+from tallytree.io.source import Source
+from tallytree.io.tables.numbers import (
     durations,
     may_be_grouped,
     plain_ids,
@@ -21,10 +23,8 @@ from tallytree.io.numbers import (
     refuse_grouped,
     written_numbers,
 )
-from tallytree.io.reading import Findings
-from tallytree.io.sniff.columns import Column, is_whole
-from tallytree.io.source import Source
-from tallytree.io.table import Table
+from tallytree.io.tables.table import Table
+from tallytree.io.tables.table_body import Body
 from tallytree.limits import check_limit
 
 LineOf = Callable[[int], int | None]

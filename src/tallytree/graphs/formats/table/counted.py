@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.declared_size import DeclaredSize, declared_count
+from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count
 from tallytree.graphs.formats.table.edges import edges_of
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.body import Body
 from tallytree.io.reading import Findings
-from tallytree.io.table import Table
+from tallytree.io.tables.table import Table
+from tallytree.io.tables.table_body import Body
 
 
 def counted_body(table: Table) -> Body:

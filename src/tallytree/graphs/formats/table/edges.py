@@ -23,11 +23,11 @@ from tallytree.graphs.formats.table.typed_rows import typed_rows
 from tallytree.graphs.formats.table.vertices import Ends, Vertices, ends_of
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.body import Body, folded
-from tallytree.io.numbers import may_be_grouped, plain_numbers
 from tallytree.io.pieces import Piece
 from tallytree.io.reading import Findings
-from tallytree.io.table import Batch, Unparsed
+from tallytree.io.tables.numbers import may_be_grouped, plain_numbers
+from tallytree.io.tables.table import Batch, Unparsed
+from tallytree.io.tables.table_body import Body, folded
 from tallytree.kernels.runs import joined
 
 _Edges = tuple[Ends, NDArray[Any] | None]

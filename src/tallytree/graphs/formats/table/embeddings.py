@@ -10,9 +10,9 @@ from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.reading import MOST_COLUMNS_SHOWN, Column, Findings
-from tallytree.io.records import Records
-from tallytree.io.roles import LEFT_OUT
 from tallytree.io.sniff.decision import unclear
+from tallytree.io.tables.arrow_files import Records
+from tallytree.io.tables.roles import LEFT_OUT
 
 _FIRST_LINE = 2
 

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tallytree.io.body import Body
-from tallytree.io.numbers import is_number
-from tallytree.io.table import Batch, Row
+from tallytree.io.tables.numbers import is_number
+from tallytree.io.tables.table import Batch, Row
+from tallytree.io.tables.table_body import Body
 from tallytree.limits import check_memory
 
 BLANKS = ["NA", "N/A", "n/a", "-", "--", "–", "—", "x", "X", "*", "."]

@@ -11,10 +11,10 @@ from tallytree.graphs.formats.table.points import read_points
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
-from tallytree.io.body import Body, body_of
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
-from tallytree.io.roles import note_roles
-from tallytree.io.table import Row, Table
+from tallytree.io.tables.roles import note_roles
+from tallytree.io.tables.table import Row, Table
+from tallytree.io.tables.table_body import Body, body_of
 
 _LONGEST_CELL = 200
 _MOST_NAMED = 6  # coordinates or neighbours, in an example's meaning

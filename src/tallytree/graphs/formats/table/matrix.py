@@ -13,8 +13,8 @@ from tallytree.graphs.formats.table.cells import checked_name, numbers_in
 from tallytree.graphs.formats.table.grid import Grid, blanks_in, grid_of
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.body import Body
 from tallytree.io.reading import Findings
+from tallytree.io.tables.table_body import Body
 
 
 def read_matrix(body: Body, plan: GraphOptions, findings: Findings) -> Graph:

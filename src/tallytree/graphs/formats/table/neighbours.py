@@ -14,9 +14,9 @@ from tallytree.graphs.formats.table.spellings import respelt
 from tallytree.graphs.formats.table.vertices import Vertices, ends_of
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.body import Body
 from tallytree.io.reading import Findings
-from tallytree.io.table import Batch
+from tallytree.io.tables.table import Batch
+from tallytree.io.tables.table_body import Body
 
 _Listed = tuple[pa.StringArray, pa.StringArray, pa.StringArray, NDArray[np.int64], NDArray[np.bool_]]
 

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from tallytree.io.numbers import plain_numbers
+from tallytree.io.tables.numbers import plain_numbers
 from tallytree.kernels.jit import inline, kernel
 
 _ZERO, _NINE, _POINT, _NEWLINE, _RETURN = b"09.\n\r"

@@ -20,10 +20,10 @@ from tallytree.graphs.formats.table.profiles import profile_codes
 from tallytree.graphs.formats.table.rules.words import named_degrees
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
-from tallytree.io.body import Body
-from tallytree.io.numbers import plain_numbers
 from tallytree.io.reading import Findings
-from tallytree.io.table import Batch
+from tallytree.io.tables.numbers import plain_numbers
+from tallytree.io.tables.table import Batch
+from tallytree.io.tables.table_body import Body
 from tallytree.limits import check_limit
 
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.profiles import codes_of
-from tallytree.io.body import Body
 from tallytree.io.reading import Findings
-from tallytree.io.table import Batch
+from tallytree.io.tables.table import Batch
+from tallytree.io.tables.table_body import Body
 
 
 def profile_codes(body: Body, loci: list[int], plan: GraphOptions, findings: Findings) -> NDArray[Any]:

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.graphs.formats.table.vertices import Ends, ends_of
-from tallytree.io.numbers import plain_numbers
-from tallytree.io.table import trimmed
+from tallytree.io.tables.numbers import plain_numbers
+from tallytree.io.tables.table import trimmed
 
 _LARGEST_ID = 10**18 - 1
 _WRITTEN_IN_FULL = 1e10  # Arrow writes a smaller float that is whole as an integer

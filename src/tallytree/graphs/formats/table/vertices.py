@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tallytree.io.numbers import plain_ids
 from tallytree.io.reading import Findings
-from tallytree.io.table import characters_of, offsets_of, strings_of
+from tallytree.io.tables.numbers import plain_ids
+from tallytree.io.tables.table import characters_of, offsets_of, strings_of
 from tallytree.kernels.runs import joined
 from tallytree.kernels.text.name_table import NameTable, mark_present
 from tallytree.kernels.threads import in_parallel

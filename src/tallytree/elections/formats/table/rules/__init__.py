@@ -12,7 +12,7 @@ from tallytree.io.reading import Findings
 from tallytree.io.sniff.decision import decide
 from tallytree.io.sniff.header import header_of
 from tallytree.io.sniff.rows import rows_of_no_data
-from tallytree.io.table import Table
+from tallytree.io.tables.table import Table
 from tallytree.limits import check_limit
 
 _FEW_COLUMNS = 1000  # up to here, telling the candidates from the other columns takes no time

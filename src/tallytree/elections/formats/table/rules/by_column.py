@@ -15,10 +15,10 @@ from tallytree.elections.formats.table.rules.sample import (
     likeness,
     repeats_in,
 )
-from tallytree.io.body import folded
 from tallytree.io.sniff.columns import ADDRESS
 from tallytree.io.sniff.decision import Proposal
 from tallytree.io.sniff.rows import ROUNDING_OF_A_MEAN, has_total
+from tallytree.io.tables.table_body import folded
 
 _EITHER_WAY = "the rows may be the voters, or the columns"
 

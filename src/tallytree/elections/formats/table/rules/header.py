@@ -6,11 +6,11 @@ from collections import Counter
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table import words
 from tallytree.elections.formats.table.surveys import survey_header
-from tallytree.io.body import folded, words_of
-from tallytree.io.numbers import is_number
 from tallytree.io.sniff.columns import ADDRESS, TIME
 from tallytree.io.sniff.header import MOST_TITLE_ROWS, Signs
-from tallytree.io.table import Row, Table
+from tallytree.io.tables.numbers import is_number
+from tallytree.io.tables.table import Row, Table
+from tallytree.io.tables.table_body import folded, words_of
 
 _RANK = re.compile(f"{words.WORDED_RANK}|{words.SPELLED_RANK}")
 _OF_A_VOTER = re.compile(f"{ADDRESS}|{TIME}")

@@ -16,8 +16,8 @@ from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
 from tallytree.elections.formats.table.rules.sample import WIDEST_FORM, Numbers, are_rankings, repeats_in
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.errors import InputError, listed, quoted
-from tallytree.io.body import words_of
 from tallytree.io.sniff.decision import Proposal, evident, in_doubt
+from tallytree.io.tables.table_body import words_of
 
 _SEEN_BUT_UNANSWERED = ({-99}, {-999})  # as Qualtrics and Moodle write it
 _FEWEST_TO_JUDGE = 4  # ballots whose ties tell scores from ranks

@@ -12,8 +12,8 @@ from tallytree.elections.formats.table.rules.sample import (
     are_rankings,
     repeats_in,
 )
-from tallytree.io.body import words_of
 from tallytree.io.sniff.decision import Proposal, in_doubt
+from tallytree.io.tables.table_body import words_of
 
 BARE_NUMBERS = "rows of bare numbers can be read in two ways, which may elect different candidates"
 

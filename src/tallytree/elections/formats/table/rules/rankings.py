@@ -8,8 +8,8 @@ from tallytree.elections.formats.table.ranking_cells import plain_rankings
 from tallytree.elections.formats.table.rules.places import named_places
 from tallytree.elections.formats.table.rules.sample import Sample
 from tallytree.elections.formats.table.texts import Kind
-from tallytree.io.body import folded, words_of
 from tallytree.io.sniff.decision import Proposal
+from tallytree.io.tables.table_body import folded, words_of
 
 # The earlier, the less likely in a name.
 _BETWEEN = {">": "[>=]", ";": ";", "|": r"\|", ",": ",", "/": "/", "space": " ", "none": ""}

@@ -11,11 +11,11 @@ from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.rules.sample import FEWEST_TO_JUDGE, WIDEST_FORM
 from tallytree.elections.formats.table.texts import Kind
-from tallytree.io.body import Body
-from tallytree.io.numbers import is_number
 from tallytree.io.sniff import rows
 from tallytree.io.sniff.columns import columns_of
 from tallytree.io.sniff.decision import Proposal
+from tallytree.io.tables.numbers import is_number
+from tallytree.io.tables.table_body import Body
 
 _USUAL_ROWS = 1000  # enough to know what a column usually holds
 

@@ -17,10 +17,10 @@ from tallytree.elections.formats.table.parts import rows_answering
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.texts import Kind, Texts
 from tallytree.errors import InputError, listed
-from tallytree.io.body import Body, folded
 from tallytree.io.sniff.columns import ADDRESS, TIME, Column
 from tallytree.io.sniff.decision import Proposal, in_doubt
-from tallytree.io.table import Row
+from tallytree.io.tables.table import Row
+from tallytree.io.tables.table_body import Body, folded
 
 Numbers = NDArray[np.float64]
 

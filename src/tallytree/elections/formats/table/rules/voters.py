@@ -10,10 +10,10 @@ from tallytree.elections.formats.table.rules.questions import questions_in
 from tallytree.elections.formats.table.rules.sample import FEWEST_TO_JUDGE, Sample
 from tallytree.elections.formats.table.voters import only_ballots
 from tallytree.errors import quoted
-from tallytree.io.body import Body
-from tallytree.io.numbers import is_number
 from tallytree.io.sniff.columns import ADDRESS
 from tallytree.io.sniff.decision import Proposal, evident, in_doubt, unclear
+from tallytree.io.tables.numbers import is_number
+from tallytree.io.tables.table_body import Body
 
 _LEAST_CODE = 1000  # numbers that are all this large, and all alike in size, are rooms or postcodes
 _ONE_EACH = Proposal({"count": "none"}, "Each ballot is one voter's.")

@@ -10,11 +10,11 @@ from tallytree.graphs.formats.table.rules.formats import is_open
 from tallytree.graphs.formats.table.rules.header import is_header, matrix_signs
 from tallytree.graphs.formats.table.rules.rows import asides
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.body import body_of
 from tallytree.io.sniff.decision import decide, evident
 from tallytree.io.sniff.header import Signs, header_of
 from tallytree.io.source import Source
-from tallytree.io.table import Table
+from tallytree.io.tables.table import Table
+from tallytree.io.tables.table_body import body_of
 
 _COLUMNS = {
     "edges": (edges.ends, edges.weight),

@@ -14,15 +14,15 @@ from tallytree.graphs.formats.table.rules.edges import plan_of_counted
 from tallytree.graphs.formats.table.rules.header import matrix_signs
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.body import body_of
-from tallytree.io.numbers import is_number
-from tallytree.io.opening import TABLE_ALIASES, TABLE_MAGIC
 from tallytree.io.reading import Findings
 from tallytree.io.sniff.columns import is_whole
 from tallytree.io.sniff.decision import Proposal, question
 from tallytree.io.sniff.header import header_of
 from tallytree.io.source import Source
-from tallytree.io.table import Row, Table
+from tallytree.io.tables.numbers import is_number
+from tallytree.io.tables.open_table import TABLE_ALIASES, TABLE_MAGIC
+from tallytree.io.tables.table import Row, Table
+from tallytree.io.tables.table_body import body_of
 from tallytree.io.xml_elements import root_tag
 
 _DOT = re.compile(r"(?:\s*+(?://|#)[^\n]*+)*+\s*+(?:strict\s++)?(?:di)?graph\b[^\n{,;]{0,200}\s*+\{")

@@ -5,11 +5,11 @@ import re
 from tallytree.graphs.formats.table import grid
 from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.body import folded
-from tallytree.io.numbers import is_number
 from tallytree.io.sniff.decision import unclear
 from tallytree.io.sniff.header import Signs
-from tallytree.io.table import Row, Table
+from tallytree.io.tables.numbers import is_number
+from tallytree.io.tables.table import Row, Table
+from tallytree.io.tables.table_body import folded
 
 _FEW_ROWS = 200
 

@@ -7,10 +7,10 @@ from tallytree.errors import InputError, quoted
 from tallytree.graphs.formats.table.rules import edges, profiles, words
 from tallytree.graphs.formats.table.rules.header import shape_of
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.body import Body
-from tallytree.io.numbers import is_number
 from tallytree.io.sniff.columns import Column, columns_of, is_whole
 from tallytree.io.sniff.decision import Proposal, in_doubt
+from tallytree.io.tables.numbers import is_number
+from tallytree.io.tables.table_body import Body
 
 # WKT's POINT (x y), or two decimals such as "47.07, 15.44".
 _POINT = r"^((srid=\d+;)?point ?[zm]* ?\(.*\)|[(\[]?[-+]?\d+\.\d+[,; ]+[-+]?\d+\.\d+[)\]]?)$"

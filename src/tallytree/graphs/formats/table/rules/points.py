@@ -13,11 +13,11 @@ from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.formats.table.cells import numbers_rows
 from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.body import Body
 from tallytree.io.reading import MOST_READINGS
 from tallytree.io.sniff.columns import Column, column_of, columns_of, keys
 from tallytree.io.sniff.decision import Proposal, evident, in_doubt
 from tallytree.io.sniff.rows import rough_numbers
+from tallytree.io.tables.table_body import Body
 
 _STRAIGHT = Proposal({"metric": "euclidean"}, "Distances are straight lines.")
 _HEIGHT = "(elev(ation)?|alt(itude)?|height|depth)( m)?"

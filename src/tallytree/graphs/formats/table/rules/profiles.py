@@ -7,11 +7,11 @@ from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.profiles import CALL
-from tallytree.io.body import Body
-from tallytree.io.numbers import is_number
 from tallytree.io.sniff.columns import Column, column_of, keys
 from tallytree.io.sniff.decision import Proposal, in_doubt
-from tallytree.io.table import MOST_COLUMNS_JUDGED, Row, Table
+from tallytree.io.tables.numbers import is_number
+from tallytree.io.tables.table import MOST_COLUMNS_JUDGED, Row, Table
+from tallytree.io.tables.table_body import Body
 
 _CALL = re.compile(CALL)
 _CALL_OR_BASE = re.compile(f"{CALL}|[ACGTacgt]")

@@ -9,10 +9,10 @@ from tallytree.errors import InputError
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
-from tallytree.io.body import Body
 from tallytree.io.sniff import rows
 from tallytree.io.sniff.decision import Proposal, in_doubt
-from tallytree.io.table import Batch
+from tallytree.io.tables.table import Batch
+from tallytree.io.tables.table_body import Body
 
 _MOST_TYPED = 100_000  # more names than this come from a program
 _MOST_LINES_OFFERED = 500

@@ -2,9 +2,9 @@
 
 from tallytree.errors import quoted
 from tallytree.graphs.formats.table.rules import words
-from tallytree.io.numbers import DURATION, is_number
 from tallytree.io.sniff.columns import Column
 from tallytree.io.sniff.decision import Proposal, in_doubt
+from tallytree.io.tables.numbers import DURATION, is_number
 
 _UNWEIGHTED = Proposal({"weight": "none"}, "Every edge weighs 1.")
 

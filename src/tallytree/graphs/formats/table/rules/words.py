@@ -6,7 +6,7 @@ A pattern matches a whole header, as `words_of` gives it.
 import re
 
 from tallytree.graphs.degrees import LATITUDE, LONGITUDE
-from tallytree.io.body import words_of
+from tallytree.io.tables.table_body import words_of
 
 _MEASURES = "weights?|wt|cost|distance|dist|length|len|value"
 _UNIT = r"( (in )?\w{1,3})?"

@@ -1,0 +1,48 @@
+// Users' names, the service's messages and numbers, as they are shown.
+
+import { element } from "./elements.js";
+import { inWords } from "../reading/option-words.js";
+
+const CONTROLS = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
+const LETTER = "[\\u0590-\\u08ff\\ufb1d-\\ufdff\\ufe70-\\ufefc]";
+const RIGHT_TO_LEFT = new RegExp(`(${LETTER}(?: ?${LETTER})*)`);
+
+/** Characters that would hide or reorder text are spelled out. */
+export const visible = (text) =>
+  text.replace(CONTROLS, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+/** A name that reads from right to left must not carry its neighbours along. */
+export const name = (text) => element("bdi", visible(text));
+
+export const joined = (parts, between) => parts.map((part, at) => [at > 0 && between, part]);
+
+/** Running text that has names somewhere in it. */
+export const prose = (text) =>
+  visible(text)
+    .split(RIGHT_TO_LEFT)
+    .map((part, at) => (at % 2 ? name(part) : part));
+
+/** A warning or a problem's detail, as a sentence in the page's own words. */
+export const sentence = (text, kind) =>
+  prose(
+    inWords(text, kind)
+      .replace(/^[a-z](?![a-z]*[_=])/, (first) => first.toUpperCase())
+      .replace(/[^.?]$/, "$&."),
+  );
+
+/** Whole numbers are exact. Others keep two decimals, or six digits if that shows more. */
+export function number(value) {
+  if (value !== 0 && Math.abs(Number(value)) < 1e-6)
+    return value.toLocaleString("en", { notation: "scientific" });
+  return value.toLocaleString(
+    "en",
+    Math.abs(Number(value)) < 1e4 ? { maximumSignificantDigits: 6 } : { maximumFractionDigits: 2 },
+  );
+}
+
+export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
+
+export const names = (all, most, total = all.length) => [
+  joined(all.slice(0, most).map(name), ", "),
+  total > Math.min(most, all.length) && ` and ${number(total - Math.min(most, all.length))} more`,
+];

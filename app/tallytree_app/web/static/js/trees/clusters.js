@@ -1,0 +1,110 @@
+// The cut: a slider over the tree's weights, exact fields beside it, and the clusters that it leaves.
+
+import { requestJson } from "../shell/api.js";
+import { element, field, fill } from "../shell/elements.js";
+import { faultLine, latestOnly } from "../shell/faults.js";
+import { counted, names, number, sentence } from "../shell/words.js";
+
+const CUTS = ["threshold", "num_clusters", "min_cluster_size"];
+
+/** The cut among a view's settings. It has one of these parameters at most. */
+export const cutOf = (settings) =>
+  Object.fromEntries(
+    Object.entries(settings)
+      .filter(([name]) => CUTS.includes(name))
+      .slice(0, 1),
+  );
+
+/** `onCut` hears each cut as it is typed, and `onFound` each that the service has accepted. */
+export function clusterControls({ result, links }, first, { onCut, onFound, signal }) {
+  const slider = element("input", { type: "range", min: 0, disabled: true });
+  const inputs = {
+    threshold: element("input", { type: "number", step: "any" }),
+    num_clusters: element("input", { type: "number", min: result.num_components, max: result.num_vertices }),
+    min_cluster_size: element("input", { type: "number", min: 2, placeholder: "Not used" }),
+  };
+  const summary = element("p.summary", { role: "status" });
+  const list = element("ol.clusters");
+  const fault = faultLine();
+  let [cut, steps] = [first, []];
+
+  /** Every control follows the answer, except the one that the cut came from. */
+  const ask = latestOnly(fault, async (asked, from) => {
+    const query = { ...asked, limit: 0 };
+    const report = await requestJson(links.clusters, { query, signal }).catch((problem) => {
+      [summary, list].forEach((part) => fill(part));
+      throw problem;
+    });
+    if (asked !== cut) return;
+    const values = { ...report, ...asked };
+    for (const [name, input] of Object.entries(inputs)) if (input !== from) input.value = values[name] ?? "";
+    steps = report.steps;
+    Object.assign(slider, { max: steps.length - 1, disabled: false });
+    const at = report.threshold ?? report.next_weight;
+    if (from !== slider && at !== null) slider.value = steps.findLastIndex((weight) => weight <= at);
+    slider.ariaValueText = counted(report.num_clusters, "cluster");
+    fill(summary, asked.min_cluster_size ? densitySummary(report) : summaryOf(report, result.options.maximum));
+    fill(list, report.num_clusters > 1 && rowsOf(report));
+    onFound();
+  });
+  const change = (name, value, from) => {
+    cut = value === "" ? {} : { [name]: String(value) };
+    onCut(cut);
+    ask(cut, from);
+  };
+
+  slider.oninput = () => change("threshold", steps[slider.value], slider);
+  for (const [name, input] of Object.entries(inputs)) {
+    input.value = first[name] ?? "";
+    input.oninput = () => change(name, input.value, input);
+    input.addEventListener("keydown", (event) => event.key === "Enter" && input.oninput());
+  }
+  ask(cut);
+
+  const fields = element(
+    "div.cut",
+    field("Move the cut", slider),
+    field("Threshold", inputs.threshold),
+    field("Clusters", inputs.num_clusters),
+    field("Smallest dense cluster", inputs.min_cluster_size),
+  );
+  return { controls: [fields, summary, fault], list };
+}
+
+function densitySummary(report) {
+  return [
+    element("strong", counted(report.num_clusters, "cluster")),
+    `, and ${counted(report.num_noise, "vertex", "vertices")} left out as noise, in grey. `,
+  ];
+}
+
+/** A weight is written in full, so that typing it in gives the cut that is promised. */
+function summaryOf(report, maximum) {
+  return [
+    element("strong", counted(report.num_clusters, "cluster")),
+    report.num_singletons > 0 && `, ${number(report.num_singletons)} with a single vertex`,
+    ". ",
+    report.next_weight === null
+      ? `No edge is cut. Move the cut to the ${maximum ? "right" : "left"} to split the tree. `
+      : `Two more would merge at ${report.next_weight}. `,
+    report.warnings.map((warning) => [sentence(warning), " "]),
+  ];
+}
+
+function rowsOf({ largest, num_clusters: total }) {
+  const rows = largest.map(({ size, colour, members }, cluster) => {
+    const swatch = element("span.swatch");
+    swatch.style.background = colour;
+    const title = element(
+      "span",
+      element("strong", swatch, `Cluster ${cluster}`),
+      element("small", counted(size, "vertex", "vertices")),
+    );
+    return element("li", title, element("span", names(members, members.length, size)));
+  });
+  return [
+    rows,
+    total > rows.length &&
+      element("li.quiet", element("span"), `And ${number(total - rows.length)} more. The download has all.`),
+  ];
+}

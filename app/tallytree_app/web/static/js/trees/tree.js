@@ -1,0 +1,174 @@
+// A spanning tree's result: totals, pictures, clusters, bottlenecks, edges and how the file was read.
+
+import { bottleneckCard } from "./bottleneck.js";
+import { clusterControls, cutOf } from "./clusters.js";
+import { card, element, goTo } from "../shell/elements.js";
+import { spelled } from "../reading/option-words.js";
+import { picture } from "./picture.js";
+import { counted, name, names, number, prose, sentence } from "../shell/words.js";
+
+// Pictures take a worker's time, so they wait until the slider rests.
+const REST_MILLISECONDS = 250;
+const NO_CLUSTERS =
+  "Edges that are already built stay whatever they weigh, so this tree would give false clusters and bottlenecks. " +
+  "For those, empty “Column of edges already built” under Options, and find it again.";
+
+/** The total, under the name of the column that it sums. */
+export function totalOf({ total_weight: total, weight_column: column, weight_unit: unit }) {
+  return unit ? `Total distance: ${number(total)} ${unit}` : `Total ${column ?? "weight"}: ${number(total)}`;
+}
+
+export function treeParts(job, { settings, onSettings, signal }) {
+  const { result, links } = job;
+  const cuttable = "clusters" in links && result.num_tree_edges > 0;
+  const tree = picture(links["tree.svg"], "The tree", signal);
+  const dendrogram = cuttable && picture(links["dendrogram.svg"], "The dendrogram", signal);
+  const weights = element("input", { type: "checkbox", checked: settings.with_weights === "true" });
+  const coordinates = element("input", { type: "checkbox" });
+  let cut = cuttable ? cutOf(settings) : {};
+  let resting = null;
+  const shown = () => ({ ...cut, ...(weights.checked && { with_weights: true }) });
+  const draw = () => {
+    tree.draw(shown());
+    if (dendrogram) dendrogram.draw(cut);
+  };
+  const onCut = (asked) => {
+    cut = asked;
+    clearTimeout(resting);
+    onSettings(shown());
+  };
+  const onFound = () => (resting = setTimeout(draw, resting === null ? 0 : REST_MILLISECONDS));
+  weights.onchange = () => {
+    onSettings(shown());
+    tree.draw(shown());
+  };
+  const clusters = cuttable && clusterControls(job, cut, { onCut, onFound, signal });
+  if (!cuttable) draw();
+
+  const drawn = card(
+    cuttable ? "The tree and its clusters" : "The tree",
+    result.completion && !cuttable && element("p.quiet", NO_CLUSTERS),
+    clusters.controls,
+    tree.node,
+    element("label.check.weights", weights, "Show the weights"),
+    clusters.list,
+  );
+  const merges = cuttable && card("Dendrogram", dendrogram.node);
+  const bottleneck = cuttable && bottleneckCard(job, signal);
+  const reading = readingCard(result);
+  return {
+    body: [totalsCard(result), drawn, merges, bottleneck, edgesCard(result), reading],
+    places: cuttable ? { Dendrogram: () => goTo(merges), Bottleneck: () => goTo(bottleneck) } : {},
+    showReading: () => goTo(reading),
+    chosen: () => ({ ...shown(), with_coordinates: coordinates.checked || null }),
+    downloadFields:
+      result.options.metric && element("label.check", coordinates, "Add the ends’ coordinates to the rows"),
+  };
+}
+
+function totalsCard(result) {
+  const { completion, uniqueness, warnings } = result;
+  const total = (title, value) => element("div", element("dt", title), element("dd", number(value)));
+  const edge = ({ source, target }) => [name(source), " – ", name(target)];
+  return element(
+    "section.card.totals",
+    element(
+      "p.kicker",
+      `${result.options.maximum ? "Maximum" : "Minimum"} spanning ${result.num_components > 1 ? "forest" : "tree"}`,
+    ),
+    element("h2", prose(totalOf(result))),
+    element(
+      "dl",
+      total("Vertices", result.num_vertices),
+      total(result.options.metric ? "Pairs of points" : "Edges given", result.num_edges),
+      total("Edges kept", result.num_tree_edges),
+      total("Components", result.num_components),
+      completion && [
+        total("Already built", completion.required_weight),
+        total("Left to build", completion.new_weight),
+      ],
+    ),
+    uniqueness &&
+      element(
+        "p.quiet",
+        uniqueness.swap
+          ? [
+              "Another tree has the same weight: swap ",
+              edge(uniqueness.swap.remove),
+              " for ",
+              edge(uniqueness.swap.add),
+              ".",
+            ]
+          : "No other tree has this weight.",
+      ),
+    warnings.length > 0 &&
+      element(
+        "div.warnings",
+        element("strong", "Take note"),
+        element(
+          "ul",
+          warnings.map((warning) => element("li", sentence(warning))),
+        ),
+      ),
+  );
+}
+
+function edgesCard({ edges, num_tree_edges: total, completion }) {
+  const head = (selector, title) => element(selector, { scope: "col" }, title);
+  const rows = edges.map((edge) =>
+    element(
+      "tr",
+      element("td", name(edge.source)),
+      element("td", name(edge.target)),
+      element("td.number", number(edge.weight)),
+      completion && element("td", edge.required ? "built" : "new"),
+    ),
+  );
+  const table = element(
+    "table",
+    element(
+      "thead",
+      element(
+        "tr",
+        head("th", "From"),
+        head("th", "To"),
+        head("th.number", "Weight"),
+        completion && head("th", "State"),
+      ),
+    ),
+    element("tbody", rows),
+  );
+  return card(
+    `The tree’s ${counted(total, "edge")}`,
+    edges.length < total &&
+      element("p.quiet", `These are the first ${number(edges.length)}. The downloads have all.`),
+    element("div.scroll", { tabIndex: 0, role: "region", ariaLabel: "The tree’s edges" }, table),
+  );
+}
+
+function readingCard({ reading, algorithm, backend }) {
+  const row = (title, ...value) => [element("dt", title), element("dd", value)];
+  const lines = (texts) => texts.map((text) => element("div", sentence(text)));
+  return card(
+    "How the file was read",
+    element(
+      "dl.facts",
+      reading && [
+        row(
+          "Format",
+          [...new Set([reading.format, reading.layout, reading.encoding])].filter(Boolean).join(", "),
+        ),
+        reading.columns_used.length > 0 && row("Columns used", names(reading.columns_used, 30)),
+        reading.columns_left_out.length > 0 && row("Columns left out", names(reading.columns_left_out, 30)),
+        row(
+          "Repairs",
+          reading.repairs.length
+            ? lines(reading.repairs.map(({ what, count }) => `${what}: ${number(count)}`))
+            : "None",
+        ),
+        reading.notes.length > 0 && row("Notes", lines(reading.notes)),
+      ],
+      row("Found by", `${spelled(algorithm)}, on the ${backend === "cuda" ? "GPU" : "CPU"}`),
+    ),
+  );
+}

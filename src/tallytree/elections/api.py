@@ -1,0 +1,184 @@
+"""From an election and its rules to a result."""
+
+from typing import Any, Unpack, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tallytree.elections.ballots import Ballots
+from tallytree.elections.candidates import position_of
+from tallytree.elections.count.methods import METHODS
+from tallytree.elections.count.outcome import decide
+from tallytree.elections.count.tally import Tally
+from tallytree.elections.keywords import RankKeywords, SchulzeKeywords
+from tallytree.elections.options import ElectionOptions, Rules, Strength, Unranked
+from tallytree.elections.pairwise import Pairwise
+from tallytree.elections.queries import intervals
+from tallytree.elections.queries.sparsity import sparse_ballots, sparse_battles
+from tallytree.elections.result import RECOUNTED_CANDIDATES, ElectionResult
+from tallytree.errors import InputError
+from tallytree.io.keywords import lists_options
+from tallytree.kernels.backend import Backend
+from tallytree.kernels.jit import always_compile
+from tallytree.kernels.schulze.marks import are_strict
+from tallytree.options import BackendChoice, BackendOptions
+
+# The count itself and the other rules, of which only one tallies again.
+_COUNTS_IN_ANALYSIS = 3
+
+
+@lists_options(Rules)
+def schulze(
+    ballots: Ballots | Pairwise,
+    strength: Strength | None = None,
+    backend: BackendChoice = "auto",
+    *,
+    unranked: Unranked | None = None,
+    **rules: Unpack[SchulzeKeywords],
+) -> ElectionResult:
+    """Rank the candidates by the Schulze method. It takes the same rules as `rank`.
+
+    Args:
+        ballots: From `read_ballots`, `Ballots.from_ranks` or `Pairwise`.
+        strength: How a defeat is measured. By default `winning_votes`, or under Debian's procedure
+            `winning_then_losing`.
+        backend: `auto`, `cuda` or `cpu`. All give the same result.
+        unranked: Whether those whom a ballot leaves out come `last` on it, or are `ignored`.
+        **rules: The other rules of the count, such as `seats` and `exclude`.
+
+    >>> tt.schulze(tt.read_ballots("examples/lunch.txt"), strength="margin").ranking
+    [['Curry'], ['Soup', 'Noodles'], ['Tacos']]
+    """
+    if not isinstance(ballots, Ballots | Pairwise):
+        raise InputError(
+            f"schulze takes Ballots or Pairwise, not {type(ballots).__name__}; pass read_ballots(it) for "
+            "a file or a frame, Ballots.from_ranks(it) for an array of ranks, or Pairwise(it) for "
+            "head-to-head counts"
+        )
+    given = Rules.parse({"strength": strength, "backend": backend, "unranked": unranked, **rules})
+    return count_election(ballots, ElectionOptions.part_of(given), {})
+
+
+@lists_options(Rules)
+def rank(
+    election: Ballots | Pairwise, method: str = "schulze", **rules: Unpack[RankKeywords]
+) -> ElectionResult:
+    """Rank the candidates by any method.
+
+    Args:
+        election: From `read_ballots`, `Ballots.from_ranks` or `Pairwise`.
+        method: How to count, such as `ranked_pairs`, `instant_runoff`, `bradley_terry` or `stv`.
+        **rules: The other rules of the count, such as `seats`, `exclude` and `resamples`.
+
+    >>> tt.rank(tt.read_ballots("examples/lunch.txt")).winners
+    ['Curry']
+    >>> scores = tt.rank(tt.read_ballots("examples/battles.csv"), "bradley_terry").scores
+    >>> round(scores["falcon-large"])
+    1156
+    """
+    return schulze(election, method=method, **rules)
+
+
+def strongest_paths(matrix: ArrayLike | Pairwise, backend: BackendChoice = "auto") -> NDArray[Any]:
+    """The strength of the strongest path between each two candidates, in winning votes.
+
+    Args:
+        matrix: Head-to-head counts: `matrix[i, j]` voters prefer candidate i to candidate j.
+        backend: `auto`, `cuda` or `cpu`. All give the same result.
+
+    Returns:
+        An array of the same integer type, with 0 on the diagonal. For a frame, its rows and columns are in
+        the order of the frame's columns.
+
+    >>> tt.strongest_paths([[0, 6, 4], [3, 0, 7], [5, 2, 0]]).tolist()
+    [[0, 6, 6], [5, 0, 7], [5, 5, 0]]
+    """
+    chosen = BackendOptions.parse({"backend": backend}).backend
+    pairwise = matrix if isinstance(matrix, Pairwise) else Pairwise(matrix)
+    return Tally(pairwise, "winning_votes", "last", chosen).strongest_paths(pairwise.matrix.dtype)
+
+
+def count_election(
+    election: Ballots | Pairwise, options: ElectionOptions, timings: dict[str, float]
+) -> ElectionResult:
+    tally, applied = tally_of(election, options, timings)
+    outcome, method = decide(tally, applied), METHODS[options.method]
+    advice = list(sparse_battles(tally, method))
+    if isinstance(election, Ballots) and not (options.unranked or election.unranked):
+        advice += sparse_ballots(tally, method)
+    if not options.resamples:
+        return ElectionResult(tally, outcome, applied, None, tuple(advice))
+    advice += [intervals.AS_BATTLES] * isinstance(election, Pairwise)
+    found = intervals.intervals(tally, applied, outcome.tiers)
+    return ElectionResult(tally, outcome, applied, found, tuple(advice))
+
+
+def tally_of(
+    election: Ballots | Pairwise, options: ElectionOptions, timings: dict[str, float]
+) -> tuple[Tally, ElectionOptions]:
+    """The tally among those who stand, and the options with each default settled."""
+    own_rule, withdrawn = (
+        (election.unranked, election.withdrawn) if isinstance(election, Ballots) else (None, ())
+    )
+    strength = options.strength or ("winning_then_losing" if options.default_option else "winning_votes")
+    unranked = options.unranked or own_rule or "last"
+    exclude = list(dict.fromkeys([*withdrawn, *options.exclude]))
+    tally = Tally(election, strength, unranked, options.backend, timings)
+    if exclude:
+        gone = [position_of(name, election.candidates, "exclude") for name in exclude]
+        kept = np.delete(np.arange(tally.size), gone)
+        if len(kept) == 0:
+            raise InputError("every candidate is withdrawn or excluded", option="exclude")
+        tally = tally.among(kept)
+    applied = options.model_copy(update={"strength": strength, "unranked": unranked, "exclude": exclude})
+    return tally, applied
+
+
+def estimated_seconds(election: Ballots | Pairwise, options: ElectionOptions) -> float:
+    """Roughly how long the count and its report take on this machine's CPU. A refusal takes no time."""
+    method = METHODS[options.method]
+    if method.needs_ballots and not isinstance(election, Ballots):
+        return 0.0
+    if method.elects_committee:  # its cost grows so steeply that each withdrawal matters
+        tally, _ = tally_of(election, options, {})
+    else:
+        tally = Tally(election, "winning_votes", "last", "cpu")
+    try:
+        seconds = method.estimated_seconds(tally, options.seats or tally.size)
+    except InputError:
+        return 0.0
+    if options.analysis or tally.size <= RECOUNTED_CANDIDATES:
+        if method.elects_committee:
+            return 2 * seconds
+        seconds *= _COUNTS_IN_ANALYSIS if method.uses_strength or method.uses_unranked else 1
+        seconds += sum(
+            other.estimated_seconds(tally, 1)
+            for other in METHODS.values()
+            if not (
+                other is method
+                or other.elects_committee
+                or (other.needs_ballots and isinstance(election, Pairwise))
+            )
+        )
+    return seconds + (intervals.estimated_seconds(tally, options) if options.resamples else 0)
+
+
+def warm_up(backend: Backend) -> None:
+    """Compile and load the kernels, so that no job waits for them."""
+    from tallytree.kernels.schulze.head_to_head import head_to_head
+    from tallytree.kernels.schulze.reach import top_sets
+
+    always_compile()
+    ranks = np.random.default_rng(0).permuted(np.tile(np.arange(200.0), (5, 1)), axis=1)
+    for table in (ranks, np.where(ranks < 3, ranks, np.nan)):
+        for count in (1, 2**16):
+            ballots = Ballots.from_ranks(table, counts=[count] * len(table))
+            for strength in get_args(Strength):
+                schulze(ballots, strength, backend)
+    for method in METHODS.values():
+        if not method.elects_committee:
+            schulze(ballots, backend=backend, method=method.name, resamples=2)
+    Tally(ballots, "margin", "last", backend).on_links(top_sets)
+    are_strict(Ballots.from_ranks(ranks).marks, len(ballots.candidates))
+    head_to_head(ballots.marks, len(ballots.candidates), 0, True)
+    strongest_paths(schulze(ballots, backend=backend, exclude=["0"]).pairwise, backend)

@@ -1,0 +1,1 @@
+"""The count: from ballots and rules to an order, and who takes the seats."""

@@ -1,0 +1,26 @@
+"""Copeland's method: a candidate's score is the number of head-to-heads won, less the number lost."""
+
+import numpy as np
+
+from tallytree.elections.count.methods import Ranking, Shown
+from tallytree.elections.count.tally import Tally
+from tallytree.elections.count.tiers import tiers_by
+from tallytree.elections.report import ElectionReport
+
+
+def rank(tally: Tally, draw: object) -> Ranking:
+    strengths, ran = tally.link_strengths()
+    scores = np.count_nonzero(strengths, axis=1) - np.count_nonzero(strengths, axis=0)
+    return Ranking(tiers_by(-scores), ran, scores=scores)
+
+
+def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: Shown) -> str:
+    def record(name: str) -> str:
+        votes, against = tally.head_to_head(tally.candidates.index(name))
+        return f"{shown(name)} wins {np.sum(votes > against):,} and loses {np.sum(votes < against):,}"
+
+    return f"Of their head-to-heads, {record(upper)}, and {record(lower)}."
+
+
+def estimated_seconds(tally: Tally, seats: int) -> float:
+    return tally.ranking_seconds()

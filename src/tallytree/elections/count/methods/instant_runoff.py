@@ -1,0 +1,147 @@
+"""Instant runoff: in each round the candidate with the fewest votes goes out, until one is left.
+
+A ballot's vote goes to the best of those who still stand, and equal ranks share it. Where a tie for last
+place
+matters, a draw settles it. Without one, every choice is followed, and each candidate gets the best place that
+any gives.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallytree.cores import num_threads
+from tallytree.elections.ballots import Ballots
+from tallytree.elections.count.methods import Ranking, Shown
+from tallytree.elections.count.tally import Tally
+from tallytree.elections.count.tiers import Tiers, tiers_by
+from tallytree.elections.report import ElectionReport, Round
+from tallytree.kernels.schulze.first_choices import UNREAD, first_choices
+from tallytree.progress import advance, stage
+
+_TIE = "a round has a tie for last place"
+_TOO_MANY = "there are too many ways out of it to follow, so those who tied went out together"
+_BATTLES = "each ballot compares only a few candidates, so its first choice says little under instant runoff"
+# Following every choice is given up after this many rounds off the one certain course.
+_MOST_FOLLOWED = 300
+# The result lists the rounds in which up to this many stand.
+_MOST_LISTED = 100
+# Far more than rounding can change a sum of shares by.
+_ROUNDING = 1e-9
+_STEPS_PER_SECOND = 1e8
+
+
+class _Count(NamedTuple):
+    """One round."""
+
+    standing: NDArray[np.intp]
+    votes: NDArray[np.float64]  # of those who stand
+    last: NDArray[np.intp]
+    together: bool  # whether all of the last go out in this round
+    certain: bool = True  # whether the count comes here whichever way the ties go
+
+
+def rank(tally: Tally, draw: Tiers | None) -> Ranking:
+    ballots = cast(Ballots, tally.election)
+    with stage("rank", tally.timings):
+        counts, gave_up = _followed(ballots, draw), False
+        if counts is None:
+            counts, gave_up = list(_rounds(ballots, None, follow=False)), True
+    places = np.ones(tally.size, np.int64) * tally.size
+    for count in counts:
+        survivors = len(count.standing) - (len(count.last) if count.together else 1)
+        places[count.standing] = np.minimum(places[count.standing], survivors + 1)
+    tie = f"{_TIE}; {_TOO_MANY}" if gave_up else None if all(count.together for count in counts) else _TIE
+    warnings = (_BATTLES,) if ballots.unranked == "ignored" else ()
+    return Ranking(tiers_by(places), None, warnings, None, tie, lambda: {"rounds": _listed(ballots, counts)})
+
+
+def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: Shown) -> str:
+    for each in report.rounds or ():
+        if lower in (*each.eliminated, *each.tied) and upper in each.votes:
+            fate = "went out" if lower in each.eliminated else "was tied for last place"
+            own, other = (f"{round(each.votes[name], 2):,.15g}" for name in (lower, upper))
+            return (
+                f"In round {each.number}, {shown(lower)} {fate} with {own} of the votes, and "
+                f"{shown(upper)} had {other}."
+            )
+    return f"{shown(upper)} stayed in the count at least as long as {shown(lower)}."
+
+
+def estimated_seconds(tally: Tally, seats: int) -> float:
+    marks = cast(Ballots, tally.election).marks
+    steps = tally.size * (len(marks.counts) + tally.size) + len(marks.choices) * np.log2(1 + tally.size)
+    return float(steps / _STEPS_PER_SECOND / num_threads())
+
+
+def _followed(ballots: Ballots, draw: Tiers | None) -> list[_Count] | None:
+    counts, uncertain = [], 0
+    for count in _rounds(ballots, draw, follow=True):
+        if (uncertain := uncertain + (not count.certain)) > _MOST_FOLLOWED:
+            return None
+        counts.append(count)
+    return counts
+
+
+def _rounds(ballots: Ballots, draw: Tiers | None, follow: bool) -> Iterator[_Count]:
+    """Each round that the count can come to, those with the most candidates first."""
+    size = len(ballots.candidates)
+    waiting = {np.ones(size, np.bool_).tobytes(): np.full(len(ballots), UNREAD, np.int32)}
+    while waiting:
+        key = max(waiting, key=lambda flags: flags.count(1))
+        tops, stands = waiting.pop(key), np.frombuffer(key, np.bool_).copy()
+        certain, tops = not waiting, tops.copy() if waiting else tops
+        count = _last_of(first_choices(ballots.marks, stands, tops), np.flatnonzero(stands))
+        if draw is not None and len(count.last) > 1:
+            count = count._replace(last=count.last[[draw[count.last].argmax()]], together=True)
+        count = count._replace(together=count.together or not follow, certain=certain)
+        advance(1 - len(count.standing) / size)
+        yield count
+        for gone in [count.last] if count.together else count.last:
+            left = stands.copy()
+            left[gone] = False
+            if left.any():
+                waiting.setdefault(left.tobytes(), tops)
+
+
+def _last_of(levels: NDArray[np.int64], standing: NDArray[np.intp]) -> _Count:
+    """Those who tie for last go out together if, with all their votes, none could catch the next."""
+    votes = 1 / np.arange(1, len(levels) + 1) @ levels[:, standing]
+    close = standing[votes <= votes.min() * (1 + _ROUNDING)]
+    exact = [
+        sum(Fraction(voters, share) for share, voters in enumerate(column, 1) if voters)
+        for column in levels[:, close].T.tolist()
+    ]
+    last = close[np.array(exact) == min(exact)]
+    if len(last) == 1:
+        return _Count(standing, votes, last, True)
+    others = votes[~np.isin(standing, last)]
+    hopeless = len(last) * votes.min() * (1 + _ROUNDING) < (others.min() if len(others) else 0)
+    return _Count(standing, votes, last, bool(hopeless or not votes.any()))
+
+
+def _listed(ballots: Ballots, counts: list[_Count]) -> list[Round]:
+    """The round in which only the winner stands is left out, unless nobody else stood."""
+    rounds = []
+    for number, count in enumerate((count for count in counts if count.certain), 1):
+        if len(count.standing) > _MOST_LISTED or (len(count.standing) == 1 and number > 1):
+            continue
+        names = [ballots.candidates[at] for at in count.standing]
+        last = sorted(ballots.candidates[at] for at in count.last)
+        goes_out = count.together and len(last) < len(names)
+        votes = sorted(
+            zip(names, count.votes.round(6).tolist(), strict=True), key=lambda own: (-own[1], own[0])
+        )
+        rounds.append(
+            Round(
+                number=number,
+                votes=dict(votes),
+                exhausted=ballots.num_voters - round(count.votes.sum()),
+                eliminated=last if goes_out else [],
+                tied=last if not goes_out and len(last) > 1 else [],
+            )
+        )
+    return rounds

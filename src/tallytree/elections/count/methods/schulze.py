@@ -1,0 +1,25 @@
+"""The Schulze method: a beats b where the strongest path from a to b is stronger than the one back."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallytree.elections.count.methods import Ranking
+from tallytree.elections.count.tally import Tally
+from tallytree.kernels import cuda
+from tallytree.kernels.backend import Backend, run_on
+from tallytree.progress import advance, stage
+
+
+def rank(tally: Tally, draw: object) -> Ranking:
+    from tallytree.kernels.schulze.ranking import tiers
+
+    def run(backend: Backend) -> NDArray[np.int64]:
+        links = tally.links(backend)
+        with stage("rank", tally.timings):
+            return tiers(links.matrix, links.strongest, advance)
+
+    return Ranking(*run_on(tally.backend, run, gpu_pays=cuda.pays(tally.ranking_seconds())))
+
+
+def estimated_seconds(tally: Tally, seats: int) -> float:
+    return tally.ranking_seconds()

@@ -1,0 +1,177 @@
+"""What the rules decide: the order, who is dropped, which ties are drawn, and who takes the seats."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallytree.elections.ballots import Ballots
+from tallytree.elections.count.debian import default_position, dropped_options
+from tallytree.elections.count.methods import METHODS, SCHULZE, Method, Ranking
+from tallytree.elections.count.tally import Tally
+from tallytree.elections.count.tie_break import break_ties
+from tallytree.elections.count.tiers import Tiers
+from tallytree.elections.options import Rules
+from tallytree.elections.report import Dropped, SeatContest
+from tallytree.errors import InputError, listed, quoted
+from tallytree.kernels.backend import Ran
+from tallytree.progress import stage
+
+Positions = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    tiers: NDArray[np.int64]  # each candidate's tier, from 0
+    winners: list[str]
+    ran: Ran
+    leaders: list[int]  # only one of these can be the Condorcet winner
+    dropped: list[Dropped] = field(default_factory=list)
+    ties_broken: list[list[str]] = field(default_factory=list)
+    elected: list[str] | None = None
+    undecided: list[str] | None = None
+    warnings: list[str] = field(default_factory=list)
+    scores: NDArray[Any] | None = None
+    steps: Callable[[], Mapping[str, Any]] = dict
+
+
+def decide(tally: Tally, rules: Rules, by_margins: bool = False) -> Outcome:
+    """`by_margins` is for a committee method, to which `strength` does not apply."""
+    if rules.seats is not None and rules.seats > tally.size:
+        cause = f"seats is {rules.seats:,}, and only {tally.size:,} stand; lower it"
+        raise InputError(cause, option="seats")
+    method = METHODS[rules.method]
+    if method.needs_ballots:
+        _ballots(tally, "method")
+    if method.elects_committee:
+        return _by_committee(tally, method, rules, by_margins)
+    outcome = _ranked(tally, method, dropped_options(tally, rules), rules.draw_seed)
+    if rules.seats is not None:
+        outcome = _with_seats(outcome, tally, rules.seats, default_position(tally, rules))
+    return outcome
+
+
+def ranked_groups(tally: Tally, dropped: list[Dropped]) -> list[Positions]:
+    """Those who are ranked together. No path leads through a dropped option, so these follow on their own."""
+    if not dropped:
+        return [np.arange(tally.size)]
+    names = {option.candidate for option in dropped}
+    out = np.array([name in names for name in tally.candidates])
+    return [np.flatnonzero(~out), np.flatnonzero(out)]
+
+
+def tiers_of_names(tally: Tally, tiers: NDArray[np.int64]) -> list[list[str]]:
+    ranking: list[list[str]] = [[] for _ in range(tiers.max() + 1)]
+    for name, tier in zip(tally.candidates, tiers.tolist(), strict=True):
+        ranking[tier].append(name)
+    return ranking
+
+
+def ranking_of(tally: Tally, method: Method, dropped: list[Dropped], draw: Tiers | None = None) -> Ranking:
+    """The dropped follow the rest, and all else in the ranking is about the rest."""
+    if not dropped:
+        return method.rank(tally, draw)
+    tiers, rankings = np.full(tally.size, -1, np.int64), []
+    for group in ranked_groups(tally, dropped):
+        rankings.append(method.rank(tally.among(group), None if draw is None else draw[group]))
+        tiers[group] = rankings[-1].tiers + tiers.max() + 1
+    return rankings[0]._replace(tiers=tiers, scores=None)
+
+
+def drawn_ranking(
+    tally: Tally, method: Method, dropped: list[Dropped], ranking: Ranking, seed: int
+) -> Ranking:
+    """`ranking` with no tie left, whether along the way or at the end."""
+    ballots, unranked_last = _ballots(tally, "tie_break"), tally.unranked == "last"
+    with stage("draw", tally.timings):
+        if ranking.inner_tie:
+            draw = break_ties(ballots, np.zeros(tally.size, np.int64), unranked_last, seed)
+            ranking = ranking_of(tally, method, dropped, draw)
+        return ranking._replace(tiers=break_ties(ballots, ranking.tiers, unranked_last, seed))
+
+
+def _ranked(tally: Tally, method: Method, dropped: list[Dropped], seed: int | None = None) -> Outcome:
+    ranking = plain = ranking_of(tally, method, dropped)
+    by_majorities = plain if method.elects_condorcet_winner else ranking_of(tally, SCHULZE, dropped)
+    leaders = [int(group[by_majorities.tiers[group].argmin()]) for group in ranked_groups(tally, dropped)]
+    warnings, broken = list(plain.warnings), []
+    if seed is not None:
+        ranking = drawn_ranking(tally, method, dropped, plain, seed)
+        order = np.lexsort((ranking.tiers, plain.tiers))
+        ties = np.split(order, np.cumsum(np.bincount(plain.tiers))[:-1])
+        broken = [tally.names(tie) for tie in ties if len(tie) > 1]
+        if len(first := np.flatnonzero(plain.tiers == 0)) > 1:
+            warnings.append(
+                f"first place was tied between {listed(tally.names(first))}, and the draw decided it"
+            )
+        elif plain.inner_tie:
+            warnings.append(f"{plain.inner_tie.partition(';')[0]}, and the draw decided it")
+    elif plain.inner_tie:
+        cause, _, instead = plain.inner_tie.partition("; ")
+        instead = instead or "each candidate has the best place that any way out of it gives"
+        warnings.append(
+            f"{cause}, which can change the order; {instead}. To settle it, use tie_break=random_ballot"
+        )
+    winners, ran = tally.names(np.flatnonzero(ranking.tiers == 0)), plain.ran or by_majorities.ran
+    assert ran
+    outcome = Outcome(ranking.tiers, winners, ran, leaders, dropped, broken, warnings=warnings)
+    return replace(outcome, scores=ranking.scores, steps=ranking.steps)
+
+
+def _with_seats(outcome: Outcome, tally: Tally, seats: int, default: int | None) -> Outcome:
+    """The default option means that a seat stays empty, so neither it nor anyone below takes one."""
+    ranking = tiers_of_names(tally, outcome.tiers)
+    elected: list[str] = []
+    for tier in ranking if default is None else ranking[: outcome.tiers[default]]:
+        if len(elected) + len(tier) > seats:
+            return _seated(outcome, seats, elected, tier if len(elected) < seats else [])
+        elected += tier
+    if default is not None and len(elected) < seats:
+        cause = f"too few options passed against {quoted(tally.candidates[default])}"
+        warning = f"seats left empty: {seats - len(elected):,} of {seats:,}, since {cause}"
+        outcome = replace(outcome, warnings=[*outcome.warnings, warning])
+    return _seated(outcome, seats, elected, [])
+
+
+def _seated(outcome: Outcome, seats: int, elected: list[str], undecided: list[str]) -> Outcome:
+    warnings, seated = list(outcome.warnings), set(elected)
+    for tie in outcome.ties_broken:
+        if seats > 1 and tie[0] in seated and tie[-1] not in seated:
+            warnings.append(f"the last seat was tied between {listed(tie)}, and the draw decided it")
+    if undecided:
+        left = seats - len(elected)
+        open_seats = "the last seat is" if left == 1 else f"the last {left:,} seats are"
+        warnings.append(f"{open_seats} undecided between {listed(undecided)}")
+    return replace(outcome, elected=elected, undecided=undecided, warnings=warnings)
+
+
+def _by_committee(tally: Tally, method: Method, rules: Rules, by_margins: bool) -> Outcome:
+    """The ranking is those elected, those undecided, and then all others as one tier."""
+    seats = rules.seats or tally.size
+    with stage("committee", tally.timings):
+        committee = method.elect(_ballots(tally, "method"), seats, tally.unranked, by_margins)
+    groups = [group for group in [*committee.tiers, committee.undecided] if group]
+    tiers = np.full(tally.size, len(groups), np.int64)
+    for tier, group in enumerate(groups):
+        tiers[group] = tier
+    elected, undecided = tally.names(committee.elected), tally.names(committee.undecided)
+    names = tally.candidates
+    contests = [
+        SeatContest(
+            candidate=names[own], rival=names[rival], votes=round(votes, 6), against=round(against, 6)
+        )
+        for own, rival, votes, against in committee.contests
+    ]
+    outcome = replace(_ranked(tally, SCHULZE, []), tiers=tiers, warnings=list(committee.warnings))
+    outcome = replace(outcome, steps=lambda: {"seat_contests": contests})
+    if rules.seats is None:
+        return replace(outcome, winners=tally.names(groups[0]))
+    return _seated(replace(outcome, winners=elected + undecided), seats, elected, undecided)
+
+
+def _ballots(tally: Tally, option: str) -> Ballots:
+    if not isinstance(tally.election, Ballots):
+        raise InputError(f"this {option} needs ballots, and a pairwise matrix has none", option=option)
+    return tally.election

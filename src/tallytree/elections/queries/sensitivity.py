@@ -1,0 +1,118 @@
+"""Sensitivity to the rules: who would win under another strength, rule for the unranked, or method."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+import numpy as np
+
+from tallytree.elections.ballots import Ballots
+from tallytree.elections.count.methods import METHODS
+from tallytree.elections.count.outcome import Outcome, decide, drawn_ranking, ranked_groups
+from tallytree.elections.count.tally import Tally
+from tallytree.elections.options import Rules, Strength, Unranked
+from tallytree.elections.report import Alternative, OtherMethod
+from tallytree.errors import LimitError, listed
+
+# Unless `analysis` asks for it, a committee is counted again only where that is expected to take less.
+_AFFORDABLE_SECONDS = 10
+
+
+def alternatives(tally: Tally, rules: Rules, outcome: Outcome, condorcet: bool) -> list[Alternative]:
+    """One rule changes at a time. `condorcet` says whether there is a Condorcet winner."""
+    method = METHODS[rules.method]
+    if method.elects_committee:
+        if (
+            not rules.analysis
+            and method.estimated_seconds(tally, rules.seats or tally.size) > _AFFORDABLE_SECONDS
+        ):
+            return []
+        other = decide(tally.under("margin", tally.unranked), rules, by_margins=True)
+        return [_alternative("margin", tally.unranked, other, outcome)]
+    found = []
+    condorcet &= method.elects_condorcet_winner
+    for strength, unranked in _other_rules(tally, rules):
+        if unranked == tally.unranked:
+            settled = condorcet and rules.seats is None and not outcome.dropped
+        else:
+            settled = _all_are_marked(tally)
+        other = outcome if settled else decide(tally.under(strength, unranked), rules)
+        found.append(_alternative(strength, unranked, other, outcome))
+    return found
+
+
+def other_methods(tally: Tally, rules: Rules, outcome: Outcome, condorcet: str | None) -> list[OtherMethod]:
+    """Each under the count's own rules, and among those who were not dropped."""
+    if METHODS[rules.method].elects_committee:
+        return []
+    among = tally.under(tally.strength, tally.unranked).among(ranked_groups(tally, outcome.dropped)[0])
+    # First choices mean nothing where the file says that a ballot compares only those whom it marks.
+    has_rankings = isinstance(tally.election, Ballots) and tally.election.unranked != "ignored"
+    found = []
+    for method in METHODS.values():
+        if (
+            method.elects_committee
+            or method.name == rules.method
+            or (method.needs_ballots and not has_rankings)
+        ):
+            continue
+        if method.elects_condorcet_winner and condorcet in among.candidates:
+            winners = [str(condorcet)]
+        else:
+            try:
+                ranking = method.rank(among)
+            except LimitError:
+                continue
+            if rules.draw_seed is not None:
+                ranking = drawn_ranking(among, method, [], ranking, rules.draw_seed)
+            winners = among.names(np.flatnonzero(ranking.tiers == 0))
+        found.append(
+            OtherMethod(method=method.name, winners=winners, differs=set(winners) != set(outcome.winners))
+        )
+    return found
+
+
+def warnings_of(found: list[Alternative], tally: Tally, rules: Rules) -> Iterator[str]:
+    for other in found:
+        if not other.differs:
+            continue
+        same_strength = other.strength == tally.strength
+        rule = f"under unranked={other.unranked}" if same_strength else f"under strength={other.strength}"
+        if METHODS[rules.method].elects_committee:
+            rule = "if the links between committees were measured by margins, as some programs do,"
+        if other.elected is not None:
+            tie = f", with {listed(other.undecided)} undecided" if other.undecided else ""
+            yield f"{rule} the seats would go to {listed(other.elected) or 'nobody'}{tie}"
+        elif len(other.winners) == 1:
+            yield f"{rule} the winner would be {listed(other.winners)}"
+        else:
+            yield f"{rule} first place would be tied between {listed(other.winners)}"
+
+
+def _alternative(strength: Strength, unranked: Unranked, other: Outcome, counted: Outcome) -> Alternative:
+    return Alternative(
+        strength=strength,
+        unranked=unranked,
+        winners=other.winners,
+        elected=other.elected,
+        undecided=other.undecided,
+        differs=_decided(other) != _decided(counted),
+    )
+
+
+def _other_rules(tally: Tally, rules: Rules) -> Iterator[tuple[Strength, Unranked]]:
+    method = METHODS[rules.method]
+    if method.uses_strength:
+        yield from ((other, tally.unranked) for other in get_args(Strength) if other != tally.strength)
+    if method.uses_unranked and isinstance(tally.election, Ballots) and not tally.election.are_battles:
+        yield tally.strength, "ignored" if tally.unranked == "last" else "last"
+
+
+def _all_are_marked(tally: Tally) -> bool:
+    election = tally.election
+    return isinstance(election, Ballots) and bool((np.diff(election.marks.offsets) == tally.size).all())
+
+
+def _decided(outcome: Outcome) -> list[set[str]]:
+    if outcome.elected is None:
+        return [set(outcome.winners)]
+    return [set(outcome.elected), set(outcome.undecided or ())]

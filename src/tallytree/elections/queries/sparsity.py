@@ -1,0 +1,42 @@
+"""Warnings for ballots that each say little, such as ratings of a few films or battles between two models."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tallytree.elections.ballots import Ballots
+from tallytree.elections.count.methods import Method
+from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
+
+# With fewer comparisons than this, a head-to-head between near equals is mostly chance.
+_OFTEN = 30
+
+
+def sparse_ballots(tally: Tally, method: Method) -> Iterator[str]:
+    """For a count in which nobody chose the rule for the unranked."""
+    ballots = tally.election
+    if isinstance(ballots, Ballots) and method.uses_unranked:
+        short = 2 * np.diff(ballots.marks.offsets) < tally.size
+        blank = ballots.marks.offsets[1:] == ballots.marks.offsets[:-1]
+        if ballots.marks.counts[short & ~blank].sum() > ballots.marks.counts[~short].sum():
+            yield (
+                "most ballots leave out most candidates, and those count as last, so the order "
+                "favours whoever "
+                "is marked most often. If a blank means not seen, as in ratings, use unranked=ignored with "
+                "method=bradley_terry. If it means not wanted, unranked=last confirms that"
+            )
+
+
+def sparse_battles(tally: Tally, method: Method) -> Iterator[str]:
+    ballots, pairs = tally.election, tally.size * (tally.size - 1) // 2
+    if not (isinstance(ballots, Ballots) and ballots.are_battles and method.by_majorities and pairs > 1):
+        return
+    if tally.size <= KEPT_CANDIDATES:
+        often = int(np.sum(tally.pairwise() + tally.pairwise().T >= _OFTEN)) // 2
+    else:
+        often = ballots.num_voters // _OFTEN
+    if 2 * often < pairs:
+        yield (
+            f"most pairs have fewer than {_OFTEN} decided battles, so chance settles many head-to-heads; "
+            "method=bradley_terry uses all battles together, and suits such a log better"
+        )

@@ -1,0 +1,175 @@
+"""Why one candidate stands above another: the strongest path each way, and a sentence."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallytree.elections.candidates import position_of
+from tallytree.elections.count.methods import METHODS, Shown
+from tallytree.elections.count.outcome import ranked_groups
+from tallytree.elections.count.tally import Tally
+from tallytree.elections.report import Dropped, ElectionReport, Link, Path, Why
+from tallytree.errors import InputError
+from tallytree.kernels.schulze.strengths import Links, strength_digits
+
+Route = tuple[int, list[int]]
+
+
+def explain(
+    tally: Tally, report: ElectionReport, pairs: Sequence[tuple[str, str]], shown: Shown = str
+) -> list[Why]:
+    """The links are made once for all `pairs`."""
+    places = [
+        (position_of(a, tally.candidates, "a"), position_of(b, tally.candidates, "b")) for a, b in pairs
+    ]
+    if any(a == b for a, b in places):
+        raise InputError("a and b name the same candidate; name two", option="b")
+    method = METHODS[report.options.method]
+    if not (method.ranks_by_paths or method.elects_committee):
+        return [_by_its_method(tally, report, a, b, shown) for a, b in places]
+    routes: dict[tuple[int, int], Route] = {}
+    for group in ranked_groups(tally, report.dropped):
+        inside = [pair for pair in places if np.isin(pair, group).all()]
+        if inside:
+            routes |= tally.among(group).on_links(partial(_routes, group=group, pairs=inside))
+    whys = []
+    for a, b in places:
+        (there, forth), (back, home) = routes.get((a, b), (0, [])), routes.get((b, a), (0, []))
+        involved = list(dict.fromkeys([a, b, *forth, *home]))
+        counts = tally.counts_among(involved)
+        why = Why(
+            a=tally.candidates[a],
+            b=tally.candidates[b],
+            votes=counts[0, 1],
+            against=counts[1, 0],
+            path=_path(forth, involved, counts, tally),
+            path_back=_path(home, involved, counts, tally),
+            winner=None if there == back else tally.candidates[a if there > back else b],
+            sentence="",
+        )
+        whys.append(why.model_copy(update={"sentence": _sentence(why, report, shown)}))
+    return whys
+
+
+def strongest_path(tally: Tally, start: str, end: str) -> Path | None:
+    ends = tally.candidates.index(start), tally.candidates.index(end)
+    _, route = tally.on_links(partial(_routes, group=np.arange(tally.size), pairs=[ends]))[ends]
+    return _path(route, route, tally.counts_among(route), tally) if route else None
+
+
+def path_matrix(tally: Tally, dropped: list[Dropped]) -> NDArray[Any]:
+    """The strongest paths that the ranking rests on: none joins a dropped option to one that remains."""
+    if not dropped:
+        return tally.strongest_paths()
+    parts = [(group, tally.among(group).strongest_paths()) for group in ranked_groups(tally, dropped)]
+    paths = np.zeros((tally.size, tally.size), np.result_type(*(part for _, part in parts)))
+    for group, part in parts:
+        paths[np.ix_(group, group)] = part
+    return paths
+
+
+def _by_its_method(tally: Tally, report: ElectionReport, a: int, b: int, shown: Shown) -> Why:
+    """Paths play no part in such a method, so none are given."""
+    names, tier, counts = tally.names([a, b]), report.tier_by_name(), tally.counts_among([a, b])
+    upper, lower = sorted(names, key=tier.__getitem__)
+    votes, against = counts[0, 1], counts[1, 0]
+    drawn = any(upper in tie and lower in tie for tie in report.ties_broken)
+    sentences = [
+        f"{shown(upper)} is {'level with' if tier[upper] == tier[lower] else 'above'} {shown(lower)}"
+        + (" by the draw." if drawn else "."),
+        METHODS[report.options.method].reason(tally, report, upper, lower, shown),
+        _direct(shown(names[0]), shown(names[1]), votes, against),
+    ]
+    winner = None if tier[upper] == tier[lower] else upper
+    return Why(
+        a=names[0],
+        b=names[1],
+        votes=votes,
+        against=against,
+        winner=winner,
+        path=None,
+        path_back=None,
+        sentence=" ".join(sentences),
+    )
+
+
+def _routes(
+    links: Links, group: NDArray[np.intp], pairs: list[tuple[int, int]]
+) -> dict[tuple[int, int], Route]:
+    from tallytree.kernels.schulze.reach import strongest_path
+
+    routes = {}
+    for ends in {*pairs, *((b, a) for a, b in pairs)}:
+        strength, route = strongest_path(links, *np.searchsorted(group, ends).tolist())
+        routes[ends] = strength, group[route].tolist()
+    return routes
+
+
+def _path(route: list[int], involved: list[int], counts: NDArray[Any], tally: Tally) -> Path | None:
+    if not route:
+        return None
+    at = {position: index for index, position in enumerate(involved)}
+    names = tally.candidates
+    links = [
+        Link(winner=names[i], loser=names[j], votes=counts[at[i], at[j]], against=counts[at[j], at[i]])
+        for i, j in pairwise(route)
+    ]
+    votes, against = np.array([(link.votes, link.against) for link in links], np.uint64).T
+    weakest = np.lexsort(strength_digits(votes, against, tally.strength)[::-1])[0]
+    return Path(links=links, weakest=links[weakest])
+
+
+def _sentence(why: Why, report: ElectionReport, shown: Shown) -> str:
+    tier = report.tier_by_name()
+    upper, lower, votes, against, path, back = why.a, why.b, why.votes, why.against, why.path, why.path_back
+    if why.winner == why.b or (why.winner is None and tier[why.b] < tier[why.a]):
+        upper, lower, votes, against, path, back = lower, upper, against, votes, back, path
+    first, second = shown(upper), shown(lower)
+    direct = _direct(first, second, votes, against)
+
+    dropped = {option.candidate: option for option in report.dropped}
+    if lower in dropped and upper not in dropped:
+        return f"{first} is above {second}, who was dropped with {dropped[lower].reason}. {direct}"
+    strength = partial(_strength, rule=report.options.strength)
+    if path is None:
+        verdict = (
+            f"Neither {first} nor {second} beats the other: no path of wins leads from one to the other."
+        )
+    elif why.winner is None:
+        verdict = (
+            f"Neither {first} nor {second} beats the other: the strongest path each way has {strength(path)}."
+        )
+    else:
+        route = " → ".join([first, *(shown(link.loser) for link in path.links)])
+        answer = f"the strongest path back has only {strength(back)}" if back else "no path leads back"
+        claim = f"the path {route} has {strength(path)} at its weakest link"
+        verdict = f"{first} beats {second}: {claim}, and {answer}."
+
+    if (method := METHODS[report.options.method]).elects_committee:
+        return f"{verdict} {direct} These paths did not fill the seats; {method.title} did."
+    if why.winner or tier[upper] == tier[lower]:
+        return f"{verdict} {direct}"
+    if any(upper in tie and lower in tie for tie in report.ties_broken):
+        return f"{verdict} {direct} The draw put {first} first."
+    return f"{verdict} {direct} {second} is placed lower because of defeats by other candidates."
+
+
+def _direct(first: str, second: str, votes: int, against: int) -> str:
+    if votes == against:
+        return f"Head to head they are level, {votes:,} to {against:,}."
+    preferred = first if votes > against else second
+    return f"Head to head, voters prefer {preferred} by {max(votes, against):,} to {min(votes, against):,}."
+
+
+def _strength(path: Path, rule: str | None) -> str:
+    link = path.weakest
+    if rule == "margin":
+        return f"a margin of {link.votes - link.against:,}"
+    if rule == "ratio":
+        return f"a ratio of {link.votes:,} to {link.against:,}"
+    votes = f"{link.votes:,} vote{'s' * (link.votes != 1)}"
+    return votes if rule == "winning_votes" else f"{votes} to {link.against:,}"

@@ -1,0 +1,112 @@
+"""Finds the spanning forest of a graph, or of all pairs of some points."""
+
+import numpy as np
+
+from tallytree.errors import InputError
+from tallytree.graphs.graph import Graph
+from tallytree.graphs.options import Algorithm, TreeOptions
+from tallytree.graphs.points import Points
+from tallytree.graphs.search import point_search
+from tallytree.graphs.search.edge_search import search
+from tallytree.graphs.tree import SpanningTree
+from tallytree.kernels.backend import Backend
+from tallytree.kernels.jit import always_compile
+from tallytree.options import BackendChoice
+from tallytree.progress import stage
+
+# For each edge, on one core.
+_SECONDS_FILTERED = 5e-8
+_SECONDS_SERIAL = 3e-7
+
+
+def spanning_tree(
+    graph: Graph | Points,
+    algorithm: Algorithm = "auto",
+    maximum: bool = False,
+    backend: BackendChoice = "auto",
+    *,
+    min_samples: int | None = None,
+) -> SpanningTree:
+    """Find the minimum spanning forest, or the maximum one.
+
+    Args:
+        graph: From `read_graph`, `Graph` or `Points`.
+        algorithm: `auto`, `boruvka`, `kruskal`, `bitonic_kruskal` (CUDA only) or `serial_kruskal` (CPU only).
+        maximum: Find the heaviest tree instead of the lightest.
+        backend: `auto`, `cuda` or `cpu`.
+        min_samples: For points, find HDBSCAN's tree: no edge weighs less than the distance from either end
+            to its `min_samples`-th nearest point, counting itself.
+
+    Among edges of equal weight the lower index wins, so every algorithm and back end returns the same edges.
+    Where the graph has required edges, the forest is the best way to complete them.
+
+    >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+    >>> tree.edge_indices.tolist(), tree.total_weight
+    ([0, 2, 5, 6], 545)
+    """
+    if not isinstance(graph, Graph | Points):
+        raise InputError(
+            f"spanning_tree needs a Graph or Points, not {type(graph).__name__}; pass read_graph(it) for "
+            "a file or a frame, Points(it) for an array of coordinates, Graph(sources, targets, weights) "
+            "for edges, Graph.from_scipy(it) or Graph.from_networkx(it)"
+        )
+    rules = {"algorithm": algorithm, "maximum": maximum, "backend": backend, "min_samples": min_samples}
+    options = TreeOptions.parse(rules)
+    return find_tree(graph, options, {})
+
+
+def find_tree(graph: Graph | Points, options: TreeOptions, timings: dict[str, float]) -> SpanningTree:
+    """As `spanning_tree`, for a job that has its options and may have timed earlier stages."""
+    with stage("tree", timings):
+        algorithm: Algorithm = "boruvka"
+        if isinstance(graph, Points):
+            pairs, indices, ran = point_search.points_tree(graph, options)
+            options = options.model_copy(update={"metric": graph.metric})
+        elif options.min_samples is None:
+            pairs, (indices, algorithm, ran) = None, search(graph, options)
+        else:
+            raise InputError(
+                "min_samples is for points, and these are edges; leave it unset", option="min_samples"
+            )
+    return SpanningTree(
+        graph=graph,
+        edge_indices=indices,
+        options=options,
+        algorithm=algorithm,
+        backend=ran.backend,
+        backend_reason=ran.reason,
+        fell_back=ran.fell_back,
+        timings=timings,
+        _pairs=pairs,
+    )
+
+
+def estimated_seconds(graph: Graph | Points, options: TreeOptions) -> float:
+    """Roughly how long one CPU core would take."""
+    if not isinstance(graph, Graph):
+        return point_search.estimated_seconds(graph, options, "cpu")
+    each = _SECONDS_SERIAL if options.algorithm == "serial_kruskal" else _SECONDS_FILTERED
+    return graph.num_edges * each
+
+
+def warm_up(backend: Backend) -> None:
+    """Compile or load a back end's spanning-tree kernels and the readers', so that no job waits for that."""
+    from tallytree.graphs.formats.table import plain_rows, vertices
+    from tallytree.kernels.mst.rooting import connected_groups, rooted
+
+    always_compile()
+    # Dense enough to be filtered, with weights so close that the sort takes its second pass.
+    edges = np.arange(20_000)
+    graph = Graph(edges % 101, edges % 103, np.where(edges % 500 == 0, -1e300, 1 + edges % 7 * 2.0**-52))
+    own: Algorithm = "bitonic_kruskal" if backend == "cuda" else "serial_kruskal"
+    algorithms: list[Algorithm] = ["boruvka", "kruskal", own]
+    for algorithm in algorithms:
+        tree = spanning_tree(graph, algorithm, backend=backend)
+    tree.clusters()
+    tree.clusters(min_cluster_size=2)
+    tree.linkage()
+    tree.bottleneck(0, 1)
+    connected_groups(*rooted(graph.sources[:0], graph.targets[:0], 1)[:2], 1)
+    point_search.warm_up(backend)
+    plain_rows.warm_up()
+    vertices.warm_up()

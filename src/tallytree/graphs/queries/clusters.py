@@ -1,0 +1,182 @@
+"""Clusters: what is left of a tree when its weakest edges are cut, or its dense parts and the noise."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from tallytree.errors import InputError
+from tallytree.graphs.forest import Forest
+from tallytree.graphs.queries.declared import Cluster, CutOptions, CutReport, Label
+from tallytree.graphs.queries.dendrogram import Dendrogram
+from tallytree.graphs.report import EDGES_IN_REPORT
+from tallytree.kernels.mst.condensed import NOISE, density_clusters
+from tallytree.kernels.mst.key_order import stable_order
+from tallytree.kernels.mst.union_find import first_vertices
+
+# A cut of this many vertices that leaves nearly all in one cluster, and only specks beside it, found nothing.
+_FEWEST_TO_JUDGE, _GIANT_SHARE, _SPECK_SHARE = 100, 0.9, 0.01
+# For the largest clusters. Smaller ones reuse them, and noise or a vertex on its own is faint.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a4fb0", "#8c564b", "#8a9a00")
+FAINT = "#9a9a9a"
+_NAMED_MEMBERS = 12
+# The steps add one cluster each at first, and then grow by a constant factor.
+_SINGLE_STEPS, _GROWING_STEPS = 40, 60
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cut:
+    forest: Forest
+    options: CutOptions
+    labels: NDArray[np.int64]  # by vertex; clusters count from 0, by falling size and then by first vertex
+    sizes: NDArray[np.int64]  # by cluster
+    strengths: NDArray[np.float64] | None = (
+        None  # by vertex, for clusters by density, which leave noise as -1
+    )
+
+    @property
+    def num_kept(self) -> int:
+        """How many edges stay, from the start of the forest's merge order."""
+        return len(self.labels) - len(self.sizes)
+
+    def table(self, start: int = 0, stop: int | None = None) -> pa.Table:
+        vertices = np.arange(*slice(start, stop).indices(len(self.labels)))
+        columns = {"vertex": self.forest.graph.names_of(vertices), "cluster": self.labels[vertices]}
+        return pa.table(
+            columns if self.strengths is None else columns | {"strength": self.strengths[vertices]}
+        )
+
+    @property
+    def by_density(self) -> bool:
+        return self.strengths is not None
+
+    @property
+    def splits_a_tie(self) -> bool:
+        last, following = self._weights_around()
+        return last is not None and last == following
+
+    def colours(self, labels: NDArray[np.int64]) -> NDArray[np.str_]:
+        return np.where(np.append(self.sizes, 0)[labels] > 1, np.array(COLOURS)[labels % len(COLOURS)], FAINT)
+
+    def report(self, offset: int = 0, limit: int = EDGES_IN_REPORT) -> CutReport:
+        graph = self.forest.graph
+        last, following = self._weights_around()
+        ends = self._weight(0), self._weight(graph.num_edges - 1)
+        least, greatest = reversed(ends) if self.forest.maximum else ends
+        warnings = []
+        if self.splits_a_tie:
+            warnings.append(
+                f"the cut falls among edges of the same weight, {last}, and their order in the input "
+                "decided it; no threshold gives these clusters"
+            )
+        shares = self.sizes[:2] / max(graph.num_vertices, 1)
+        may_be_specks = self.options.asked and not self.by_density and graph.num_vertices >= _FEWEST_TO_JUDGE
+        if may_be_specks and len(shares) > 1 and shares[0] >= _GIANT_SHARE and shares[1] <= _SPECK_SHARE:
+            warnings.append(
+                "this cut leaves one giant cluster and specks, as it does on noisy data; "
+                "min_cluster_size may serve better, and for points min_samples too"
+            )
+        return CutReport(
+            num_noise=graph.num_vertices - int(self.sizes.sum()),
+            num_clusters=len(self.sizes),
+            num_vertices=graph.num_vertices,
+            num_singletons=int((self.sizes == 1).sum()),
+            sizes=self.sizes[:EDGES_IN_REPORT].tolist(),
+            threshold=last if self.options.threshold is None else self.options.threshold,
+            next_weight=following,
+            min_weight=least,
+            max_weight=greatest,
+            offset=offset,
+            labels=[Label(**row) for row in self.table(offset, offset + limit).to_pylist()],
+            warnings=warnings,
+            largest=self._largest(),
+            steps=self._steps(),
+        )
+
+    def _largest(self) -> list[Cluster]:
+        labels = np.arange(min(len(self.sizes), len(COLOURS)))
+        members = (np.flatnonzero(self.labels == label)[:_NAMED_MEMBERS] for label in labels)
+        return [
+            Cluster(size=size, colour=colour, members=self.forest.graph.names_of(first).to_pylist())
+            for size, colour, first in zip(
+                self.sizes[labels].tolist(), self.colours(labels).tolist(), members, strict=True
+            )
+        ]
+
+    def _steps(self) -> list[int | float]:
+        order = self.forest.merge_order
+        num_cut = np.arange(min(len(order), _SINGLE_STEPS + _GROWING_STEPS))
+        if len(num_cut) < len(order):
+            num_cut[_SINGLE_STEPS:] = np.geomspace(_SINGLE_STEPS, len(order) - 1, _GROWING_STEPS).round()
+        return sorted(set(self.forest.graph.weights[order[-1 - num_cut]].tolist()))
+
+    def _weights_around(self) -> tuple[int | float | None, int | float | None]:
+        return (
+            (None, None)
+            if self.by_density
+            else (self._weight(self.num_kept - 1), self._weight(self.num_kept))
+        )
+
+    def _weight(self, merge: int) -> int | float | None:
+        order = self.forest.merge_order
+        return self.forest.graph.weights[order[merge]].item() if 0 <= merge < len(order) else None
+
+
+def cut(forest: Forest, options: CutOptions) -> Cut:
+    forest.check_by_weight("clusters")
+    graph = forest.graph
+    if options.min_cluster_size:
+        groups, strengths = _by_density(forest, options.min_cluster_size, options.cluster_selection == "leaf")
+        return Cut(forest, options, *_numbered(groups), strengths)
+    kept = np.zeros(graph.num_edges, np.bool_)
+    kept[forest.merge_order[: _num_kept(forest, options)]] = True
+    return Cut(
+        forest,
+        options,
+        *_numbered(first_vertices(graph.sources[kept], graph.targets[kept], graph.num_vertices)),
+    )
+
+
+def _numbered(groups: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The labels and the sizes of groups that have any numbers. -1 stays."""
+    sizes = np.bincount(groups + 1, minlength=1)[1:]
+    firsts = np.zeros(len(sizes) + 1, np.int64)
+    firsts[groups[::-1]] = np.arange(len(groups))[::-1]
+    used = np.flatnonzero(sizes)
+    used = used[stable_order(firsts[used] - sizes[used] * len(groups))]
+    numbers = np.full(len(sizes) + 1, NOISE)
+    numbers[used] = np.arange(len(used))
+    return numbers[groups], sizes[used]
+
+
+def _by_density(forest: Forest, least: int, leaves: bool) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Density is 1 over the distance. A maximum tree's weights are likenesses, which serve as they are."""
+    tree = Dendrogram.of(forest)
+    heights = tree.heights[tree.num_vertices :]
+    with np.errstate(divide="ignore", over="ignore"):
+        densities = tree.weights - float(tree.weights.min(initial=0)) if forest.maximum else 1 / heights
+    return density_clusters(
+        tree.children, tree.sizes, densities, tree.roots, min(least, tree.num_vertices + 1), leaves
+    )
+
+
+def _num_kept(forest: Forest, options: CutOptions) -> int:
+    graph, wanted = forest.graph, options.num_clusters
+    if options.threshold is not None:
+        # Python compares an int with a float exactly, and NumPy does not.
+        sign = -1 if forest.maximum else 1
+        return bisect_right(
+            forest.merge_order, sign * options.threshold, key=lambda edge: sign * graph.weights[edge].item()
+        )
+    if wanted is None:
+        return graph.num_edges
+    if wanted > graph.num_vertices:
+        cause = f"num_clusters is {wanted:,}, and the graph has only {graph.num_vertices:,} vertices"
+        raise InputError(cause, option="num_clusters")
+    if wanted < forest.num_components:
+        cause = f"num_clusters is {wanted:,}, and the graph has {forest.num_components:,} components"
+        raise InputError(f"{cause}, which no edge joins; ask for that many or more", option="num_clusters")
+    return graph.num_vertices - wanted

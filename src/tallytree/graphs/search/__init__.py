@@ -1,0 +1,1 @@
+"""The search for the forest of a graph or of points."""
