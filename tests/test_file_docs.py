@@ -2,7 +2,6 @@
 
 import io
 import re
-from pathlib import Path
 
 import pytest
 
@@ -10,6 +9,7 @@ from tallytree.elections import formats as ballot_formats
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.graphs import formats as graph_formats
 from tallytree.graphs.graph_options import GraphOptions
+from tests.paths import ROOT
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from tallytree.graphs.graph_options import GraphOptions
     ids=["ballots", "graphs"],
 )
 def test_a_page_is_complete_and_true(name, read, registry, options):
-    docs = Path(__file__).parents[1] / "docs"
+    docs = ROOT / "docs"
     page = "".join((docs / each).read_text(encoding="utf-8") for each in ("reading.md", name))
     examples = re.findall(r"^```(?!pycon)(\S+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     assert {format for format, _ in examples} == {each.name for each in registry.formats() if not each.binary}

@@ -14,13 +14,12 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
+from tests.paths import ROOT
 from tests.workers.running import environment, free_ports, program
 
-ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
 GUIDES = sorted((ROOT / "docs" / "guides").glob("*.md"))
 # The README's way to what these tests already have.

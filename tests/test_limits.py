@@ -1,16 +1,16 @@
 import io
 import re
-from pathlib import Path
 
 import pytest
 
 import tallytree as tt
 from tallytree.limits import Limits
 from tallytree.machine import usable_cores, usable_memory
+from tests.paths import ROOT
 
 
 def test_every_limit_is_documented():
-    page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
     assert set(re.findall(r"`TALLYTREE_(MAX_\w+)`", page)) >= {name.upper() for name in Limits.model_fields}
 
 

@@ -3,15 +3,14 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from tallytree.jobs.settings import Settings
 from tallytree.limits import Limits
+from tests.paths import ROOT
 from tests.workers.running import environment, run
 
-ROOT = Path(__file__).parents[1]
 AS_ON_WINDOWS = """
 import mmap, os, runpy, signal, sys
 import numba, numpy, pyarrow.csv  # these know their systems

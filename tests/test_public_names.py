@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import sys
 from functools import cached_property
-from pathlib import Path
 from typing import get_args, get_type_hints
 
 import numpy as np
@@ -21,8 +20,8 @@ from tallytree.elections.options import ElectionOptions, Rules
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.queries.bottleneck import Bottleneck
 from tallytree.io.keywords import choices
+from tests.paths import ROOT
 
-ROOT = Path(__file__).parents[1]
 ADDRESS = "http://localhost:8000"
 # Users are given these, and do not make them.
 RETURNED = {"ElectionResult", "SpanningTree", "Bottleneck", "Job", "Jobs", "JobSummary"}

@@ -2,15 +2,16 @@
 
 import runpy
 import shutil
-from pathlib import Path
 
 import pytest
+
+from tests.paths import ROOT
 
 
 @pytest.fixture
 def choose(tmp_path, monkeypatch):
     def choose(versions, driver, wanted="auto"):
-        function = runpy.run_path(str(Path(__file__).parents[1] / "native/toolkit.py"))["choose"]
+        function = runpy.run_path(str(ROOT / "native/toolkit.py"))["choose"]
         compilers = []
         for version, status in versions.items():
             script = f'#!/bin/sh\necho "release {version},"; echo "error: gcc is too new" >&2; exit {status}'

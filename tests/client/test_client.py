@@ -12,7 +12,6 @@ import tracemalloc
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,9 +20,10 @@ import pyarrow as pa
 import pytest
 
 import tallytree as tt
+from tests.paths import ROOT
 from tests.workers.running import LARGE_ELECTION
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = ROOT / "examples"
 LUNCH, CABLES = EXAMPLES / "lunch.txt", EXAMPLES / "cables.csv"
 WHERE_AND_WHEN = {"timings": True, "backend_reason": True, "options": {"filename"}}
 

@@ -7,7 +7,7 @@ import pytest
 
 import tallytree as tt
 from tallytree.jobs.keys import job_key
-from tests.test_readings import FILES, FOLDER, READ, right_report
+from tests.io.sniff.test_readings import FILES, FOLDER, READ, right_report
 from tests.workers.running import PATIENT, problem
 
 PATHS = {"elections": "/v1/elections", "graphs": "/v1/spanning-trees"}

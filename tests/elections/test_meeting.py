@@ -1,15 +1,15 @@
 import io
 import json
 import re
-from pathlib import Path
 from urllib.parse import parse_qsl
 
 import pytest
 
 import tallytree as tt
-from tests.elections.test_other_methods import read
+from tests.elections.count.methods.test_other_methods import read
+from tests.paths import ROOT
 
-MEETING = Path(__file__).parents[2] / "examples" / "annual_meeting.csv"
+MEETING = ROOT / "examples" / "annual_meeting.csv"
 
 
 def test_each_contest_is_counted_as_it_would_be_alone(tmp_path):

@@ -3,7 +3,6 @@
 import io
 import json
 import math
-from pathlib import Path
 
 import numpy as np
 import pyogrio
@@ -11,8 +10,9 @@ import pytest
 
 import tallytree as tt
 from tallytree.graphs.formats import tsplib
+from tests.paths import ROOT
 
-PLACES = Path(__file__).parents[3] / "examples" / "places.csv"
+PLACES = ROOT / "examples" / "places.csv"
 
 
 def read(text, **options):

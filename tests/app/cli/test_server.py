@@ -8,17 +8,17 @@ import signal
 import socket
 import subprocess
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import tallytree as tt
+from tests.paths import ROOT, TESTS
 from tests.workers import running
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
-CASES = Path(__file__).parents[1] / "cases"
-READINGS = Path(__file__).parents[1] / "readings"
+EXAMPLES = ROOT / "examples"
+CASES = TESTS / "cases"
+READINGS = TESTS / "readings"
 LUNCH, CABLES = EXAMPLES / "lunch.txt", EXAMPLES / "cables.csv"
 KEY = "a-key-for-tests"
 BUILT = b"from,to,km,built\na,b,1,yes\nb,c,2,no\n"

@@ -2,13 +2,13 @@
 
 import json
 import math
-from pathlib import Path
 
 import pytest
 
 import tallytree as tt
+from tests.paths import TESTS
 
-FOLDER = Path(__file__).parent / "readings"
+FOLDER = TESTS / "readings"
 READ = {"elections": tt.read_ballots, "graphs": tt.read_graph}
 FILES = [
     pytest.param(kind, entry, id=f"{kind}/{entry['file']}")

@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 
 from tallytree_app.api.kinds import ELECTIONS, TREES
-from tests.web.swagger_route import Route
+from tests.app.web.swagger_route import Route
+from tests.paths import ROOT
 from tests.workers.running import PATIENT
 
-MANUAL = Path(__file__).parents[2] / "docs" / "http.md"
+MANUAL = ROOT / "docs" / "http.md"
 BALLOTS = {"name": "trees.txt", "mimeType": "text/plain", "buffer": b"2: Oak > Elm\n1: Elm > Oak\n"}
 FORM, BYTES, JSON = "multipart/form-data", "application/octet-stream", "application/json"
 

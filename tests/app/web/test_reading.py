@@ -1,13 +1,13 @@
 """Readings, conventions and columns' roles on the web page, in a real browser."""
 
 import io
-from pathlib import Path
 
 import tallytree as tt
-from tests.web.visit import PHONE
+from tests.app.web.visit import PHONE
+from tests.paths import TESTS
 from tests.workers.running import PATIENT
 
-READINGS = Path(__file__).parents[1] / "readings/elections"
+READINGS = TESTS / "readings/elections"
 
 # Two voters prefer Ash. The third prefers Birch, and holds most shares.
 SHARES = "Email,Shares,Ash,Birch\nann@example.org,10,1,2\nbo@example.org,20,1,2\ncy@example.org,700,2,1\n"

@@ -1,7 +1,5 @@
 """Ties, refusals, limits and real sizes."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -13,6 +11,7 @@ from tallytree.elections.count.methods.stv import elect as stv
 from tallytree.elections.options import ElectionOptions
 from tallytree.errors import InputError, LimitError
 from tallytree.progress import listening
+from tests.paths import TESTS
 
 METHODS = pytest.mark.parametrize("method", [proportional_ranking, stv])
 NAN = np.nan
@@ -32,7 +31,7 @@ def test_a_large_minority_gets_a_seat(method):
 
 @METHODS
 def test_rooms_that_no_ballot_tells_apart_stay_undecided(method):
-    ballots = read_ballots(Path(__file__).parents[2] / "cases/elections/rooms.txt")
+    ballots = read_ballots(TESTS / "cases/elections/rooms.txt")
     committee = method(ballots, 2, "last")
     assert [ballots.candidates[c] for c in committee.elected] == ["Den"]
     assert [ballots.candidates[c] for c in committee.undecided] == ["Attic", "Barn", "Cellar"]

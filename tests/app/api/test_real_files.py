@@ -1,14 +1,14 @@
 """The corpus and the cases, over HTTP."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 import tallytree as tt
+from tests.paths import TESTS
 from tests.workers.running import PATIENT
 
-CASES = Path(__file__).parents[1] / "cases"
+CASES = TESTS / "cases"
 ROUTES = {"elections": "/v1/elections", "graphs": "/v1/spanning-trees"}
 
 

@@ -2,12 +2,13 @@
 
 import csv
 import io
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
 
-CABLES = (Path(__file__).parents[2] / "examples/cables.csv").read_text()
+from tests.paths import ROOT
+
+CABLES = (ROOT / "examples/cables.csv").read_text()
 
 
 def drawn(tab, expect, title, words):

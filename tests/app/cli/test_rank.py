@@ -6,12 +6,13 @@ import pty
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
-CASES = Path(__file__).parents[1] / "cases" / "elections"
+from tests.paths import ROOT, TESTS
+
+EXAMPLES = ROOT / "examples"
+CASES = TESTS / "cases" / "elections"
 ODD_NAMES = ["[bold red]Ash[/]", "Elm\x1b[2J\x9b31m", ":smile: \u202eFir", "Élan 樫"]
 ODD_ELECTION = json.dumps({"ballots": [ODD_NAMES]}).encode()
 

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.web.visit import Visit
+from tests.app.web.visit import Visit
 
 # Neither browser may call its maker. The tests use 127.0.0.1, so no name needs to be looked up.
 _QUIET_CHROMIUM = [

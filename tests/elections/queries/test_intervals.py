@@ -1,6 +1,5 @@
 import csv
 import io
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,9 +8,10 @@ from scipy.stats import binom
 import tallytree as tt
 from tallytree.elections.merged_ballots import merged
 from tallytree.kernels.schulze import retally
-from tests.elections.test_other_methods import SINGLE_WINNER, TENNESSEE, read
+from tests.elections.count.methods.test_other_methods import SINGLE_WINNER, TENNESSEE, read
+from tests.paths import ROOT
 
-BATTLES = Path(__file__).parents[2] / "examples" / "battles.csv"
+BATTLES = ROOT / "examples" / "battles.csv"
 
 
 @pytest.mark.parametrize("method", SINGLE_WINNER)

@@ -2,14 +2,14 @@
 
 import csv
 import io
-from pathlib import Path
 
 import pytest
 
 import tallytree as tt
+from tests.paths import ROOT
 from tests.workers.running import PATIENT, problem
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = ROOT / "examples"
 CABLES = (EXAMPLES / "cables.csv").read_bytes()
 
 

@@ -5,15 +5,15 @@ import hashlib
 import io
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 
 import tallytree as tt
 from tallytree.elections.exports import DOWNLOADS
+from tests.paths import ROOT
 from tests.workers.running import PATIENT
 
-LUNCH = Path(__file__).parents[2] / "examples" / "lunch.txt"
+LUNCH = ROOT / "examples" / "lunch.txt"
 LARGE = {"candidates": [f"c{n}" for n in range(2049)], "ballots": [["c0", "c1"], ["c1", "c2"], ["c2", "c0"]]}
 
 

@@ -2,12 +2,13 @@
 
 import csv
 import json
-from pathlib import Path
 
 import pytest
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
-CASES = Path(__file__).parents[1] / "cases" / "graphs"
+from tests.paths import ROOT, TESTS
+
+EXAMPLES = ROOT / "examples"
+CASES = TESTS / "cases" / "graphs"
 CABLES = EXAMPLES / "cables.csv"
 
 

@@ -17,7 +17,7 @@ import tallytree as tt
 from tallytree_app.cli import app
 from tallytree_app.cli.readings import ways_on
 from tallytree_app.cli.shell import as_flags
-from tests.test_readings import FILES, FOLDER, READ, right_report
+from tests.io.sniff.test_readings import FILES, FOLDER, READ, right_report
 
 COMMANDS = {"elections": "rank", "graphs": "mst"}
 ANSWERED = [file for file in FILES if file.values[1]["must"] in ("read", "ask", "convention")]

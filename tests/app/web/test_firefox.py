@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.web import test_elections, test_graphs, test_keeping, test_page
+from tests.app.web import test_elections, test_graphs, test_keeping, test_page
 
 pytestmark = pytest.mark.slow
 

@@ -3,18 +3,18 @@
 import re
 import socket
 import subprocess
-from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
 import pytest
 
 from tallytree.client import Client
-from tests.web.swagger_route import Route
+from tests.app.web.swagger_route import Route
+from tests.paths import ROOT
 from tests.workers.running import LARGE_ELECTION, free_ports, program, serving, started, until
 
 KEY = "0123456789abcdef" * 3
-MANUAL = Path(__file__).parents[2] / "docs" / "operations.md"
+MANUAL = ROOT / "docs" / "operations.md"
 NGINX = """
 daemon off; master_process off; user root; pid nginx.pid; events {{}}
 http {{

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from tallytree.jobs.keys import job_key
+from tests.paths import TESTS
 from tests.workers.running import ASYNC, LARGE_ELECTION, PATIENT, children, living, problem, until
 
 # Ash beats Birch 6:3, Birch beats Cedar 7:2 and Cedar beats Ash 5:4, which is the weakest defeat.
@@ -73,7 +74,7 @@ def test_from_job_runs_an_upload_again_and_outlives_it(http):
 
 
 def test_an_ambiguous_file_is_settled_without_a_second_upload(http):
-    content = (Path(__file__).parents[1] / "cases/elections/numbers.csv").read_bytes()
+    content = (TESTS / "cases/elections/numbers.csv").read_bytes()
     refusal = problem(http.post("/v1/elections", content=content), 422)
     assert (refusal["option"], set(refusal["choices"])) == (
         "layout",

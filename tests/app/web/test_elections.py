@@ -7,9 +7,9 @@ import os
 import re
 import signal
 from contextlib import suppress
-from pathlib import Path
 
-from tests.web.visit import PHONE
+from tests.app.web.visit import PHONE
+from tests.paths import ROOT
 from tests.workers.running import LARGE_ELECTION, until
 
 # Ash beats Birch 6 to 3, Birch beats Cedar 7 to 2, and Cedar beats Ash 5 to 4.
@@ -226,7 +226,7 @@ def test_the_strength_outlives_a_count_by_another_method(visit, expect):
 
 def test_a_leaderboard_has_intervals_and_a_why_without_paths(visit, expect):
     tab = visit()
-    tab.upload("battles.csv", (Path(__file__).parents[2] / "examples/battles.csv").read_text())
+    tab.upload("battles.csv", (ROOT / "examples/battles.csv").read_text())
     tab.field("Method").select_option("bradley_terry")
     tab.field("Resamples").fill("50")
     tab.field("Title of the report").fill("Models in May")
