@@ -91,6 +91,8 @@ def test_ways_to_save_one_election_that_are_asked_about(text, options):
             "(bothbad)\nSecret,Ash,Oak,model b\n",
             {},
         ),
+        ("White,Black,Result\nAsh,Elm,1-0\nElm,Oak,½-½\nAsh,Oak,0-1\n", {}),
+        ("Team 1,FT,Team 2\nAsh,2-1,Elm\nElm,0-0,Oak\nAsh,9-10,Oak\n", {"layout": "battles"}),
         ("Winner,Home,Away\nash,Ash,Elm\nDraw,Elm,Oak\nOak,Ash,Oak\n", {}),
         (
             "Weiß,Schwarz,Sieg\nAsh,Elm,Ash\nElm,Oak,=\nAsh,Oak,Oak\n",
@@ -118,6 +120,11 @@ def test_a_match_s_statistics_are_no_questions():
 def test_flags_beside_a_long_table_are_no_candidates():
     rows = "".join(f"{line},{at % 2},{1 - at % 2}\n" for at, line in enumerate(LONG.splitlines()))
     assert offered("judge,wine,rank,red,white\n" + rows)[0].candidates == ("Ash", "Elm", "Oak")
+
+
+def test_half_time_and_full_time_are_asked_about():
+    text = "Home,Away,HT,FT\n" + "Ash,Elm,0-1,2-1\nElm,Ash,1-0,1-3\n" * 2
+    assert [tt.schulze(ballots).winners for ballots in offered(text)][:2] == [["Elm"], ["Ash"]]
 
 
 def test_unknown_codes_for_the_winner_are_offered_as_marks():

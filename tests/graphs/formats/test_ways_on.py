@@ -109,6 +109,12 @@ def test_one_negative_number_in_a_matrix_may_be_no_edge():
     assert [tt.spanning_tree(graph).total_weight for graph in graphs] == [9, 0]
 
 
+def test_numbered_neighbours_with_weights_are_offered():
+    with pytest.raises(tt.InputError) as refusal:
+        tt.read_graph(io.BytesIO(b"0 1 7.5 2 6.5\n1 0 7.5 2 9.5\n2 0 6.5 1 9.5\n"))
+    assert refusal.value.readings[0].options == {"layout": "neighbours"}
+
+
 def test_bases_under_numbered_sites_are_profiles():
     table = b"#ID\t1\t4\t7\t8\ns1\tA\tC\tG\tT\ns2\tA\tC\t0\tA\ns3\tT\tG\tG\tA\n"
     assert tt.spanning_tree(tt.read_graph(io.BytesIO(table), comment="none")).total_weight == 3

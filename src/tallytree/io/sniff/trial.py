@@ -31,15 +31,17 @@ class Trials:
     def readings(
         self, proposals: Sequence[Proposal], so_far: Proposal | None = None, depth: int = 1
     ) -> list[OfferedReading]:
-        """Whole readings where there is room. Else the least likely are left for a second question."""
+        """Whole readings where there is room. Others are left for a second question."""
         groups: list[tuple[Proposal, list[OfferedReading]]] = []
         for proposal in proposals:
             whole = _joined(so_far, proposal) if so_far else proposal
             if len(groups) < MOST_READINGS and (own := self._followed(whole, depth)):
                 groups.append((whole, own))
-        for whole, own in reversed(groups):
-            if len(own) > 1 and sum(len(each) for _, each in groups) > MOST_READINGS:
+        room = MOST_READINGS - len(groups)
+        for whole, own in groups:
+            if len(own) - 1 > room:
                 own[:] = [_offered(whole, own[0].examples)]
+            room -= len(own) - 1
         distinct: dict[str, OfferedReading] = {}
         for reading in (reading for _, own in groups for reading in own):
             distinct.setdefault(_effect(reading.options), reading)

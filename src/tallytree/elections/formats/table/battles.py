@@ -22,6 +22,7 @@ from tallytree.io.tables.table_body import Body, words_of
 from tallytree.kernels.schulze.marks import Marks
 
 _MOST_WORDS_OFFERED = 20
+_BOTH_SCORES = r"^(?P<first>\d{1,3}) ?[-–] ?(?P<second>\d{1,3})$"
 
 
 class Won(IntEnum):
@@ -65,10 +66,14 @@ def read_battles(
 def outcomes(
     texts: Texts, codes: NDArray[Any], body: Body, columns: list[int], plan: BallotOptions
 ) -> NDArray[np.int8]:
-    """Who won each row: by name, by a side's header, or by `marks`, which run from the first side's win."""
+    """Who won each row: by name, a side's header, a score such as 2-1, or `marks`."""
     first, second, winner = codes[columns]
     by_text = np.where(texts.kinds <= Kind.FILLER, Won.NO_MARK, Won.UNKNOWN).astype(np.int8)
     by_text[texts.matching(TIE)] = Won.TIE
+    scores = pc.extract_regex(texts.plain, _BOTH_SCORES)
+    scored = np.asarray(scores.is_valid())
+    one, other_side = (scores.filter(scored).field(at).cast(pa.int64()).to_numpy() for at in (0, 1))
+    by_text[scored] = Won.TIE + np.sign(other_side - one)
     spaced = pc.utf8_trim_whitespace(
         pc.replace_substring_regex(texts.plain, r"[\s_-]*([0-9]+)|[\s_-]+", r" \1")
     )

@@ -36,7 +36,7 @@ SPELLED_RANK = (
 NUMBERED = r"^(?:[^0-9@]{0,12}[ #第])?[0-9]{1,3}[^0-9@]*$"
 # What may follow a score: a percent sign, and its uncertainty.
 AFTER_A_SCORE = r"([0-9]) ?%?(?: ?(?:±|\+/?-) ?[0-9.,]+ ?%?)?$"
-TIE = r"^(?:tie|tied|draw|drawn|equal|both|neither)(?:$|[^a-z])"
+TIE = r"^(?:tie|tied|draw|drawn|equal|both|neither)(?:$|[^a-z])|^1[/⁄]2 ?- ?1[/⁄]2$"
 DRAW = r"[dtx=]|0?\.5|(½|1/2).*|draw|tie"  # among codes for who won
 ADDRESS_WITHIN = r"\w@\w[-\w]*\.\w"
 WRITE_IN = r"^(?:uwi|(?:undeclared |unresolved |unqualified )?write[ -]?ins?)$"

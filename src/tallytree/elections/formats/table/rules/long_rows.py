@@ -88,14 +88,17 @@ def _battles(sample: Sample) -> list[list[int]]:
     ]
     pairs.sort(key=lambda pair: not sample.share(pair[0], pair))
     enough = winners or sample.plan.layout or sample.num_rows >= FEWEST_TO_JUDGE
+    decided: dict[bytes, list[int]] = {}  # half time and full time differ, and a winner's name and side agree
     for pair, winner in product(pairs, winners or columns[:_MOST_COMPARED]) if enough else ():
-        if winner not in pair:
+        if winner not in pair and all(way[:2] == list(pair) for way in decided.values()):
             won = outcomes(sample.texts, sample.codes, sample.body, [*pair, winner], sample.plan)
             unknown = sample.codes[winner][won == Won.UNKNOWN]  # such as a tie in another language
             both_win = Won.FIRST in won and Won.SECOND in won
             few_unknown = len(unknown) < 0.1 * len(won) or (both_win and len(np.unique(unknown)) == 1)
             if few_unknown and np.isin(won, (Won.FIRST, Won.SECOND)).mean() > 0.3:
-                return [[*pair, winner]]
+                decided.setdefault(won.tobytes(), [*pair, winner])
+    if decided:
+        return list(decided.values())
     coded = [
         [*pair, winner]
         for pair, winner in product(pairs, winners or (others[2:] if sample.plan.layout else []))

@@ -88,9 +88,10 @@ def _sign_in(cells: list[str]) -> str | None:
     for separator, sign in {**{sign: sign for sign in ">;|,/"}, "space": " "}.items():
         if 4 * sum(sign in text for text in cells) > len(cells):
             return separator
-    # The same capitals in several orders, as textbooks write ballots.
-    letters = {text for text in cells if text.isupper() and len(set(text)) == len(text)}
-    return "none" if letters == set(cells) and len(set(map(frozenset, letters))) < len(letters) else None
+    # The same letters in several orders, as textbooks write ballots.
+    texts = {text.rstrip("-") for text in cells}
+    letters = {text for text in texts if (text.isupper() or text.islower()) and len(set(text)) == len(text)}
+    return "none" if letters == texts and len(set(map(frozenset, letters))) < len(letters) else None
 
 
 def _lists(cells: list[str], separator: str) -> list[list[str]]:

@@ -95,7 +95,9 @@ def _lists_neighbours(body: Body, first: Column) -> bool:
     linked = vertices & {*second, *later} and second & {*vertices, *later}
     ragged = not body.header and len({len(row.cells) for row in body.top}) > 1 and first.distinct
     if not first.textual:
-        return ragged and all(is_whole(cell) for row in body.top for cell in row.cells)
+        ids = {cell for row in body.top for cell in row.cells[1::2]}
+        weighted = not body.header and body.width > 4 and first.distinct and ids <= vertices
+        return weighted or (ragged and all(is_whole(cell) for row in body.top for cell in row.cells))
     known = sum(cell in vertices or cell in second for cell in later)
     return bool(later and linked) and (ragged or 2 * known >= len(later))
 
