@@ -17,7 +17,7 @@ from tallytree.queries import Download
 
 class LocalElection:
     def __init__(self, file: str | IO[bytes], options: ElectionOptions) -> None:
-        from tallytree.elections.run import run_election
+        from tallytree.elections.api import run_election
 
         self._result = run_election(file, options)
         self.report = self._result.report
@@ -50,7 +50,7 @@ def _writing(path: Path) -> Iterator[None]:
 
 class LocalTree:
     def __init__(self, file: str | IO[bytes], options: TreeOptions) -> None:
-        from tallytree.graphs.run import run_tree
+        from tallytree.graphs.api import run_tree
 
         self._tree = run_tree(file, options)
         self.report = self._tree.report

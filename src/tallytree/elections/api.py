@@ -5,11 +5,13 @@ from typing import Any, Unpack, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import position_of
 from tallytree.elections.count.methods import METHODS
 from tallytree.elections.count.outcome import decide
 from tallytree.elections.count.tally import Tally
+from tallytree.elections.formats import election_in, read_ballots
 from tallytree.elections.keywords import RankKeywords, SchulzeKeywords
 from tallytree.elections.options import ElectionOptions, Rules, Strength, Unranked
 from tallytree.elections.pairwise import Pairwise
@@ -18,10 +20,12 @@ from tallytree.elections.queries.sparsity import sparse_ballots, sparse_battles
 from tallytree.elections.result import RECOUNTED_CANDIDATES, ElectionResult
 from tallytree.errors import InputError
 from tallytree.io.keywords import lists_options
+from tallytree.io.source import File, Source
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.jit import always_compile
 from tallytree.kernels.schulze.marks import are_strict
 from tallytree.options import BackendChoice, BackendOptions
+from tallytree.progress import stage
 
 # The count itself and the other rules, of which only one tallies again.
 _COUNTS_IN_ANALYSIS = 3
@@ -96,6 +100,23 @@ def strongest_paths(matrix: ArrayLike | Pairwise, backend: BackendChoice = "auto
     chosen = BackendOptions.parse({"backend": backend}).backend
     pairwise = matrix if isinstance(matrix, Pairwise) else Pairwise(matrix)
     return Tally(pairwise, "winning_votes", "last", chosen).strongest_paths(pairwise.matrix.dtype)
+
+
+def read_election(file: File, options: ElectionOptions, timings: dict[str, float]) -> Ballots | Pairwise:
+    """Without the file's hash, since a job keeps its upload and can hash that if a report needs it."""
+    given = BallotOptions.part_of(options)
+    with stage("read", timings):
+        source = Source(file, given)
+        source.name = given.filename  # the stored upload's own name means nothing
+        return election_in(source, given)
+
+
+def run_election(file: File, options: ElectionOptions) -> ElectionResult:
+    """A whole job, from file to result."""
+    timings: dict[str, float] = {}
+    with stage("read", timings):
+        election = read_ballots(file, **BallotOptions.part_of(options).model_dump())
+    return count_election(election, options, timings)
 
 
 def count_election(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import IO, Any, Unpack
 
 from tallytree.arguments import check_type, checked_path
+from tallytree.elections.api import run_election
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.contests import PerQuestion, count_each
 from tallytree.elections.formats import read_ballots
@@ -13,7 +14,6 @@ from tallytree.elections.keywords import MeetingKeywords
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.report import MeetingReport
 from tallytree.elections.result import ElectionResult
-from tallytree.elections.run import run_election
 from tallytree.io.keywords import lists_options
 from tallytree.io.source import File
 
@@ -68,7 +68,7 @@ class Meeting:
         """
         from tallytree.elections.exports.html_report import meeting_page
 
-        file.write(meeting_page(self.title, [result.counted() for result in self.results.values()]))
+        file.write(meeting_page(self.title, [result.finished() for result in self.results.values()]))
 
 
 @lists_options(ElectionOptions)
@@ -104,5 +104,5 @@ def rank_questions(
         options,
         per_question or {},
     )
-    filename = next(iter(results.values())).counted().tally.election.origin.filename
+    filename = next(iter(results.values())).finished().tally.election.origin.filename
     return Meeting(options.get("title") or filename, results)

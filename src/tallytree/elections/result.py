@@ -13,7 +13,7 @@ from tallytree.arguments import check_type, checked_path
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.outcome import Outcome, tiers_of_names
 from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
-from tallytree.elections.exports.material import Counted
+from tallytree.elections.finished import FinishedElection
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.queries import sensitivity
 from tallytree.elections.queries.why import explain, path_matrix
@@ -298,13 +298,13 @@ class ElectionResult:
         path = checked_path(path)
         check_type(download, str | os.PathLike | None, "download", 'a name such as "report.html"')
         wanted = download_for(download or path)
-        write = wanted.function(self.counted(), wanted.name)
+        write = wanted.function(self.finished(), wanted.name)
         with path.open("wb") as file:
             write(file)
 
-    def counted(self) -> Counted:
+    def finished(self) -> FinishedElection:
         """What the downloads are made from. For tallytree's own use."""
-        return Counted(self.report(), self._aside, lambda: self.sha256)
+        return FinishedElection(self.report(), self._aside, lambda: self.sha256)
 
     def __repr__(self) -> str:
         first = " = ".join(self.ranking[0][:5])

@@ -3,12 +3,15 @@
 import numpy as np
 
 from tallytree.errors import InputError
+from tallytree.graphs.formats import read_graph
 from tallytree.graphs.graph import Graph
+from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.options import Algorithm, TreeOptions
 from tallytree.graphs.points import Points
 from tallytree.graphs.search import point_search
 from tallytree.graphs.search.edge_search import search
 from tallytree.graphs.tree import SpanningTree
+from tallytree.io.source import File
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.jit import always_compile
 from tallytree.options import BackendChoice
@@ -53,6 +56,17 @@ def spanning_tree(
     rules = {"algorithm": algorithm, "maximum": maximum, "backend": backend, "min_samples": min_samples}
     options = TreeOptions.parse(rules)
     return find_tree(graph, options, {})
+
+
+def read_tree_input(file: File, options: TreeOptions, timings: dict[str, float]) -> Graph | Points:
+    with stage("read", timings):
+        return read_graph(file, **GraphOptions.part_of(options).model_dump())
+
+
+def run_tree(file: File, options: TreeOptions) -> SpanningTree:
+    """A whole job, from file to result."""
+    timings: dict[str, float] = {}
+    return find_tree(read_tree_input(file, options, timings), options, timings)
 
 
 def find_tree(graph: Graph | Points, options: TreeOptions, timings: dict[str, float]) -> SpanningTree:

@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 import tallytree as tt
+from tallytree.elections.api import run_election
 from tallytree.elections.exports import DOWNLOADS
 from tallytree.elections.options import ElectionOptions
-from tallytree.elections.run import run_election
 from tests.elections import definition
 
 NAMES = ["<script>alert(1)</script>", "=1+1", '$x$ "q" \'', "שלום", "a > b, [c] # d", "\\ {{ 7*7 }}"]

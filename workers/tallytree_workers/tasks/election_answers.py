@@ -8,8 +8,8 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.contests import OF_ONE_CONTEST, MeetingOptions, parse_per_question
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.exports import DOWNLOADS, MEETING
-from tallytree.elections.exports.material import Counted
 from tallytree.elections.fingerprint import sha256_of
+from tallytree.elections.finished import FinishedElection
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.queries.declared import ANALYSIS, BALLOTS, PAIRWISE, WHY, Pair
@@ -47,7 +47,7 @@ def _write_download(download: Download, job: FinishedJob, parameters: Options, f
         with job.upload() as upload:
             return sha256_of(upload)
 
-    download.function(Counted(report, load_tally, load_sha256), download.name)(file)
+    download.function(FinishedElection(report, load_tally, load_sha256), download.name)(file)
     return None
 
 

@@ -13,7 +13,6 @@ from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.queries.declared import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
 from tallytree.elections.report import ElectionReport
-from tallytree.elections.run import read_election, run_election
 from tallytree.errors import InputError
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
@@ -27,7 +26,7 @@ def perform(job: Job) -> Result:
     timings: dict[str, float] = {}
     try:
         with job.upload() as upload:
-            ballots = read_election(upload, options, timings)
+            ballots = api.read_election(upload, options, timings)
     except InputError:  # the release that counted it may not have asked
         if not (earlier := job.recounted(BallotOptions)):
             raise
@@ -61,7 +60,7 @@ def election_of(job: FinishedJob) -> Ballots | Pairwise:
 
     with job.upload() as upload:
         return job.read_again(
-            lambda options: read_election(upload, ElectionOptions.parse(options), {}),
+            lambda options: api.read_election(upload, ElectionOptions.parse(options), {}),
             gives_the_result,
             has_its_size,
         )
@@ -76,4 +75,4 @@ def warm_up(backend: Backend) -> None:
         (b"Ash,Birch,Cedar\n", b"1,30,No opinion\n2,1,3\n", grid),
     ):
         file = io.BytesIO(head + line * (_WARM_UP_BYTES // len(line)))
-        run_election(file, ElectionOptions.parse({**plan, "backend": backend})).report()
+        api.run_election(file, ElectionOptions.parse({**plan, "backend": backend})).report()

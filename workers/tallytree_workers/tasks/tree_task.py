@@ -13,7 +13,6 @@ from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.points import Points
 from tallytree.graphs.queries.declared import BY_WEIGHT, EDGE_LIST, POSITIONS
 from tallytree.graphs.report import TreeReport
-from tallytree.graphs.run import read_tree_input, run_tree
 from tallytree.graphs.search import point_search
 from tallytree.jobs.files import FOREST
 from tallytree.kernels import cuda
@@ -31,7 +30,7 @@ def perform(job: Job) -> Result:
     timings: dict[str, float] = {}
     with job.upload() as upload:
         try:
-            graph = read_tree_input(upload, options, timings)
+            graph = api.read_tree_input(upload, options, timings)
         except InputError:  # the release that read it may not have asked
             earlier = job.recounted(GraphOptions)
             if not (earlier and (reading := earlier.report(TreeReport).reading)):
@@ -74,7 +73,7 @@ def input_of(job: FinishedJob, upload: Path) -> Graph | Points:
         )
 
     return job.read_again(
-        lambda options: read_tree_input(upload, TreeOptions.parse(options), {}),
+        lambda options: api.read_tree_input(upload, TreeOptions.parse(options), {}),
         gives_the_result,
         has_its_size,
     )
@@ -92,4 +91,4 @@ def _check_time(points: Points, options: TreeOptions, most_seconds: float) -> No
 def warm_up(backend: Backend) -> None:
     api.warm_up(backend)
     edges = io.BytesIO(b"source,target,weight\nmill,barn,1.5\n")
-    run_tree(edges, TreeOptions.parse({"backend": backend})).edge_table()
+    api.run_tree(edges, TreeOptions.parse({"backend": backend})).edge_table()

@@ -1,7 +1,7 @@
 """The files that an election's result can be saved as.
 
-A download's function takes a `Counted` and the download's name, and gives a `Writer`. Whatever can be refused
-is refused in that first step, before a file is opened.
+A download's function takes a `FinishedElection` and the download's name, and gives a `Writer`. Whatever can
+be refused is refused in that first step, before a file is opened.
 """
 
 import os

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.exports import Writer
 from tallytree.elections.exports.ballot_text import Spelling, joined, written
-from tallytree.elections.exports.material import Counted
+from tallytree.elections.finished import FinishedElection
 from tallytree.elections.formats import read_ballots
 from tallytree.elections.merged_ballots import merged
 from tallytree.elections.spelling import tidy
@@ -31,8 +31,8 @@ Recount = dict[str, Any]
 Text = Callable[[Ballots, Recount], Iterator[bytes]]
 
 
-def prepare(counted: Counted, name: str) -> Writer:
-    tally, report = counted.tally, counted.report
+def prepare(finished: FinishedElection, name: str) -> Writer:
+    tally, report = finished.tally, finished.report
     if not isinstance(tally.election, Ballots):
         raise InputError("this election was given as a pairwise matrix, which holds no ballots")
     title, text = _FORMATS[name]

@@ -17,7 +17,7 @@ from tallytree.elections.count.methods import METHODS
 from tallytree.elections.exports import Writer
 from tallytree.elections.exports.defeat_graph import DefeatGraph, lay_out
 from tallytree.elections.exports.interval_bars import interval_bars
-from tallytree.elections.exports.material import Counted
+from tallytree.elections.finished import FinishedElection
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.queries.why import explain
 from tallytree.elections.ranking_table import chance, place_range, score_range
@@ -40,12 +40,12 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _QUOTE = re.compile(r'"(?:[^"\\]|\\.)*+"')
 
 
-def prepare(counted: Counted, name: str) -> Writer:
-    page = _page("report.html", contest=_contest(counted, ""), report=counted.report)
+def prepare(finished: FinishedElection, name: str) -> Writer:
+    page = _page("report.html", contest=_contest(finished, ""), report=finished.report)
     return lambda file: file.write(page)
 
 
-def meeting_page(title: str | None, contests: list[Counted]) -> bytes:
+def meeting_page(title: str | None, contests: list[FinishedElection]) -> bytes:
     sections = [(each.report, _contest(each, f"q{number}-")) for number, each in enumerate(contests, 1)]
     return _page("meeting.html", title=title or "Results", sections=sections)
 
@@ -54,13 +54,13 @@ def _page(template: str, **context: object) -> bytes:
     return _environment().get_template(template).render(context).encode(errors="replace")
 
 
-def _contest(counted: Counted, prefix: str) -> Markup:
+def _contest(finished: FinishedElection, prefix: str) -> Markup:
     """`prefix` keeps the ids of several contests apart."""
-    return Markup(_environment().get_template("contest.html").render(_context(counted), id=prefix))
+    return Markup(_environment().get_template("contest.html").render(_context(finished), id=prefix))
 
 
-def _context(counted: Counted) -> dict[str, Any]:
-    tally, report, sha256 = counted.tally, counted.report, counted.load_sha256()
+def _context(finished: FinishedElection) -> dict[str, Any]:
+    tally, report, sha256 = finished.tally, finished.report, finished.load_sha256()
     method = METHODS[report.options.method]
     places = list(report.places())
     order = [name for _, name, _ in places]
@@ -94,7 +94,7 @@ def _context(counted: Counted) -> dict[str, Any]:
         "digits": len(str(max(max(row[: len(tabled)]) for row in counts[: len(tabled)]))),
         "whys": whys,
         "last_seat": last_seat,
-        "graph": _graph(counted, order, position, drawn, deciding),
+        "graph": _graph(finished, order, position, drawn, deciding),
         "sha256": sha256,
         "version": __version__,
     }
@@ -114,7 +114,11 @@ def _deciding(why: Why) -> list[Link]:
 
 
 def _graph(
-    counted: Counted, order: list[str], position: dict[str, int], top: list[str], deciding: list[list[Link]]
+    finished: FinishedElection,
+    order: list[str],
+    position: dict[str, int],
+    top: list[str],
+    deciding: list[list[Link]],
 ) -> DefeatGraph:
     members, marked = set(top), set()
     for links in deciding:
@@ -122,7 +126,7 @@ def _graph(
             members = more
             marked |= {(link.winner, link.loser) for link in links}
     names = [name for name in order if name in members]
-    return lay_out(names, counted.tally.counts_among([position[name] for name in names]), marked)
+    return lay_out(names, finished.tally.counts_among([position[name] for name in names]), marked)
 
 
 def _visible(text: object) -> str:

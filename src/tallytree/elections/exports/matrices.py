@@ -9,8 +9,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tallytree.elections.exports import Writer
-from tallytree.elections.exports.material import Counted
 from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
+from tallytree.elections.finished import FinishedElection
 from tallytree.elections.queries.why import path_matrix
 from tallytree.io.tables.csv_output import write_table_csv
 
@@ -18,8 +18,8 @@ from tallytree.io.tables.csv_output import write_table_csv
 _CSV_ROWS = 1024
 
 
-def prepare(counted: Counted, name: str) -> Writer:
-    tally, report = counted.tally, counted.report
+def prepare(finished: FinishedElection, name: str) -> Writer:
+    tally, report = finished.tally, finished.report
     which, suffix = name.split(".")
     matrix = tally.pairwise() if which == "pairwise" else path_matrix(tally, report.dropped)
     if suffix == "npy":

@@ -6,12 +6,12 @@ from typing import Any
 import pyarrow as pa
 
 from tallytree.elections.exports import Writer
-from tallytree.elections.exports.material import Counted
+from tallytree.elections.finished import FinishedElection
 from tallytree.io.tables.csv_output import write_table_csv
 
 
-def prepare(counted: Counted, name: str) -> Writer:
-    report = counted.report
+def prepare(finished: FinishedElection, name: str) -> Writer:
+    report = finished.report
     places, names, statuses = map(list, zip(*report.places(), strict=True))
     columns: dict[str, list[Any]] = {"place": places, "candidate": names, "status": statuses}
     if report.scores:

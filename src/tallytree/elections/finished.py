@@ -9,7 +9,7 @@ from tallytree.elections.report import ElectionReport
 
 
 @dataclass(frozen=True)
-class Counted:
+class FinishedElection:
     """The tally and the file's hash may mean reading the file again, so each is loaded only if it is used."""
 
     report: ElectionReport
