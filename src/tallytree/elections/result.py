@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from tallytree.arguments import check_type, checked_path
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.outcome import Outcome, tiers_of_names
+from tallytree.elections.count.reasons import explain, path_matrix
 from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
 from tallytree.elections.finished import FinishedElection
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.queries import sensitivity
-from tallytree.elections.queries.why import explain, path_matrix
 from tallytree.elections.ranking_table import ranking_table
 from tallytree.elections.report import (
     Alternative,

@@ -6,6 +6,7 @@ from typing import IO
 from tallytree.elections import api
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.contests import OF_ONE_CONTEST, MeetingOptions, parse_per_question
+from tallytree.elections.count.reasons import explain
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.exports import DOWNLOADS, MEETING
 from tallytree.elections.fingerprint import sha256_of
@@ -13,7 +14,6 @@ from tallytree.elections.finished import FinishedElection
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.queries.declared import ANALYSIS, BALLOTS, PAIRWISE, WHY, Pair
-from tallytree.elections.queries.why import explain
 from tallytree.elections.report import Analysis, ElectionReport, Why
 from tallytree.errors import InputError
 from tallytree.options import Options
