@@ -18,9 +18,9 @@ from tallytree_app.api.job_events import JobEvents
 from tallytree_app.api.kinds import KINDS
 from tallytree_app.api.problems import answer_errors_with_problems
 from tallytree_app.api.routes import election_parts, health, metrics, tree_parts
-from tallytree_app.api.routes.answers import question_route
 from tallytree_app.api.routes.jobs import job_routes
 from tallytree_app.api.routes.listing import listing_route
+from tallytree_app.api.routes.queries import question_route
 
 _DESCRIPTION = """\
 Exact Schulze rankings and minimum spanning trees.

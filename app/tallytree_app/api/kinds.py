@@ -7,8 +7,8 @@ from tallytree.elections import exports as election_exports
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.queries import declared as election_queries
 from tallytree.graphs import exports as tree_exports
+from tallytree.graphs import query_options as tree_queries
 from tallytree.graphs.options import TreeOptions
-from tallytree.graphs.queries import declared as tree_queries
 from tallytree.options import BackendOptions
 from tallytree.queries import Askable
 from tallytree_app.api.schemas import ElectionJob, JobState, TreeJob

@@ -11,7 +11,7 @@ from tallytree.elections.report import MeetingReport
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.exports import save
 from tallytree.graphs.options import TreeOptions
-from tallytree.graphs.queries.declared import BottleneckReport, CutOptions, CutReport
+from tallytree.graphs.query_options import BottleneckReport, CutOptions, CutReport
 from tallytree.queries import Download
 
 
@@ -57,7 +57,7 @@ class LocalTree:
         self.uniqueness = self._tree.uniqueness
 
     def clusters(self, cutting: CutOptions) -> CutReport:
-        from tallytree.graphs.queries.clusters import cut
+        from tallytree.graphs.cut import cut
 
         return cut(self._tree.forest, cutting).report()
 

@@ -11,7 +11,7 @@ import typer
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.exports import CLUSTERS_CSV, dendrogram_download, tree_download
 from tallytree.graphs.options import TreeOptions
-from tallytree.graphs.queries.declared import CutOptions, SaveOptions
+from tallytree.graphs.query_options import CutOptions, SaveOptions
 from tallytree_app.cli.flags import (
     FileArgument,
     JsonFlag,

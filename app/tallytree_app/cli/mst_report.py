@@ -7,7 +7,7 @@ from pydantic import Field
 from rich.console import JustifyMethod
 
 from tallytree.errors import quoted
-from tallytree.graphs.queries.declared import BottleneckReport, CutReport
+from tallytree.graphs.query_options import BottleneckReport, CutReport
 from tallytree.graphs.report import Edge, TreeReport
 from tallytree_app.cli.reading_report import print_report
 from tallytree_app.cli.terminal import counted, table_of

@@ -16,7 +16,7 @@ from tallytree.elections.queries.declared import PAIRWISE
 from tallytree.elections.report import ElectionReport, MeetingReport, Why
 from tallytree.errors import InputError
 from tallytree.graphs.options import TreeOptions
-from tallytree.graphs.queries.declared import BottleneckReport, CutOptions, CutReport
+from tallytree.graphs.query_options import BottleneckReport, CutOptions, CutReport
 from tallytree.graphs.report import TreeReport, Uniqueness
 from tallytree.progress import Listener
 from tallytree.queries import Download

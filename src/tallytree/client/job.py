@@ -28,7 +28,7 @@ from tallytree.client.replies import (
 )
 from tallytree.elections.queries import declared as election_queries
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.queries import declared as tree_queries
+from tallytree.graphs import query_options as tree_queries
 
 if TYPE_CHECKING:
     from tallytree.client.jobs import Jobs

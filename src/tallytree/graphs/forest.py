@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.exports.arrow_text import joined
+from tallytree.graphs.arrow_text import joined
 from tallytree.graphs.graph import Graph
-from tallytree.graphs.queries.declared import REQUIRED_EDGES_MISLEAD
+from tallytree.graphs.query_options import REQUIRED_EDGES_MISLEAD
 from tallytree.graphs.report import Edge
 from tallytree.limits import check_memory
 

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.api import spanning_tree
+from tallytree.graphs.cut import cut
 from tallytree.graphs.points import Metric, Points
-from tallytree.graphs.queries.clusters import cut
-from tallytree.graphs.queries.declared import ClusterSelection, CutOptions
+from tallytree.graphs.query_options import ClusterSelection, CutOptions
 from tallytree.graphs.tree import SpanningTree
 from tallytree.options import BackendChoice
 

@@ -13,21 +13,21 @@ from numpy.typing import NDArray
 
 from tallytree.arguments import check_slice, checked_path
 from tallytree.errors import InputError
+from tallytree.graphs.cut import Cut, cut
+from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.edge_rows import EdgeRows
 from tallytree.graphs.forest import Forest, edge_table, edges_of, subgraph
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import TreeOptions, TreeRules
 from tallytree.graphs.points import Points
 from tallytree.graphs.queries.bottleneck import Bottleneck, bottleneck
-from tallytree.graphs.queries.clusters import Cut, cut
-from tallytree.graphs.queries.declared import (
+from tallytree.graphs.queries.uniqueness import uniqueness
+from tallytree.graphs.query_options import (
     POINTS_HAVE_NO_UNIQUENESS,
     ClusterSelection,
     CutOptions,
     SaveOptions,
 )
-from tallytree.graphs.queries.dendrogram import Dendrogram
-from tallytree.graphs.queries.uniqueness import uniqueness
 from tallytree.graphs.report import EDGES_IN_REPORT, Completion, TreeReport, Uniqueness
 from tallytree.io.reading import Reading, assumed_in
 from tallytree.kernels.backend import Backend

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.options import value_labels
-from tallytree_app.api.query import option_parameters
+from tallytree_app.api.parameters import option_parameters
 from tests.workers.running import serving
 
 NAMES = [

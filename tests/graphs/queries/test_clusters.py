@@ -7,9 +7,9 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
 from tallytree import Graph, InputError, spanning_tree
+from tallytree.graphs.cut import cut
 from tallytree.graphs.points import Points
-from tallytree.graphs.queries.clusters import cut
-from tallytree.graphs.queries.declared import CutOptions
+from tallytree.graphs.query_options import CutOptions
 from tests.graphs.small_graphs import network_of, partition, parts_of, small_graph
 
 either_way = pytest.mark.parametrize("maximum", [False, True])

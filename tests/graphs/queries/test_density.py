@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import tallytree as tt
-from tallytree.graphs.queries.clusters import cut
-from tallytree.graphs.queries.declared import CutOptions
+from tallytree.graphs.cut import cut
+from tallytree.graphs.query_options import CutOptions
 
 MOONS = datasets.make_moons(3200, noise=0.08, random_state=0)
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from tallytree.graphs.api import estimated_seconds
+from tallytree.graphs.cut import cut
 from tallytree.graphs.edge_rows import EdgeRows
 from tallytree.graphs.exports import DOWNLOADS, write
 from tallytree.graphs.forest import Forest
@@ -16,8 +17,8 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.points import Points
 from tallytree.graphs.queries.bottleneck import bottleneck
-from tallytree.graphs.queries.clusters import cut
-from tallytree.graphs.queries.declared import (
+from tallytree.graphs.queries.uniqueness import uniqueness
+from tallytree.graphs.query_options import (
     BOTTLENECK,
     CLUSTERS,
     UNIQUENESS,
@@ -26,7 +27,6 @@ from tallytree.graphs.queries.declared import (
     CutReport,
     PathPage,
 )
-from tallytree.graphs.queries.uniqueness import uniqueness
 from tallytree.graphs.report import TreeReport, Uniqueness
 from tallytree.jobs.files import FOREST
 from tallytree.options import Options

@@ -11,7 +11,7 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.points import Points
-from tallytree.graphs.queries.declared import BY_WEIGHT, EDGE_LIST, POSITIONS
+from tallytree.graphs.query_options import BY_WEIGHT, EDGE_LIST, POSITIONS
 from tallytree.graphs.report import TreeReport
 from tallytree.graphs.search import point_search
 from tallytree.jobs.files import FOREST

@@ -13,9 +13,9 @@ from tallytree.jobs.record import JobSpec, Record, new_id
 from tallytree_app.api.access import owner_of
 from tallytree_app.api.job_events import JobEvents
 from tallytree_app.api.kinds import Kind
+from tallytree_app.api.parameters import option_parameters, query_values
 from tallytree_app.api.prefer import prefer_parameter, seconds_to_wait
 from tallytree_app.api.problems import documented, problem_response
-from tallytree_app.api.query import option_parameters, query_values
 from tallytree_app.api.schemas import JobDetails, JobState
 from tallytree_app.api.submit import IDEMPOTENCY_KEY, accept, source_of_retry
 

@@ -11,7 +11,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.queries.declared import BY_WEIGHT, POSITIONS, CutOptions, PictureOptions, RowOptions
+from tallytree.graphs.query_options import BY_WEIGHT, POSITIONS, CutOptions, PictureOptions, RowOptions
 from tallytree.limits import MIB
 from tallytree.options import Options
 from tallytree.queries import CSV, JSON, Download, FileType, deferred

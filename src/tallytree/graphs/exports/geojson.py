@@ -5,10 +5,10 @@ import math
 from typing import IO, Any
 
 from tallytree.errors import InputError
+from tallytree.graphs.arrow_text import slices
 from tallytree.graphs.edge_rows import EdgeRows
-from tallytree.graphs.exports.arrow_text import slices
 from tallytree.graphs.formats.geojson import GEOMETRY
-from tallytree.graphs.queries.declared import POSITIONS
+from tallytree.graphs.query_options import POSITIONS
 
 
 def write_geojson(rows: EdgeRows, file: IO[bytes]) -> None:

@@ -5,8 +5,8 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tallytree.graphs.arrow_text import all_spelled_out, joined, slices, write_lines
 from tallytree.graphs.edge_rows import EdgeRows
-from tallytree.graphs.exports.arrow_text import all_spelled_out, joined, slices, write_lines
 from tallytree.io.tables.csv_output import as_text
 
 _NOT_IN_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"

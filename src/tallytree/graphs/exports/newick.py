@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tallytree.graphs.arrow_text import all_spelled_out, joined, slices, write_lines
+from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.edge_rows import EdgeRows
-from tallytree.graphs.exports.arrow_text import all_spelled_out, joined, slices, write_lines
-from tallytree.graphs.queries.dendrogram import Dendrogram
 
 
 def write_newick(rows: EdgeRows, file: IO[bytes]) -> None:

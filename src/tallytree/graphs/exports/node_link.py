@@ -6,8 +6,8 @@ from typing import IO
 import pyarrow as pa
 from pydantic_core import to_json
 
+from tallytree.graphs.arrow_text import slices
 from tallytree.graphs.edge_rows import EdgeRows
-from tallytree.graphs.exports.arrow_text import slices
 
 
 def write_node_link(rows: EdgeRows, file: IO[bytes]) -> None:

@@ -4,7 +4,7 @@ from typing import IO
 
 from tallytree.graphs.edge_rows import EdgeRows
 from tallytree.graphs.pictures import draw
-from tallytree.graphs.queries.declared import CutOptions
+from tallytree.graphs.query_options import CutOptions
 
 
 def write_picture(subject: str, format: str, rows: EdgeRows, options: CutOptions, file: IO[bytes]) -> None:

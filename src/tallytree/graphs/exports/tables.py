@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
+from tallytree.graphs.arrow_text import slices
+from tallytree.graphs.cut import cut
+from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.edge_rows import EdgeRows
-from tallytree.graphs.exports.arrow_text import slices
-from tallytree.graphs.queries.clusters import cut
-from tallytree.graphs.queries.declared import CutOptions, RowOptions
-from tallytree.graphs.queries.dendrogram import Dendrogram
+from tallytree.graphs.query_options import CutOptions, RowOptions
 from tallytree.io.tables.csv_output import write_table_csv
 
 

@@ -5,12 +5,12 @@ from typing import IO
 
 import matplotlib.style
 
+from tallytree.graphs.cut import cut
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.pictures.canvas import style
 from tallytree.graphs.pictures.dendrogram import dendrogram_figure
 from tallytree.graphs.pictures.network import tree_figure
-from tallytree.graphs.queries.clusters import cut
-from tallytree.graphs.queries.declared import CutOptions, PictureOptions
+from tallytree.graphs.query_options import CutOptions, PictureOptions
 
 _DOTS_PER_INCH = 150
 

@@ -13,8 +13,8 @@ from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.textpath import text_to_path
 from numpy.typing import NDArray
 
-from tallytree.graphs.exports.arrow_text import spelled_out
-from tallytree.graphs.queries.clusters import COLOURS, FAINT, Cut
+from tallytree.graphs.arrow_text import spelled_out
+from tallytree.graphs.cut import COLOURS, FAINT, Cut
 from tallytree.short_names import short_names
 
 INK, PLAIN = "#222222", "#33608c"

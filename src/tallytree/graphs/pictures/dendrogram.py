@@ -3,10 +3,10 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from tallytree.graphs.cut import FAINT, Cut
+from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.pictures import canvas
-from tallytree.graphs.queries.clusters import FAINT, Cut
-from tallytree.graphs.queries.dendrogram import Dendrogram
 
 _MOST_ROWS = 150
 _SUMMARY_ROWS = 60

@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from tallytree.graphs.cut import COLOURS, FAINT, Cut
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.pictures import canvas
 from tallytree.graphs.pictures.labels import label_positions
 from tallytree.graphs.pictures.layouts import Positions, in_rows, spread
 from tallytree.graphs.pictures.outline import Outline
-from tallytree.graphs.queries.clusters import COLOURS, FAINT, Cut
 
 # In inches.
 _SIDE = 9.0

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tallytree.arguments import check_slice
 from tallytree.graphs.forest import Forest, edges_of
-from tallytree.graphs.queries.declared import BottleneckReport
+from tallytree.graphs.query_options import BottleneckReport
 from tallytree.graphs.report import EDGES_IN_REPORT, Edge
 
 

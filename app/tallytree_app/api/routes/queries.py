@@ -17,9 +17,9 @@ from tallytree.limits import MIB
 from tallytree.queries import Askable, Download
 from tallytree_app.api.job_events import JobEvents
 from tallytree_app.api.kinds import Kind
+from tallytree_app.api.parameters import option_parameters, query_values
 from tallytree_app.api.prefer import prefer_parameter, seconds_to_wait
 from tallytree_app.api.problems import RETRY_SOON, documented, problem_response
-from tallytree_app.api.query import option_parameters, query_values
 from tallytree_app.api.routes.jobs import context_of, no_such_job
 from tallytree_app.api.routes.parts import NOT_THERE, find_done_job
 

@@ -9,9 +9,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
+from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.forest import Forest
-from tallytree.graphs.queries.declared import Cluster, CutOptions, CutReport, Label
-from tallytree.graphs.queries.dendrogram import Dendrogram
+from tallytree.graphs.query_options import Cluster, CutOptions, CutReport, Label
 from tallytree.graphs.report import EDGES_IN_REPORT
 from tallytree.kernels.mst.condensed import NOISE, density_clusters
 from tallytree.kernels.mst.key_order import stable_order
