@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from tallytree.elections.contests import parse_per_question
-from tallytree.elections.count.methods import METHODS
 from tallytree.elections.exports import DOWNLOADS, download_for
+from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.queries.declared import BALLOTS
 from tallytree.elections.report import MeetingReport, Why
@@ -106,7 +106,7 @@ def rank(
         print_assumptions(result.reading)
         method = METHODS[result.options.method]
         print(
-            "\n".join(map(plain, why_lines(answer, method.ranks_by_paths or method.elects_committee))),
+            "\n".join(map(plain, why_lines(answer, method.shows_paths))),
             flush=True,
         )
     else:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rich.console import JustifyMethod
 
-from tallytree.elections.count.methods import METHODS
+from tallytree.elections.method_table import METHODS
 from tallytree.elections.ranking_table import ranking_table
 from tallytree.elections.report import ElectionReport, Why
 from tallytree.errors import listed, quoted
@@ -116,7 +116,7 @@ def _analysis(report: ElectionReport) -> Iterator[Fact]:
         ]
         yield (
             "Other rules",
-            f"give the same {same}: {'links by margins' if method.elects_committee else ', '.join(tried)}",
+            f"give the same {same}: {'links by margins' if method.margins_of else ', '.join(tried)}",
         )
     if agreeing := [other.method for other in report.other_methods or [] if not other.differs]:
         yield "Same first", f"by {', '.join(agreeing)}"

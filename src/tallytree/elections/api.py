@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import position_of
-from tallytree.elections.count.methods import METHODS
+from tallytree.elections.count.methods import module_of
 from tallytree.elections.count.outcome import decide
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.formats import election_in, read_ballots
 from tallytree.elections.keywords import RankKeywords, SchulzeKeywords
+from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions, Rules, Strength, Unranked
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.queries import intervals
@@ -165,7 +166,7 @@ def estimated_seconds(election: Ballots | Pairwise, options: ElectionOptions) ->
     else:
         tally = Tally(election, "winning_votes", "last", "cpu")
     try:
-        seconds = method.estimated_seconds(tally, options.seats or tally.size)
+        seconds = module_of(method).estimated_seconds(tally, options.seats or tally.size)
     except InputError:
         return 0.0
     if options.analysis or tally.size <= RECOUNTED_CANDIDATES:
@@ -173,7 +174,7 @@ def estimated_seconds(election: Ballots | Pairwise, options: ElectionOptions) ->
             return 2 * seconds
         seconds *= _COUNTS_IN_ANALYSIS if method.uses_strength or method.uses_unranked else 1
         seconds += sum(
-            other.estimated_seconds(tally, 1)
+            module_of(other).estimated_seconds(tally, 1)
             for other in METHODS.values()
             if not (
                 other is method

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from tallytree.elections.ballot_options import BallotOptions
-from tallytree.elections.count.methods import METHODS, SCHULZE, Method, MethodName
+from tallytree.elections.method_table import METHODS, SCHULZE, Method, MethodName
 from tallytree.options import BackendOptions, value_labels
 
 Strength = Literal["winning_votes", "winning_then_losing", "margin", "ratio"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tallytree.elections.count.methods import METHODS
+from tallytree.elections.method_table import METHODS
 from tallytree.elections.report import ElectionReport, Interval
 
 

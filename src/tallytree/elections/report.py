@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from tallytree.elections.count.methods import METHODS
+from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions, Strength, Unranked
 from tallytree.io.reading import Reading
 

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.debian import default_position, dropped_options
-from tallytree.elections.count.methods import METHODS, SCHULZE, Method, Ranking
+from tallytree.elections.count.methods import Ranking, module_of
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tie_break import break_ties
 from tallytree.elections.count.tiers import Tiers
+from tallytree.elections.method_table import METHODS, SCHULZE, Method
 from tallytree.elections.options import Rules
-from tallytree.elections.report import Dropped, SeatContest
+from tallytree.elections.report import Dropped
 from tallytree.errors import InputError, listed, quoted
 from tallytree.kernels.backend import Ran
 from tallytree.progress import stage
@@ -37,8 +38,8 @@ class Outcome:
     steps: Callable[[], Mapping[str, Any]] = dict
 
 
-def decide(tally: Tally, rules: Rules, by_margins: bool = False) -> Outcome:
-    """`by_margins` is for a committee method, to which `strength` does not apply."""
+def decide(tally: Tally, rules: Rules, **variant: bool) -> Outcome:
+    """`variant` is passed on to a method that elects a committee."""
     if rules.seats is not None and rules.seats > tally.size:
         cause = f"seats is {rules.seats:,}, and only {tally.size:,} stand; lower it"
         raise InputError(cause, option="seats")
@@ -46,7 +47,7 @@ def decide(tally: Tally, rules: Rules, by_margins: bool = False) -> Outcome:
     if method.needs_ballots:
         _ballots(tally, "method")
     if method.elects_committee:
-        return _by_committee(tally, method, rules, by_margins)
+        return _by_committee(tally, method, rules, variant)
     outcome = _ranked(tally, method, dropped_options(tally, rules), rules.draw_seed)
     if rules.seats is not None:
         outcome = _with_seats(outcome, tally, rules.seats, default_position(tally, rules))
@@ -72,10 +73,10 @@ def tiers_of_names(tally: Tally, tiers: NDArray[np.int64]) -> list[list[str]]:
 def ranking_of(tally: Tally, method: Method, dropped: list[Dropped], draw: Tiers | None = None) -> Ranking:
     """The dropped follow the rest, and all else in the ranking is about the rest."""
     if not dropped:
-        return method.rank(tally, draw)
+        return module_of(method).rank(tally, draw)
     tiers, rankings = np.full(tally.size, -1, np.int64), []
     for group in ranked_groups(tally, dropped):
-        rankings.append(method.rank(tally.among(group), None if draw is None else draw[group]))
+        rankings.append(module_of(method).rank(tally.among(group), None if draw is None else draw[group]))
         tiers[group] = rankings[-1].tiers + tiers.max() + 1
     return rankings[0]._replace(tiers=tiers, scores=None)
 
@@ -107,13 +108,10 @@ def _ranked(tally: Tally, method: Method, dropped: list[Dropped], seed: int | No
                 f"first place was tied between {listed(tally.names(first))}, and the draw decided it"
             )
         elif plain.inner_tie:
-            warnings.append(f"{plain.inner_tie.partition(';')[0]}, and the draw decided it")
+            warnings.append(f"{plain.inner_tie}, and the draw decided it")
     elif plain.inner_tie:
-        cause, _, instead = plain.inner_tie.partition("; ")
-        instead = instead or "each candidate has the best place that any way out of it gives"
-        warnings.append(
-            f"{cause}, which can change the order; {instead}. To settle it, use tie_break=random_ballot"
-        )
+        cause = f"{plain.inner_tie}, which can change the order; {plain.undrawn}"
+        warnings.append(f"{cause}. To settle it, use tie_break=random_ballot")
     winners, ran = tally.names(np.flatnonzero(ranking.tiers == 0)), plain.ran or by_majorities.ran
     assert ran
     outcome = Outcome(ranking.tiers, winners, ran, leaders, dropped, broken, warnings=warnings)
@@ -147,25 +145,18 @@ def _seated(outcome: Outcome, seats: int, elected: list[str], undecided: list[st
     return replace(outcome, elected=elected, undecided=undecided, warnings=warnings)
 
 
-def _by_committee(tally: Tally, method: Method, rules: Rules, by_margins: bool) -> Outcome:
+def _by_committee(tally: Tally, method: Method, rules: Rules, variant: Mapping[str, bool]) -> Outcome:
     """The ranking is those elected, those undecided, and then all others as one tier."""
     seats = rules.seats or tally.size
     with stage("committee", tally.timings):
-        committee = method.elect(_ballots(tally, "method"), seats, tally.unranked, by_margins)
+        committee = module_of(method).elect(_ballots(tally, "method"), seats, tally.unranked, **variant)
     groups = [group for group in [*committee.tiers, committee.undecided] if group]
     tiers = np.full(tally.size, len(groups), np.int64)
     for tier, group in enumerate(groups):
         tiers[group] = tier
     elected, undecided = tally.names(committee.elected), tally.names(committee.undecided)
-    names = tally.candidates
-    contests = [
-        SeatContest(
-            candidate=names[own], rival=names[rival], votes=round(votes, 6), against=round(against, 6)
-        )
-        for own, rival, votes, against in committee.contests
-    ]
     outcome = replace(_ranked(tally, SCHULZE, []), tiers=tiers, warnings=list(committee.warnings))
-    outcome = replace(outcome, steps=lambda: {"seat_contests": contests})
+    outcome = replace(outcome, steps=lambda: committee.steps)
     if rules.seats is None:
         return replace(outcome, winners=tally.names(groups[0]))
     return _seated(replace(outcome, winners=elected + undecided), seats, elected, undecided)

@@ -2,21 +2,19 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.candidates import position_of
-from tallytree.elections.count.methods import METHODS, Shown
+from tallytree.elections.count.methods import Shown, module_of
 from tallytree.elections.count.outcome import ranked_groups
+from tallytree.elections.count.paths import Route, path_along, routes_between
 from tallytree.elections.count.tally import Tally
-from tallytree.elections.report import Dropped, ElectionReport, Link, Path, Why
+from tallytree.elections.method_table import METHODS
+from tallytree.elections.report import Dropped, ElectionReport, Path, Why
 from tallytree.errors import InputError
-from tallytree.kernels.schulze.strengths import Links, strength_digits
-
-Route = tuple[int, list[int]]
 
 
 def explain(
@@ -29,13 +27,13 @@ def explain(
     if any(a == b for a, b in places):
         raise InputError("a and b name the same candidate; name two", option="b")
     method = METHODS[report.options.method]
-    if not (method.ranks_by_paths or method.elects_committee):
+    if not method.shows_paths:
         return [_by_its_method(tally, report, a, b, shown) for a, b in places]
     routes: dict[tuple[int, int], Route] = {}
     for group in ranked_groups(tally, report.dropped):
         inside = [pair for pair in places if np.isin(pair, group).all()]
         if inside:
-            routes |= tally.among(group).on_links(partial(_routes, group=group, pairs=inside))
+            routes |= tally.among(group).on_links(partial(routes_between, group=group, pairs=inside))
     whys = []
     for a, b in places:
         (there, forth), (back, home) = routes.get((a, b), (0, [])), routes.get((b, a), (0, []))
@@ -46,19 +44,13 @@ def explain(
             b=tally.candidates[b],
             votes=counts[0, 1],
             against=counts[1, 0],
-            path=_path(forth, involved, counts, tally),
-            path_back=_path(home, involved, counts, tally),
+            path=path_along(forth, involved, counts, tally),
+            path_back=path_along(home, involved, counts, tally),
             winner=None if there == back else tally.candidates[a if there > back else b],
             sentence="",
         )
         whys.append(why.model_copy(update={"sentence": _sentence(why, report, shown)}))
     return whys
-
-
-def strongest_path(tally: Tally, start: str, end: str) -> Path | None:
-    ends = tally.candidates.index(start), tally.candidates.index(end)
-    _, route = tally.on_links(partial(_routes, group=np.arange(tally.size), pairs=[ends]))[ends]
-    return _path(route, route, tally.counts_among(route), tally) if route else None
 
 
 def path_matrix(tally: Tally, dropped: list[Dropped]) -> NDArray[Any]:
@@ -81,7 +73,7 @@ def _by_its_method(tally: Tally, report: ElectionReport, a: int, b: int, shown: 
     sentences = [
         f"{shown(upper)} is {'level with' if tier[upper] == tier[lower] else 'above'} {shown(lower)}"
         + (" by the draw." if drawn else "."),
-        METHODS[report.options.method].reason(tally, report, upper, lower, shown),
+        module_of(METHODS[report.options.method]).reason(tally, report, upper, lower, shown),
         _direct(shown(names[0]), shown(names[1]), votes, against),
     ]
     winner = None if tier[upper] == tier[lower] else upper
@@ -95,32 +87,6 @@ def _by_its_method(tally: Tally, report: ElectionReport, a: int, b: int, shown: 
         path_back=None,
         sentence=" ".join(sentences),
     )
-
-
-def _routes(
-    links: Links, group: NDArray[np.intp], pairs: list[tuple[int, int]]
-) -> dict[tuple[int, int], Route]:
-    from tallytree.kernels.schulze.reach import strongest_path
-
-    routes = {}
-    for ends in {*pairs, *((b, a) for a, b in pairs)}:
-        strength, route = strongest_path(links, *np.searchsorted(group, ends).tolist())
-        routes[ends] = strength, group[route].tolist()
-    return routes
-
-
-def _path(route: list[int], involved: list[int], counts: NDArray[Any], tally: Tally) -> Path | None:
-    if not route:
-        return None
-    at = {position: index for index, position in enumerate(involved)}
-    names = tally.candidates
-    links = [
-        Link(winner=names[i], loser=names[j], votes=counts[at[i], at[j]], against=counts[at[j], at[i]])
-        for i, j in pairwise(route)
-    ]
-    votes, against = np.array([(link.votes, link.against) for link in links], np.uint64).T
-    weakest = np.lexsort(strength_digits(votes, against, tally.strength)[::-1])[0]
-    return Path(links=links, weakest=links[weakest])
 
 
 def _sentence(why: Why, report: ElectionReport, shown: Shown) -> str:
@@ -149,7 +115,7 @@ def _sentence(why: Why, report: ElectionReport, shown: Shown) -> str:
         claim = f"the path {route} has {strength(path)} at its weakest link"
         verdict = f"{first} beats {second}: {claim}, and {answer}."
 
-    if (method := METHODS[report.options.method]).elects_committee:
+    if not (method := METHODS[report.options.method]).ranks_by_paths:
         return f"{verdict} {direct} These paths did not fill the seats; {method.title} did."
     if why.winner or tier[upper] == tier[lower]:
         return f"{verdict} {direct}"

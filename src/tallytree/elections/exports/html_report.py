@@ -13,12 +13,12 @@ from markupsafe import Markup
 
 from tallytree import __version__
 from tallytree.elections.ballot_options import BallotOptions
-from tallytree.elections.count.methods import METHODS
 from tallytree.elections.count.reasons import explain
 from tallytree.elections.exports import Writer
 from tallytree.elections.exports.defeat_graph import DefeatGraph, lay_out
 from tallytree.elections.exports.interval_bars import interval_bars
 from tallytree.elections.finished import FinishedElection
+from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.ranking_table import chance, place_range, score_range
 from tallytree.elections.report import Link, Why

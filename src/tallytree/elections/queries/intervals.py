@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from tallytree.cores import in_order, num_threads
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.debian import dropped_options
-from tallytree.elections.count.methods import METHODS
+from tallytree.elections.count.methods import module_of
 from tallytree.elections.count.outcome import ranking_of
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, places_of
 from tallytree.elections.merged_ballots import merged
+from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import Rules
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import Interval
@@ -62,7 +63,7 @@ def intervals(tally: Tally, rules: Rules, tiers: Tiers) -> list[Interval]:
 
 def estimated_seconds(tally: Tally, rules: Rules, backend: Backend = "cpu") -> float:
     rows = len(tally.election) if isinstance(tally.election, Ballots) else tally.size**2
-    each = METHODS[rules.method].estimated_seconds(tally, 1) + _SECONDS_PER_SAMPLE
+    each = module_of(METHODS[rules.method]).estimated_seconds(tally, 1) + _SECONDS_PER_SAMPLE
     if backend == "cuda":
         each -= tally.tally_seconds() * (1 - 1 / _GPU_SPEED_UP)
     return (rules.resamples or 0) * (each + rows * _SECONDS_PER_DRAWN_ROW / num_threads())

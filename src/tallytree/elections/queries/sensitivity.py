@@ -6,9 +6,10 @@ from typing import get_args
 import numpy as np
 
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.count.methods import METHODS
+from tallytree.elections.count.methods import module_of
 from tallytree.elections.count.outcome import Outcome, decide, drawn_ranking, ranked_groups
 from tallytree.elections.count.tally import Tally
+from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import Rules, Strength, Unranked
 from tallytree.elections.report import Alternative, OtherMethod
 from tallytree.errors import LimitError, listed
@@ -20,10 +21,10 @@ _AFFORDABLE_SECONDS = 10
 def alternatives(tally: Tally, rules: Rules, outcome: Outcome, condorcet: bool) -> list[Alternative]:
     """One rule changes at a time. `condorcet` says whether there is a Condorcet winner."""
     method = METHODS[rules.method]
-    if method.elects_committee:
+    if method.margins_of:
         if (
             not rules.analysis
-            and method.estimated_seconds(tally, rules.seats or tally.size) > _AFFORDABLE_SECONDS
+            and module_of(method).estimated_seconds(tally, rules.seats or tally.size) > _AFFORDABLE_SECONDS
         ):
             return []
         other = decide(tally.under("margin", tally.unranked), rules, by_margins=True)
@@ -59,7 +60,7 @@ def other_methods(tally: Tally, rules: Rules, outcome: Outcome, condorcet: str |
             winners = [str(condorcet)]
         else:
             try:
-                ranking = method.rank(among)
+                ranking = module_of(method).rank(among, None)
             except LimitError:
                 continue
             if rules.draw_seed is not None:
@@ -77,8 +78,8 @@ def warnings_of(found: list[Alternative], tally: Tally, rules: Rules) -> Iterato
             continue
         same_strength = other.strength == tally.strength
         rule = f"under unranked={other.unranked}" if same_strength else f"under strength={other.strength}"
-        if METHODS[rules.method].elects_committee:
-            rule = "if the links between committees were measured by margins, as some programs do,"
+        if links := METHODS[rules.method].margins_of:
+            rule = f"if {links} were measured by margins, as some programs do,"
         if other.elected is not None:
             tie = f", with {listed(other.undecided)} undecided" if other.undecided else ""
             yield f"{rule} the seats would go to {listed(other.elected) or 'nobody'}{tie}"

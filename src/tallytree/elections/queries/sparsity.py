@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.count.methods import Method
 from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
+from tallytree.elections.method_table import Method
 
 # With fewer comparisons than this, a head-to-head between near equals is mostly chance.
 _OFTEN = 30

@@ -10,7 +10,7 @@ import pytest
 from scipy.optimize import minimize
 
 import tallytree as tt
-from tallytree.elections.count.methods import METHODS
+from tallytree.elections.method_table import METHODS
 from tests.elections import definition
 from tests.expected import cases
 

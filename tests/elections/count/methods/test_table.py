@@ -9,6 +9,7 @@ import pytest
 import tallytree as tt
 from tallytree.elections import api
 from tallytree.elections.count import methods
+from tallytree.elections.method_table import METHODS, Method
 from tallytree.elections.options import ElectionOptions
 from tallytree.kernels.backend import Ran
 
@@ -24,17 +25,32 @@ def by_first_choices(tally, draw):
     return methods.Ranking(tiers, Ran("cpu", "it is short", False), ("only first choices count",))
 
 
-@pytest.fixture
-def plurality(monkeypatch):
-    row = methods.Method("plurality", "First past the post", needs_ballots=True)
+def added(monkeypatch, row, **functions):
     module = SimpleNamespace(
-        rank=by_first_choices,
-        reason=lambda *_: "It has more first choices.",
-        estimated_seconds=lambda tally, seats: 7,
+        reason=lambda *_: "It has more first choices.", estimated_seconds=lambda tally, seats: 7, **functions
     )
-    monkeypatch.setitem(methods.METHODS, row.name, row)
+    monkeypatch.setitem(METHODS, row.name, row)
     monkeypatch.setitem(sys.modules, f"{methods.__name__}.{row.name}", module)
     return lambda **rules: ElectionOptions(**rules).model_copy(update={"method": row.name})
+
+
+@pytest.fixture
+def plurality(monkeypatch):
+    return added(
+        monkeypatch, Method("plurality", "First past the post", needs_ballots=True), rank=by_first_choices
+    )
+
+
+def test_another_committee_method_is_not_explained_as_schulzes(monkeypatch, tmp_path):
+    row = Method("single_vote", "Single vote", elects_committee=True, needs_ballots=True)
+    options = added(
+        monkeypatch, row, elect=lambda ballots, seats, unranked: methods.Committee([[0], [1]], [])
+    )
+    result = api.count_election(BALLOTS, options(seats=2), {})
+    assert (result.elected, result.alternatives, result.seat_contests) == (["Ash", "Birch"], [], None)
+    assert result.why("Ash", "Cedar").sentence.startswith("Ash is above Cedar. It has more first choices.")
+    result.save(tmp_path / "report.html")
+    assert "between committees" not in (tmp_path / "report.html").read_text()
 
 
 def test_another_single_winner_method_is_no_committee(plurality, tmp_path):
@@ -62,7 +78,7 @@ def test_it_is_refused_a_matrix_if_it_needs_ballots(plurality):
         api.count_election(tt.Pairwise([[0, 1], [0, 0]]), plurality(), {})
 
 
-@pytest.mark.parametrize("name", methods.METHODS)
+@pytest.mark.parametrize("name", METHODS)
 def test_each_row_has_its_module(name):
     assert tt.schulze(BALLOTS, method=name, seats=1).elected == ["Birch"]
     assert api.estimated_seconds(BALLOTS, ElectionOptions(method=name, seats=1)) > 0

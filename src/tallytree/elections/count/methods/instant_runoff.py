@@ -1,9 +1,8 @@
 """Instant runoff: in each round the candidate with the fewest votes goes out, until one is left.
 
 A ballot's vote goes to the best of those who still stand, and equal ranks share it. Where a tie for last
-place
-matters, a draw settles it. Without one, every choice is followed, and each candidate gets the best place that
-any gives.
+place matters, a draw settles it. Without one, every choice is followed, and each candidate gets the best
+place that any gives.
 """
 
 from collections.abc import Iterator
@@ -54,9 +53,11 @@ def rank(tally: Tally, draw: Tiers | None) -> Ranking:
     for count in counts:
         survivors = len(count.standing) - (len(count.last) if count.together else 1)
         places[count.standing] = np.minimum(places[count.standing], survivors + 1)
-    tie = f"{_TIE}; {_TOO_MANY}" if gave_up else None if all(count.together for count in counts) else _TIE
     warnings = (_BATTLES,) if ballots.unranked == "ignored" else ()
-    return Ranking(tiers_by(places), None, warnings, None, tie, lambda: {"rounds": _listed(ballots, counts)})
+    ranking = Ranking(tiers_by(places), None, warnings, steps=lambda: {"rounds": _listed(ballots, counts)})
+    if gave_up:
+        return ranking._replace(inner_tie=_TIE, undrawn=_TOO_MANY)
+    return ranking if all(count.together for count in counts) else ranking._replace(inner_tie=_TIE)
 
 
 def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: Shown) -> str:

@@ -10,14 +10,8 @@ from math import comb
 from typing import cast
 
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.count.methods.committees.committee import (
-    Committee,
-    Contest,
-    Group,
-    in_all,
-    in_some_only,
-    joined,
-)
+from tallytree.elections.count.methods import Committee
+from tallytree.elections.count.methods.committees.committee import Group, in_all, in_some_only, joined
 from tallytree.elections.count.methods.committees.cost import MOST_SECONDS, Cost
 from tallytree.elections.count.methods.committees.paths import Outcome, unbeaten
 from tallytree.elections.count.methods.committees.profile import profile_of
@@ -25,6 +19,7 @@ from tallytree.elections.count.methods.committees.tie_break import TieBreak
 from tallytree.elections.count.methods.committees.vote_management import VoteManagement
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.options import Unranked
+from tallytree.elections.report import SeatContest
 from tallytree.errors import listed
 from tallytree.progress import advance
 
@@ -42,7 +37,8 @@ def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", by_margins:
     certain: set[int] = set()
     tiers: list[list[int]] = []
     warnings: list[str] = []
-    contests: list[Contest] = []
+    contests: list[SeatContest] = []
+    steps = {"seat_contests": contests}
     tie_seconds = 0.0
 
     for place in range(1, seats + 1):
@@ -54,7 +50,7 @@ def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", by_margins:
                 "too many to follow. Everyone not elected by then is reported as undecided, "
                 "though some may have no chance."
             )
-            return Committee(tiers, sorted(set(range(votes.size)) - certain), [], warnings, contests)
+            return Committee(tiers, sorted(set(range(votes.size)) - certain), [], warnings, steps)
         longer: set[Group] = set()
         passed_over: set[int] = set()
         share = seconds / total / len(branches)
@@ -74,7 +70,7 @@ def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", by_margins:
         if tier := in_all(branches) - certain:
             tiers.append(sorted(tier))
             certain |= tier
-    return Committee(tiers, in_some_only(branches), sorted(map(list, branches)), warnings, contests)
+    return Committee(tiers, in_some_only(branches), sorted(map(list, branches)), warnings, steps)
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:

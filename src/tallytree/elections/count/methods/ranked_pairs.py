@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.count.methods import Ranking, Shown
-from tallytree.elections.count.reasons import strongest_path
+from tallytree.elections.count.paths import strongest_path
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, places_of, tiers_by, tiers_under
 from tallytree.elections.pairwise import Pairwise
@@ -49,14 +49,10 @@ def rank(tally: Tally, draw: Tiers | None) -> Ranking:
             pairs.append(LockedPair(**vars(tally.link(a, b)), fate=fate))
         return {"locked_pairs": pairs}
 
-    tie = (
-        f"{_TIE}; {_TOO_MANY}"
-        if contradicted and orders is None
-        else _TIE
-        if (places != places[0]).any()
-        else None
-    )
-    return Ranking(tiers_by(places.min(axis=0)), ran, inner_tie=tie, steps=steps)
+    ranking = Ranking(tiers_by(places.min(axis=0)), ran, steps=steps)
+    if contradicted and orders is None:
+        return ranking._replace(inner_tie=_TIE, undrawn=_TOO_MANY)
+    return ranking._replace(inner_tie=_TIE) if (places != places[0]).any() else ranking
 
 
 def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: Shown) -> str:

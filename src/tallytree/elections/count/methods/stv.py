@@ -9,8 +9,8 @@ from math import comb
 from typing import cast
 
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.count.methods import proportional
-from tallytree.elections.count.methods.committees.committee import Committee, Group, in_all, in_some_only
+from tallytree.elections.count.methods import Committee, proportional
+from tallytree.elections.count.methods.committees.committee import Group, in_all, in_some_only
 from tallytree.elections.count.methods.committees.cost import Cost
 from tallytree.elections.count.methods.committees.paths import Outcome, unbeaten
 from tallytree.elections.count.methods.committees.profile import profile_of
@@ -49,7 +49,8 @@ def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", by_margins:
         )
     ]
     tiers = [certain] if certain else []
-    return Committee(tiers, in_some_only(winners), list(map(list, winners)), warnings, contests)
+    steps = {"seat_contests": contests}
+    return Committee(tiers, in_some_only(winners), list(map(list, winners)), warnings, steps)
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:

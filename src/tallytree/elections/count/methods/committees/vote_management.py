@@ -10,9 +10,10 @@ from fractions import Fraction
 from itertools import combinations
 from operator import sub
 
-from tallytree.elections.count.methods.committees.committee import Contest, Group, joined
+from tallytree.elections.count.methods.committees.committee import Group, joined
 from tallytree.elections.count.methods.committees.completion import Completion
 from tallytree.elections.count.methods.committees.profile import Profile
+from tallytree.elections.report import SeatContest
 
 
 class VoteManagement:
@@ -40,13 +41,15 @@ class VoteManagement:
         """`one` against `rival`, for the seat beside `others`."""
         return self.link(*self._sides(others, one, rival))
 
-    def closest_contest(self, others: Group, one: int, names: Sequence[str]) -> Iterator[Contest]:
+    def closest_contest(self, others: Group, one: int, names: Sequence[str]) -> Iterator[SeatContest]:
         """`one` against the outsider who comes closest to the seat beside `others`, if there is any."""
         rivals = sorted(set(range(self.size)) - {*others, one}, key=names.__getitem__)
         if rivals:
             rival = min(rivals, key=lambda rival: sub(*self._sides(others, one, rival)))
-            mine, theirs = self._sides(others, one, rival)
-            yield one, rival, float(mine * self._voters), float(theirs * self._voters)
+            votes, against = (
+                round(float(side * self._voters), 6) for side in self._sides(others, one, rival)
+            )
+            yield SeatContest(candidate=names[one], rival=names[rival], votes=votes, against=against)
 
     def _sides(self, others: Group, one: int, rival: int) -> tuple[Fraction, Fraction]:
         return self.strength(joined(others, one), rival), self.strength(joined(others, rival), one)

@@ -1,0 +1,114 @@
+"""The methods and their traits. The options and the API read this table, so it loads no kernel.
+
+Each row has a module of the same name in `count/methods/`.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+
+@dataclass(frozen=True)
+class Method:
+    """Code outside a method's own module asks for these traits, and never for the name."""
+
+    name: str
+    title: str
+    summary: str = ""  # for someone who has not heard of it
+    # It fills the seats together, and settles its own ties. Any other method ranks all candidates: seats
+    # are filled from the top, and `tie_break` may draw the ties.
+    elects_committee: bool = False
+    needs_seats: bool = False
+    needs_ballots: bool = False  # a pairwise matrix is not enough
+    uses_strength: bool = False
+    uses_unranked: bool = False  # it can count under either rule for the unranked
+    takes_unranked: bool = False  # that rule bears on it, but it may refuse one, so the other is not tried
+    uses_ties: bool = False  # it counts the voters who put a pair level
+    takes_default_option: bool = False
+    elects_condorcet_winner: bool = False  # whenever there is one, and alone
+    ranks_by_paths: bool = False  # so the strongest paths explain its order
+    shows_paths: bool = False  # a why gives the strongest paths, and not the module's `reason`
+    by_majorities: bool = False  # so a head-to-head says something about two neighbours in its order
+    score_title: str | None = None  # what its scores are, if it has any
+    margins_of: str | None = None  # what its `elect` can measure `by_margins`, which is tried as another rule
+
+
+_CONDORCET: dict[str, Any] = {"uses_unranked": True, "elects_condorcet_winner": True, "by_majorities": True}
+_SCHULZE_COMMITTEE: dict[str, Any] = {
+    "elects_committee": True,
+    "needs_ballots": True,
+    "takes_unranked": True,
+    "shows_paths": True,
+    "margins_of": "the links between committees",
+}
+
+SCHULZE = Method(
+    "schulze",
+    "Schulze method",
+    "Where majorities run in a circle, the stronger chain of head-to-head wins decides.",
+    uses_strength=True,
+    takes_default_option=True,
+    ranks_by_paths=True,
+    shows_paths=True,
+    **_CONDORCET,
+)
+
+METHODS = {
+    method.name: method
+    for method in (
+        SCHULZE,
+        Method(
+            "ranked_pairs",
+            "Ranked Pairs",
+            "Head-to-head wins are locked in, strongest first. One that contradicts those is skipped.",
+            uses_strength=True,
+            **_CONDORCET,
+        ),
+        Method(
+            "minimax",
+            "Minimax",
+            "The candidate whose worst head-to-head defeat is the mildest comes first.",
+            uses_strength=True,
+            **_CONDORCET,
+        ),
+        Method(
+            "copeland",
+            "Copeland",
+            "Each candidate scores their head-to-head wins, less their losses.",
+            score_title="Wins less losses",
+            **_CONDORCET,
+        ),
+        Method(
+            "instant_runoff",
+            "Instant runoff",
+            "In each round the candidate with the fewest first choices goes out, and those ballots move on.",
+            needs_ballots=True,
+        ),
+        Method(
+            "bradley_terry",
+            "Bradley–Terry",
+            "Each candidate gets the score that best explains all comparisons. "
+            "A lead of 400 points means odds of ten to one.",
+            uses_unranked=True,
+            uses_ties=True,
+            score_title="Score",
+        ),
+        Method(
+            "proportional",
+            "Schulze’s proportional ranking",
+            "The places are filled one by one, so that the top of the list mirrors the voters.",
+            **_SCHULZE_COMMITTEE,
+        ),
+        Method(
+            "stv",
+            "Schulze STV",
+            "All possible committees are compared, and the one that best mirrors the voters wins.",
+            needs_seats=True,
+            **_SCHULZE_COMMITTEE,
+        ),
+    )
+}
+
+if TYPE_CHECKING:
+    MethodName = str
+else:
+    MethodName = Literal[*METHODS]
