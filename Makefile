@@ -17,7 +17,7 @@ pip_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 uv_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 KERNELS := election-kernels tree-kernels
 
-.PHONY: install serve wheel test-oldest test test-all browser lint format $(KERNELS)
+.PHONY: install serve wheel test-oldest test browser lint format $(KERNELS)
 
 install: $(PACKAGE)
 
@@ -41,10 +41,9 @@ test-oldest: | $(BIN)/uv
 
 # make test ARGS="--require-cuda"
 # Test files run side by side. Many wait for a service, so three processes keep two cores busy.
-test: CHOSEN := -m "not slow"
-test test-all:
+test:
 	@$(MAKE) --no-print-directory --jobs=4 browser lint $(KERNELS)
-	$(BIN)/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder $(CHOSEN) $(ARGS)
+	$(BIN)/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 # Fills Numba's cache, so that the tests' processes do not each compile the same kernels.
 $(KERNELS): %-kernels: $(TOOLS)
@@ -63,6 +62,7 @@ lint: $(TOOLS)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deno lint --quiet --no-config --rules-exclude=no-control-regex app/tallytree_app/web/static/js
 
 format: $(TOOLS)
 	$(BIN)/ruff check --fix-only .

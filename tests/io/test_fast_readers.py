@@ -138,8 +138,8 @@ def counting_successes(monkeypatch, owner, name):
         (typed_lines, "lines", (BallotBuilder, "add_named")),
         (abif, "abif", (BallotBuilder, "add_named")),
         (rank_table, "table", (Coder, "of_plain_lines")),
-        pytest.param(place_table, "table", (Coder, "of_plain_lines"), marks=pytest.mark.slow),
-        pytest.param(long_table, "table", (Coder, "of_plain_lines"), marks=pytest.mark.slow),
+        (place_table, "table", (Coder, "of_plain_lines")),
+        (long_table, "table", (Coder, "of_plain_lines")),
         (edge_table, "table", (edges, "plain_rows")),
     ],
 )

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 import tallytree as tt
-from tallytree.jobs.record import FORMAT_VERSION, JobSpec
-from tests.jobs.write_data_folder import BALLOTS, SETTINGS, SIGNED, post
+from tallytree.jobs.record import JobSpec
+from tallytree.stored_format import FORMAT_VERSION
+from tests.jobs.write_data_folder import BALLOTS, ROADS, SETTINGS, SIGNED, post
 from tests.workers.running import PATIENT, problem, serving, until
 
 
@@ -26,7 +27,8 @@ def test_a_data_folder_of_each_format_opens(service):
     jobs = {job["filename"]: http.get(job["links"]["self"], headers=PATIENT).json() for job in listed}
     election, tree = jobs["done.txt"], jobs["roads.csv"]
     assert election["result"]["ranking"] == [["Ash"], ["Birch"], ["Cedar"]]
-    assert http.get(election["links"]["pairwise"]).json()["matrix"] == [[0, 6, 4], [3, 0, 7], [5, 2, 0]]
+    pairwise = {"candidates": ["Ash", "Birch", "Cedar"], "matrix": [[0, 6, 4], [3, 0, 7], [5, 2, 0]]}
+    assert http.get(election["links"]["pairwise"]).json() == pairwise
     assert [edge["weight"] for edge in http.get(tree["links"]["edges"]).json()["edges"]] == [1.5, 2]
     assert jobs["failed.txt"]["error"]["line"] == 1
     assert jobs["queued.txt"]["result"]["winners"] == ["Elm"]
@@ -47,3 +49,14 @@ def test_a_record_of_a_later_format_is_refused_with_the_cause(service):
     until(lambda: service.context.jobs.read(spec.id, ["status"]) == [b"failed"])
     detail = problem(service.http.get(f"/v1/elections/{spec.id}"), 501)["detail"]
     assert f"format {FORMAT_VERSION + 1}" in detail and "upgrade" in detail
+
+
+def test_a_part_of_a_later_format_is_refused_as_a_record_is(tmp_path):
+    now, later = (f'"version": {version}'.encode() for version in (FORMAT_VERSION, FORMAT_VERSION + 1))
+    with serving(tmp_path, max_stored_edge_bytes=0, **SETTINGS) as service:
+        election = post(service, "/v1/elections", "done.txt", BALLOTS).json()["links"]
+        tree = post(service, "/v1/spanning-trees", "roads.csv", ROADS).json()["links"]
+        for part in (*tmp_path.glob("files/*/pairwise"), *tmp_path.glob("files/*/forest")):
+            part.write_bytes(part.read_bytes().replace(now, later, 1))
+        for link in (election["pairwise"], tree["edges"], tree["tree.csv"]):
+            assert "upgrade" in problem(service.http.get(link, headers=SIGNED), 501)["detail"]

@@ -72,6 +72,6 @@ def test_files_on_a_disk_and_elsewhere(tmp_path, scheme):
     names, matrix = read_matrix(files, "second", "pairwise")
     assert (names, matrix.tolist()) == (["Ash\n", "Björk"], [[1, 0], [0, 1]])
     with files.on_disk("second", "pairwise") as path:
-        assert path.read_bytes().startswith(b'["Ash')
+        assert b'["Ash' in path.read_bytes()
     with pytest.raises(FileNotFoundError), files.on_disk("first", "pairwise"):
         pass

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tallytree.jobs.record import FORMAT_VERSION
+from tallytree.stored_format import FORMAT_VERSION
 from tests.workers.running import ASYNC, PATIENT, serving, until
 
 KEY = "archive"

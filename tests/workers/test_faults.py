@@ -232,7 +232,6 @@ def test_a_stop_lets_a_running_job_finish(service):
     assert [(entry["message"], entry["pid"]) for entry in entries] == [("done", worker)]
 
 
-@pytest.mark.slow
 def test_a_job_that_kills_its_engine_each_time_fails_and_the_next_one_runs(service):
     slow_to_read = "".join(f"t{n % 997} > t{n % 991 + 997}\n" for n in range(1_000_000))
     deadly, worker = service.start_stuck_job(slow_to_read), service.long_worker()

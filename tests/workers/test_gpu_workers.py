@@ -3,7 +3,6 @@
 import time
 
 import numpy as np
-import pytest
 
 from tallytree_workers.processes import python_module
 from tallytree_workers.serve.gpus import find_gpus
@@ -43,7 +42,6 @@ def test_a_gpu_that_is_too_small_makes_auto_fall_back_and_cuda_fail(gpu, tmp_pat
         assert small.json()["result"]["backend"] == "cuda"
 
 
-@pytest.mark.slow
 def test_a_gpu_worker_that_has_lost_its_gpu_says_so_and_replaces_its_engine(tmp_path):
     command, no_gpu = python_module("tallytree_workers", "gpu"), {"CUDA_VISIBLE_DEVICES": ""}
     with (

@@ -12,8 +12,6 @@ from tests.workers.running import ASYNC, PATIENT, problem, serving, started, tal
 # Larger than one part of an upload to S3.
 ROADS = "source,target,weight\n" + "".join(f"town {n},town {n + 1},{n % 7}\n" for n in range(400_000))
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture(scope="module")
 def fleet(tmp_path_factory):

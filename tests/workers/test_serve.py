@@ -2,8 +2,6 @@
 
 import signal
 
-import pytest
-
 from tallytree.jobs.connection import store_url
 from tests.workers.running import (
     ASYNC,
@@ -33,7 +31,6 @@ def test_what_stops_a_start_is_said_plainly(tmp_path):
             assert failed.returncode and words in failed.stderr and "Traceback" not in failed.stderr
 
 
-@pytest.mark.slow
 def test_no_process_outlives_serve_and_no_job_is_lost(tmp_path):
     with serving(tmp_path) as service:
         path = service.start_stuck_job()["links"]["self"]
@@ -51,7 +48,6 @@ def test_no_process_outlives_serve_and_no_job_is_lost(tmp_path):
         until(lambda: not living(family), 10)
 
 
-@pytest.mark.slow
 def test_a_worker_joins_an_api_that_runs_alone_and_holds_jobs_to_its_times(tmp_path):
     with serving(tmp_path, workers=0) as service:
         flags = ["--redis-url", store_url(service.context.settings), "--data-dir", tmp_path]

@@ -21,6 +21,7 @@ from tallytree.jobs.record import JobSpec, Progress
 from tallytree.jobs.settings import Settings
 from tallytree.kernels import cuda
 from tallytree.progress import Listener, listening
+from tallytree.stored_format import LaterFormat
 from tallytree_workers.engine import Died, Done, Failed, Outcome, Ready, TooLong
 from tallytree_workers.interrupts import GaveWay, giving_way
 from tallytree_workers.logs import start_logging
@@ -48,6 +49,8 @@ def _perform(spec: JobSpec, context: Context, quick: bool) -> Outcome:
         return Failed(Problem.of_input(InputError("the job needs more memory than the worker has")))
     except (StoreDown, StoreSilent):
         return Died("the store out of reach")
+    except LaterFormat as later:
+        return Failed(Problem.of(HTTPStatus.NOT_IMPLEMENTED, str(later)))
     except Refusal as refusal:
         return Failed(refusal.problem)
     except context.errors as error:

@@ -7,8 +7,8 @@ from time import monotonic
 from redis import RedisError
 
 from tallytree.jobs.context import Context
-from tallytree.jobs.problem import Refusal
 from tallytree.jobs.queues import QUEUE_NAMES, choose_queue
+from tallytree.stored_format import LaterFormat
 
 _PAUSE_SECONDS = 0.2
 # While the store is away no lease can be renewed, so after such a gap the workers are given time to.
@@ -43,7 +43,7 @@ class Recovery:
         live_queues = self._context.worker_registry.live_queues()
         for queue in set(QUEUE_NAMES) - live_queues:
             for job_id in self._context.queues[queue].get_job_ids(0, _REROUTE_BATCH):
-                with suppress(Refusal):  # a later version's record
+                with suppress(LaterFormat):  # a later version's record
                     record = self._context.jobs.get(job_id)
                     if (
                         record

@@ -18,10 +18,11 @@ from redis import RedisError
 from rq.suspension import is_suspended
 
 from tallytree.jobs.context import Context
-from tallytree.jobs.problem import Problem, Refusal, logged_fault
+from tallytree.jobs.problem import Problem, logged_fault
 from tallytree.jobs.record import JobSpec, Progress
 from tallytree.jobs.settings import Settings
 from tallytree.jobs.worker_registry import QueueName, Registration, State
+from tallytree.stored_format import LaterFormat
 from tallytree_workers.engine import Died, Done, Engine, Failed, Outcome, Ready, TooLong
 from tallytree_workers.logs import start_logging
 from tallytree_workers.outcomes import record_outcome
@@ -80,8 +81,8 @@ class WarmWorker:
             return None
         try:
             begun = context.jobs.begin(job_id)
-        except Refusal as refusal:
-            context.jobs.fail(job_id, refusal.problem)
+        except LaterFormat as later:
+            context.jobs.fail(job_id, Problem.of(HTTPStatus.NOT_IMPLEMENTED, str(later)))
             begun = None
         return self._run(*begun) if begun else context.queues.acknowledge(job_id, *holder)
 

@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect
 
 from tallytree.errors import InputError, quoted
 from tallytree.jobs.problem import Problem, Refusal, logged_fault, storage_fault
+from tallytree.stored_format import LaterFormat
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_SOON = {"Retry-After": "2"}
@@ -33,7 +34,8 @@ def documented(causes: Mapping[int, str]) -> dict[int | str, dict[str, Any]]:
 
 
 def answer_errors_with_problems(app: FastAPI, storage_errors: Iterable[type[Exception]]) -> None:
-    for kind in (InputError, Refusal, HTTPException, RequestValidationError, ClientDisconnect, Exception):
+    ours = InputError, Refusal, LaterFormat
+    for kind in (*ours, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _answer)
     for error in storage_errors:
         app.add_exception_handler(error, _answer_storage_fault)
@@ -59,6 +61,8 @@ async def _answer(request: Request, error: Exception) -> Response:
             return problem_response(Problem.of(error.status_code, detail), error.headers)
         case ClientDisconnect():
             return problem_response(Problem.of(HTTPStatus.BAD_REQUEST, "the upload was cut short"))
+        case LaterFormat():
+            return problem_response(Problem.of(HTTPStatus.NOT_IMPLEMENTED, str(error)))
         case Refusal():
             wait = {"Retry-After": str(error.retry_seconds)} if error.retry_seconds else None
             return problem_response(error.problem, wait)

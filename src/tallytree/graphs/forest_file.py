@@ -10,15 +10,15 @@ import pyarrow as pa
 
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import Graph
+from tallytree.stored_format import FORMAT_VERSION, check_format
 
-_VERSION = 1
 _ALIGNMENT = 64  # of the streams, so that they can be used where they are mapped
 
 
 def write_forest(forest: Forest, file: IO[bytes]) -> None:
     graph, names = forest.graph, forest.graph.names
     head = {
-        "version": _VERSION,
+        "version": FORMAT_VERSION,
         "maximum": forest.maximum,
         "geographic": forest.geographic,
         "numbers": [names.start, names.stop, names.step] if isinstance(names, range) else None,
@@ -59,8 +59,7 @@ def read_edges(path: Path, offset: int, limit: int) -> tuple[pa.Table, int]:
 def _mapped(path: Path) -> tuple[dict[str, Any], pa.Table, pa.Table]:
     with path.open("rb") as file:
         head = json.loads(file.readline())
-        if head["version"] != _VERSION:
-            raise ValueError(f"the job's tree was kept in format {head['version']}, not {_VERSION}")
+        check_format(head["version"])
         streams = pa.BufferReader(
             memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[file.tell() :]
         )

@@ -5,17 +5,15 @@ import json
 import secrets
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from http import HTTPStatus
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from tallytree import __version__
-from tallytree.jobs.problem import Problem, Refusal
+from tallytree.jobs.problem import Problem
 from tallytree.options import BackendChoice
 from tallytree.queries import Requirement
-
-FORMAT_VERSION = 2
+from tallytree.stored_format import FORMAT_VERSION, check_format
 
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
 
@@ -48,12 +46,7 @@ class JobSpec(BaseModel):
     @classmethod
     def from_stored(cls, stored: bytes) -> "JobSpec":
         fields = json.loads(stored)
-        if (version := fields["version"]) > FORMAT_VERSION:
-            detail = (
-                f"the job is stored in format {version}, and tallytree {__version__} reads formats up to "
-                f"{FORMAT_VERSION}; upgrade the API and all workers"
-            )
-            raise Refusal(HTTPStatus.NOT_IMPLEMENTED, detail)
+        check_format(fields["version"])
         return cls.model_validate(fields)
 
     def asking(self, question: str, parameters: dict[str, Any], *, light: bool) -> "JobSpec":

@@ -6,6 +6,7 @@ from itertools import islice
 import pyarrow as pa
 
 from tallytree.jobs.store import CHUNK_BYTES, JobStore
+from tallytree.stored_format import FORMAT_VERSION, check_format
 
 _MOST_ROWS_PER_CHUNK = 16_384
 _CHUNKS_PER_WRITE = 8
@@ -16,12 +17,13 @@ def keep_rows(jobs: JobStore, job_id: str, name: str, table: pa.Table) -> None:
     step = _MOST_ROWS_PER_CHUNK
     while step > 1 and not _write_chunks(jobs, job_id, name, table, step):
         step //= 2
-    jobs.write(job_id, {f"{name}_rows": len(table), f"{name}_step": step})
+    jobs.write(job_id, {f"{name}_rows": len(table), f"{name}_step": step, f"{name}_version": FORMAT_VERSION})
 
 
 def read_rows(jobs: JobStore, job_id: str, name: str, offset: int, limit: int) -> tuple[pa.Table, int] | None:
     """Up to `limit` rows from `offset`, and the number of rows in all. None where it keeps no such table."""
-    shape = jobs.read(job_id, [f"{name}_rows", f"{name}_step"])
+    version, *shape = jobs.read(job_id, [f"{name}_version", f"{name}_rows", f"{name}_step"])
+    check_format(int(version or 2))
     if None in shape:
         return None
     total, step = map(int, shape)

@@ -13,7 +13,8 @@ from redis import ResponseError
 
 from tallytree.jobs.context import Context
 from tallytree.jobs.keys import DELETED, DUE, job_key
-from tallytree.jobs.problem import Problem, Refusal, logged_fault
+from tallytree.jobs.problem import Problem, logged_fault
+from tallytree.stored_format import LaterFormat
 
 _PAUSE_SECONDS = 1
 _RETRY_SECONDS = 30
@@ -93,7 +94,7 @@ class Sweeper:
     def _queue_seconds_left(self, job_id: str) -> float:
         """Fail the job if it has waited too long. Gives the seconds until it should be looked at again."""
         settings = self._context.settings
-        with suppress(Refusal):  # a later version's record is left to that version
+        with suppress(LaterFormat):  # a later version's record is left to that version
             if record := self._context.jobs.get(job_id, with_result=False):
                 left = settings.queue_seconds - (datetime.now(UTC) - record.spec.created).total_seconds()
                 # A job still shows as running where its worker died and no other is left to notice.

@@ -224,7 +224,6 @@ def test_a_small_file_of_heavy_work_is_passed_on_and_shows_progress(service):
     assert service.http.get(path, headers=PATIENT).json()["result"]["winners"] == ["Ash"]
 
 
-@pytest.mark.slow
 def test_the_fraction_of_a_long_tally_moves(http):
     random = np.random.default_rng(0)
     ballots = "".join(

@@ -82,7 +82,6 @@ def test_a_job_keeps_only_its_latest_answers(service):
     assert {folder.name for folder in service.data_dir.glob(f"files/{job.id}-*")} == latest
 
 
-@pytest.mark.slow
 def test_five_million_edges_are_downloaded_with_flat_memory(service):
     count = 5_000_000
     path = pa.table(

@@ -43,7 +43,6 @@ def test_a_large_election_and_a_road_network(http, corpus, backend, file):
 
 @pytest.mark.parametrize("kind", ROUTES)
 @pytest.mark.parametrize("collection", ["cases", "corpus"])
-@pytest.mark.slow
 def test_every_file_gets_its_result_or_the_refusal_of_the_library(request, http, backend, collection, kind):
     folder = (CASES if collection == "cases" else request.getfixturevalue("corpus")) / kind
     read = tt.read_ballots if kind == "elections" else tt.read_graph

@@ -24,7 +24,6 @@ def measurements(words):
 
 
 @pytest.mark.parametrize("largest", [300, 10**9])
-@pytest.mark.slow
 def test_every_tile_size_equals_the_triple_loop(backend, largest):
     for tile in TILE_SIZES[backend]:
         flags = f"--run-{UNIT[backend]} --{UNIT[backend]}-tile-size {tile} --largest-count {largest}"

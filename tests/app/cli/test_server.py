@@ -79,7 +79,6 @@ def test_output_and_files_are_the_local_ones(tallytree, remote, tmp_path, comman
         ["mst", CABLES, "--num-clusters", 9, "-o", "tree.csv"],
     ],
 )
-@pytest.mark.slow
 def test_refusals_are_the_local_ones(tallytree, remote, tmp_path, arguments):
     assert remote(*arguments, status=2) == tallytree(*arguments, status=2)
     assert not list(tmp_path.iterdir())

@@ -4,8 +4,6 @@ import pytest
 
 from tests.app.web import test_elections, test_graphs, test_keeping, test_page
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def engine():

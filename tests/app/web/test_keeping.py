@@ -2,8 +2,6 @@
 
 import re
 
-import pytest
-
 from tests.workers.running import paused, serving
 
 
@@ -36,7 +34,6 @@ def test_the_start_lists_results_and_deletes_every_count_of_an_upload(visit, exp
     assert service.http.get(path).status_code == 404
 
 
-@pytest.mark.slow
 def test_an_open_service_lists_only_this_browsers_jobs_and_a_frozen_one_is_noticed(visit, expect, tmp_path):
     with serving(tmp_path, allow_anonymous="true") as anyones:
         anyones.http.post("/v1/elections?filename=others.txt", content="Elm > Oak")

@@ -131,7 +131,6 @@ def test_the_policy_stops_a_script_that_got_into_the_page(visit):
     assert "Content Security Policy" in tab.errors.pop()
 
 
-@pytest.mark.slow
 def test_a_key_is_asked_for_and_goes_with_every_call(visit, expect, tmp_path):
     key, other_key = "oak-0123456789abcdef", "elm-0123456789abcdef"
 

@@ -74,7 +74,6 @@ def test_the_page_counts_downloads_and_reloads(proxy, visit, expect):
     assert '1,"Oak"' in tab.download("Ranking: CSV")[1]
 
 
-@pytest.mark.slow
 def test_swagger_ui_keeps_the_prefix_and_the_key(proxy, visit, expect):
     tab = visit("/votes/docs", at=proxy, ignore_https_errors=True)
     dialog = tab.page.locator(".modal-ux")

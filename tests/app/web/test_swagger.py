@@ -29,7 +29,6 @@ def test_a_winner_is_two_clicks_from_the_first_screen(visit, expect):
     expect(route.shown.get_by_text('"Cedar"').first).to_be_in_viewport()
 
 
-@pytest.mark.slow
 def test_execute_sends_the_body_that_is_shown_and_none_with_from_job(visit, expect, http):
     route = Route(visit("/docs"), "post", ELECTIONS.path)
     for media_type in (FORM, BYTES):
@@ -54,7 +53,6 @@ def test_execute_sends_the_body_that_is_shown_and_none_with_from_job(visit, expe
         assert (again["upload"], again["result"]["winners"]) == (first["id"], ["Oak"])
 
 
-@pytest.mark.slow
 def test_downloads_keep_their_names_and_bytes(visit, expect, http):
     tab = visit("/docs")
     for kind, name in [(ELECTIONS, "report.html"), (TREES, "tree.svg"), (TREES, "tree.png")]:

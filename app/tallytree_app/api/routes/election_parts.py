@@ -1,7 +1,7 @@
 """The parts that a finished election keeps, which the API hands out as they are."""
 
-import json
 from collections.abc import Iterator
+from contextlib import ExitStack
 from http import HTTPStatus
 from typing import IO
 
@@ -11,6 +11,7 @@ from fastapi.responses import StreamingResponse
 
 from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
 from tallytree.elections.queries.declared import PAIRWISE
+from tallytree.jobs.matrices import read_names
 from tallytree_app.api.kinds import ELECTIONS
 from tallytree_app.api.problems import documented
 from tallytree_app.api.routes.jobs import context_of
@@ -31,15 +32,16 @@ def pairwise(request: Request, id: str) -> Response:
     """An election keeps them up to 2,048 candidates, and at any size with `matrices=true`."""
     if not find_done_job(request, ELECTIONS, id).has(PAIRWISE):
         raise HTTPException(HTTPStatus.NOT_FOUND, f"this election has no pairwise part: {PAIRWISE.lacking}")
-    return StreamingResponse(
-        _pieces(context_of(request).files.open(id, PAIRWISE.name)), media_type="application/json"
-    )
+    with ExitStack() as opened:
+        file = opened.enter_context(context_of(request).files.open(id, PAIRWISE.name))
+        candidates = read_names(file)
+        opened.pop_all()  # the answer closes it
+    return StreamingResponse(_pieces(candidates, file), media_type="application/json")
 
 
-def _pieces(file: IO[bytes]) -> Iterator[bytes]:
+def _pieces(candidates: list[str], file: IO[bytes]) -> Iterator[bytes]:
     """Reads what `keep_matrix` wrote a few rows at a time, since it may be larger than memory."""
     with file:
-        candidates = json.loads(file.readline())
         np.lib.format.read_magic(file)
         (size, _), _, dtype = np.lib.format.read_array_header_1_0(file)
         bands = iter(lambda: file.read(rows_per_piece(size) * size * dtype.itemsize), b"")

@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from tallytree.jobs.problem import Refusal
 from tallytree.jobs.record import Status
+from tallytree.stored_format import LaterFormat
 from tallytree_app.api.access import owner_of
 from tallytree_app.api.kinds import Kind
 from tallytree_app.api.problems import documented
@@ -85,7 +85,7 @@ def listing_route(kind: Kind) -> APIRouter:
 
 def _summary(request: Request, kind: Kind, job_id: str, status: Status | None) -> JobSummary | None:
     jobs = context_of(request).jobs
-    with suppress(Refusal):  # a later version's record
+    with suppress(LaterFormat):  # a later version's record
         record = jobs.get(job_id, with_result=False)
         if record and is_callers_job(request, kind, record) and status in (None, record.status):
             return JobSummary(

@@ -65,7 +65,7 @@ def test_many_voters_go_through_in_batches(backend):
 
 @pytest.mark.parametrize(
     "strength",
-    [pytest.param(name, marks=pytest.mark.slow if name == "ratio" else ()) for name in definition.STRENGTHS],
+    definition.STRENGTHS,
 )
 @pytest.mark.parametrize("largest", [3, 60_000, 2**31, 2**62])
 def test_matrices_of_several_tiles(backend, strength, largest):

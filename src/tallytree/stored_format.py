@@ -1,0 +1,20 @@
+"""The one rule for what a job stores: its record and each part carry the format that they were written in.
+
+A release reads every earlier format, and refuses a later one. A part that has no number is older than 3.
+"""
+
+from tallytree import __version__
+
+FORMAT_VERSION = 3
+
+
+class LaterFormat(Exception):
+    """A later release stored this. The service answers 501, and leaves it as it is."""
+
+
+def check_format(version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise LaterFormat(
+            f"the job is stored in format {version}, and tallytree {__version__} reads formats up to "
+            f"{FORMAT_VERSION}; upgrade the API and all workers"
+        )
