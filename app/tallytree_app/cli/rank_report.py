@@ -16,7 +16,6 @@ from tallytree_app.cli.terminal import counted, table_of
 
 _ROWS_SHOWN = 2000
 _STEPS_SHOWN = 20
-_WINNERS_NAMED = 20
 
 
 def print_ranking(report: ElectionReport, saved: list[Path], with_ballots: bool = False) -> None:
@@ -30,19 +29,7 @@ def print_ranking(report: ElectionReport, saved: list[Path], with_ballots: bool 
         each: "left" if each in ("Candidate", "") else "right" for each in headings
     }
     table = table_of(sides, islice(rows, _ROWS_SHOWN))
-    print_report(report, _headline(report), table, facts)
-
-
-def _headline(report: ElectionReport) -> str:
-    winners = report.winners
-    if report.elected is not None:
-        undecided = f"; undecided: {listed(report.undecided)}" if report.undecided else ""
-        return f"Elected: {listed(report.elected) or 'nobody'}{undecided}"
-    if len(winners) == 1:
-        return f"Winner: {winners[0]}"
-    if len(winners) > _WINNERS_NAMED:
-        return f"{len(winners):,} candidates are tied for first place"
-    return f"Tied for first place: {listed(winners)}"
+    print_report(report, report.outcome, table, facts)
 
 
 def _rules(report: ElectionReport) -> Iterator[Fact]:

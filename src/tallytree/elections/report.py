@@ -1,17 +1,17 @@
 """An election's result and the answers about it, as the service and `--json` give them."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions, Strength, Unranked
+from tallytree.elections.wording import outcome_of
 from tallytree.io.reading import Reading
 
 # The most entries in a list of steps.
 MOST_STEPS = 1000
-_NAMED = 6
 
 
 class Link(BaseModel, defer_build=True):
@@ -51,8 +51,8 @@ class Steps(BaseModel, defer_build=True):
 
     locked_pairs: list[LockedPair] | None = Field(None, description="Ranked Pairs: the strongest wins first.")
     worst_defeats: list[Link] | None = Field(None, description="Minimax: of each who has one, best first.")
-    rounds: list[Round] | None = Field(None, description="Instant runoff.")
-    seat_contests: list[SeatContest] | None = Field(None, description="The committee methods.")
+    rounds: list[Round] | None = Field(None, description="Where candidates go out one by one.")
+    seat_contests: list[SeatContest] | None = Field(None, description="Schulze’s committee methods.")
 
 
 class Interval(BaseModel, defer_build=True):
@@ -104,6 +104,7 @@ class Analysis(BaseModel, defer_build=True):
 
 
 class _Decision(BaseModel, defer_build=True):
+    outcome: str = Field("", description="Who won or is elected, in words. It names only the first few.")
     winners: list[str] = Field(
         description="Those whom nobody beats; several names are a tie. "
         "Where a committee method fills seats, those elected or undecided."
@@ -134,13 +135,15 @@ class ElectionReport(Analysis, Steps, _Decision):
     fell_back: bool = Field(description="Whether a GPU was tried first, and was too small or failed.")
     timings: dict[str, float] = Field(description="Seconds for each stage.")
 
+    @model_validator(mode="after")
+    def _has_its_outcome(self) -> Self:
+        """A result that an earlier release stored has none."""
+        self.outcome = self.outcome or outcome_of(self)
+        return self
+
     def headline(self) -> str:
-        """The outcome in a few words."""
-        names = self.winners if self.elected is None else self.elected
-        title = "Elected" if self.elected is not None else "Tied for first place" if names[1:] else "Winner"
-        more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-        contest = f"{self.question} · " if self.question and self.other_questions else ""
-        return f"{contest}{title}: {', '.join(names[:_NAMED]) or 'nobody'}{more}"
+        """The outcome for a list of jobs, with the contest's name where the file has several."""
+        return f"{self.question} · {self.outcome}" if self.question and self.other_questions else self.outcome
 
     def tier_by_name(self) -> dict[str, int]:
         return {name: tier for tier, names in enumerate(self.ranking) for name in names}

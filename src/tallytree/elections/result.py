@@ -32,6 +32,7 @@ from tallytree.elections.report import (
     Steps,
     Why,
 )
+from tallytree.elections.wording import outcome_of
 from tallytree.io.reading import Reading, assumed_in
 from tallytree.kernels.backend import Backend
 from tallytree.notebook import MOST_ROWS, summary_html
@@ -76,6 +77,11 @@ class ElectionResult:
     def ranking(self) -> list[list[str]]:
         """Tiers of names, best first. Candidates in one tier are tied."""
         return tiers_of_names(self._tally, self.tiers)
+
+    @property
+    def outcome(self) -> str:
+        """Who won or is elected, in words."""
+        return outcome_of(self)
 
     @property
     def winners(self) -> list[str]:
@@ -312,12 +318,6 @@ class ElectionResult:
 
     def _repr_html_(self) -> str:
         report = self.report()
-        headline = (
-            f"{'Winner' if len(self.winners) == 1 else 'Tied for first place'}: "
-            f"{', '.join(self.winners[:MOST_ROWS])}"
-        )
-        if self.elected is not None:
-            headline = f"Elected: {', '.join(self.elected[:MOST_ROWS]) or 'nobody'}"
         notes = [f"These are the first {MOST_ROWS} of {self.num_candidates:,}."] * (
             self.num_candidates > MOST_ROWS
         )
@@ -326,7 +326,7 @@ class ElectionResult:
         ]
         notes += [f"Warning: {warning}" for warning in self.warnings]
         headings, rows = ranking_table(report)
-        return summary_html(headline, headings, islice(rows, MOST_ROWS), notes)
+        return summary_html(self.outcome, headings, islice(rows, MOST_ROWS), notes)
 
     @property
     def _tries_other_rules(self) -> bool:

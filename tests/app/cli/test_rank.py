@@ -28,7 +28,7 @@ def test_examples(tallytree, name, winner):
 def test_the_table_shows_ties_and_the_reading(tallytree):
     out, _ = tallytree("rank", CASES / "games.txt")
     rows = [line.split() for line in out.splitlines()]
-    assert out.startswith('Tied for first place: "Chess", "Go"\n')
+    assert out.startswith("Tied for first place: Chess and Go\n")
     assert [row for row in rows if row and row[0].isdigit()] == [
         ["1", "Chess", "tied"],
         ["1", "Go", "tied"],
@@ -90,7 +90,7 @@ def test_why_names_each_link_in_plain_text(tallytree):
 
 def test_seats_and_downloads(tallytree, tmp_path):
     out, _ = tallytree("rank", EXAMPLES / "lunch.txt", "--seats", 2, "-o", "lunch-ranking.csv")
-    assert out.startswith('Elected: "Curry"; undecided: "Soup", "Noodles"\n')
+    assert out.startswith("Elected: Curry; undecided between Soup and Noodles\n")
     assert (tmp_path / "lunch-ranking.csv").read_text().splitlines()[2] == '2,"Soup","undecided"'
     _, err = tallytree("rank", EXAMPLES / "lunch.txt", "-o", "lunch.csv", status=2)
     assert "ranking.csv, pairwise.csv" in err

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.candidates import position_of
-from tallytree.elections.count.methods import Shown, module_of
+from tallytree.elections.count.methods import module_of
 from tallytree.elections.count.outcome import ranked_groups
 from tallytree.elections.count.paths import Route, path_along, routes_between
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.report import Dropped, ElectionReport, Path, Why
+from tallytree.elections.wording import Shown
 from tallytree.errors import InputError
 
 

@@ -22,6 +22,7 @@ from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.ranking_table import chance, place_range, score_range
 from tallytree.elections.report import Link, Why
+from tallytree.elections.wording import named, outcome_of, shared_votes
 from tallytree.option_words import in_words, option_title, value_words
 from tallytree.short_names import short_names
 
@@ -161,12 +162,14 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "name": _isolated,
+        "names": partial(named, shown=_isolated),
+        "outcome": partial(outcome_of, shown=_isolated),
         "message": _message,
         "option_title": partial(option_title, ElectionOptions),
         "value_words": lambda value, option: value_words(ElectionOptions, option, value),
         "exact": _attribute,
         "number": "{:,}".format,
-        "votes": lambda votes: f"{round(votes, 2):,.15g}",
+        "votes": shared_votes,
         "chance": chance,
         "place_range": place_range,
         "score_range": score_range,

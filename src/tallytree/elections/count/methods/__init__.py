@@ -14,10 +14,8 @@ from tallytree.elections.count.tiers import Tiers
 from tallytree.elections.method_table import Method
 from tallytree.elections.options import Unranked
 from tallytree.elections.report import ElectionReport
+from tallytree.elections.wording import Shown
 from tallytree.kernels.backend import Ran
-
-# How a name is shown in a sentence.
-Shown = Callable[[str], str]
 
 
 class Ranking(NamedTuple):

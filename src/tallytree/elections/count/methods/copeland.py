@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from tallytree.elections.count.methods import Ranking, Shown
+from tallytree.elections.count.methods import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import tiers_by
 from tallytree.elections.report import ElectionReport
+from tallytree.elections.wording import Shown
 
 
 def rank(tally: Tally, draw: object) -> Ranking:

@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 
 from tallytree.cores import num_threads
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.count.methods import Ranking, Shown
+from tallytree.elections.count.methods import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, tiers_by
 from tallytree.elections.report import ElectionReport, Round
+from tallytree.elections.wording import Shown, shared_votes
 from tallytree.kernels.schulze.first_choices import UNREAD, first_choices
 from tallytree.progress import advance, stage
 
@@ -64,7 +65,7 @@ def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: 
     for each in report.rounds or ():
         if lower in (*each.eliminated, *each.tied) and upper in each.votes:
             fate = "went out" if lower in each.eliminated else "was tied for last place"
-            own, other = (f"{round(each.votes[name], 2):,.15g}" for name in (lower, upper))
+            own, other = (shared_votes(each.votes[name]) for name in (lower, upper))
             return (
                 f"In round {each.number}, {shown(lower)} {fate} with {own} of the votes, and "
                 f"{shown(upper)} had {other}."

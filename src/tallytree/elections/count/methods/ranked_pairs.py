@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.count.methods import Ranking, Shown
+from tallytree.elections.count.methods import Ranking
 from tallytree.elections.count.paths import strongest_path
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, places_of, tiers_by, tiers_under
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import MOST_STEPS, ElectionReport, LockedPair
+from tallytree.elections.wording import Shown
 from tallytree.kernels.schulze.locking import Indices, lock
 from tallytree.limits import check_memory
 from tallytree.progress import stage

@@ -8,10 +8,8 @@ import { embedReport } from "./report.js";
 import { whyPanel } from "./why.js";
 import { prose } from "../shell/words.js";
 
-export function outcomeOf({ winners, elected }) {
-  const title = elected ? "Elected" : winners.length > 1 ? "Tied for first place" : "Winner";
-  return `${title}: ${(elected ?? winners).slice(0, 12).join(", ") || "nobody"}`;
-}
+// A result that an earlier release stored has no `outcome`. Its report, which follows, words it.
+export const outcomeOf = ({ outcome }) => outcome ?? "The count is done";
 
 export function electionParts(job, { rerun, signal }) {
   const { bar, perQuestion } = contestsOf(job, rerun);
