@@ -177,17 +177,7 @@ def _show(benchmark: "Benchmark", as_json: bool) -> None:
         for row in benchmark.measurements
     ]
     rate = f"{benchmark.unit.capitalize()}/s"
-    table = table_of(
-        {
-            "Work": "left",
-            "On": "left",
-            "Scope": "left",
-            "Median ms": "right",
-            "Spread": "right",
-            rate: "right",
-        },
-        rows,
-    )
+    table = table_of(["Work", "On", "Scope", "Median ms", "Spread", rate], rows, {3, 4, 5})
     references = ", ".join(dict.fromkeys(row.verified_by for row in benchmark.measurements))
     console = Console(markup=False, highlight=False, width=None if Console().is_terminal else 120)
     console.print(benchmark.input, benchmark.hardware, table, f"Verified by {references}.", sep="\n")

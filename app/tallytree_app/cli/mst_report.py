@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pydantic import Field
-from rich.console import JustifyMethod
 
 from tallytree.errors import quoted
 from tallytree.graphs.query_options import BottleneckReport, CutReport
@@ -34,17 +33,14 @@ def print_tree(report: AnsweredReport, saved: list[Path]) -> None:
         labels = sorted(
             report.clusters.labels[:_ROWS_SHOWN], key=lambda label: (label.cluster < 0, label.cluster)
         )
-        table = table_of(
-            {"Cluster": "right", "Vertex": "left"},
-            [("noise" if at.cluster < 0 else at.cluster, at.vertex) for at in labels],
-        )
+        members = [("noise" if at.cluster < 0 else at.cluster, at.vertex) for at in labels]
+        table = table_of(["Cluster", "Vertex"], members, {0})
         count, rest = report.num_vertices, "vertices; --clusters clusters.csv saves all"
     else:
         edges = (report.bottleneck or report).edges[:_ROWS_SHOWN]
-        columns: dict[str, JustifyMethod] = {"Index": "right", "Source": "left", "Target": "left"}
-        columns |= {"Weight": "right", "Status": "left"} if report.completion else {"Weight": "right"}
+        columns = ["Index", "Source", "Target", "Weight", *(["Status"] if report.completion else [])]
         rows = [(e.index, e.source, e.target, e.weight, "required" if e.required else "new") for e in edges]
-        table = table_of(columns, (row[: len(columns)] for row in rows))
+        table = table_of(columns, (row[: len(columns)] for row in rows), {0, 3})
         count = report.bottleneck.num_edges if report.bottleneck else report.num_tree_edges
         rest = "edges of the path" if report.bottleneck else "edges; -o tree.csv saves all"
     facts = [("Shown", f"the first {_ROWS_SHOWN} {rest}")] if count > _ROWS_SHOWN else []

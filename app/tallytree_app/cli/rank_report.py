@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from rich.console import JustifyMethod
+from rich.console import RenderableType
+from rich.text import Text
 
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.ranking_table import ranking_table
@@ -15,21 +16,18 @@ from tallytree_app.cli.shell import as_flags
 from tallytree_app.cli.terminal import counted, table_of
 
 _ROWS_SHOWN = 2000
-_STEPS_SHOWN = 20
 
 
 def print_ranking(report: ElectionReport, saved: list[Path], with_ballots: bool = False) -> None:
-    facts = [*(("Saved", str(path)) for path in saved), *_rules(report), *_steps(report), *_analysis(report)]
+    facts = [*(("Saved", str(path)) for path in saved), *_rules(report), *_analysis(report)]
     if with_ballots and (rules := report.options.for_a_recount()):
         facts.insert(len(saved), ("Recount with", as_flags(rules)))
     if report.num_candidates > _ROWS_SHOWN:
         facts.insert(0, ("Shown", f"the first {_ROWS_SHOWN:,} candidates; --json gives all"))
     headings, rows = ranking_table(report)
-    sides: dict[str, JustifyMethod] = {
-        each: "left" if each in ("Candidate", "") else "right" for each in headings
-    }
-    table = table_of(sides, islice(rows, _ROWS_SHOWN))
-    print_report(report, report.outcome, table, facts)
+    numbers = [at for at, heading in enumerate(headings) if heading not in ("Candidate", "")]
+    table = table_of(headings, islice(rows, _ROWS_SHOWN), numbers)
+    print_report(report, report.outcome, table, facts, *_steps(report))
 
 
 def _rules(report: ElectionReport) -> Iterator[Fact]:
@@ -58,31 +56,12 @@ def _rules(report: ElectionReport) -> Iterator[Fact]:
         yield "Drawn", listed(tie)
 
 
-def _steps(report: ElectionReport) -> Iterator[Fact]:
-    for pair in (report.locked_pairs or [])[:_STEPS_SHOWN]:
-        yield (
-            pair.fate.title(),
-            f"{quoted(pair.winner)} over {quoted(pair.loser)}, {pair.votes:,} to {pair.against:,}",
-        )
-    for lost in (report.worst_defeats or [])[:_STEPS_SHOWN]:
-        yield (
-            "Worst defeat",
-            f"{quoted(lost.loser)} by {quoted(lost.winner)}, {lost.against:,} to {lost.votes:,}",
-        )
-    for each in (report.rounds or [])[-_STEPS_SHOWN:]:
-        votes = ", ".join(f"{quoted(name)} {round(own, 2):,.15g}" for name, own in each.votes.items())
-        end = (
-            f"; out: {listed(each.eliminated)}"
-            if each.eliminated
-            else f"; tied: {listed(each.tied)}" * bool(each.tied)
-        )
-        yield f"Round {each.number}", votes + end
-    for seat in report.seat_contests or []:
-        yield (
-            "Seat",
-            f"{quoted(seat.candidate)} at {seat.votes:,.2f}, against {quoted(seat.rival)} at "
-            f"{seat.against:,.2f}",
-        )
+def _steps(report: ElectionReport) -> Iterator[RenderableType]:
+    from tallytree.elections.count.methods import explanation_of
+
+    if explanation := explanation_of(report):
+        yield Text(" ".join([f"{explanation.title}.", *explanation.notes]))
+        yield table_of(explanation.headings, explanation.rows, explanation.numbers)
 
 
 def _analysis(report: ElectionReport) -> Iterator[Fact]:

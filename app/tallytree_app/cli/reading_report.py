@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import typer
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -26,7 +26,13 @@ _NARROWEST_TEXT = 20
 _OTHERS_SHOWN = 3
 
 
-def print_report(report: ElectionReport | TreeReport, headline: str, table: Table, facts: list[Fact]) -> None:
+def print_report(
+    report: ElectionReport | TreeReport,
+    headline: str,
+    table: Table,
+    facts: list[Fact],
+    *steps: RenderableType,
+) -> None:
     """The answer, its table, and then how it came about.
 
     A terminal shows the assumptions and the examples first. A pipe starts with the answer, for the
@@ -49,7 +55,7 @@ def print_report(report: ElectionReport | TreeReport, headline: str, table: Tabl
     with console.capture() as captured:
         console.print(Text(plain(headline), style="bold"))
         console.print(table if table.row_count else "")
-        console.print(grid)
+        console.print(Group(*steps, grid))
     print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
 
 

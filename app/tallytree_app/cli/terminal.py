@@ -2,12 +2,12 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 
 from pydantic import BaseModel
 from rich import box
-from rich.console import Console, JustifyMethod
+from rich.console import Console
 from rich.markup import escape
 from rich.table import Column, Table
 from rich.text import Text
@@ -35,10 +35,13 @@ def print_json(report: BaseModel) -> None:
     sys.stdout.buffer.flush()
 
 
-def table_of(columns: Mapping[str, JustifyMethod], rows: Iterable[Iterable[object]]) -> Table:
-    """A long cell is folded onto more lines, never cut."""
-    headings = [Column(heading, justify=side, overflow="fold") for heading, side in columns.items()]
-    table = Table(*headings, box=box.SIMPLE_HEAD)
+def table_of(headings: Iterable[str], rows: Iterable[Iterable[object]], numbers: Container[int]) -> Table:
+    """The columns in `numbers` are set to the right. A long cell is folded onto more lines, never cut."""
+    columns = [
+        Column(heading, justify="right" if at in numbers else "left", overflow="fold")
+        for at, heading in enumerate(headings)
+    ]
+    table = Table(*columns, box=box.SIMPLE_HEAD)
     for row in rows:
         table.add_row(*(Text(plain(cell)) for cell in row))
     return table

@@ -1,13 +1,34 @@
-"""An election's outcome in words. The result carries them, so every interface says the same."""
+"""An election's outcome and its steps in words, which every interface shows alike."""
 
-from collections.abc import Callable, Sequence
-from typing import Protocol
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple, Protocol
 
 # How a name is shown in a sentence.
 Shown = Callable[[str], str]
 
+MOST_STEPS_SHOWN = 45
 _MOST_NAMED = 12
 _MOST_NAMED_IN_A_TIE = 6
+
+
+class Flagged(NamedTuple):
+    """A cell with a word that stands out."""
+
+    flag: str
+    text: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.flag} {self.text}".strip()
+
+
+class Explanation(NamedTuple):
+    """A method's steps, as the table that the report and the command line show."""
+
+    title: str
+    headings: list[str]
+    rows: Sequence[Sequence[str | Flagged]]
+    numbers: Collection[int]  # the columns that hold them
+    notes: Sequence[str] = ()  # sentences, which follow the method's summary
 
 
 class Decided(Protocol):
@@ -40,3 +61,8 @@ def named(names: Sequence[str], most: int, shown: Shown = str) -> str:
 def shared_votes(votes: float) -> str:
     """Votes that may have been split into fractions."""
     return f"{round(votes, 2):,.15g}"
+
+
+def left_out(steps: Sequence[object], noun: str) -> list[str]:
+    """The note for an explanation that shows only the first `MOST_STEPS_SHOWN`."""
+    return [f"Only the first {MOST_STEPS_SHOWN} {noun} are shown."] if len(steps) > MOST_STEPS_SHOWN else []

@@ -25,6 +25,11 @@ def test_examples(tallytree, name, winner):
     assert (json.loads(out)["winners"], err) == ([winner], "")
 
 
+def test_a_methods_steps_are_shown_as_in_the_report(tallytree):
+    out, _ = tallytree("rank", EXAMPLES / "lunch.txt", "--method", "instant_runoff")
+    assert "The rounds" in out and ["Tacos", "5", "out", "5"] in [line.split() for line in out.splitlines()]
+
+
 def test_the_table_shows_ties_and_the_reading(tallytree):
     out, _ = tallytree("rank", CASES / "games.txt")
     rows = [line.split() for line in out.splitlines()]

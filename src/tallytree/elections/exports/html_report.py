@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from tallytree import __version__
 from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.count.methods import explanation_of
 from tallytree.elections.count.reasons import explain
 from tallytree.elections.exports import Writer
 from tallytree.elections.exports.defeat_graph import DefeatGraph, lay_out
@@ -22,7 +23,7 @@ from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.ranking_table import chance, place_range, score_range
 from tallytree.elections.report import Link, Why
-from tallytree.elections.wording import named, outcome_of, shared_votes
+from tallytree.elections.wording import named, outcome_of
 from tallytree.option_words import in_words, option_title, value_words
 from tallytree.short_names import short_names
 
@@ -93,6 +94,7 @@ def _context(finished: FinishedElection) -> dict[str, Any]:
         "tabled": tabled,
         "headings": short_names(tabled, _HEADING_WIDTH),
         "digits": len(str(max(max(row[: len(tabled)]) for row in counts[: len(tabled)]))),
+        "explanation": explanation_of(report, _isolated),
         "whys": whys,
         "last_seat": last_seat,
         "graph": _graph(finished, order, position, drawn, deciding),
@@ -169,7 +171,6 @@ def _environment() -> Environment:
         "value_words": lambda value, option: value_words(ElectionOptions, option, value),
         "exact": _attribute,
         "number": "{:,}".format,
-        "votes": shared_votes,
         "chance": chance,
         "place_range": place_range,
         "score_range": score_range,

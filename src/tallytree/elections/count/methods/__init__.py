@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers
-from tallytree.elections.method_table import Method
+from tallytree.elections.method_table import METHODS, Method
 from tallytree.elections.options import Unranked
-from tallytree.elections.report import ElectionReport
-from tallytree.elections.wording import Shown
+from tallytree.elections.report import ElectionReport, Steps
+from tallytree.elections.wording import Explanation, Shown
 from tallytree.kernels.backend import Ran
 
 
@@ -60,9 +60,18 @@ class MethodModule(Protocol):
     def reason(self, tally: Tally, report: ElectionReport, upper: str, lower: str, shown: Shown) -> str:
         """Sentences on why `upper` is not below `lower`."""
 
+    def explanation(self, report: ElectionReport, shown: Shown) -> Explanation:
+        """The steps that it put in the report. A method that gives none needs none."""
+
     def estimated_seconds(self, tally: Tally, seats: int) -> float:
         """Roughly how long one count takes on the CPU. It may raise the refusal that the count would."""
 
 
 def module_of(method: Method) -> MethodModule:
     return cast(MethodModule, import_module(f"{__name__}.{method.name}"))
+
+
+def explanation_of(report: ElectionReport, shown: Shown = str) -> Explanation | None:
+    if not any(getattr(report, steps) for steps in Steps.model_fields):
+        return None
+    return module_of(METHODS[report.options.method]).explanation(report, shown)

@@ -18,7 +18,7 @@ from tallytree.elections.count.methods import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, tiers_by
 from tallytree.elections.report import ElectionReport, Round
-from tallytree.elections.wording import Shown, shared_votes
+from tallytree.elections.wording import Explanation, Flagged, Shown, shared_votes
 from tallytree.kernels.schulze.first_choices import UNREAD, first_choices
 from tallytree.progress import advance, stage
 
@@ -29,6 +29,7 @@ _BATTLES = "each ballot compares only a few candidates, so its first choice says
 _MOST_FOLLOWED = 300
 # The result lists the rounds in which up to this many stand.
 _MOST_LISTED = 100
+_LAST_ROUNDS_SHOWN = 12
 # Far more than rounding can change a sum of shares by.
 _ROUNDING = 1e-9
 _STEPS_PER_SECOND = 1e8
@@ -71,6 +72,26 @@ def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: 
                 f"{shown(upper)} had {other}."
             )
     return f"{shown(upper)} stayed in the count at least as long as {shown(lower)}."
+
+
+def explanation(report: ElectionReport, shown: Shown) -> Explanation:
+    rounds = (report.rounds or [])[-_LAST_ROUNDS_SHOWN:]
+
+    def cell(name: str, each: Round) -> str | Flagged:
+        votes = shared_votes(each.votes[name]) if name in each.votes else ""
+        flag = "out" if name in each.eliminated else "tied" if name in each.tied else None
+        return Flagged(flag, votes) if flag else votes
+
+    standing = [name for _, name, _ in report.places() if name in rounds[0].votes]
+    rows = [[shown(name), *(cell(name, each) for each in rounds)] for name in standing]
+    rows.append(["No choice left", *(f"{each.exhausted:,}" for each in rounds)])
+    notes = ["Equal ranks share their vote."]
+    if rounds[0].number > 1:
+        notes.append(f"Only the last {len(rounds)} rounds are shown.")
+    if any(each.tied for each in rounds):
+        notes.append("After a tie, only the rounds that come whichever way it goes are shown.")
+    headings = ["Round", *(str(each.number) for each in rounds)]
+    return Explanation("The rounds", headings, rows, range(1, len(headings)), notes)
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:

@@ -6,7 +6,7 @@ from tallytree.elections.count.methods import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import tiers_by
 from tallytree.elections.report import MOST_STEPS, ElectionReport, Link
-from tallytree.elections.wording import Shown
+from tallytree.elections.wording import MOST_STEPS_SHOWN, Explanation, Shown, left_out
 from tallytree.kernels.schulze.strengths import strength_digits
 
 
@@ -29,6 +29,16 @@ def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: 
         return f"The worst defeat of {shown(name)} is {score}, by {shown(defeat.winner)}."
 
     return f"{worst(upper)} {worst(lower)}"
+
+
+def explanation(report: ElectionReport, shown: Shown) -> Explanation:
+    defeats = report.worst_defeats or []
+    rows = [
+        (shown(defeat.loser), shown(defeat.winner), f"{defeat.against:,}–{defeat.votes:,}")
+        for defeat in defeats[:MOST_STEPS_SHOWN]
+    ]
+    notes = left_out(defeats, "defeats") or ["Whoever is not listed loses no head-to-head."]
+    return Explanation("The worst defeats", ["Candidate", "Loses most heavily to", "Votes"], rows, {2}, notes)
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:

@@ -17,7 +17,7 @@ from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, places_of, tiers_by, tiers_under
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import MOST_STEPS, ElectionReport, LockedPair
-from tallytree.elections.wording import Shown
+from tallytree.elections.wording import MOST_STEPS_SHOWN, Explanation, Flagged, Shown, left_out
 from tallytree.kernels.schulze.locking import Indices, lock
 from tallytree.limits import check_memory
 from tallytree.progress import stage
@@ -27,6 +27,11 @@ Order = tuple[int, ...]  # for each candidate, a bit for everyone who is locked 
 
 _TIE = "equally strong wins contradict each other"
 _TOO_MANY = "there are too many ways to order them, so those that contradict each other were all skipped"
+_FATES: dict[str, str | Flagged] = {
+    "locked": "locked",
+    "skipped": Flagged("skipped"),
+    "tied": Flagged("in a tie"),
+}
 # Following every order is given up past this many candidates, or this many updates of one candidate.
 _MOST_FOLLOWED, _MOST_UPDATES = 60, 400_000
 _BYTES_PER_CELL = 24
@@ -72,6 +77,15 @@ def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: 
     return (
         f"The locked wins {route} put {shown(upper)} above {shown(lower)}. The weakest of them is {weakest}."
     )
+
+
+def explanation(report: ElectionReport, shown: Shown) -> Explanation:
+    pairs = report.locked_pairs or []
+    rows = [
+        (f"{shown(win.winner)} over {shown(win.loser)}", f"{win.votes:,}–{win.against:,}", _FATES[win.fate])
+        for win in pairs[:MOST_STEPS_SHOWN]
+    ]
+    return Explanation("The locked pairs", ["Win", "Votes", "It was"], rows, {1}, left_out(pairs, "wins"))
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:

@@ -10,7 +10,12 @@ from typing import cast
 
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.methods import Committee, proportional
-from tallytree.elections.count.methods.committees.committee import Group, in_all, in_some_only
+from tallytree.elections.count.methods.committees.committee import (
+    Group,
+    contests_explained,
+    in_all,
+    in_some_only,
+)
 from tallytree.elections.count.methods.committees.cost import Cost
 from tallytree.elections.count.methods.committees.paths import Outcome, unbeaten
 from tallytree.elections.count.methods.committees.profile import profile_of
@@ -18,6 +23,8 @@ from tallytree.elections.count.methods.committees.tie_break import TieBreak
 from tallytree.elections.count.methods.committees.vote_management import VoteManagement
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.options import Unranked
+from tallytree.elections.report import ElectionReport
+from tallytree.elections.wording import Explanation, Shown
 from tallytree.errors import listed
 from tallytree.progress import advance
 
@@ -51,6 +58,10 @@ def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", by_margins:
     tiers = [certain] if certain else []
     steps = {"seat_contests": contests}
     return Committee(tiers, in_some_only(winners), list(map(list, winners)), warnings, steps)
+
+
+def explanation(report: ElectionReport, shown: Shown) -> Explanation:
+    return contests_explained(report.seat_contests or [], "whole committee", shown)
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:

@@ -1,7 +1,10 @@
-"""Committees as groups of candidates, and what several have in common."""
+"""Committees as groups of candidates, what several have in common, and what filled the seats."""
 
 from collections.abc import Collection
 from itertools import chain
+
+from tallytree.elections.report import SeatContest
+from tallytree.elections.wording import Explanation, Shown, shared_votes
 
 # Candidates' positions, ascending.
 Group = tuple[int, ...]
@@ -17,3 +20,22 @@ def in_some_only(groups: Collection[Group]) -> list[int]:
 
 def joined(group: Group, candidate: int) -> Group:
     return tuple(sorted((*group, candidate)))
+
+
+def contests_explained(contests: list[SeatContest], compared: str, shown: Shown) -> Explanation:
+    notes = [
+        "A committee is as strong as the number of votes that each of its members can count on against an "
+        f"outsider. Each row compares it with the {compared} in which the closest rival takes the seat "
+        "instead."
+    ]
+    if any(seat.votes < seat.against for seat in contests):
+        notes.append(
+            "Where the rival is stronger, the comparisons run in a circle, and the strongest chain of them "
+            "decided."
+        )
+    rows = [
+        (shown(seat.candidate), shared_votes(seat.votes), shown(seat.rival), shared_votes(seat.against))
+        for seat in contests
+    ]
+    headings = ["Elected", "Strength", "Closest rival", "Strength"]
+    return Explanation("What filled the seats", headings, rows, {1, 3}, notes)
