@@ -29,6 +29,7 @@ RETURNED = {"ElectionResult", "SpanningTree", "Bottleneck", "Job", "Jobs", "JobS
 INTERNAL = {
     *("Ballots.recast", "Ballots.short_marks", "ElectionResult.finished", "Graph.as_read"),
     *("Points.as_read", "Points.rounded", "SpanningTree.edge_rows", "SpanningTree.forest"),
+    "SpanningTree.finished",
 }
 
 TOP = {name: getattr(module, name) for module in (tt, client) for name in module.__all__}

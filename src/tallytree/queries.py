@@ -1,18 +1,34 @@
-"""How a question about a finished job, or a download of it, is declared.
+"""How a query about a finished job, or a download of it, is declared and asked.
 
 The routes, `links`, the OpenAPI document, the web page, the client and the workers all follow from these
-declarations. The API and the client read them, so a module that holds one must load no kernel.
+declarations. The API and the client read them, so a module that holds one must load no kernel: it imports
+the engine inside its function.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
+from os import PathLike
 from pkgutil import resolve_name
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 from pydantic import BaseModel
 
+from tallytree.errors import InputError, quoted
 from tallytree.options import Options
 
+
+class Finished(Protocol):
+    """What a query is answered from. Each kind of job adds its own parts."""
+
+    noun: ClassVar[str]
+
+    @property
+    def traits(self) -> Collection[str]:
+        """The names of the requirements that it meets."""
+
+
+Subject = TypeVar("Subject", bound=Finished)
 Parameters = TypeVar("Parameters", bound=Options)
 Answer = TypeVar("Answer", bound=BaseModel)
 
@@ -22,6 +38,9 @@ class Requirement(NamedTuple):
 
     name: str  # as the job's record stores it, among its kept parts or its traits
     lacking: str  # why a job may be without it
+
+    def refusal(self, noun: str, wanted: str) -> str:
+        return f"this {noun} has no {wanted}: {self.lacking}"
 
 
 class FileType(NamedTuple):
@@ -34,19 +53,26 @@ JSON = FileType("JSON", "application/json")
 
 
 @dataclass(frozen=True)
-class Question(Generic[Parameters, Answer]):
-    """A question that a worker answers with JSON."""
+class Query(Generic[Subject, Parameters, Answer]):
+    """Something that is asked of a finished job, and answered with a model."""
 
     name: str  # the last step of its path, and its name in `links`
     summary: str
     parameters: type[Parameters]
     answer: type[Answer]
+    function: Callable[[Subject, Parameters], Answer]
     _: KW_ONLY
     description: str = ""
     needs: Requirement | None = None
     light: bool = False  # whether it goes to the quick worker, however large the job's upload
 
     media_type: ClassVar[str] = JSON.media_type
+
+    def ask(self, finished: Subject, parameters: Mapping[str, object]) -> Answer:
+        """Every answer comes from here, in the library and on a worker."""
+        if self.needs and self.needs.name not in finished.traits:
+            raise InputError(self.needs.refusal(finished.noun, self.name))
+        return self.function(finished, self.parameters.parse(parameters))
 
 
 @dataclass(frozen=True)
@@ -61,7 +87,7 @@ class Download:
     parameters: type[Options] = Options
     description: str = ""
     needs: Requirement | None = None
-    light: bool = False  # as for a question
+    light: bool = False  # as for a query
     with_input_rows: bool = False  # whether it shows the input's own columns, so the upload is read again
 
     @property
@@ -73,7 +99,24 @@ class Download:
         return self.file_type.media_type
 
 
-Askable = Question[Any, Any] | Download
+Askable = Query[Any, Any, Any] | Download
+Row = TypeVar("Row", bound=Askable)
+
+
+def named(name: str, table: Iterable[Row]) -> Row:
+    rows = {row.name: row for row in table}
+    if not isinstance(name, str) or name not in rows:
+        raise InputError(f"there is no query {quoted(name)}; choose from {', '.join(rows)}")
+    return rows[name]
+
+
+@contextmanager
+def writing(path: str | PathLike[str]) -> Iterator[None]:
+    """Makes a failure to write a download to `path` an `InputError`."""
+    try:
+        yield
+    except OSError as failure:
+        raise InputError(f"cannot write {quoted(path)}: {failure.strerror}") from None
 
 
 def deferred(name: str) -> Callable[..., Any]:

@@ -163,7 +163,7 @@ class WarmWorker:
         return True
 
     def _holds_up_others(self, spec: JobSpec) -> bool:
-        """A question is left to finish: its cost is known from its job, unlike that of a new upload."""
+        """A query is left to finish: its cost is known from its job, unlike that of a new upload."""
         with suppress(RedisError):
             others_wait = not spec.about and len(self._context.queues["quick"]) > 0
             return others_wait and bool(self._context.worker_registry.live_queues() - {"quick"})

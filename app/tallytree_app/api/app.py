@@ -20,7 +20,7 @@ from tallytree_app.api.problems import answer_errors_with_problems
 from tallytree_app.api.routes import election_parts, health, metrics, tree_parts
 from tallytree_app.api.routes.jobs import job_routes
 from tallytree_app.api.routes.listing import listing_route
-from tallytree_app.api.routes.queries import question_route
+from tallytree_app.api.routes.queries import query_route
 
 _DESCRIPTION = """\
 Exact Schulze rankings and minimum spanning trees.
@@ -55,8 +55,8 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.job_events = job_events
     guarded = []
     for kind in KINDS:
-        questions = (question_route(kind, question) for question in kind.questions)
-        guarded += [job_routes(kind), listing_route(kind), *questions]
+        queries = (query_route(kind, query) for query in kind.queries)
+        guarded += [job_routes(kind), listing_route(kind), *queries]
     for router in (*guarded, election_parts.router, tree_parts.router, metrics.router):
         app.include_router(router, dependencies=[guard(context)])
     app.include_router(health.router)

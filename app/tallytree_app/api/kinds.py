@@ -5,9 +5,7 @@ from typing import Any
 
 from tallytree.elections import exports as election_exports
 from tallytree.elections.options import ElectionOptions
-from tallytree.elections.queries import declared as election_queries
 from tallytree.graphs import exports as tree_exports
-from tallytree.graphs import query_options as tree_queries
 from tallytree.graphs.options import TreeOptions
 from tallytree.options import BackendOptions
 from tallytree.queries import Askable
@@ -23,7 +21,7 @@ class Kind:
     summary: str
     options: type[BackendOptions]
     job: type[JobState]
-    questions: tuple[Askable, ...]  # and downloads
+    queries: tuple[Askable, ...]  # and downloads
     json_schema: dict[str, Any]  # for the docs alone: workers check the body
     json_example: dict[str, Any]
     text_example: str
@@ -54,7 +52,7 @@ ELECTIONS = Kind(
     summary="Rank candidates by the Schulze method, or another",
     options=ElectionOptions,
     job=ElectionJob,
-    questions=(*election_queries.QUESTIONS, *election_exports.DOWNLOADS, election_exports.MEETING),
+    queries=election_exports.ASKABLE,
     json_schema=_object("ballots", candidates=_NAMES, ballots=_array(_RANKING, _BALLOT)),
     json_example={
         "candidates": ["Ash", "Birch", "Cedar"],
@@ -70,7 +68,7 @@ TREES = Kind(
     summary="Find a minimum spanning tree",
     options=TreeOptions,
     job=TreeJob,
-    questions=(*tree_queries.QUESTIONS, *tree_exports.DOWNLOADS),
+    queries=tree_exports.ASKABLE,
     json_schema=_object("edges", edges=_array(_TRIPLE, _EDGE), vertices=_array(_VERTEX)),
     json_example={
         "edges": [

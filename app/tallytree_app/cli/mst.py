@@ -1,7 +1,7 @@
 """`tallytree mst`: from a graph file to its spanning tree."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Annotated, Any
@@ -18,14 +18,11 @@ from tallytree_app.cli.flags import (
     KeyFlag,
     ServerFlag,
     flag_of,
-    input_of,
     with_option_flags,
 )
-from tallytree_app.cli.local import LocalTree
+from tallytree_app.cli.job import LocalTree, run_job
 from tallytree_app.cli.mst_report import AnsweredReport, print_tree
 from tallytree_app.cli.outputs import check_outputs
-from tallytree_app.cli.readings import answering, with_chosen
-from tallytree_app.cli.remote import RemoteTree, Upload, cancelling, connected
 from tallytree_app.cli.terminal import print_json, showing_progress
 
 
@@ -107,40 +104,33 @@ def mst(
         *((path, dendrogram_download(path)) for path in dendrogram or ()),
         *((path, tree_download(path)) for path in output or ()),
     ]
-    paths = [path for path, _ in files]
-    check_outputs(paths, file)
-    given = partial(with_chosen, options)
-    with ExitStack() as job, ExitStack() as bar:
+    check_outputs([path for path, _ in files], file)
+    saves = dict(files)
+    with ExitStack() as stack, ExitStack() as bar:
         show = bar.enter_context(showing_progress())
-        tree: LocalTree | RemoteTree
-        if server is None:
-            tree = answering(lambda chosen: LocalTree(input_of(file), given(chosen)), file, show)
-        else:
-            upload = Upload(job.enter_context(connected(server, key, show)).spanning_trees, input_of(file))
-            tree = answering(lambda chosen: RemoteTree(upload, given(chosen)), file, show)
-            job.enter_context(cancelling(tree.job))
+        tree = run_job(LocalTree, file, options, saves.values(), server, key, show, stack)
         report = AnsweredReport(**dict(tree.report()))
         if cutting.asked or clusters:
-            report.clusters = tree.clusters(cutting)
+            report.clusters = tree.ask("clusters", **dict(cutting))
         if bottleneck:
-            report.bottleneck = tree.bottleneck(*bottleneck)
+            report.bottleneck = tree.ask("bottleneck", source=bottleneck[0], target=bottleneck[1])
         if uniqueness and report.uniqueness is None:
-            report.uniqueness = tree.uniqueness()
-        for path, download in files:
+            report.uniqueness = tree.ask("uniqueness")
+        for path, download in saves.items():
             tree.save(download, path, saving)
         bar.close()  # drawing it would disturb the timing
         if rounds:
-            report.timings["tree"] = _median_seconds(tree, rounds)
+            report.timings["tree"] = _median_seconds(tree.time_again, rounds)
     if as_json:
         print_json(report)
     else:
-        print_tree(report, paths)
+        print_tree(report, list(saves))
 
 
-def _median_seconds(tree: LocalTree | RemoteTree, rounds: int) -> float:
+def _median_seconds(run: Callable[[], float], rounds: int) -> float:
     seconds = []
     for number in range(1, rounds + 1):
-        seconds.append(tree.time_again())
+        seconds.append(run())
         typer.echo(f"round {number}: {seconds[-1]:.6f} s", err=True)
     typer.echo(f"median {median(seconds):.6f} s, from {min(seconds):.6f} to {max(seconds):.6f}", err=True)
     return median(seconds)

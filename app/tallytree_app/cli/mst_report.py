@@ -6,7 +6,8 @@ from pathlib import Path
 from pydantic import Field
 
 from tallytree.errors import quoted
-from tallytree.graphs.query_options import BottleneckReport, CutReport
+from tallytree.graphs.queries.bottleneck import BottleneckReport
+from tallytree.graphs.queries.clusters import CutReport
 from tallytree.graphs.report import Edge, TreeReport
 from tallytree_app.cli.reading_report import print_report
 from tallytree_app.cli.terminal import counted, table_of
@@ -23,7 +24,7 @@ class AnsweredReport(TreeReport):
 
 
 def print_tree(report: AnsweredReport, saved: list[Path]) -> None:
-    """The table answers the narrowest question that was asked: the path, the clusters, or else the tree."""
+    """The table answers the narrowest query that was asked: the path, the clusters, or else the tree."""
     kind = "Maximum" if report.options.maximum else "Minimum"
     shape = "forest" if report.num_components > 1 else "tree"
     if report.completion and report.completion.num_required_edges:

@@ -10,18 +10,18 @@ import typer
 
 from tallytree.elections.contests import parse_per_question
 from tallytree.elections.exports import DOWNLOADS, download_for
+from tallytree.elections.finished import BALLOTS
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions
-from tallytree.elections.queries.declared import BALLOTS
 from tallytree.elections.report import MeetingReport, Why
 from tallytree.errors import InputError
 from tallytree_app.cli.flags import FileArgument, JsonFlag, KeyFlag, ServerFlag, input_of, with_option_flags
-from tallytree_app.cli.local import LocalElection, local_meeting
+from tallytree_app.cli.job import LocalElection, local_meeting, run_job
 from tallytree_app.cli.outputs import check_outputs
 from tallytree_app.cli.rank_report import print_ranking, why_lines
 from tallytree_app.cli.reading_report import print_assumptions
-from tallytree_app.cli.readings import answering, with_chosen
-from tallytree_app.cli.remote import RemoteElection, Upload, cancelling, connected, remote_meeting
+from tallytree_app.cli.readings import answering
+from tallytree_app.cli.remote import Upload, connected, remote_meeting
 from tallytree_app.cli.terminal import plain, print_json, showing_progress
 from tallytree_workers.meetings import readings_per_question
 
@@ -86,20 +86,12 @@ def rank(
         return _rank_all(file, options, per_question or [], as_json, report, server, key)
     saves = {path: download_for(path) for path in outputs or []}
     saves |= {report: download_for(_REPORT)} if report else {}
-    given = partial(with_chosen, options)
-    with ExitStack() as job, showing_progress() as show:
-        election: LocalElection | RemoteElection
-        if server is None:
-            election = answering(lambda chosen: LocalElection(input_of(file), given(chosen)), file, show)
-        else:
-            upload = Upload(job.enter_context(connected(server, key, show)).elections, input_of(file))
-            wanted = saves.values()
-            election = answering(lambda chosen: RemoteElection(upload, given(chosen), wanted), file, show)
-            job.enter_context(cancelling(election.job))
+    with ExitStack() as stack, showing_progress() as show:
+        election = run_job(LocalElection, file, options, saves.values(), server, key, show, stack)
         result = election.report()
-        answer = election.why(*why) if why else result
+        answer = election.ask("why", a=why[0], b=why[1]) if why else result
         for path, download in saves.items():
-            election.save(download.name, path)
+            election.save(download, path)
     if as_json:
         print_json(answer)
     elif isinstance(answer, Why):

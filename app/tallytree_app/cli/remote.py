@@ -1,9 +1,9 @@
-"""A job on a server, for `--server`. It answers as the jobs in `local` do."""
+"""A job on a server, for `--server`."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, cast
+from typing import IO, TYPE_CHECKING, Any
 
 import typer
 
@@ -11,13 +11,10 @@ import tallytree
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.contests import OF_ONE_CONTEST, PerQuestion, count_each, written_per_question
 from tallytree.elections.exports import MEETING
-from tallytree.elections.options import ElectionOptions
-from tallytree.elections.queries.declared import PAIRWISE
-from tallytree.elections.report import ElectionReport, MeetingReport, Why
+from tallytree.elections.finished import PAIRWISE
+from tallytree.elections.report import ElectionReport, MeetingReport
 from tallytree.errors import InputError
-from tallytree.graphs.options import TreeOptions
-from tallytree.graphs.query_options import BottleneckReport, CutOptions, CutReport
-from tallytree.graphs.report import TreeReport, Uniqueness
+from tallytree.options import Options
 from tallytree.progress import Listener
 from tallytree.queries import Download
 from tallytree_app.cli.terminal import plain
@@ -50,24 +47,29 @@ class Upload:
             self._last.delete()
 
 
-class RemoteElection:
-    def __init__(self, upload: Upload, options: ElectionOptions, wanted: Iterable[Download]) -> None:
-        self._options = options
-        sent = options.model_dump(exclude_unset=True)
+class RemoteJob:
+    def __init__(self, upload: Upload, options: Options, wanted: Iterable[Download]) -> None:
+        self._as_given = options.model_dump(include={"filename", "matrices"})
+        self._sent = options.model_dump(exclude_unset=True)
         if any(download.needs == PAIRWISE for download in wanted):
-            sent["matrices"] = True
-        self.job: Job[ElectionReport] = upload.run(sent)
+            self._sent["matrices"] = True
+        self.job = upload.run(self._sent)
+        self.ask = self.job.ask
 
-    def report(self) -> ElectionReport:
+    def report(self) -> Any:
         report = self.job.wait()
-        as_given = self._options.model_dump(include={"filename", "matrices"})
-        return report.model_copy(update={"options": report.options.model_copy(update=as_given)})
+        return report.model_copy(update={"options": report.options.model_copy(update=self._as_given)})
 
-    def why(self, a: str, b: str) -> Why:
-        return cast(Why, self.job.ask("why", a=a, b=b))
+    def save(self, download: Download, path: Path, options: Options | None = None) -> None:
+        parameters = download.parameters.part_of(options or Options())
+        self.job.download(download.name, path, **parameters.model_dump(exclude_defaults=True))
 
-    def save(self, name: str, path: Path) -> None:
-        self.job.download(name, path)
+    def time_again(self) -> float:
+        again = self.job.recount(**self._sent)
+        try:
+            return float(again.wait().timings["tree"])
+        finally:
+            again.delete()
 
 
 def remote_meeting(
@@ -97,38 +99,6 @@ def remote_meeting(
         own = {question: unset | job.options for question, job in jobs.items()}
         asked.download(MEETING.name, report, title=title, per_question=written_per_question(own))
     return MeetingReport(title=title, contests=[job.wait() for job in jobs.values()])
-
-
-class RemoteTree:
-    def __init__(self, upload: Upload, options: TreeOptions) -> None:
-        self._sent = options.model_dump(exclude_unset=True)
-        self.job: Job[TreeReport] = upload.run(self._sent)
-
-    def report(self) -> TreeReport:
-        report = self.job.wait()
-        as_given = {"filename": self._sent.get("filename")}
-        return report.model_copy(update={"options": report.options.model_copy(update=as_given)})
-
-    def uniqueness(self) -> Uniqueness:
-        return cast(Uniqueness, self.job.ask("uniqueness"))
-
-    def clusters(self, cutting: CutOptions) -> CutReport:
-        return cast(CutReport, self.job.ask("clusters", **cutting.model_dump()))
-
-    def bottleneck(self, source: str, target: str) -> BottleneckReport:
-        return cast(BottleneckReport, self.job.ask("bottleneck", source=source, target=target))
-
-    def save(self, download: Download, path: Path, cutting: CutOptions) -> None:
-        self.job.download(
-            download.name, path, **download.parameters.part_of(cutting).model_dump(exclude_defaults=True)
-        )
-
-    def time_again(self) -> float:
-        again = self.job.recount(**self._sent)
-        try:
-            return again.wait().timings["tree"]
-        finally:
-            again.delete()
 
 
 @contextmanager

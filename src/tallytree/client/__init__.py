@@ -12,8 +12,10 @@ from tallytree.client.jobs import Jobs
 from tallytree.client.replies import JobSummary, ServiceError
 from tallytree.client.uploads import pack_election, pack_graph
 from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.queries import QUERIES as ELECTION_QUERIES
 from tallytree.elections.report import ElectionReport
 from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.queries import QUERIES as TREE_QUERIES
 from tallytree.graphs.report import TreeReport
 from tallytree.progress import Listener
 
@@ -47,9 +49,11 @@ class Client:
         if not (progress is None or callable(progress)):
             raise wrong_type(progress, "progress", "a function of the stage and the fraction")
         self._connection = Connection(url, key, progress, retries)
-        self.elections = Jobs(self._connection, "/v1/elections", ElectionReport, pack_election, BallotOptions)
+        self.elections = Jobs(
+            self._connection, "/v1/elections", ElectionReport, ELECTION_QUERIES, pack_election, BallotOptions
+        )
         self.spanning_trees = Jobs(
-            self._connection, "/v1/spanning-trees", TreeReport, pack_graph, GraphOptions
+            self._connection, "/v1/spanning-trees", TreeReport, TREE_QUERIES, pack_graph, GraphOptions
         )
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""One job: waiting for it, its questions and its downloads."""
+"""One job: waiting for it, its queries and its downloads."""
 
 import io
 import json
@@ -15,7 +15,6 @@ from typing import IO, TYPE_CHECKING, Any, Generic, Self
 from urllib.parse import quote
 
 import httpx
-from pydantic import BaseModel
 
 from tallytree.arguments import check_type, wrong_type
 from tallytree.client.replies import (
@@ -26,18 +25,14 @@ from tallytree.client.replies import (
     parsed,
     unless_missing,
 )
-from tallytree.elections.queries import declared as election_queries
 from tallytree.errors import InputError, quoted
-from tallytree.graphs import query_options as tree_queries
+from tallytree.queries import writing
 
 if TYPE_CHECKING:
     from tallytree.client.jobs import Jobs
 
 File = str | os.PathLike[str] | IO[bytes]
 
-_ANSWERS: dict[str, type[BaseModel]] = {
-    question.name: question.answer for question in (*election_queries.QUESTIONS, *tree_queries.QUESTIONS)
-}
 _COLUMNS = {
     "columns",
     "count",
@@ -74,7 +69,7 @@ class Job(Generic[Report]):
         options: The options as they were given.
         result: Once it is done, the model that a local result's `report()` gives. Otherwise None.
         error: Where it failed, the exception that `wait` raises. Otherwise None.
-        links: The paths of its questions and downloads, by name.
+        links: The paths of its queries and downloads, by name.
 
     >>> job = tt.Client("http://localhost:8000").elections.submit("examples/lunch.txt")
     >>> job.wait().winners, job.status, "report.html" in job.links
@@ -156,28 +151,28 @@ class Job(Generic[Report]):
                 kept = {name: value for name, value in kept.items() if name not in dependents}
         return self._jobs._run_again(self.id, {**kept, **options})
 
-    def ask(self, question: str, /, **parameters: object) -> Any:
-        """Wait for the job, and ask a question about its result.
+    def ask(self, query: str, /, **parameters: object) -> Any:
+        """Wait for the job, and ask a query about its result.
 
         Args:
-            question: A name in `links`, such as `why`, `analysis`, `clusters`, `bottleneck` or `uniqueness`.
-            **parameters: The question's own, such as `a` and `b` for `why`, or `threshold` for `clusters`.
+            query: A name in `links`, such as `why`, `analysis`, `clusters`, `bottleneck` or `uniqueness`.
+            **parameters: The query's own, such as `a` and `b` for `why`, or `threshold` for `clusters`.
 
         Returns:
-            A model for those five, and a dict for any other JSON, such as `edges`.
+            A query's model, as from a local result's `ask`. A dict for any other JSON, such as `edges`.
 
         >>> job = tt.Client("http://localhost:8000").elections.submit("examples/lunch.txt")
         >>> job.ask("why", a="Curry", b="Soup").winner
         'Curry'
         """
         answer = io.BytesIO()
-        self._fetch(question, parameters, answer)
-        if question in _ANSWERS:
-            return parsed(_ANSWERS[question], answer.getvalue())
+        self._fetch(query, parameters, answer)
+        if query in self._jobs._answers:
+            return parsed(self._jobs._answers[query], answer.getvalue())
         try:
             return json.loads(answer.getvalue())
         except ValueError:
-            raise InputError(f"{quoted(question)} is not JSON; save it with download") from None
+            raise InputError(f"{quoted(query)} is not JSON; save it with download") from None
 
     def download(self, name: str, file: File, /, **parameters: object) -> None:
         """Wait for the job, and save one of its downloads.
@@ -199,11 +194,8 @@ class Job(Generic[Report]):
             draft.seek(0)
             if not isinstance(file, str | os.PathLike):
                 return copyfileobj(draft, file)
-            try:
-                with Path(file).open("wb") as output:
-                    return copyfileobj(draft, output)
-            except OSError as failure:
-                raise InputError(f"cannot write {quoted(file)}: {failure.strerror}") from None
+            with writing(file), Path(file).open("wb") as output:
+                return copyfileobj(draft, output)
 
     def delete(self) -> None:
         """Cancel the job, and delete all that it stored. A job that is already gone is no error.

@@ -2,9 +2,9 @@
 
 import os
 import secrets
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Generic
+from typing import Any, Generic
 from urllib.parse import quote
 
 from tallytree.arguments import check_type
@@ -21,6 +21,7 @@ from tallytree.client.replies import (
 from tallytree.client.uploads import Packer, rewindable
 from tallytree.errors import InputError
 from tallytree.options import FileOptions
+from tallytree.queries import Query
 
 _CHECKED_BYTES = 8 * 1024 * 1024
 
@@ -38,6 +39,7 @@ class Jobs(Generic[Report]):
         connection: Connection,
         path: str,
         report: type[Report],
+        queries: Iterable[Query[Any, Any, Any]],
         pack: Packer,
         reading: type[FileOptions] = FileOptions,
     ) -> None:
@@ -45,6 +47,7 @@ class Jobs(Generic[Report]):
         self._connection = connection
         self._path = path
         self._report = report
+        self._answers = {query.name: query.answer for query in queries}
         self._pack = pack
 
     def submit(self, file: object, **options: object) -> "Job[Report]":

@@ -19,8 +19,9 @@ _ANY_JOB = "a path, a binary file, a pandas, Polars or Arrow table"
 
 
 def pack_election(election: object, file: IO[bytes]) -> None:
-    from tallytree import Ballots, Pairwise
+    from tallytree.elections.ballots import Ballots
     from tallytree.elections.formats.packed import write
+    from tallytree.elections.pairwise import Pairwise
 
     if not isinstance(election, Ballots | Pairwise):
         raise wrong_type(election, "an election", f"{_ANY_JOB}, Ballots or Pairwise")
@@ -28,8 +29,9 @@ def pack_election(election: object, file: IO[bytes]) -> None:
 
 
 def pack_graph(graph: object, file: IO[bytes]) -> None:
-    from tallytree import Graph, Points
     from tallytree.graphs.formats.packed import write
+    from tallytree.graphs.graph import Graph
+    from tallytree.graphs.points import Points
 
     if not isinstance(graph, Graph | Points):
         raise wrong_type(graph, "a graph", f"{_ANY_JOB}, a Graph or Points")

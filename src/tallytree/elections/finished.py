@@ -1,21 +1,35 @@
-"""What a download is made from."""
+"""What an election's queries and downloads are made from, in the library and on a worker."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
 
-from tallytree.elections.count.tally import Tally
 from tallytree.elections.report import ElectionReport
+from tallytree.queries import Requirement
+
+if TYPE_CHECKING:
+    from tallytree.elections.count.tally import Tally
+
+PAIRWISE = Requirement("pairwise", "it is too large to keep its matrices; count it again with matrices=true")
+BALLOTS = Requirement("ballots", "it was given as a pairwise matrix")
+SEVERAL_QUESTIONS = Requirement("questions", "its file has no other question")
 
 
 @dataclass(frozen=True)
 class FinishedElection:
-    """The tally and the file's hash may mean reading the file again, so each is loaded only if it is used."""
+    """A worker may have to read the file again for a part, so each is loaded only if it is used."""
 
+    traits: Collection[str]
     report: ElectionReport
-    load_tally: Callable[[], Tally]  # only the ballots' downloads need more than its pairwise counts
+    load_tally: Callable[[], "Tally"]  # on a worker, it holds ballots only for what needs `BALLOTS`
     load_sha256: Callable[[], str | None]
+    load_analysed: Callable[[], ElectionReport]  # the report as `analysis=True` gives it
+    # Takes the CPU seconds of the work ahead, so that the quick worker can pass long work on.
+    expect: Callable[[float], None] = lambda seconds: None
+
+    noun: ClassVar[str] = "election"
 
     @cached_property
-    def tally(self) -> Tally:
+    def tally(self) -> "Tally":
         return self.load_tally()

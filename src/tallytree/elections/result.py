@@ -1,7 +1,7 @@
 """The result of an election. What the ranking does not need is computed when it is first asked for."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from tallytree.arguments import check_type, checked_path
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.outcome import Outcome, tiers_of_names
-from tallytree.elections.count.reasons import explain, path_matrix
+from tallytree.elections.count.reasons import path_matrix
 from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
-from tallytree.elections.finished import FinishedElection
+from tallytree.elections.exports import download_for
+from tallytree.elections.finished import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS, FinishedElection
 from tallytree.elections.options import ElectionOptions
-from tallytree.elections.queries import sensitivity
+from tallytree.elections.queries import QUERIES, sensitivity, why
 from tallytree.elections.ranking_table import ranking_table
 from tallytree.elections.report import (
     Alternative,
@@ -37,6 +38,7 @@ from tallytree.io.reading import Reading, assumed_in
 from tallytree.kernels.backend import Backend
 from tallytree.notebook import MOST_ROWS, summary_html
 from tallytree.progress import stage
+from tallytree.queries import named
 
 # Up to this size, the other rules are tried without being asked for.
 RECOUNTED_CANDIDATES = 500
@@ -265,7 +267,21 @@ class ElectionResult:
         >>> why.winner, why.votes, why.against
         ('Curry', 17, 8)
         """
-        return explain(self._aside(), self.report(), [(a, b)])[0]
+        for option, name in (("a", a), ("b", b)):
+            check_type(name, str, option, "a candidate's name, as text")
+        return why.QUERY.ask(self.finished(), {"a": a, "b": b})
+
+    def ask(self, query: str, /, **parameters: object) -> Any:
+        """Answer a query with the model that the service gives, as the client's `ask` does.
+
+        Args:
+            query: Its name, such as `why` or `analysis`.
+            **parameters: The query's own, such as `a` and `b` for `why`.
+
+        >>> tt.rank(tt.read_ballots("examples/lunch.txt")).ask("why", a="Curry", b="Soup").winner
+        'Curry'
+        """
+        return named(query, QUERIES).ask(self.finished(), parameters)
 
     def report(self) -> ElectionReport:
         """The result as the model that the service and `--json` give.
@@ -299,8 +315,6 @@ class ElectionResult:
         >>> result.save("report.html")
         >>> result.save("lunch.csv", "ranking.csv")
         """
-        from tallytree.elections.exports import download_for
-
         path = checked_path(path)
         check_type(download, str | os.PathLike | None, "download", 'a name such as "report.html"')
         wanted = download_for(download or path)
@@ -309,8 +323,15 @@ class ElectionResult:
             write(file)
 
     def finished(self) -> FinishedElection:
-        """What the downloads are made from. For tallytree's own use."""
-        return FinishedElection(self.report(), self._aside, lambda: self.sha256)
+        """What the queries and downloads are made from. For tallytree's own use."""
+        meets = {
+            PAIRWISE: True,
+            BALLOTS: self.num_voters is not None,
+            SEVERAL_QUESTIONS: self.question and self.other_questions,
+        }
+        traits = [requirement.name for requirement, met in meets.items() if met]
+        analysed = replace(self, options=self.options.model_copy(update={"analysis": True}))
+        return FinishedElection(traits, self.report(), self._aside, lambda: self.sha256, analysed.report)
 
     def __repr__(self) -> str:
         first = " = ".join(self.ranking[0][:5])

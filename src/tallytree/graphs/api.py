@@ -8,18 +8,13 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.options import Algorithm, TreeOptions
 from tallytree.graphs.points import Points
-from tallytree.graphs.search import point_search
-from tallytree.graphs.search.edge_search import search
+from tallytree.graphs.search import edge_search, point_search
 from tallytree.graphs.tree import SpanningTree
 from tallytree.io.source import File
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.jit import always_compile
 from tallytree.options import BackendChoice
 from tallytree.progress import stage
-
-# For each edge, on one core.
-_SECONDS_FILTERED = 5e-8
-_SECONDS_SERIAL = 3e-7
 
 
 def spanning_tree(
@@ -77,7 +72,7 @@ def find_tree(graph: Graph | Points, options: TreeOptions, timings: dict[str, fl
             pairs, indices, ran = point_search.points_tree(graph, options)
             options = options.model_copy(update={"metric": graph.metric})
         elif options.min_samples is None:
-            pairs, (indices, algorithm, ran) = None, search(graph, options)
+            pairs, (indices, algorithm, ran) = None, edge_search.search(graph, options)
         else:
             raise InputError(
                 "min_samples is for points, and these are edges; leave it unset", option="min_samples"
@@ -97,10 +92,9 @@ def find_tree(graph: Graph | Points, options: TreeOptions, timings: dict[str, fl
 
 def estimated_seconds(graph: Graph | Points, options: TreeOptions) -> float:
     """Roughly how long one CPU core would take."""
-    if not isinstance(graph, Graph):
-        return point_search.estimated_seconds(graph, options, "cpu")
-    each = _SECONDS_SERIAL if options.algorithm == "serial_kruskal" else _SECONDS_FILTERED
-    return graph.num_edges * each
+    if isinstance(graph, Graph):
+        return edge_search.estimated_seconds(graph, options)
+    return point_search.estimated_seconds(graph, options, "cpu")
 
 
 def warm_up(backend: Backend) -> None:

@@ -11,18 +11,14 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError
 from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.forest import Forest
-from tallytree.graphs.query_options import Cluster, CutOptions, CutReport, Label
-from tallytree.graphs.report import EDGES_IN_REPORT
+from tallytree.graphs.query_options import CutOptions
 from tallytree.kernels.mst.condensed import NOISE, density_clusters
 from tallytree.kernels.mst.key_order import stable_order
 from tallytree.kernels.mst.union_find import first_vertices
 
-# A cut of this many vertices that leaves nearly all in one cluster, and only specks beside it, found nothing.
-_FEWEST_TO_JUDGE, _GIANT_SHARE, _SPECK_SHARE = 100, 0.9, 0.01
 # For the largest clusters. Smaller ones reuse them, and noise or a vertex on its own is faint.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a4fb0", "#8c564b", "#8a9a00")
 FAINT = "#9a9a9a"
-_NAMED_MEMBERS = 12
 # The steps add one cluster each at first, and then grow by a constant factor.
 _SINGLE_STEPS, _GROWING_STEPS = 40, 60
 
@@ -55,72 +51,33 @@ class Cut:
 
     @property
     def splits_a_tie(self) -> bool:
-        last, following = self._weights_around()
+        last, following = self.weights_around()
         return last is not None and last == following
 
     def colours(self, labels: NDArray[np.int64]) -> NDArray[np.str_]:
         return np.where(np.append(self.sizes, 0)[labels] > 1, np.array(COLOURS)[labels % len(COLOURS)], FAINT)
 
-    def report(self, offset: int = 0, limit: int = EDGES_IN_REPORT) -> CutReport:
-        graph = self.forest.graph
-        last, following = self._weights_around()
-        ends = self._weight(0), self._weight(graph.num_edges - 1)
-        least, greatest = reversed(ends) if self.forest.maximum else ends
-        warnings = []
-        if self.splits_a_tie:
-            warnings.append(
-                f"the cut falls among edges of the same weight, {last}, and their order in the input "
-                "decided it; no threshold gives these clusters"
-            )
-        shares = self.sizes[:2] / max(graph.num_vertices, 1)
-        may_be_specks = self.options.asked and not self.by_density and graph.num_vertices >= _FEWEST_TO_JUDGE
-        if may_be_specks and len(shares) > 1 and shares[0] >= _GIANT_SHARE and shares[1] <= _SPECK_SHARE:
-            warnings.append(
-                "this cut leaves one giant cluster and specks, as it does on noisy data; "
-                "min_cluster_size may serve better, and for points min_samples too"
-            )
-        return CutReport(
-            num_noise=graph.num_vertices - int(self.sizes.sum()),
-            num_clusters=len(self.sizes),
-            num_vertices=graph.num_vertices,
-            num_singletons=int((self.sizes == 1).sum()),
-            sizes=self.sizes[:EDGES_IN_REPORT].tolist(),
-            threshold=last if self.options.threshold is None else self.options.threshold,
-            next_weight=following,
-            min_weight=least,
-            max_weight=greatest,
-            offset=offset,
-            labels=[Label(**row) for row in self.table(offset, offset + limit).to_pylist()],
-            warnings=warnings,
-            largest=self._largest(),
-            steps=self._steps(),
-        )
+    @property
+    def largest(self) -> NDArray[np.int64]:
+        """The clusters that have a colour of their own."""
+        return np.arange(min(len(self.sizes), len(COLOURS)))
 
-    def _largest(self) -> list[Cluster]:
-        labels = np.arange(min(len(self.sizes), len(COLOURS)))
-        members = (np.flatnonzero(self.labels == label)[:_NAMED_MEMBERS] for label in labels)
-        return [
-            Cluster(size=size, colour=colour, members=self.forest.graph.names_of(first).to_pylist())
-            for size, colour, first in zip(
-                self.sizes[labels].tolist(), self.colours(labels).tolist(), members, strict=True
-            )
-        ]
+    def first_members(self, label: int, count: int) -> list[str]:
+        return list(self.forest.graph.names_of(np.flatnonzero(self.labels == label)[:count]).to_pylist())
 
-    def _steps(self) -> list[int | float]:
+    def steps(self) -> list[int | float]:
         order = self.forest.merge_order
         num_cut = np.arange(min(len(order), _SINGLE_STEPS + _GROWING_STEPS))
         if len(num_cut) < len(order):
             num_cut[_SINGLE_STEPS:] = np.geomspace(_SINGLE_STEPS, len(order) - 1, _GROWING_STEPS).round()
         return sorted(set(self.forest.graph.weights[order[-1 - num_cut]].tolist()))
 
-    def _weights_around(self) -> tuple[int | float | None, int | float | None]:
+    def weights_around(self) -> tuple[int | float | None, int | float | None]:
         return (
-            (None, None)
-            if self.by_density
-            else (self._weight(self.num_kept - 1), self._weight(self.num_kept))
+            (None, None) if self.by_density else (self.weight(self.num_kept - 1), self.weight(self.num_kept))
         )
 
-    def _weight(self, merge: int) -> int | float | None:
+    def weight(self, merge: int) -> int | float | None:
         order = self.forest.merge_order
         return self.forest.graph.weights[order[merge]].item() if 0 <= merge < len(order) else None
 

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.arrow_text import joined
 from tallytree.graphs.graph import Graph
-from tallytree.graphs.query_options import REQUIRED_EDGES_MISLEAD
-from tallytree.graphs.report import Edge
+from tallytree.graphs.report import REQUIRED_EDGES_MISLEAD
 from tallytree.limits import check_memory
 
 Places = NDArray[np.integer[Any]] | slice
@@ -59,6 +58,16 @@ class Forest:
         weights = self.graph.weights[places]
         worst = weights.min() if self.maximum else weights.max()
         return int(np.where(weights == worst, places, -1).argmax())
+
+    def path(self, source: int, target: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The path's vertices and its edges' places; none of either where there is no path."""
+        from tallytree.kernels.mst.rooting import path_to_root, rooted
+
+        tree = rooted(self.graph.sources, self.graph.targets, self.graph.num_vertices, target)
+        vertices = path_to_root(tree.parent, source)
+        if vertices[-1] != target:
+            vertices = vertices[:0]
+        return vertices, tree.edge[vertices[:-1]]
 
     def distinct_names(self) -> pa.Array:
         """All names, for a format that knows a vertex by its name. A shared one gets the vertex's number."""
@@ -137,7 +146,3 @@ def edge_table(graph: Graph, places: Places, indices: NDArray[np.int64]) -> pa.T
         "weight": graph.weights[places],
     }
     return pa.table(columns if graph.required is None else columns | {"required": graph.required[places]})
-
-
-def edges_of(table: pa.Table) -> list[Edge]:
-    return [Edge(**row) for row in table.to_pylist()]

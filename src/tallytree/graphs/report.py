@@ -1,13 +1,20 @@
 """A spanning tree's result, as the service and `--json` give it."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
 from tallytree.graphs.options import TreeOptions
 from tallytree.io.reading import Reading
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 EDGES_IN_REPORT = 1000
+REQUIRED_EDGES_MISLEAD = (
+    "it keeps required edges whatever they weigh, so its clusters and bottlenecks would not be the graph's; "
+    "find the tree again without required"
+)
 
 
 class Edge(BaseModel, defer_build=True):
@@ -18,6 +25,10 @@ class Edge(BaseModel, defer_build=True):
     required: bool | None = Field(
         None, exclude_if=lambda mark: mark is None, description="Present where the graph marks edges so."
     )
+
+
+def edges_of(table: "pa.Table") -> list[Edge]:
+    return [Edge(**row) for row in table.to_pylist()]
 
 
 class Swap(BaseModel, defer_build=True):

@@ -12,27 +12,24 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tallytree.arguments import check_slice, checked_path
-from tallytree.errors import InputError
 from tallytree.graphs.cut import Cut, cut
 from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.edge_rows import EdgeRows
-from tallytree.graphs.forest import Forest, edge_table, edges_of, subgraph
+from tallytree.graphs.exports import dendrogram_download, save, tree_download
+from tallytree.graphs.finished import BY_WEIGHT, EDGE_LIST, POSITIONS, FinishedTree
+from tallytree.graphs.forest import Forest, edge_table, subgraph
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import TreeOptions, TreeRules
 from tallytree.graphs.points import Points
+from tallytree.graphs.queries import QUERIES, uniqueness
 from tallytree.graphs.queries.bottleneck import Bottleneck, bottleneck
-from tallytree.graphs.queries.uniqueness import uniqueness
-from tallytree.graphs.query_options import (
-    POINTS_HAVE_NO_UNIQUENESS,
-    ClusterSelection,
-    CutOptions,
-    SaveOptions,
-)
-from tallytree.graphs.report import EDGES_IN_REPORT, Completion, TreeReport, Uniqueness
+from tallytree.graphs.query_options import ClusterSelection, CutOptions, SaveOptions
+from tallytree.graphs.report import EDGES_IN_REPORT, Completion, TreeReport, Uniqueness, edges_of
 from tallytree.io.reading import Reading, assumed_in
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.sums import exact_sum
 from tallytree.notebook import MOST_ROWS, summary_html
+from tallytree.queries import named
 
 # Up to this many edges and vertices, a second search adds a millisecond or two to a report.
 _LARGEST_CHECKED_UNASKED = 10_000
@@ -235,9 +232,20 @@ class SpanningTree:
         >>> tree.uniqueness().unique
         True
         """
-        if not isinstance(self.graph, Graph):
-            raise InputError(POINTS_HAVE_NO_UNIQUENESS)
-        return uniqueness(self.graph, self.forest, self.options)
+        return uniqueness.QUERY.ask(self.finished(), {})
+
+    def ask(self, query: str, /, **parameters: object) -> Any:
+        """Answer a query with the model that the service gives, as the client's `ask` does.
+
+        Args:
+            query: Its name, such as `clusters`, `bottleneck` or `uniqueness`.
+            **parameters: The query's own, such as `threshold` for `clusters`.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
+        >>> tree.ask("clusters", threshold=150).sizes
+        [3, 2]
+        """
+        return named(query, QUERIES).ask(self.finished(), parameters)
 
     def to_arrow(self) -> pa.Table:
         """The input's own rows for the tree's edges as an Arrow table, or `edge_table()` if it had none.
@@ -306,12 +314,8 @@ class SpanningTree:
         >>> tree.save("plan.csv")
         >>> tree.save("plan.svg", threshold=150, with_weights=True)
         """
-        from tallytree.graphs.exports import save, tree_download
-
-        path, cutting = (
-            checked_path(path),
-            _cut_options(num_clusters, threshold, min_cluster_size, cluster_selection),
-        )
+        path = checked_path(path)
+        cutting = _cut_options(num_clusters, threshold, min_cluster_size, cluster_selection)
         options = SaveOptions.parse(
             {**dict(cutting), "with_weights": with_weights, "with_coordinates": with_coordinates}
         )
@@ -337,12 +341,8 @@ class SpanningTree:
         >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
         >>> tree.save_dendrogram("dendrogram.svg", num_clusters=2)
         """
-        from tallytree.graphs.exports import dendrogram_download, save
-
-        path, cutting = (
-            checked_path(path),
-            _cut_options(num_clusters, threshold, min_cluster_size, cluster_selection),
-        )
+        path = checked_path(path)
+        cutting = _cut_options(num_clusters, threshold, min_cluster_size, cluster_selection)
         save(dendrogram_download(path), self.edge_rows, cutting, path)
 
     def report(self) -> TreeReport:
@@ -355,7 +355,7 @@ class SpanningTree:
         graph, checked = self.graph, None
         if isinstance(graph, Graph) and max(graph.num_edges, graph.num_vertices) <= _LARGEST_CHECKED_UNASKED:
             rules = TreeRules.parse({"maximum": self.options.maximum, "backend": "cpu"})
-            checked = uniqueness(graph, self.forest, rules)
+            checked = uniqueness.check_uniqueness(graph, self.forest, rules)
         return TreeReport(
             num_vertices=graph.num_vertices,
             num_edges=graph.num_edges,
@@ -376,6 +376,16 @@ class SpanningTree:
             fell_back=self.fell_back,
             timings=self.timings,
         )
+
+    def finished(self) -> FinishedTree:
+        """What the queries are answered from. For tallytree's own use."""
+        meets = {
+            EDGE_LIST: isinstance(self.graph, Graph),
+            POSITIONS: self.forest.graph.positions is not None,
+            BY_WEIGHT: not self.forest.has_required,
+        }
+        traits = [requirement.name for requirement, met in meets.items() if met]
+        return FinishedTree(traits, self.options, self.report, lambda: self.forest, lambda: self.graph)
 
     @property
     def edge_rows(self) -> EdgeRows:

@@ -1,4 +1,4 @@
-"""Questions about a finished election, and its downloads."""
+"""Queries about a finished election, and its downloads."""
 
 import gzip
 import hashlib

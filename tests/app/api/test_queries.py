@@ -1,9 +1,11 @@
-"""Questions about a finished job, whatever they ask."""
+"""Queries about a finished job, whatever they ask."""
 
 import csv
 import io
 import os
 import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,15 +13,49 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
+import tallytree as tt
 from tallytree.jobs.record import JobSpec
-from tallytree_app.api.kinds import KINDS
-from tallytree_workers.tasks import election_answers, tree_answers
+from tests.paths import ROOT
 from tests.workers.running import ASYNC, PATIENT, children, problem, resident_bytes, until
 
 
-def test_the_workers_answer_every_question():
-    for kind, answers in zip(KINDS, (election_answers.answers, tree_answers.answers), strict=True):
-        assert [question.name for question in kind.questions if question.name not in answers] == []
+@pytest.mark.parametrize(
+    ("kind", "file", "query", "parameters"),
+    [
+        ("elections", "lunch.txt", "why", {"a": "Soup", "b": "Curry"}),
+        ("elections", "lunch.txt", "analysis", {}),
+        ("spanning_trees", "cables.csv", "clusters", {"threshold": 150, "offset": 1}),
+        ("spanning_trees", "cables.csv", "bottleneck", {"source": "mill", "target": "gate", "limit": 2}),
+        ("spanning_trees", "cables.csv", "uniqueness", {}),
+    ],
+)
+def test_the_library_and_the_service_give_one_answer(http, kind, file, query, parameters):
+    path = ROOT / "examples" / file
+    local = tt.rank(tt.read_ballots(path)) if kind == "elections" else tt.spanning_tree(tt.read_graph(path))
+    with tt.Client(str(http.base_url)) as client:
+        assert getattr(client, kind).submit(path).ask(query, **parameters) == local.ask(query, **parameters)
+
+
+def test_the_library_refuses_what_the_service_would():
+    tree = tt.spanning_tree(tt.Points([[0], [1]]))
+    with pytest.raises(tt.InputError, match='no query "why"; choose from clusters'):
+        tree.ask("why")
+    with pytest.raises(tt.InputError, match="this tree has no uniqueness"):
+        tree.ask("uniqueness")
+    with pytest.raises(tt.InputError, match="did you mean threshold"):
+        tree.ask("clusters", treshold=1)
+
+
+def test_the_library_gives_the_analysis_that_a_large_report_leaves_out():
+    result = tt.rank(tt.Ballots.from_ranks([np.arange(501)]))
+    assert result.report().other_methods is None
+    assert {tuple(other.winners) for other in result.ask("analysis").other_methods} == {("0",)}
+
+
+def test_the_api_loads_no_kernel():
+    script = "import sys, tallytree_app.api.kinds; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert [name for name in loaded if name.startswith(("tallytree.kernels", "numba"))] == []
 
 
 @pytest.mark.parametrize("edges", [[["mill", "barn", 1]], []], ids=["an edge", "no edge"])
@@ -61,7 +97,7 @@ def test_a_slow_answer_is_waited_for_unless_prefer_says_otherwise(service):
         assert "Birch" in download.result().text
 
 
-def test_a_job_that_failed_has_no_questions(http):
+def test_a_job_that_failed_has_no_queries(http):
     path = http.post("/v1/elections", content="Ash > Ash", headers=ASYNC).headers["location"]
     assert http.get(path, headers=PATIENT).json()["links"] == {"self": path}
     problem(http.get(path + "/ranking.csv"), 409)

@@ -1,4 +1,4 @@
-"""Questions about a finished spanning tree."""
+"""Queries about a finished spanning tree."""
 
 import csv
 import io
@@ -66,7 +66,7 @@ def test_required_edges_are_costed_apart_and_have_no_clusters(http):
 
 
 @pytest.mark.parametrize(
-    ("question", "cause"),
+    ("query", "cause"),
     [
         ("clusters?num_clusters=6", "only 5 vertices"),
         ("tree.png?threshold=nan", "finite"),
@@ -74,7 +74,5 @@ def test_required_edges_are_costed_apart_and_have_no_clusters(http):
         ("bottleneck?source=mill", "target"),
     ],
 )
-def test_a_bad_question_is_refused(http, question, cause):
-    assert cause in str(problem(http.get(f"{links_of(http, CABLES)['self']}/{question}"), 422)).replace(
-        "\\", ""
-    )
+def test_a_bad_query_is_refused(http, query, cause):
+    assert cause in str(problem(http.get(f"{links_of(http, CABLES)['self']}/{query}"), 422)).replace("\\", "")

@@ -63,7 +63,7 @@ def test_an_output_that_cannot_be_used_is_refused(tallytree, tmp_path, output, c
     assert (tmp_path / "cables.csv").read_bytes() == CABLES.read_bytes()
 
 
-def test_questions_are_answered_and_saved(tallytree, tmp_path):
+def test_queries_are_answered_and_saved(tallytree, tmp_path):
     flags = "--threshold 150 --bottleneck mill gate --clusters c.csv --dendrogram d.png -o t.json -o t.svg"
     result = json.loads(tallytree("mst", CABLES, "--json", *flags.split())[0])
     assert (result["clusters"]["sizes"], result["bottleneck"]["weakest"]["weight"]) == ([3, 2], 180)
@@ -76,6 +76,6 @@ def test_vertices_that_are_not_connected(tallytree):
     assert '"a" and "d" are not connected' in out
 
 
-def test_a_bad_question_saves_nothing(tallytree, tmp_path):
+def test_a_bad_query_saves_nothing(tallytree, tmp_path):
     _, err = tallytree("mst", CABLES, "--num-clusters", 9, "-o", "tree.csv", status=2)
     assert "only 5 vertices" in err and not list(tmp_path.iterdir())

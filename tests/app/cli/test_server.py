@@ -84,7 +84,7 @@ def test_refusals_are_the_local_ones(tallytree, remote, tmp_path, arguments):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_question_that_does_not_apply_is_bad_input(remote):
+def test_a_query_that_does_not_apply_is_bad_input(remote):
     _, err = remote("mst", "-", "--required", "built", "--threshold", 1, stdin=BUILT, status=2)
     assert "without required" in err
 

@@ -9,6 +9,7 @@ from scipy.spatial.distance import pdist
 from tallytree import Graph, InputError, spanning_tree
 from tallytree.graphs.cut import cut
 from tallytree.graphs.points import Points
+from tallytree.graphs.queries.clusters import cut_report
 from tallytree.graphs.query_options import CutOptions
 from tests.graphs.small_graphs import network_of, partition, parts_of, small_graph
 
@@ -69,7 +70,7 @@ def test_a_threshold_is_exact_past_float64():
 
 def test_a_cut_among_equal_weights_says_so():
     forest = spanning_tree(Graph([0, 1, 2], [1, 2, 3], [1, 5, 5])).forest
-    tied, clear = (cut(forest, CutOptions(num_clusters=count)).report() for count in (2, 3))
+    tied, clear = (cut_report(cut(forest, CutOptions(num_clusters=count))) for count in (2, 3))
     assert (tied.sizes, len(tied.warnings), clear.sizes, clear.warnings) == ([3, 1], 1, [2, 1, 1], [])
 
 
@@ -94,6 +95,6 @@ def test_a_deep_tree_needs_no_recursion(tmp_path):
         (lambda tree: tree.bottleneck("mill", "barn"), '2 vertices are named "barn"'),
     ],
 )
-def test_a_bad_question_is_refused(ask, cause):
+def test_a_bad_query_is_refused(ask, cause):
     with pytest.raises(InputError, match=cause):
         ask(spanning_tree(Graph([0], [1], names=["mill", "barn", "barn"])))

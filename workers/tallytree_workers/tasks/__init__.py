@@ -1,4 +1,4 @@
-"""What the engine does with a job's spec: a task for a job, or an answer for a question."""
+"""What the engine does with a job's spec: a task for a job, or an answer for a query."""
 
 import logging
 from http import HTTPStatus
@@ -10,11 +10,11 @@ from tallytree.jobs.problem import Problem
 from tallytree.jobs.record import JobSpec
 from tallytree.progress import stage
 from tallytree_workers.engine import Done, Failed
-from tallytree_workers.tasks import election_answers, election_task, tree_answers, tree_task
+from tallytree_workers.tasks import election_task, tree_task
 from tallytree_workers.tasks.job import FinishedJob, Job
 
 _TASKS = {"election": election_task.perform, "spanning_tree": tree_task.perform}
-_ANSWERS = {"election": election_answers.answers, "spanning_tree": tree_answers.answers}
+_ANSWERS = {"election": election_task.answer, "spanning_tree": tree_task.answer}
 
 log = logging.getLogger("tallytree.engine")
 
@@ -49,11 +49,11 @@ def warm_up(*, gpu: bool) -> None:
                 log.warning("the GPU failed to warm up: %s", failure)
 
 
-def _answer(spec: JobSpec, about: str, question: str, context: Context, quick: bool) -> Done | Failed:
+def _answer(spec: JobSpec, about: str, query: str, context: Context, quick: bool) -> Done | Failed:
     record = context.jobs.get(about)
     if record is None or record.result is None:
         return Failed(Problem.of(HTTPStatus.NOT_FOUND, "the job was deleted or has expired"))
     job = FinishedJob(record.spec, context, quick, record.result, record.kept, record.traits)
     with stage("answer", {}), context.files.writing(spec.id, ANSWER) as file:
-        _ANSWERS[spec.kind].write(question, job, spec.options, file)
+        _ANSWERS[spec.kind](job, query, spec.options, file)
     return Done(b"null", backend="none")

@@ -1,24 +1,33 @@
-"""What the engine computes and keeps for an election."""
+"""What the engine computes and keeps for an election, and how it answers from that."""
 
 import io
+import math
 from dataclasses import replace
+from typing import IO, Any
 
 import numpy as np
 
 from tallytree.elections import api
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.count.tally import KEPT_CANDIDATES
+from tallytree.elections.contests import OF_ONE_CONTEST, MeetingOptions, parse_per_question
+from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
+from tallytree.elections.exports import ASKABLE, MEETING
+from tallytree.elections.fingerprint import sha256_of
+from tallytree.elections.finished import BALLOTS, PAIRWISE, FinishedElection
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
-from tallytree.elections.queries.declared import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
 from tallytree.elections.report import ElectionReport
 from tallytree.errors import InputError
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
+from tallytree.queries import Askable, Download, named
+from tallytree_workers.meetings import contest_of, readings_per_question
 from tallytree_workers.tasks.job import FinishedJob, Job, Result
 
 _WARM_UP_BYTES = 1_200_000
+_WRITTEN_NUMBERS_PER_SECOND = 2e6  # on one core
+_OF_THE_ROWS = {"format", "header", "header_line", "skip_lines", "question_column"}
 
 
 def perform(job: Job) -> Result:
@@ -33,13 +42,83 @@ def perform(job: Job) -> Result:
         ballots = replace(election_of(earlier), reading=earlier.report(ElectionReport).reading)
     job.expect(api.estimated_seconds(ballots, options))
     result = api.count_election(ballots, options, timings)
-    traits = (BALLOTS.name,) * (result.num_voters is not None)
-    traits += (SEVERAL_QUESTIONS.name,) * bool(result.question and result.other_questions)
-    if result.num_candidates > KEPT_CANDIDATES and not options.matrices:
-        return Result(result.report(), traits=traits)
-    with stage("store", timings):
-        job.keep_matrix(PAIRWISE.name, result.candidates, result.pairwise)
-    return Result(result.report(), kept=(PAIRWISE.name,), traits=traits)
+    kept = (PAIRWISE.name,) if result.num_candidates <= KEPT_CANDIDATES or options.matrices else ()
+    if kept:
+        with stage("store", timings):
+            job.keep_matrix(PAIRWISE.name, result.candidates, result.pairwise)
+    finished = result.finished()
+    return Result(finished.report, kept, tuple(trait for trait in finished.traits if trait != PAIRWISE.name))
+
+
+def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[bytes]) -> None:
+    asked = named(name, ASKABLE)
+    if asked is MEETING:
+        _write_meeting(job, job.report(ElectionReport), MeetingOptions.parse(parameters), file)
+    elif isinstance(asked, Download):
+        asked.function(_finished(job, asked), name)(file)
+    else:
+        file.write(asked.ask(_finished(job, asked), parameters).model_dump_json().encode())
+
+
+def _finished(job: FinishedJob, asked: Askable) -> FinishedElection:
+    report = job.report(ElectionReport)
+
+    def expect_to_write(numbers: int) -> None:
+        job.expect(numbers / _WRITTEN_NUMBERS_PER_SECOND if isinstance(asked, Download) else 0)
+
+    def load_tally() -> Tally:
+        """From the kept counts where they are enough, and else from the upload."""
+        if asked.needs == BALLOTS:
+            tally, _ = api.tally_of(election_of(job), report.options, {})
+            expect_to_write(len(tally.election.marks.choices) if isinstance(tally.election, Ballots) else 0)
+            return tally
+        expect_to_write(report.num_candidates**2)
+        if PAIRWISE.name in job.kept:
+            candidates, matrix = job.matrix(PAIRWISE.name)
+            rules = report.options.model_copy(update={"exclude": []})
+            return api.tally_of(Pairwise(matrix, candidates), rules, {})[0]
+        tally, _ = api.tally_of(election_of(job), report.options, {})
+        job.expect(tally.ranking_seconds())
+        return tally
+
+    def load_sha256() -> str:
+        with job.upload() as upload:
+            return sha256_of(upload)
+
+    def load_analysed() -> ElectionReport:
+        given = ElectionOptions.parse({**job.spec.options, "analysis": True})
+        election, options = election_of(job), given.model_copy(update={"resamples": None})
+        job.expect(api.estimated_seconds(election, options))
+        return api.count_election(election, options, {}).report()
+
+    traits = (*job.kept, *job.traits)
+    return FinishedElection(traits, report, load_tally, load_sha256, load_analysed, job.expect)
+
+
+def _write_meeting(job: FinishedJob, report: ElectionReport, asked: MeetingOptions, file: IO[bytes]) -> None:
+    job.expect(math.inf)  # any contest may be a committee's
+    given, per_question = job.spec.options, parse_per_question(asked.per_question)
+    shared = {option: value for option, value in given.items() if option not in OF_ONE_CONTEST}
+    own = {str(report.question): {option: given[option] for option in OF_ONE_CONTEST & given.keys()}}
+    if "" in given.get("no_mark", ()):  # that all other texts are marks was said of this contest alone
+        own[str(report.question)]["no_mark"] = given["no_mark"]
+        shared["no_mark"] = list(filter(None, given["no_mark"]))
+    title = asked.title or given.get("filename") or "Results"
+
+    def write() -> None:
+        merged = {name: own.get(name, {}) | per_question.get(name, {}) for name in own | per_question}
+        with job.upload() as upload, readings_per_question(asked.per_question):
+            MEETING.function(upload, merged, **shared, title=title).write(file)
+
+    try:
+        write()
+    except InputError as refusal:  # the release that counted this contest may not have asked
+        was_counted = refusal.readings and contest_of(refusal) in (None, report.question)
+        if not (was_counted and (reading := election_of(job).reading)):
+            raise
+        own[str(report.question)] |= reading.plan
+        shared |= {option: reading.plan[option] for option in _OF_THE_ROWS & reading.plan.keys()}
+        write()
 
 
 def election_of(job: FinishedJob) -> Ballots | Pairwise:

@@ -1,4 +1,4 @@
-"""A job as the engine sees it: one that a task is doing, or a finished one that a question is about."""
+"""A job as the engine sees it: one that a task is doing, or a finished one that a query is about."""
 
 import errno
 import gzip
@@ -24,7 +24,7 @@ from tallytree.jobs.context import Context
 from tallytree.jobs.files import UPLOAD
 from tallytree.jobs.matrices import keep_matrix, read_matrix
 from tallytree.jobs.record import JobSpec
-from tallytree.jobs.rows import keep_rows, read_rows
+from tallytree.jobs.rows import keep_rows
 from tallytree.limits import MIB
 from tallytree.options import FileOptions
 
@@ -91,7 +91,7 @@ class Result:
 
     report: ElectionReport | TreeReport
     kept: tuple[str, ...] = ()  # the parts that have a route, each of which is named in `links`
-    traits: tuple[str, ...] = ()  # anything else that a question's `needs` may name
+    traits: tuple[str, ...] = ()  # anything else that a query's `needs` may name
 
 
 @dataclass(frozen=True)
@@ -151,12 +151,6 @@ class FinishedJob(Job):
         if not has_its_size(content):
             raise InputError("an earlier release misread this job's file; send it again for a right result")
         return content
-
-    def rows(self, name: str) -> pa.Table:
-        found = read_rows(self.context.jobs, self.spec.id, name, 0, 2**62)
-        if found is None:
-            raise FileNotFoundError(f"the job's {name} part is gone")
-        return found[0]
 
     def matrix(self, name: str) -> tuple[list[str], NDArray[Any]]:
         return read_matrix(self.context.files, self.spec.id, name)

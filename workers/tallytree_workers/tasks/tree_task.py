@@ -1,28 +1,37 @@
-"""What the engine computes and keeps for a spanning tree."""
+"""What the engine computes and keeps for a spanning tree, and how it answers from that."""
 
 import io
 import math
+from contextlib import ExitStack
 from pathlib import Path
+from typing import IO, Any
 
 from tallytree.errors import InputError, LimitError
 from tallytree.graphs import api
-from tallytree.graphs.forest_file import write_forest
+from tallytree.graphs.edge_rows import EdgeRows
+from tallytree.graphs.exports import ASKABLE, write
+from tallytree.graphs.finished import FinishedTree
+from tallytree.graphs.forest import Forest
+from tallytree.graphs.forest_file import read_forest, write_forest
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.graphs.options import TreeOptions
+from tallytree.graphs.options import TreeOptions, TreeRules
 from tallytree.graphs.points import Points
-from tallytree.graphs.query_options import BY_WEIGHT, EDGE_LIST, POSITIONS
 from tallytree.graphs.report import TreeReport
 from tallytree.graphs.search import point_search
 from tallytree.jobs.files import FOREST
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
+from tallytree.queries import Download, named
 from tallytree_workers.tasks.job import FinishedJob, Job, Result
 
 _LEAST_BYTES_PER_EDGE = 32
 _MARGIN = 2
-HAS_ROWS = "rows"  # the trait of a job whose edges can be traced to their rows in its upload
+# For each vertex, on one core.
+_SECONDS_TO_CUT = 4e-7
+_SECONDS_TO_WRITE = 3e-6
+_HAS_ROWS = "rows"  # the trait of a job whose edges can be traced to their rows in its upload
 
 
 def perform(job: Job) -> Result:
@@ -49,13 +58,34 @@ def perform(job: Job) -> Result:
             job.keep_rows("edges", edges)
         with job.keep_file(FOREST) as file:
             write_forest(tree.forest, file)
-    traits = {
-        EDGE_LIST.name: isinstance(graph, Graph),
-        HAS_ROWS: isinstance(graph, Graph) and graph.rows is not None,
-        POSITIONS.name: tree.forest.graph.positions is not None,
-        BY_WEIGHT.name: not tree.forest.has_required,
-    }
-    return Result(tree.report(), ("edges",), tuple(trait for trait, holds in traits.items() if holds))
+    has_rows = isinstance(graph, Graph) and graph.rows is not None
+    return Result(tree.report(), ("edges",), (*tree.finished().traits, *[_HAS_ROWS] * has_rows))
+
+
+def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[bytes]) -> None:
+    """From the forest that the job kept. Only what needs the input itself reads the upload again."""
+    asked, report, uploads = named(name, ASKABLE), job.report(TreeReport), ExitStack()
+
+    def load_forest() -> Forest:
+        each = _SECONDS_TO_WRITE if isinstance(asked, Download) else _SECONDS_TO_CUT
+        job.expect(report.num_vertices * each)
+        with job.file(FOREST) as path:
+            return read_forest(path)
+
+    def load_input() -> Graph | Points:
+        job.expect(report.timings["read"])
+        return input_of(job, uploads.enter_context(job.upload()))
+
+    with uploads:
+        if isinstance(asked, Download):
+            options, forest = asked.parameters.parse(parameters), load_forest()
+            lacks_coordinates = getattr(options, "with_coordinates", False) and forest.graph.positions is None
+            needs_input = asked.with_input_rows and (_HAS_ROWS in job.traits or lacks_coordinates)
+            write(asked, EdgeRows(forest, load_input() if needs_input else None), options, file)
+        else:
+            rules = TreeRules.parse({"maximum": report.options.maximum})
+            tree = FinishedTree(job.traits, rules, lambda: report, load_forest, load_input, job.expect)
+            file.write(asked.ask(tree, parameters).model_dump_json().encode())
 
 
 def input_of(job: FinishedJob, upload: Path) -> Graph | Points:

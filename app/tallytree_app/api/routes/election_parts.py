@@ -10,7 +10,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import StreamingResponse
 
 from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
-from tallytree.elections.queries.declared import PAIRWISE
+from tallytree.elections.finished import PAIRWISE
 from tallytree.jobs.matrices import read_names
 from tallytree_app.api.kinds import ELECTIONS
 from tallytree_app.api.problems import documented
@@ -31,7 +31,7 @@ router = APIRouter(responses=documented(NOT_THERE))
 def pairwise(request: Request, id: str) -> Response:
     """An election keeps them up to 2,048 candidates, and at any size with `matrices=true`."""
     if not find_done_job(request, ELECTIONS, id).has(PAIRWISE):
-        raise HTTPException(HTTPStatus.NOT_FOUND, f"this election has no pairwise part: {PAIRWISE.lacking}")
+        raise HTTPException(HTTPStatus.NOT_FOUND, PAIRWISE.refusal(ELECTIONS.noun, "pairwise part"))
     with ExitStack() as opened:
         file = opened.enter_context(context_of(request).files.open(id, PAIRWISE.name))
         candidates = read_names(file)

@@ -157,8 +157,8 @@ def _source(request: Request, kind: Kind, job_id: str) -> JobSpec:
 
 
 def _job_json(request: Request, kind: Kind, record: Record) -> bytes:
-    questions = kind.questions if record.status == "done" else ()
-    names = [*record.kept, *(question.name for question in questions if record.has(question.needs))]
+    queries = kind.queries if record.status == "done" else ()
+    names = [*record.kept, *(query.name for query in queries if record.has(query.needs))]
     path = job_path(request, kind, record.spec.id)
     state = JobState(
         id=record.spec.id, status=record.status, progress=record.shown_progress, error=record.error

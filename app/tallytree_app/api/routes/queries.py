@@ -1,4 +1,4 @@
-"""The route of a question or a download: it checks the parameters, asks a worker, and streams the answer."""
+"""The route of a query or a download: it checks the parameters, asks a worker, and streams the answer."""
 
 import math
 import re
@@ -39,27 +39,25 @@ class PendingAnswer(BaseModel):
     progress: Progress
 
 
-def question_route(kind: Kind, question: Askable) -> APIRouter:
+def query_route(kind: Kind, query: Askable) -> APIRouter:
     router = APIRouter(prefix=kind.path, tags=[kind.tag])
     answer: dict[str, Any]
-    extra: dict[str, Any] = {
-        "parameters": [*option_parameters(question.parameters), prefer_parameter(math.inf)]
-    }
-    if isinstance(question, Download):
+    extra: dict[str, Any] = {"parameters": [*option_parameters(query.parameters), prefer_parameter(math.inf)]}
+    if isinstance(query, Download):
         # Generated clients know text, JSON and plain bytes. Whatever else a file is, it is those bytes too.
-        is_text = question.media_type.startswith("text/")
-        own = {"type": "string"} if is_text else {} if question.media_type.endswith("json") else _BYTES
+        is_text = query.media_type.startswith("text/")
+        own = {"type": "string"} if is_text else {} if query.media_type.endswith("json") else _BYTES
         also = {"application/octet-stream": {"schema": _BYTES}} if own is _BYTES else {}
-        answer = {"content": {question.media_type: {"schema": own}, **also}}
-        extra["x-download"] = {"title": question.title, "format": question.file_type.label}
+        answer = {"content": {query.media_type: {"schema": own}, **also}}
+        extra["x-download"] = {"title": query.title, "format": query.file_type.label}
     else:
-        answer = {"model": question.answer}
+        answer = {"model": query.answer}
 
     @router.get(
-        "/{id}/" + question.name,
-        summary=question.summary,
-        description=question.description,
-        operation_id=re.sub(r"\W", "_", f"get_{kind.task}_{question.name}"),
+        "/{id}/" + query.name,
+        summary=query.summary,
+        description=query.description,
+        operation_id=re.sub(r"\W", "_", f"get_{kind.task}_{query.name}"),
         response_class=Response,
         responses={
             200: {"description": "The answer.", **answer},
@@ -70,12 +68,11 @@ def question_route(kind: Kind, question: Askable) -> APIRouter:
     )
     async def ask(request: Request, id: str) -> Response:
         job = await run_in_threadpool(find_done_job, request, kind, id)
-        if question.needs and not job.has(question.needs):
-            detail = f"this {kind.noun} has no {question.name}: {question.needs.lacking}"
-            raise HTTPException(HTTPStatus.NOT_FOUND, detail)
-        parameters = question.parameters.parse(query_values(request.query_params, question.parameters))
+        if query.needs and not job.has(query.needs):
+            raise HTTPException(HTTPStatus.NOT_FOUND, query.needs.refusal(kind.noun, query.name))
+        parameters = query.parameters.parse(query_values(request.query_params, query.parameters))
         spec = job.spec.asking(
-            question.name, parameters.model_dump(mode="json", exclude_unset=True), light=question.light
+            query.name, parameters.model_dump(mode="json", exclude_unset=True), light=query.light
         )
         context = context_of(request)
         job_events: JobEvents = request.app.state.job_events
@@ -93,7 +90,7 @@ def question_route(kind: Kind, question: Askable) -> APIRouter:
             if record.status != "done":
                 break
             try:
-                return _stream(await run_in_threadpool(context.files.open, spec.id, ANSWER), question)
+                return _stream(await run_in_threadpool(context.files.open, spec.id, ANSWER), query)
             except FileNotFoundError:
                 await run_in_threadpool(context.delete, spec.id)
         await run_in_threadpool(find_done_job, request, kind, id)
@@ -107,7 +104,7 @@ def _pending(record: Record) -> Response:
     return Response(body, HTTPStatus.ACCEPTED, RETRY_SOON, "application/json")
 
 
-def _stream(file: IO[bytes], question: Askable) -> Response:
+def _stream(file: IO[bytes], query: Askable) -> Response:
     def pieces() -> Iterator[bytes]:
         with file:
             file.seek(0)
@@ -115,7 +112,7 @@ def _stream(file: IO[bytes], question: Askable) -> Response:
                 yield piece
 
     headers = _INERT | {"Content-Length": str(file.seek(0, 2))}
-    if isinstance(question, Download):
-        shown = question.media_type.startswith(("text/html", "image/"))
-        headers["Content-Disposition"] = f'{"inline" if shown else "attachment"}; filename="{question.name}"'
-    return StreamingResponse(pieces(), headers=headers, media_type=question.media_type)
+    if isinstance(query, Download):
+        shown = query.media_type.startswith(("text/html", "image/"))
+        headers["Content-Disposition"] = f'{"inline" if shown else "attachment"}; filename="{query.name}"'
+    return StreamingResponse(pieces(), headers=headers, media_type=query.media_type)

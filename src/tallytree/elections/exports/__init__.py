@@ -10,9 +10,10 @@ from pathlib import PurePath
 from typing import IO
 
 from tallytree.elections.contests import MeetingOptions
-from tallytree.elections.queries.declared import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
+from tallytree.elections.finished import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
+from tallytree.elections.queries import QUERIES
 from tallytree.errors import InputError, quoted
-from tallytree.queries import CSV, JSON, Download, FileType, deferred
+from tallytree.queries import CSV, JSON, Askable, Download, FileType, deferred
 
 Writer = Callable[[IO[bytes]], object]
 
@@ -61,6 +62,7 @@ MEETING = Download(
     ),
     needs=SEVERAL_QUESTIONS,
 )
+ASKABLE: tuple[Askable, ...] = (*QUERIES, *DOWNLOADS, MEETING)
 
 
 def download_for(path: str | os.PathLike[str]) -> Download:

@@ -1,1 +1,12 @@
-"""What can be said about a result: why it is so, and whether other rules would change it."""
+"""What can be asked of a finished election. A module that declares a query also answers it."""
+
+from typing import Any
+
+from tallytree.elections.finished import FinishedElection
+from tallytree.elections.queries import analysis, why
+from tallytree.queries import Query
+
+QUERIES: tuple[Query[FinishedElection, Any, Any], ...] = (
+    why.QUERY,
+    analysis.QUERY,
+)

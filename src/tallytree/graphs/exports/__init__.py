@@ -11,10 +11,12 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.query_options import BY_WEIGHT, POSITIONS, CutOptions, PictureOptions, RowOptions
+from tallytree.graphs.finished import BY_WEIGHT, POSITIONS
+from tallytree.graphs.queries import QUERIES
+from tallytree.graphs.query_options import CutOptions, PictureOptions, RowOptions
 from tallytree.limits import MIB
 from tallytree.options import Options
-from tallytree.queries import CSV, JSON, Download, FileType, deferred
+from tallytree.queries import CSV, JSON, Askable, Download, FileType, deferred, writing
 
 if TYPE_CHECKING:
     from tallytree.graphs.edge_rows import EdgeRows
@@ -23,6 +25,7 @@ _DRAFT_IN_MEMORY = 64 * MIB
 _PARQUET = FileType("Parquet", "application/vnd.apache.parquet")
 _GRAPHML = FileType("GraphML", "application/graphml+xml")
 _PICTURE_TYPES = {"svg": FileType("SVG", "image/svg+xml"), "png": FileType("PNG", "image/png")}
+_DRAW = deferred("tallytree.graphs.pictures:draw")
 
 
 def _writer(name: str) -> Callable[..., None]:
@@ -83,7 +86,7 @@ DOWNLOADS = (
             f"tree.{suffix}",
             "Picture",
             file_type,
-            partial(_writer("pictures:write_picture"), "tree", suffix),
+            partial(_DRAW, "tree", suffix),
             parameters=PictureOptions,
             description="The tree, coloured by cluster.",
             light=True,
@@ -105,7 +108,7 @@ DOWNLOADS = (
             f"dendrogram.{suffix}",
             "Dendrogram",
             file_type,
-            partial(_writer("pictures:write_picture"), "dendrogram", suffix),
+            partial(_DRAW, "dendrogram", suffix),
             parameters=CutOptions,
             description="With the cut marked.",
             needs=BY_WEIGHT,
@@ -131,6 +134,7 @@ DOWNLOADS = (
         light=True,
     ),
 )
+ASKABLE: tuple[Askable, ...] = (*QUERIES, *DOWNLOADS)
 
 
 def _by_suffix(fits: Callable[[Download], bool]) -> dict[str, Download]:
@@ -172,11 +176,8 @@ def write(download: Download, rows: "EdgeRows", options: Options, file: IO[bytes
 
 def save(download: Download, rows: "EdgeRows", options: Options, path: Path) -> None:
     """The file is touched only once its content is whole, so a refusal leaves an older one as it was."""
-    try:
-        with SpooledTemporaryFile(_DRAFT_IN_MEMORY) as draft:
-            write(download, rows, options, draft)
-            draft.seek(0)
-            with path.open("wb") as file:
-                copyfileobj(draft, file)
-    except OSError as failure:
-        raise InputError(f"cannot write {quoted(path)}: {failure.strerror}") from None
+    with writing(path), SpooledTemporaryFile(_DRAFT_IN_MEMORY) as draft:
+        write(download, rows, options, draft)
+        draft.seek(0)
+        with path.open("wb") as file:
+            copyfileobj(draft, file)

@@ -7,14 +7,14 @@ from typing import IO, Any
 from tallytree.errors import InputError
 from tallytree.graphs.arrow_text import slices
 from tallytree.graphs.edge_rows import EdgeRows
+from tallytree.graphs.finished import POSITIONS
 from tallytree.graphs.formats.geojson import GEOMETRY
-from tallytree.graphs.query_options import POSITIONS
 
 
 def write_geojson(rows: EdgeRows, file: IO[bytes]) -> None:
     graph = rows.forest.graph
     if graph.positions is None:
-        raise InputError(f"this tree has no map: {POSITIONS.lacking}")
+        raise InputError(POSITIONS.refusal("tree", "map"))
     table, ends = rows.attributes(), rows.forest.edge_table().select(["source", "target"])
     has_shapes = bool(rows.input and rows.input.reading and rows.input.reading.format == "geojson")
     file.write(b'{"type": "FeatureCollection", "features": [')

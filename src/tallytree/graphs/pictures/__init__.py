@@ -6,7 +6,7 @@ from typing import IO
 import matplotlib.style
 
 from tallytree.graphs.cut import cut
-from tallytree.graphs.forest import Forest
+from tallytree.graphs.edge_rows import EdgeRows
 from tallytree.graphs.pictures.canvas import style
 from tallytree.graphs.pictures.dendrogram import dendrogram_figure
 from tallytree.graphs.pictures.network import tree_figure
@@ -15,7 +15,8 @@ from tallytree.graphs.query_options import CutOptions, PictureOptions
 _DOTS_PER_INCH = 150
 
 
-def draw(subject: str, format: str, forest: Forest, options: CutOptions, file: IO[bytes]) -> None:
+def draw(subject: str, format: str, rows: EdgeRows, options: CutOptions, file: IO[bytes]) -> None:
+    forest = rows.forest
     forest.check_room("a picture")
     clusters = cut(forest, options) if options.asked else None
     with matplotlib.style.context(style(), after_reset=True), warnings.catch_warnings():

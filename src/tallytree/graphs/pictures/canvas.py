@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from tallytree.graphs.arrow_text import spelled_out
 from tallytree.graphs.cut import COLOURS, FAINT, Cut
+from tallytree.graphs.queries.clusters import cut_report
 from tallytree.short_names import short_names
 
 INK, PLAIN = "#222222", "#33608c"
@@ -69,7 +70,7 @@ def colours_of(clusters: Cut | None, vertices: NDArray[Any]) -> NDArray[np.str_]
 def cut_notes(clusters: Cut | None) -> list[str]:
     if clusters is None:
         return []
-    report = clusters.report(limit=0)
+    report = cut_report(clusters, limit=0)
     note = counted(report.num_clusters, "cluster")
     note += "." if report.threshold is None else f" at threshold {report.threshold}."
     if report.num_noise:

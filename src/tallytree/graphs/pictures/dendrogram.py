@@ -7,6 +7,7 @@ from tallytree.graphs.cut import FAINT, Cut
 from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.pictures import canvas
+from tallytree.graphs.queries.clusters import cut_report
 
 _MOST_ROWS = 150
 _SUMMARY_ROWS = 60
@@ -97,7 +98,7 @@ def _shown(tree: Dendrogram) -> tuple[np.ndarray, np.ndarray, list[str]]:
 
 def _mark(clusters: Cut) -> float | None:
     """The threshold, or else halfway between the last merge and the next."""
-    report = clusters.report(limit=0)
+    report = cut_report(clusters, limit=0)
     if clusters.options.threshold is not None:
         return clusters.options.threshold
     around = [weight for weight in (report.threshold, report.next_weight) if weight is not None]

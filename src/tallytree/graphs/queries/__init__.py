@@ -1,1 +1,13 @@
-"""What follows from a tree: its clusters, dendrogram, bottlenecks and uniqueness."""
+"""What can be asked of a finished tree. Each module declares one query and answers it."""
+
+from typing import Any
+
+from tallytree.graphs.finished import FinishedTree
+from tallytree.graphs.queries import bottleneck, clusters, uniqueness
+from tallytree.queries import Query
+
+QUERIES: tuple[Query[FinishedTree, Any, Any], ...] = (
+    clusters.QUERY,
+    bottleneck.QUERY,
+    uniqueness.QUERY,
+)

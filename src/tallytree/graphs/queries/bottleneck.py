@@ -2,15 +2,39 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-import numpy as np
-import pyarrow as pa
-from numpy.typing import NDArray
+from pydantic import BaseModel, Field
 
 from tallytree.arguments import check_slice
-from tallytree.graphs.forest import Forest, edges_of
-from tallytree.graphs.query_options import BottleneckReport
-from tallytree.graphs.report import EDGES_IN_REPORT, Edge
+from tallytree.graphs.finished import BY_WEIGHT, FinishedTree
+from tallytree.graphs.query_options import Page
+from tallytree.graphs.report import EDGES_IN_REPORT, Edge, edges_of
+from tallytree.queries import Query
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pyarrow as pa
+    from numpy.typing import NDArray
+
+    from tallytree.graphs.forest import Forest
+
+
+class PathPage(Page, coerce_numbers_to_str=True):
+    """The ends of a path, and which of its edges to list."""
+
+    source: str = Field(description="The name of the vertex where the path starts.")
+    target: str = Field(description="The name of the vertex where it ends.")
+
+
+class BottleneckReport(BaseModel, defer_build=True):
+    source: str
+    target: str
+    connected: bool
+    weakest: Edge | None = Field(description="The path's heaviest edge; in a maximum tree, its lightest.")
+    num_edges: int
+    offset: int
+    edges: list[Edge] = Field(description="A page of the path's edges, in order and turned to follow it.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,9 +48,9 @@ class Bottleneck:
 
     source: str
     target: str
-    _forest: Forest
-    _vertices: NDArray[np.int32]
-    _places: NDArray[np.int32]
+    _forest: "Forest"
+    _vertices: "NDArray[np.int32]"
+    _places: "NDArray[np.int32]"
 
     @property
     def connected(self) -> bool:
@@ -39,7 +63,7 @@ class Bottleneck:
         return list(self._forest.graph.names_of(self._vertices).to_pylist())
 
     @property
-    def edge_indices(self) -> NDArray[np.int64]:
+    def edge_indices(self) -> "NDArray[np.int64]":
         """The edges' positions in the input, in the order of the path."""
         return self._forest.indices[self._places]
 
@@ -51,7 +75,7 @@ class Bottleneck:
         step = self._forest.weakest(self._places)
         return edges_of(self.edge_table(step, step + 1))[0]
 
-    def edge_table(self, start: int = 0, stop: int | None = None) -> pa.Table:
+    def edge_table(self, start: int = 0, stop: int | None = None) -> "pa.Table":
         """The path's edges in order, as an Arrow table. Each edge is turned to follow the path.
 
         Args:
@@ -94,19 +118,22 @@ class Bottleneck:
         return f"<Bottleneck: {len(self._places):,} edges, the weakest {self.weakest!r}>"
 
 
-def bottleneck(forest: Forest, source: object, target: object) -> Bottleneck:
+def bottleneck(forest: "Forest", source: object, target: object) -> Bottleneck:
     forest.check_by_weight("bottlenecks")
     ends = forest.vertex(source, "source"), forest.vertex(target, "target")
-    return Bottleneck(str(source), str(target), forest, *path_between(forest, *ends))
+    return Bottleneck(str(source), str(target), forest, *forest.path(*ends))
 
 
-def path_between(forest: Forest, source: int, target: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """The path's vertices and its edges' places in the forest; none of either where there is no path."""
-    from tallytree.kernels.mst.rooting import path_to_root, rooted
+def _answer(tree: FinishedTree, asked: PathPage) -> BottleneckReport:
+    return bottleneck(tree.load_forest(), asked.source, asked.target).report(asked.offset, asked.limit)
 
-    graph = forest.graph
-    tree = rooted(graph.sources, graph.targets, graph.num_vertices, target)
-    vertices = path_to_root(tree.parent, source)
-    if vertices[-1] != target:
-        vertices = vertices[:0]
-    return vertices, tree.edge[vertices[:-1]]
+
+QUERY = Query(
+    "bottleneck",
+    "Find the route between two vertices whose weakest edge is the strongest",
+    PathPage,
+    BottleneckReport,
+    _answer,
+    needs=BY_WEIGHT,
+    light=True,
+)

@@ -5,37 +5,58 @@ no other tree is as good. An edge that it adds can replace the weakest edge on t
 ends. Required edges are given, so only the new ones count.
 """
 
-import numpy as np
+from typing import TYPE_CHECKING, cast
 
-from tallytree.graphs.forest import Forest, edge_table, edges_of
-from tallytree.graphs.graph import Graph
+from tallytree.graphs.finished import EDGE_LIST, FinishedTree
 from tallytree.graphs.options import TreeRules
-from tallytree.graphs.queries.bottleneck import path_between
-from tallytree.graphs.report import Swap, Uniqueness
-from tallytree.graphs.search.edge_search import search
+from tallytree.graphs.report import Swap, Uniqueness, edges_of
+from tallytree.options import Options
+from tallytree.queries import Query
+
+if TYPE_CHECKING:
+    from tallytree.graphs.forest import Forest
+    from tallytree.graphs.graph import Graph
 
 
-def uniqueness(graph: Graph, forest: Forest, rules: TreeRules) -> Uniqueness:
+def _answer(tree: FinishedTree, _: Options) -> Uniqueness:
+    from tallytree.graphs.search.edge_search import estimated_seconds
+
+    if (known := tree.load_report().uniqueness) is not None:
+        return known
+    graph = cast("Graph", tree.load_input())
+    tree.expect(estimated_seconds(graph, tree.rules))
+    return check_uniqueness(graph, tree.load_forest(), tree.rules)
+
+
+QUERY = Query(
+    "uniqueness",
+    "Say whether another tree has the same weight",
+    Options,
+    Uniqueness,
+    _answer,
+    needs=EDGE_LIST,
+)
+
+
+def check_uniqueness(graph: "Graph", forest: "Forest", rules: TreeRules) -> Uniqueness:
+    import numpy as np
+
+    from tallytree.graphs.forest import edge_table, subgraph
+    from tallytree.graphs.search.edge_search import search
+
     outside = np.ones(graph.num_edges, np.bool_)
     outside[forest.indices] = False
     if graph.required is not None:
         outside &= ~graph.required
     rivals = np.flatnonzero(outside)
     order = np.concatenate([rivals, forest.indices])
-    reordered = Graph(
-        graph.sources[order],
-        graph.targets[order],
-        graph.weights[order],
-        graph.num_vertices,
-        required=None if graph.required is None else graph.required[order],
-    )
-    found = search(reordered, rules)[0]
+    found = search(subgraph(graph, order), rules)[0]
     if not len(found) or found[0] >= len(rivals):
         return Uniqueness(unique=True, swap=None)
 
     forest.check_room("a swap in a tree")
     added = order[found[:1]]
-    _, path = path_between(forest, int(graph.sources[added[0]]), int(graph.targets[added[0]]))
+    _, path = forest.path(int(graph.sources[added[0]]), int(graph.targets[added[0]]))
     if forest.graph.required is not None:
         path = path[~forest.graph.required[path]]
     (remove,) = edges_of(forest.edge_table(path[[forest.weakest(path)]]))

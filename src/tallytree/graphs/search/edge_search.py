@@ -23,6 +23,14 @@ _SPARSE_VERTICES_PER_EDGE = 64
 # What the CPU kernels need at most, beside the graph itself.
 _BYTES_PER_VERTEX = 16
 _BYTES_PER_EDGE = 24
+# For each edge, on one core.
+_SECONDS_FILTERED = 5e-8
+_SECONDS_SERIAL = 3e-7
+
+
+def estimated_seconds(graph: Graph, rules: TreeRules) -> float:
+    """Roughly how long one CPU core would take."""
+    return graph.num_edges * (_SECONDS_SERIAL if rules.algorithm == "serial_kruskal" else _SECONDS_FILTERED)
 
 
 def search(graph: Graph, rules: TreeRules) -> tuple[NDArray[np.int64], Algorithm, Ran]:

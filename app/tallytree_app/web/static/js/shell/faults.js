@@ -21,12 +21,12 @@ export async function reporting(line, work, again = () => reporting(line, work))
   }
 }
 
-/** `work` for one question at a time. Of those asked meanwhile, only the last is answered. */
+/** `work` for one query at a time. Of those asked meanwhile, only the last is answered. */
 export function latestOnly(line, work) {
   let next = null;
   let busy = false;
-  return async function ask(...question) {
-    next = question;
+  return async function ask(...query) {
+    next = query;
     if (busy) return;
     busy = true;
     try {

@@ -17,7 +17,7 @@ const answersOf = (kind) =>
 /** Each option's `name` and `schema`. */
 export const optionsOf = (kind) => queryOf(paths[`/v1/${kind.route}`].post);
 
-/** The same for all of its routes. The options come last, since a question's parameter may share a name with one. */
+/** The same for all of its routes. The options come last, since a query's parameter may share a name with one. */
 export function parametersOf(kind) {
   if (!paths) return [];
   return [...answersOf(kind).flatMap(([, { get }]) => queryOf(get)), ...optionsOf(kind)];

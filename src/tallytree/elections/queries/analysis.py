@@ -1,0 +1,21 @@
+"""The query `analysis`: the part of the report that a large election gives only on request."""
+
+from tallytree.elections.finished import FinishedElection
+from tallytree.elections.report import Analysis
+from tallytree.options import Options
+from tallytree.queries import Query
+
+
+def _answer(election: FinishedElection, _: Options) -> Analysis:
+    report = election.load_analysed() if election.report.other_methods is None else election.report
+    return Analysis(**{name: getattr(report, name) for name in Analysis.model_fields})
+
+
+QUERY = Query(
+    "analysis",
+    "Get the Smith and Schwartz sets, and who would win under other rules",
+    Options,
+    Analysis,
+    _answer,
+    description="The result of a large election leaves these out, unless `analysis=true` was set.",
+)

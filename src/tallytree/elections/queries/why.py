@@ -1,0 +1,34 @@
+"""The query `why`: what puts one candidate above another."""
+
+from pydantic import Field
+
+from tallytree.elections.finished import FinishedElection
+from tallytree.elections.report import Why
+from tallytree.options import Options
+from tallytree.queries import Query
+
+_SEARCHED_CELLS_PER_SECOND = 2e7  # on one core
+
+
+class Pair(Options):
+    """The two candidates that a why is about."""
+
+    a: str = Field(description="A candidate's name.")
+    b: str = Field(description="Another candidate's name.")
+
+
+def _answer(election: FinishedElection, pair: Pair) -> Why:
+    from tallytree.elections.count.reasons import explain
+
+    election.expect(election.report.num_candidates**2 / _SEARCHED_CELLS_PER_SECOND)
+    return explain(election.tally, election.report, [(pair.a, pair.b)])[0]
+
+
+QUERY = Query(
+    "why",
+    "Say why one candidate beats another",
+    Pair,
+    Why,
+    _answer,
+    description="The head-to-head counts, the strongest path each way, and a sentence.",
+)

@@ -1,0 +1,36 @@
+"""What a tree's queries are answered from, in the library and on a worker."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from tallytree.graphs.options import TreeRules
+from tallytree.graphs.report import REQUIRED_EDGES_MISLEAD, TreeReport
+from tallytree.queries import Requirement
+
+if TYPE_CHECKING:
+    from tallytree.graphs.forest import Forest
+    from tallytree.graphs.graph import Graph
+    from tallytree.graphs.points import Points
+
+EDGE_LIST = Requirement(
+    "edge_list",
+    "uniqueness is checked against a list of edges, and points have none; give their distances as a matrix",
+)
+BY_WEIGHT = Requirement("by_weight", REQUIRED_EDGES_MISLEAD)
+POSITIONS = Requirement("positions", "its vertices have no positions on a plane or on the globe")
+
+
+@dataclass(frozen=True)
+class FinishedTree:
+    """A worker reads each part from what the job stored, so each is loaded only if it is used."""
+
+    traits: Collection[str]
+    rules: TreeRules  # for another search
+    load_report: Callable[[], TreeReport]
+    load_forest: Callable[[], "Forest"]
+    load_input: Callable[[], "Graph | Points"]
+    # Takes the CPU seconds of the work ahead, so that the quick worker can pass long work on.
+    expect: Callable[[float], None] = lambda seconds: None
+
+    noun: ClassVar[str] = "tree"
