@@ -52,6 +52,16 @@ def test_a_refusal_names_its_question():
         tt.rank_questions(MEETING, {"Treasurer": {"seats": 1}})
 
 
+def test_a_reading_is_for_one_contest_and_keeps_the_other_settings():
+    form = b"Chair [Ash],Chair [Elm],Points [Fir],Points [Oak]\n1,2,1,2\n1,2,1,2\n2,1,2,1\n"
+    with pytest.raises(tt.InputError) as refusal:
+        tt.rank_questions(io.BytesIO(form), {"Chair": {"seats": 1}})
+    offered = refusal.value.readings[0].options
+    assert offered == {"per_question": ["Chair:seats=1", "Points:best=highest"]}
+    results = tt.rank_questions(io.BytesIO(form), **offered).results
+    assert [result.outcome for result in results.values()] == ["Elected: Ash", "Winner: Oak"]
+
+
 def test_a_title_is_given_or_else_the_question_or_the_files_name():
     lunch = tt.read_ballots(MEETING.with_name("lunch.txt"))
     assert (tt.schulze(lunch).title, tt.schulze(lunch, title="Lunch").title) == ("lunch.txt", "Lunch")

@@ -23,7 +23,6 @@ from tallytree_app.cli.reading_report import print_assumptions
 from tallytree_app.cli.readings import answering
 from tallytree_app.cli.remote import Upload, connected, remote_meeting
 from tallytree_app.cli.terminal import plain, print_json, showing_progress
-from tallytree_workers.meetings import readings_per_question
 
 _REPORT = "report.html"
 
@@ -125,8 +124,7 @@ def _rank_all(
         def attempt(chosen: dict[str, Any]) -> MeetingReport:
             shared = options.model_dump(exclude_unset=True) | chosen
             settings = shared.pop("per_question", per_question)
-            with readings_per_question(settings):
-                return count(shared, parse_per_question(settings), report)
+            return count(shared, parse_per_question(settings), report)
 
         meeting = answering(attempt, file, show)
     if as_json:

@@ -1,14 +1,14 @@
 """The contests of one form: finding them, and giving each its own options."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar, get_origin
 
 from pydantic import Field
 
 from tallytree.elections.options import ElectionOptions
 from tallytree.errors import InputError, listed, quoted
+from tallytree.io.reading import OfferedReading
 from tallytree.options import Options
 
 Result = TypeVar("Result")
@@ -54,7 +54,7 @@ def written_per_question(per_question: PerQuestion) -> list[str]:
         f"{question}:{option}={'' if item is None else item}"
         for question, options in per_question.items()
         for option, value in options.items()
-        for item in (value if isinstance(value, list) else [value])
+        for item in (value if isinstance(value, list | tuple | range) else [value])
     ]
 
 
@@ -63,8 +63,12 @@ def count_each(
     questions_of: Callable[[], list[str]],
     shared: Mapping[str, Any],
     per_question: PerQuestion,
+    stored: PerQuestion | None = None,
 ) -> dict[str, Result]:
-    """`count` takes one contest's options. `questions_of` reads the file with no question chosen."""
+    """`count` takes one contest's options. `questions_of` reads the file with no question chosen.
+
+    `stored` has a job's own options. `per_question` overrides them, and a refusal's readings leave them out.
+    """
     if shared.get("question"):
         raise InputError("all questions are counted, so leave question unset", option="question")
     try:
@@ -78,12 +82,19 @@ def count_each(
     if not questions:
         raise InputError("the file names no questions, so it holds one election; count it as such")
     options = {question: {**shared, "title": None, "question": question} for question in questions}
-    for name, own in per_question.items():
+    for name, own in [*(stored or {}).items(), *per_question.items()]:
         options[_named(name, questions)] |= own
     results = {}
     for question, own in options.items():
-        with _naming(question):
+        try:
             results[question] = count({option: value for option, value in own.items() if value is not None})
+        except InputError as refusal:
+            refusal.cause = f"in the question {quoted(question)}, {refusal.cause}"
+            if refusal.reading and refusal.reading.plan.get("question") == question:
+                refusal.readings = [
+                    _of_one_contest(each, question, per_question) for each in refusal.readings
+                ]
+            raise
     return results
 
 
@@ -95,10 +106,17 @@ def _named(name: str, questions: list[str]) -> str:
     return fits[0]
 
 
-@contextmanager
-def _naming(question: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as refusal:
-        refusal.cause = f"in the question {quoted(question)}, {refusal.cause}"
-        raise
+def contest_of(refusal: InputError) -> object:
+    """The question that a refusal's readings are for, or None where they are for the whole file."""
+    of_one = any("per_question" in offered.options for offered in refusal.readings)
+    return refusal.reading.plan["question"] if refusal.reading and of_one else None
+
+
+def _of_one_contest(offered: OfferedReading, question: str, given: PerQuestion) -> OfferedReading:
+    """The reading as a value for `per_question`, which keeps the `given` settings."""
+    settings = dict(given)
+    # It goes last, since a part of the question's name may stand for the same contest.
+    settings[question] = {**settings.pop(question, {}), **offered.options}
+    text = f"In the question {quoted(question)} only: {offered.text}"
+    options = {"per_question": written_per_question(settings)}
+    return offered.model_copy(update={"text": text, "options": options})

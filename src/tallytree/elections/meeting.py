@@ -2,13 +2,15 @@
 
 import io
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import IO, Any, Unpack
 
 from tallytree.arguments import check_type, checked_path
 from tallytree.elections.api import run_election
 from tallytree.elections.ballot_options import BallotOptions
-from tallytree.elections.contests import PerQuestion, count_each
+from tallytree.elections.contests import PerQuestion, count_each, parse_per_question
+from tallytree.elections.exports import MEETING
 from tallytree.elections.formats import read_ballots
 from tallytree.elections.keywords import MeetingKeywords
 from tallytree.elections.options import ElectionOptions
@@ -66,29 +68,36 @@ class Meeting:
         >>> with open("meeting.html", "wb") as file:
         ...     meeting.write(file)
         """
-        from tallytree.elections.exports.html_report import meeting_page
-
-        file.write(meeting_page(self.title, [result.finished() for result in self.results.values()]))
+        file.write(MEETING.function(self.title, [result.finished() for result in self.results.values()]))
 
 
 @lists_options(ElectionOptions)
 def rank_questions(
-    file: File | Any, per_question: PerQuestion | None = None, **options: Unpack[MeetingKeywords]
+    file: File | Any, per_question: PerQuestion | list[str] | None = None, **options: Unpack[MeetingKeywords]
 ) -> Meeting:
     """Count every contest of a form's export.
 
     Args:
         file: As for `read_ballots`.
         per_question: Options for single contests, by the question or a part of it that only one has.
+            Or a list of texts such as `Board:seats=2`, which is what a refusal's readings offer.
         **options: Those of `read_ballots` and of `rank`, for all contests. `title` names the meeting.
 
     >>> meeting = tt.rank_questions("examples/annual_meeting.csv", {"Board": {"seats": 2}})
     >>> meeting.results["Chair"].winners, meeting.results["Board"].elected
     (['Okafor'], ['Lindqvist', 'Haddad'])
     """
+    if isinstance(per_question, list):
+        per_question = parse_per_question(map(str, per_question))
     check_type(per_question, dict | None, "per_question", 'a dict such as {"Board": {"seats": 3}}')
     for own in (per_question or {}).values():
         check_type(own, dict, "each value of per_question", 'a dict such as {"seats": 3}')
+    return count_meeting(file, options, per_question or {})
+
+
+def count_meeting(
+    file: File | Any, options: Mapping[str, Any], per_question: PerQuestion, stored: PerQuestion | None = None
+) -> Meeting:
     content = read() if callable(read := getattr(file, "read", None)) else None
 
     def opened() -> Any:
@@ -102,7 +111,8 @@ def rank_questions(
         lambda own: run_election(opened(), ElectionOptions.parse(own)),
         questions_of,
         options,
-        per_question or {},
+        per_question,
+        stored,
     )
     filename = next(iter(results.values())).finished().tally.election.origin.filename
     return Meeting(options.get("title") or filename, results)

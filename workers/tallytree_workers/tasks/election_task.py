@@ -10,11 +10,12 @@ import numpy as np
 from tallytree.elections import api
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.contests import OF_ONE_CONTEST, MeetingOptions, parse_per_question
+from tallytree.elections.contests import OF_ONE_CONTEST, MeetingOptions, contest_of, parse_per_question
 from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
 from tallytree.elections.exports import ASKABLE, MEETING
 from tallytree.elections.fingerprint import sha256_of
 from tallytree.elections.finished import BALLOTS, PAIRWISE, FinishedElection
+from tallytree.elections.meeting import count_meeting
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import ElectionReport
@@ -22,7 +23,6 @@ from tallytree.errors import InputError
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
 from tallytree.queries import Askable, Download, named
-from tallytree_workers.meetings import contest_of, readings_per_question
 from tallytree_workers.tasks.job import FinishedJob, Job, Result
 
 _WARM_UP_BYTES = 1_200_000
@@ -106,9 +106,8 @@ def _write_meeting(job: FinishedJob, report: ElectionReport, asked: MeetingOptio
     title = asked.title or given.get("filename") or "Results"
 
     def write() -> None:
-        merged = {name: own.get(name, {}) | per_question.get(name, {}) for name in own | per_question}
-        with job.upload() as upload, readings_per_question(asked.per_question):
-            MEETING.function(upload, merged, **shared, title=title).write(file)
+        with job.upload() as upload:
+            count_meeting(upload, shared | {"title": title}, per_question, own).write(file)
 
     try:
         write()

@@ -50,12 +50,12 @@ DOWNLOADS = (
         for suffix, file_type in _BALLOT_TYPES.items()
     ),
 )
-# It counts the file again, so its function takes the file, the options for each question, and those for all.
+# Its function takes a title and each contest's `FinishedElection`, and gives the page.
 MEETING = Download(
     "meeting.html",
     "Report of all questions",
     FileType("HTML", "text/html"),
-    deferred("tallytree.elections.meeting:rank_questions"),
+    deferred(f"{__name__}.html_report:meeting_page"),
     parameters=MeetingOptions,
     description=(
         "Counts every contest of the job's file. The job's own seats and method apply only to its own."
