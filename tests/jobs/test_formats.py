@@ -30,6 +30,11 @@ def test_a_data_folder_of_each_format_opens(service):
     pairwise = {"candidates": ["Ash", "Birch", "Cedar"], "matrix": [[0, 6, 4], [3, 0, 7], [5, 2, 0]]}
     assert http.get(election["links"]["pairwise"]).json() == pairwise
     assert [edge["weight"] for edge in http.get(tree["links"]["edges"]).json()["edges"]] == [1.5, 2]
+    assert [column["name"] for column in tree["result"]["reading"]["columns"]] == [
+        "source",
+        "target",
+        "weight",
+    ]
     assert jobs["failed.txt"]["error"]["line"] == 1
     assert jobs["queued.txt"]["result"]["winners"] == ["Elm"]
 

@@ -108,10 +108,9 @@ def _examples(reading: Reading, width: int) -> Iterator[Fact]:
 def _how_read(reading: Reading) -> Iterator[Fact]:
     delimiter = reading.delimiter and f"split at {quoted(reading.delimiter)}"
     yield "Read as", ", ".join(filter(None, [reading.format, reading.layout, reading.encoding, delimiter]))
-    if reading.columns_used:
-        yield "Columns", listed(reading.columns_used)
-    if reading.columns_left_out:
-        yield "Left out", listed(reading.columns_left_out)
+    for label, titles in zip(("Columns", "Left out"), reading.used_and_left_out(), strict=True):
+        if titles:
+            yield label, listed(titles)
     for repair in reading.repairs:
         yield "Repaired", f"{repair.what} ({repair.count:,})"
     for note in reading.notes:

@@ -72,7 +72,8 @@ class EdgeRows:
         columns = {"index": self.forest.indices, "weight": graph.weights}
         if self.input is not None and self.input.rows is not None:
             rows = self.typed()
-            repeated = _RESERVED.intersection(self.input.reading.columns_used if self.input.reading else ())
+            used, _ = self.input.reading.used_and_left_out() if self.input.reading else ([], [])
+            repeated = _RESERVED.intersection(used)
             for name, column in zip(rows.column_names, rows.columns, strict=True):
                 if name not in repeated:
                     while name in columns or name in _RESERVED:

@@ -95,7 +95,8 @@ class SpanningTree:
     @property
     def weight_column(self) -> str | None:
         """The column or attribute that the total sums, where the file names one."""
-        return _weight_column(self.reading) if self.reading else None
+        columns = self.reading.columns if self.reading else []
+        return next((column.header for column in columns if column.role == "weight"), None) or None
 
     @property
     def weight_unit(self) -> Literal["km"] | None:
@@ -418,16 +419,6 @@ class SpanningTree:
 def _cut_options(*values: object) -> CutOptions:
     """From a value for each of its fields, in their order."""
     return CutOptions.parse(dict(zip(CutOptions.model_fields, values, strict=True)))
-
-
-def _weight_column(reading: Reading) -> str | None:
-    if reading.columns:
-        return next((column.header for column in reading.columns if column.role == "weight"), None) or None
-    if reading.layout == "points":
-        return None
-    # A format that is no table uses no attributes but these and the weight.
-    others = {str(reading.plan.get(option, option)).casefold() for option in ("source", "target", "required")}
-    return next((name for name in reading.columns_used if name.casefold() not in others), None)
 
 
 def _total(weights: NDArray[Any]) -> int | float:

@@ -1,15 +1,16 @@
 """The account of how a file was understood."""
 
+import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 Value = bool | int | str | list[int | str]
 
-# As many as a person would look through. `columns_used` and `columns_left_out` name them all.
-MOST_COLUMNS_SHOWN = 200
+LEFT_OUT = "left out"
 MOST_CELLS_SHOWN = 30
 NUM_EXAMPLES = 3
 MOST_READINGS = 6
@@ -34,10 +35,22 @@ class Assumption(_Frozen):
     other: list[int | str] | None = Field(None, description="For a list, its value in the other reading.")
 
 
-class Column(_Frozen):
-    name: str = Field(description="What options call it: its header or, failing that, its position.")
-    header: str
-    role: str = Field(description="A key of `roles`, or `left out`.")
+@dataclass(frozen=True, slots=True)  # far cheaper than a model, and a table may have 100,000
+class Column:
+    """A table's column, or an attribute in a format that is no table."""
+
+    name: Annotated[str, Field(description="What options call it: its header or else its position.")]
+    header: Annotated[str, Field(description="Empty where it has none, or where it may name a voter.")]
+    role: Annotated[str, Field(description="What it holds, such as a key of `roles`, or `left out`.")]
+
+    @property
+    def title(self) -> str:
+        return self.header or self.name.removeprefix("#")
+
+
+def named_columns(names: Iterable[str], roles: Mapping[str | None, str]) -> list[Column]:
+    """Columns that options call by their names alone, such as the attributes of a graph's edges."""
+    return [Column(name, name, roles.get(name, LEFT_OUT)) for name in names]
 
 
 class Example(_Frozen):
@@ -60,15 +73,13 @@ class Reading(_Frozen):
     layout: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
-    columns_used: list[str] = []
-    columns_left_out: list[str] = []
     repairs: list[Repair] = []
     notes: list[str] = Field([], description="Anything else that the reader took from the file.")
     assumptions: list[Assumption] = []
     plan: dict[str, Value] = Field(
         {}, description="The options that read this file in the same way again, with no assumption."
     )
-    columns: list[Column] = Field([], description=f"A table's first {MOST_COLUMNS_SHOWN} columns.")
+    columns: list[Column] = Field([], description="Every column or attribute, with its role.")
     roles: dict[str, str] = Field(
         {},
         description="The roles that a column can have in this layout, each with the option that gives it. "
@@ -78,6 +89,41 @@ class Reading(_Frozen):
         [], description="The columns that the examples show or, where a column is a ballot, the rows' labels."
     )
     examples: list[Example] = Field([], description="A few rows. Of an election, the commonest ballots.")
+
+    def used_and_left_out(self) -> tuple[list[str], list[str]]:
+        """The columns' titles as a report lists them: those used in the plan's order, and the others.
+
+        A voter's column and a question's only choose the rows, and so are no part of a ballot.
+        """
+        aside = {role for role, option in self.roles.items() if option in ("voter", "question_column")}
+        aside.add(LEFT_OUT)
+        planned = (self.plan.get(option, []) for option in dict.fromkeys(self.roles.values()))
+        names = (name for value in planned for name in (value if isinstance(value, list) else [value]))
+        places = {name: place for place, name in enumerate(names)}
+        used = [column for column in self.columns if column.role not in (*aside, "matrix")]
+        used.sort(key=lambda column: places.get(column.name, len(places)))
+        left_out = [column for column in self.columns if column.role in aside and self.layout != "pairwise"]
+        return [column.title for column in used], [column.title for column in left_out]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_earlier_releases(cls, stored: Any) -> Any:
+        """They listed the columns by name, and gave a role to a table's first 200 at most."""
+        if not (isinstance(stored, dict) and "columns_used" in stored):
+            return stored
+        columns = [Column(**column) for column in stored.get("columns", [])]
+        known = {column.title for column in columns}
+        for role, names in (("used", stored["columns_used"]), (LEFT_OUT, stored["columns_left_out"])):
+            columns += [Column(name, name, role) for name in names if name not in known]
+        return stored | {"columns": columns}
+
+
+def with_current_reading(report: bytes) -> bytes:
+    """A stored report's JSON. Only one from an earlier release is parsed, to bring its reading up to date."""
+    if b'"columns_used":' not in report or not (fields := json.loads(report)).get("reading"):
+        return report
+    fields["reading"] = Reading.model_validate(fields["reading"]).model_dump(mode="json")
+    return json.dumps(fields, separators=(",", ":")).encode()
 
 
 def assumed_in(reading: Reading | None) -> str:
@@ -96,8 +142,6 @@ class Findings:
     layout: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
-    columns_used: list[str] = field(default_factory=list)
-    columns_left_out: list[str] = field(default_factory=list)
     repairs: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

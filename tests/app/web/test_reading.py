@@ -1,8 +1,10 @@
 """Readings, conventions and columns' roles on the web page, in a real browser."""
 
 import io
+import json
 
 import tallytree as tt
+from tallytree.io.reading import with_current_reading
 from tests.app.web.visit import PHONE
 from tests.paths import TESTS
 from tests.workers.running import PATIENT
@@ -223,8 +225,10 @@ def test_a_result_without_the_newer_fields_still_shows(visit, expect, http):
     for field in ("assumptions", "plan", "columns", "roles", "example_columns", "examples"):
         del job["result"]["reading"][field]
     del job["result"]["weight_column"], job["result"]["weight_unit"]
+    job["result"]["reading"] |= {"columns_used": ["from", "to", "km"], "columns_left_out": []}
+    job["result"] = json.loads(with_current_reading(json.dumps(job["result"]).encode()))
     tab = visit()
     tab.page.route(f"**/v1/spanning-trees/{job['id']}", lambda route: route.fulfill(json=job))
     tab.page.goto(f"{tab.origin}/#spanning-trees/{job['id']}")
     expect(tab.headline).to_have_text("Total weight: 3")
-    expect(tab.page.locator(".reading")).to_have_count(0)
+    expect(tab.page.get_by_text("3 columns used")).to_be_visible()

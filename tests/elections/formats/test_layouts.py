@@ -143,7 +143,7 @@ def test_many_cells_of_semicolons_do_not_outvote_the_comma():
 
 def test_ticked_boxes_beside_a_grid_are_left_out():
     ballots = read("Days,Tree [Ash],Tree [Elm]\nMon;Tue,1,2\nMon;Tue;Fri,2,1\n")
-    assert ballots.reading.columns_left_out == ["Days"]
+    assert ballots.reading.used_and_left_out()[1] == ["Days"]
 
 
 def test_a_long_table_holds_ties_and_no_opinion():

@@ -202,8 +202,8 @@ def test_refusals_name_the_line_and_the_option_and_no_voter(text, line, option):
 
 def test_the_reading_lists_columns_and_repairs():
     ballots = read("Email,Rank 1,Rank 2,Count\nx@example.org,A,A,1\ny@example.org,skipped,B,2\n")
-    assert ballots.reading.columns_used == ["Rank 1", "Rank 2", "Count"]
-    assert ballots.reading.columns_left_out == ["Email"]
+    assert ballots.reading.used_and_left_out()[0] == ["Rank 1", "Rank 2", "Count"]
+    assert ballots.reading.used_and_left_out()[1] == ["Email"]
     assert {repair.what: repair.count for repair in ballots.reading.repairs} == {
         '"skipped" cells read as no mark': 1,
         "repeated names dropped": 1,

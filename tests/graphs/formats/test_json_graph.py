@@ -80,7 +80,7 @@ def test_a_damaged_file_is_read_or_refused():
 def test_half_a_character_in_a_key_is_refused(links):
     text = '{"LINKS": [{"source": "a", "target": "b", "KEY": "x"}]}'.replace("LINKS", links)
     assert "not valid Unicode" in refusal(text.replace("KEY", r"\ud83c"))
-    assert read(text.replace("KEY", r"\ud83c\udf33")).reading.columns_left_out == ["🌳"]
+    assert read(text.replace("KEY", r"\ud83c\udf33")).reading.used_and_left_out()[1] == ["🌳"]
 
 
 def test_a_fence_from_markdown_is_passed_over():

@@ -72,7 +72,7 @@ def test_what_a_call_looks_like():
 
 def test_a_sequence_type_is_no_locus():
     points = read("#Name\tST" + LOCI + "a\t11\t1\t2\t3\t4\t5\nb\t12\t1\t2\t3\t4\t6\n", metric="hamming")
-    assert edges(points) == [("a", "b", 1)] and points.reading.columns_left_out == ["ST"]
+    assert edges(points) == [("a", "b", 1)] and points.reading.used_and_left_out()[1] == ["ST"]
 
 
 def profiles(corner, names, call=str, extra=("", "", "", "")):

@@ -247,7 +247,7 @@ def test_a_parquet_column_of_bytes_or_lists_matters_only_if_it_is_used(values):
     graph = tt.read_graph(parquet(**roads))
     assert (graph.weights.tolist(), graph.rows([1])["shape"].to_pylist()) == ([3, 4], values[1:])
     places = tt.read_graph(parquet(shape=values, town=["Graz", "Linz"], lat=[47.1, 48.3], lon=[15.4, 14.3]))
-    assert places.reading.columns_left_out == ["shape"]
+    assert places.reading.used_and_left_out()[1] == ["shape"]
     ballots = tt.read_ballots(parquet(Ash=[1, 2], Elm=[2, 1], shape=values))
     assert ballots.candidates == ("Ash", "Elm")
     assert '"shape"' in ballots.warnings[0]

@@ -8,6 +8,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from tallytree.errors import quoted
+from tallytree.io.reading import with_current_reading
 from tallytree.jobs.context import Context
 from tallytree.jobs.record import JobSpec, Record, new_id
 from tallytree_app.api.access import owner_of
@@ -173,7 +174,7 @@ def _job_json(request: Request, kind: Kind, record: Record) -> bytes:
     head = state.model_dump_json(exclude_none=record.error is not None).encode()
     return b'%s,"result":%s,%s' % (
         head[:-1],
-        record.result or b"null",
+        with_current_reading(record.result or b"null"),
         details.model_dump_json().encode()[1:],
     )
 

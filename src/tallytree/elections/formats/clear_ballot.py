@@ -21,7 +21,7 @@ from tallytree.elections.formats import REGISTRY
 from tallytree.elections.formats.builder import repeated_marks, report_repeats
 from tallytree.elections.spelling import folded, tidy
 from tallytree.errors import InputError, listed, quoted
-from tallytree.io.reading import Findings
+from tallytree.io.reading import Findings, named_columns
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 from tallytree.io.tables.open_table import open_table
@@ -55,9 +55,7 @@ def read(source: Source, options: BallotOptions) -> Ballots:
             "no contest is ranked: no column is headed Choice_1_1:contest:place:rule:candidate:party"
         )
     ovals = sorted(_contest(header, options.question, findings))
-    used = {oval.column for oval in ovals}
-    findings.columns_used = [name for column, name in enumerate(header.cells) if column in used]
-    findings.columns_left_out = [name for column, name in enumerate(header.cells) if column not in used]
+    findings.columns = named_columns(header.cells, {header.cells[oval.column]: "mark" for oval in ovals})
     names = tuple(dict.fromkeys(oval.candidate for oval in sorted(ovals, key=lambda oval: oval.column)))
     sizes, ticked, overvotes, without = zip(*table.map(partial(_ticks, header, ovals)), strict=True)
     findings.repairs["cards without this contest left out"] = sum(without)

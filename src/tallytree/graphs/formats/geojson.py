@@ -22,7 +22,7 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import EARTH_RADIUS_KM, Points
 from tallytree.io.json_document import load_value, looks_like_json
-from tallytree.io.reading import Findings
+from tallytree.io.reading import Findings, named_columns
 from tallytree.io.registry import Format, Match
 from tallytree.io.sniff.columns import Column
 from tallytree.io.sniff.decision import unclear
@@ -171,7 +171,7 @@ def _places(features: list[_Feature], on_globe: bool, options: GraphOptions, fin
     if label is not None:
         written = np.repeat(np.array(_chosen(columns, label, "label"), object), list(map(len, parts)))
         names = distinct_names(pa.array(written, pa.large_string()), label, findings)
-    _note_columns(columns, [label], findings)
+    findings.columns = named_columns(columns, {label: "name"})
     metric = options.metric or ("haversine" if on_globe else "euclidean")
     findings.plan |= {"label": label or "none", "metric": metric}
     if metric == "haversine":
@@ -212,7 +212,7 @@ def _network(
         None if options.required in (None, "none") else _chosen(columns, str(options.required), "required")
     )
     findings.plan["weight"] = weight
-    _note_columns(columns, [weight, options.required], findings)
+    findings.columns = named_columns(columns, {weight: "weight", options.required: "required"})
     if weight == GEOMETRY and on_globe:
         findings.notes.append("Each line weighs its length in kilometres.")
     if len(edges) > len(lines):
@@ -320,11 +320,6 @@ def _length(line: NDArray[np.float64], on_globe: bool) -> float:
         + np.cos(north[1:]) * np.cos(north[:-1]) * np.sin(np.diff(east) / 2) ** 2
     )
     return float(2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(half.clip(0, 1))).sum())
-
-
-def _note_columns(columns: dict[str, list[str]], used: list[str | None], findings: Findings) -> None:
-    findings.columns_used = [key for key in columns if key in used]
-    findings.columns_left_out = [key for key in columns if key not in used]
 
 
 def _rows(

@@ -5,6 +5,7 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, position_in, refuse_other_ends
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
+from tallytree.io.reading import LEFT_OUT
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 from tallytree.io.tables.table_body import folded
@@ -50,7 +51,8 @@ def read(source: Source, options: GraphOptions) -> Graph:
     if weighted or options.weight == "weight":
         network.defaults.setdefault("weight", "1")
     graph = network.graph(options, source.findings)
-    for name in changing.keys() & source.findings.columns_used:
+    used = {column.name for column in source.findings.columns if column.role != LEFT_OUT}
+    for name in changing.keys() & used:
         cause = f"this edge's {quoted(name)} changes over time; export one moment, or set weight to none"
         raise InputError(cause, changing[name], option="weight", choices=["none"])
     return graph

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from tallytree.errors import InputError, listed, quoted
-from tallytree.io.reading import Findings
+from tallytree.io.reading import LEFT_OUT, Column, Findings
 from tallytree.io.sniff.decision import unclear
 from tallytree.io.tables.delimited import SPACES
 from tallytree.io.tables.numbers import is_number
@@ -62,12 +62,18 @@ class Body:
     def key(self, column: int) -> str:
         """What an option calls a column: its header, unless that is blank, shared or the word none."""
         heading = self.shown_heading(column)
-        if heading and self._columns[heading] == column and folded(heading) != "none":
+        if heading and self._columns[heading] == column and not _is_none(heading):
             return heading
         return f"#{column + 1}" if str(column + 1) in self._folded_columns else str(column + 1)
 
     def keys(self, columns: Iterable[int] | None = None) -> list[str]:
         return list(map(self.key, range(self.width) if columns is None else columns))
+
+    def columns(self, roles: Mapping[int, str]) -> list[Column]:
+        """Every column with its role. Those that have none are left out."""
+        return [
+            Column(self.key(at), self.shown_heading(at), roles.get(at, LEFT_OUT)) for at in range(self.width)
+        ]
 
     def only(self, columns: Iterable[int | None]) -> "Body":
         """The same rows, in which other columns may be empty."""
@@ -108,7 +114,7 @@ class Body:
 
     def find_optional(self, name: str | None, option: str) -> int | None:
         """The same, where `none` means no column."""
-        return None if not name or folded(name) == "none" else self.find(name, option)
+        return None if not name or _is_none(name) else self.find(name, option)
 
     def refuse_unread(self, used: Iterable[int | None]) -> None:
         for column in used:
@@ -232,6 +238,11 @@ def _lacks_its_corner(header: Row, below: list[Row]) -> bool:
 def folded(text: str) -> str:
     """Text as it is compared: in one case and one Unicode form, with single spaces."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _is_none(name: str) -> bool:
+    """ASCII needs no folding, which would be slow over all the headers of a wide table."""
+    return (name.strip().lower() if name.isascii() else folded(name)) == "none"
 
 
 def words_of(header: str) -> str:

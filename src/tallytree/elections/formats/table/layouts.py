@@ -15,8 +15,8 @@ from tallytree.elections.formats.table.places import read_place_columns, read_pl
 from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
 from tallytree.elections.formats.table.ranking_cells import read_ranking_cells
 from tallytree.elections.formats.table.ranks import read_rank_columns, read_rank_rows
+from tallytree.errors import InputError
 from tallytree.io.reading import Findings
-from tallytree.io.tables.roles import note_roles
 from tallytree.io.tables.table_body import Body
 
 _FOR_TABLES = {"header", "header_line", "skip_lines", "comment", "delimiter", "sheet", "decimal", "layout"}
@@ -63,8 +63,11 @@ def options_of(layout: str) -> set[str]:
 def note_columns(body: Body, plan: BallotOptions, findings: Findings) -> None:
     """Say which role the plan gives to each column. The plan of a refused file may lack its layout."""
     layout, findings.layout = LAYOUTS.get(plan.layout or "", LAYOUTS["rank_per_candidate"]), plan.layout
-    note_roles(body, {}, {}, findings)
-    columns = Columns.of(body, plan)
+    try:
+        columns = Columns.of(body, plan)
+    except InputError:
+        findings.columns = body.columns({})
+        raise
     names = _BATTLE_ROLES.get(len(columns.ballot), layout.roles) if plan.layout == "battles" else layout.roles
     used = {column: names[min(at, len(names) - 1)] for at, column in enumerate(columns.ballot)}
     others = {"count": ("count", columns.counts), "voter": ("voter", columns.voter)}
@@ -75,7 +78,4 @@ def note_columns(body: Body, plan: BallotOptions, findings: Findings) -> None:
     for role, (option, column) in others.items():
         roles.setdefault(role, option)
         used |= {} if column is None else {column: role}
-    note_roles(body, used, roles, findings)
-    aside = {columns.voter, columns.question}  # they choose the rows, and are no part of a ballot
-    findings.columns_used = [body.name(column) for column in used if column not in aside]
-    findings.columns_left_out = [body.name(c) for c in range(body.width) if c not in used or c in aside]
+    findings.columns, findings.roles = body.columns(used), roles

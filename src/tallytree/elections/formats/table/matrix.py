@@ -13,7 +13,6 @@ from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.spelling import declared_positions, tidy
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
-from tallytree.io.tables.roles import note_roles
 from tallytree.io.tables.table import Row
 from tallytree.io.tables.table_body import Body, folded
 from tallytree.limits import check_limit
@@ -52,8 +51,7 @@ def read_matrix(body: Body, plan: BallotOptions, findings: Findings) -> Pairwise
     if size > 1:
         matrix[rows] = counts_in(cells, columns, plan)[cells.codes[columns]].T
     np.fill_diagonal(matrix, 0)
-    note_roles(body, dict.fromkeys(columns, "candidate"), {}, findings)
-    findings.layout, findings.columns_used, findings.columns_left_out = "pairwise", names, []
+    findings.layout, findings.columns = "pairwise", body.columns(dict.fromkeys(columns, "candidate"))
     findings.example_columns = body.keys(columns[:MOST_CELLS_SHOWN])
     findings.examples = [_example(matrix, names, row) for row in range(min(size - 1, NUM_EXAMPLES))]
     findings.notes.append("A cell counts the voters who prefer its row to its column.")

@@ -9,10 +9,9 @@ from tallytree.graphs.formats.table.points import distinct_names
 from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
-from tallytree.io.reading import MOST_COLUMNS_SHOWN, Column, Findings
+from tallytree.io.reading import Findings, named_columns
 from tallytree.io.sniff.decision import unclear
 from tallytree.io.tables.arrow_files import Records
-from tallytree.io.tables.roles import LEFT_OUT
 
 _FIRST_LINE = 2
 
@@ -44,14 +43,8 @@ def read_embeddings(table: Records, column: str, plan: GraphOptions, findings: F
     metric = plan.metric or "euclidean"
     findings.plan |= {"layout": "points", "coordinates": [column], "label": label, "metric": metric}
     findings.notes.append(f"The lists were read as points, with the {metric} metric.")
-    roles = {label: "name", column: "coordinate"}
     findings.roles = {"name": "label", "coordinate": "coordinates"}
-    findings.columns = [
-        Column(name=name, header=name, role=roles.get(name, LEFT_OUT))
-        for name in rows.column_names[:MOST_COLUMNS_SHOWN]
-    ]
-    findings.columns_used = [name for name in rows.column_names if name in roles]
-    findings.columns_left_out = [name for name in rows.column_names if name not in roles]
+    findings.columns = named_columns(rows.column_names, {label: "name", column: "coordinate"})
 
     lengths = np.asarray(pc.list_value_length(rows[column]).fill_null(0))
     for row in np.flatnonzero((lengths != lengths[0]) | (lengths == 0))[:1].tolist():

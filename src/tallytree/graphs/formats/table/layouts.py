@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from tallytree.errors import InputError
 from tallytree.graphs.formats.table.counted import counted_body, read_counted
 from tallytree.graphs.formats.table.edges import read_edges
 from tallytree.graphs.formats.table.matrix import read_matrix
@@ -12,7 +13,6 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
-from tallytree.io.tables.roles import note_roles
 from tallytree.io.tables.table import Row, Table
 from tallytree.io.tables.table_body import Body, body_of
 
@@ -86,6 +86,17 @@ def read_by_plan(body: Body, plan: GraphOptions, findings: Findings) -> Graph | 
     return read(body, plan, findings)
 
 
+def _roles(body: Body, layout: Layout, plan: GraphOptions) -> Roles:
+    if not layout.roles:
+        return dict.fromkeys(range(body.width), "neighbours" if plan.layout == "neighbours" else "matrix")
+    used: Roles = {}
+    for role, option in layout.roles.items():
+        names = getattr(plan, option)
+        found = (body.find_optional(name, option) for name in (names if isinstance(names, list) else [names]))
+        used |= {column: role for column in found if column is not None}
+    return used
+
+
 def note_table(body: Body, plan: GraphOptions, findings: Findings, read: bool) -> None:
     """Say which role each column has, and show the first rows. In a refused file they have no meaning."""
     layout, rows = _layout_of(plan, findings.format), body.top[:NUM_EXAMPLES]
@@ -93,17 +104,13 @@ def note_table(body: Body, plan: GraphOptions, findings: Findings, read: bool) -
     cells = [[row.cell(column)[:_LONGEST_CELL] for column in shown] for row in rows]
     findings.layout, findings.example_columns = plan.layout, body.keys(shown)
     findings.examples = [Example(cells=own, meaning="") for own in cells]
-    note_roles(body, {}, layout.roles, findings)
-    used: Roles = {}
-    for role, option in layout.roles.items():
-        names = getattr(plan, option)
-        found = (body.find_optional(name, option) for name in (names if isinstance(names, list) else [names]))
-        used |= {column: role for column in found if column is not None}
-    if not layout.roles:
-        used = dict.fromkeys(range(body.width), "neighbours" if plan.layout == "neighbours" else "matrix")
-    note_roles(body, used, layout.roles, findings)
-    if layout is _MATRIX:
-        findings.columns_used = []
+    findings.roles = layout.roles
+    try:
+        used = _roles(body, layout, plan)
+    except InputError:
+        findings.columns = body.columns({})
+        raise
+    findings.columns = body.columns(used)
     if read:
         meanings = (layout.meaning(row, used, plan)[: 2 * _LONGEST_CELL] for row in rows)
         findings.examples = [

@@ -6,6 +6,13 @@ import { optionForm } from "./option-form.js";
 import { inLayout, LEFT_OUT, Roles, roleInWords } from "./roles.js";
 import { name, prose, visible } from "../shell/words.js";
 
+// As many as a person would look through.
+const MOST_SHOWN = 200;
+const TABLES = ["table", "points", "matrix", "counted"];
+
+/** Other formats have attributes for columns, and no rows to show. */
+export const isTable = (reading) => TABLES.includes(reading?.format) && reading.columns.length > 0;
+
 const titleOf = (column) => column.header || `Column ${column.name.replace("#", "")}`;
 
 /**
@@ -42,7 +49,8 @@ export function columnsForm(reading, reread, { fields = [], given = {} } = {}) {
 }
 
 function columnsTable(reading, roles, onChange) {
-  const { columns, examples, example_columns: shown } = reading;
+  const { examples, example_columns: shown } = reading;
+  const columns = reading.columns.slice(0, MOST_SHOWN);
   const controls = columns.map((column) =>
     roleControl(column, roles, () => {
       for (const control of controls) control.update();
@@ -67,10 +75,9 @@ function columnsTable(reading, roles, onChange) {
         table("Example ballots", headerRow(shown), examples, (cells) => cells),
       ],
   ];
-  const numColumns = reading.columns_used.length + reading.columns_left_out.length;
   const hatched = !byColumn && examples.length > 0 && places.includes(-1);
   const notes = [
-    numColumns > columns.length && `These are the first ${columns.length} columns. `,
+    reading.columns.length > columns.length && `These are the first ${columns.length} columns. `,
     hatched && "Hatched cells are not shown. ",
     hatched && "voter" in reading.roles && "Any that may be about the voter stay secret.",
   ].filter(Boolean);

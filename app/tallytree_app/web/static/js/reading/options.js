@@ -2,10 +2,8 @@
 // A group with a title is folded away until it is used. `when` hides a field, and leaves it out, while it has no use.
 // One that `isKept` is sent even then, so that it is still there when it is of use again.
 
-function columnsOf(result) {
-  const { columns = [], columns_used: used = [], columns_left_out: leftOut = [] } = result?.reading ?? {};
-  return columns.length > 0 ? columns.map((column) => column.name) : [...used, ...leftOut];
-}
+const MOST_SUGGESTED = 200;
+const columnsOf = (result) => result?.reading?.columns.slice(0, MOST_SUGGESTED).map((column) => column.name) ?? [];
 
 const FILE_FIELDS = {
   header: {},

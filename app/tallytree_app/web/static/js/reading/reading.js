@@ -1,20 +1,17 @@
 // How a file was read, above its result: the conventions that it follows, and the table's columns.
 
 import { choiceForm } from "./answers.js";
-import { columnsForm } from "./columns.js";
+import { columnsForm, isTable } from "./columns.js";
 import { button, element } from "../shell/elements.js";
 import { sentence } from "../shell/words.js";
 
-/**
- * `reread` takes the options to change. The columns are folded away unless `open`.
- * A result from an older release has neither conventions nor columns, and gives nothing.
- */
+/** `reread` takes the options to change. The columns are folded away unless `open`. */
 export function readingParts(kind, reading, reread, open) {
-  const { assumptions = [], columns = [] } = reading ?? {};
+  const { assumptions = [] } = reading ?? {};
   const summary = element("summary", "Columns and example rows");
   return [
     ...assumptions.map((assumption) => convention(kind, assumption, reread)),
-    columns.length > 0 && element("details.columns", { open }, summary, columnsForm(reading, reread)),
+    isTable(reading) && element("details.columns", { open }, summary, columnsForm(reading, reread)),
   ].filter(Boolean);
 }
 

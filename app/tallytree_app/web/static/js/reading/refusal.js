@@ -3,7 +3,7 @@
 import { choiceForm, GROWING } from "./answers.js";
 import { readingCards } from "./cards.js";
 import { withoutStale } from "./changes.js";
-import { columnsForm } from "./columns.js";
+import { columnsForm, isTable } from "./columns.js";
 import { button, element, form } from "../shell/elements.js";
 import { askForKey } from "../shell/key.js";
 import { optionGroups } from "./option-fields.js";
@@ -24,9 +24,9 @@ export function refusalView(kind, problem, { retry, again, dismiss }) {
     return panel(title, sentence(problem.detail, kind), element("div.row", wayOn(problem, again), close));
   }
   const { given, option, reading, readings = [], choices = [] } = problem;
-  const [hasCards, isTable] = [readings.length > 0, reading?.columns?.length > 0];
+  const [hasCards, hasTable] = [readings.length > 0, isTable(reading)];
   const groups = optionGroups(kind);
-  const isOfTheTable = (field) => isTable && OF_THE_TABLE.includes(field.name);
+  const isOfTheTable = (field) => hasTable && OF_THE_TABLE.includes(field.name);
   const others = optionForm(
     groups.map((group) => ({ ...group, fields: group.fields.filter((field) => !isOfTheTable(field)) })),
     given,
@@ -37,8 +37,8 @@ export function refusalView(kind, problem, { retry, again, dismiss }) {
   const needsList = hasCards ? LISTED_IN_FULL.includes(option) && !choices.every(hasCard) : choices.length > 0;
   const answer = (value) => reread({ [option]: GROWING.includes(option) ? grown(problem, value) : value });
   const tableFields = groups.flatMap((group) => group.fields).filter(isOfTheTable);
-  const tryAgain = element(isTable || needsList ? "button" : "button.primary", "Try again");
-  const byHand = isTable
+  const tryAgain = element(hasTable || needsList ? "button" : "button.primary", "Try again");
+  const byHand = hasTable
     ? [
         element("h3", "Say what each column is"),
         columnsForm(reading, reread, { fields: tableFields, given }),
@@ -52,7 +52,7 @@ export function refusalView(kind, problem, { retry, again, dismiss }) {
     hasCards && readingCards(readings, (options) => retry({ ...given, ...options })),
     needsList && choiceForm(kind, option, choices, answer),
     hasCards ? element("details.none", element("summary", "None of these"), byHand) : byHand,
-    (hasCards || isTable) && element("div.row", close),
+    (hasCards || hasTable) && element("div.row", close),
   );
 }
 

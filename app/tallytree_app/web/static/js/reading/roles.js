@@ -41,6 +41,15 @@ export function inLayout(reading, layout) {
   };
 }
 
+/** The titles of the columns used, and of the others, as `Reading.used_and_left_out` parts them. */
+export function usedAndLeftOut(reading) {
+  const { columns = [], roles, layout } = reading ?? {};
+  const isAside = ({ role }) => role === LEFT_OUT || ["voter", "question_column"].includes(roles[role]);
+  const used = columns.filter((column) => !isAside(column) && column.role !== "matrix");
+  const leftOut = layout === "pairwise" ? [] : columns.filter(isAside);
+  return [used, leftOut].map((some) => some.map(({ header, name }) => header || name.replace("#", "")));
+}
+
 export const roleInWords = (role) => WORDS[role] ?? role.replace(/^./, (first) => first.toUpperCase());
 
 export class Roles {
@@ -109,14 +118,10 @@ export class Roles {
     const option = this.#reading.roles[role];
     const planned = [this.#reading.plan[option] ?? []].flat();
     const inFile = [...this.#now.keys()].filter((column) => this.of(column) === role);
-    const kept = planned.filter((column) => inFile.includes(column));
-    const added = inFile.filter((column) => !kept.includes(column));
-    const inOrder = String(kept) === String(inFile.filter((column) => kept.includes(column)));
-    // The columns of a wide table that are past those shown keep their role.
-    const isWide = this.#reading.columns_used.length + this.#reading.columns_left_out.length > this.#now.size;
-    const keepsUnseen = isWide && role === this.#sharing(option).at(-1) && (isList(option) || !inFile.length);
-    const unseen = keepsUnseen ? planned.filter((column) => column !== "none" && !this.#now.has(column)) : [];
-    return [...(inOrder ? inFile : [...kept, ...added]), ...unseen];
+    // A wide table's result from an earlier release says of most columns only that they were used.
+    const kept = new Set(planned.filter((column) => [role, "used"].includes(this.of(column))));
+    const inOrder = String([...kept]) === String(inFile.filter((column) => kept.has(column)));
+    return inOrder ? inFile : [...kept, ...inFile.filter((column) => !kept.has(column))];
   }
 }
 

@@ -1,5 +1,6 @@
 // What is around every result: its file, its link, its options and its downloads.
 
+import { usedAndLeftOut } from "../reading/roles.js";
 import { downloadsCard } from "./downloads.js";
 import { announce, button, card, element, field, form, goTo } from "./elements.js";
 import { faultLine, reporting } from "./faults.js";
@@ -65,9 +66,10 @@ export function resultView(kind, job, { settings, keep, showColumns, rerun, remo
 
 function readingLine({ reading, warnings }) {
   const repairs = reading?.repairs.reduce((sum, repair) => sum + repair.count, 0);
+  const [used, leftOut] = usedAndLeftOut(reading);
   const facts = [
-    reading?.columns_used.length && `${counted(reading.columns_used.length, "column")} used`,
-    reading?.columns_left_out.length && `${reading.columns_left_out.length} left out`,
+    used.length && `${counted(used.length, "column")} used`,
+    leftOut.length && `${leftOut.length} left out`,
     repairs ? counted(repairs, "repair") : "No repairs",
     warnings.length ? counted(warnings.length, "warning") : "No warnings",
   ];

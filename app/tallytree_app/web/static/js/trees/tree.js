@@ -1,5 +1,6 @@
 // A spanning tree's result: totals, pictures, clusters, bottlenecks, edges and how the file was read.
 
+import { usedAndLeftOut } from "../reading/roles.js";
 import { bottleneckCard } from "./bottleneck.js";
 import { clusterControls, cutOf } from "./clusters.js";
 import { card, element, goTo } from "../shell/elements.js";
@@ -149,6 +150,7 @@ function edgesCard({ edges, num_tree_edges: total, completion }) {
 function readingCard({ reading, algorithm, backend }) {
   const row = (title, ...value) => [element("dt", title), element("dd", value)];
   const lines = (texts) => texts.map((text) => element("div", sentence(text)));
+  const [used, leftOut] = usedAndLeftOut(reading);
   return card(
     "How the file was read",
     element(
@@ -158,8 +160,8 @@ function readingCard({ reading, algorithm, backend }) {
           "Format",
           [...new Set([reading.format, reading.layout, reading.encoding])].filter(Boolean).join(", "),
         ),
-        reading.columns_used.length > 0 && row("Columns used", names(reading.columns_used, 30)),
-        reading.columns_left_out.length > 0 && row("Columns left out", names(reading.columns_left_out, 30)),
+        used.length > 0 && row("Columns used", names(used, 30)),
+        leftOut.length > 0 && row("Columns left out", names(leftOut, 30)),
         row(
           "Repairs",
           reading.repairs.length
