@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import tallytree as tt
 from tallytree.elections import formats as ballot_formats
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.graphs import formats as graph_formats
@@ -15,8 +16,8 @@ from tests.paths import ROOT
 @pytest.mark.parametrize(
     ("name", "read", "registry", "options"),
     [
-        ("ballot-files.md", ballot_formats.read_ballots, ballot_formats.REGISTRY, BallotOptions),
-        ("graph-files.md", graph_formats.read_graph, graph_formats.REGISTRY, GraphOptions),
+        ("ballot-files.md", tt.read_ballots, ballot_formats.REGISTRY, BallotOptions),
+        ("graph-files.md", tt.read_graph, graph_formats.REGISTRY, GraphOptions),
     ],
     ids=["ballots", "graphs"],
 )

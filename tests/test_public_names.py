@@ -19,7 +19,8 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.options import ElectionOptions, Rules
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.queries.bottleneck import Bottleneck
-from tallytree.io.keywords import choices
+from tallytree.options import choices
+from tests import write_keywords
 from tests.paths import ROOT
 
 ADDRESS = "http://localhost:8000"
@@ -97,7 +98,6 @@ def test_the_reference_page_has_every_name():
     ],
 )
 def test_editors_and_help_see_every_option(function, model):
-    """A new option needs a line in the `TypedDict` of the function's keywords."""
     hints = get_type_hints(function)
     *named, rest = inspect.signature(function).parameters
     [keywords] = get_args(hints[rest])
@@ -105,8 +105,13 @@ def test_editors_and_help_see_every_option(function, model):
     assert typed.keys() == model.model_fields.keys()
     shown = " ".join(pydoc.render_doc(function).split())
     for name, field in model.model_fields.items():
-        assert typed[name] is str or choices(typed[name]) == choices(field.annotation), name
+        assert typed[name] is str or set(choices(typed[name])) == set(choices(field.annotation)), name
         assert re.search(rf" {name}( \(.*?\))?: {re.escape(field.description)}", shown), name
+
+
+def test_the_typed_keywords_follow_the_models():
+    written = write_keywords.PATH.read_text(encoding="utf-8")
+    assert written == write_keywords.keywords(), "run python -m tests.write_keywords"
 
 
 def test_importing_the_package_loads_nothing_else():

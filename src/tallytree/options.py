@@ -1,8 +1,10 @@
 """What the options of both jobs share. A field is a keyword, a query parameter and a flag."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
-from typing import Any, Literal, Self
+from inspect import cleandoc
+from textwrap import fill
+from typing import Any, Literal, Self, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, field_validator
 
@@ -10,7 +12,9 @@ from tallytree.errors import InputError, quoted
 
 BackendChoice = Literal["auto", "cuda", "cpu"]
 DecimalMark = Literal["point", "comma"]
+Function = TypeVar("Function", bound=Callable[..., Any])
 
+_HELP_WIDTH = 100
 _MUST_BE = {
     "int": "it must be a whole number",
     "float": "it must be a number",
@@ -128,3 +132,31 @@ class BackendOptions(Options):
     backend: BackendChoice = Field(
         "auto", description="Where to compute. Only auto falls back from the GPU to the CPU."
     )
+
+
+def lists_options(model: type[Options]) -> Callable[[Function], Function]:
+    """End a function's docstring with the model's options, in the words that `--help` and the API use."""
+
+    def extend(function: Function) -> Function:
+        lines = [cleandoc(function.__doc__ or ""), "", "Keyword Args:"]
+        for name, field in model.model_fields.items():
+            values = f" ({', '.join(map(repr, words))})" if (words := choices(field.annotation)) else ""
+            entry = f"{name}{values}: {field.description}"
+            lines.append(fill(entry, _HELP_WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 8))
+        function.__doc__ = "\n".join(lines)
+        return function
+
+    return extend
+
+
+def choices(annotation: object) -> list[str]:
+    """The words that an option takes, where it takes only a few."""
+    return [word for part in types_in(annotation) if get_origin(part) is Literal for word in get_args(part)]
+
+
+def types_in(annotation: Any) -> Iterator[Any]:
+    """A type, and all the types within it."""
+    yield annotation
+    if get_origin(annotation) is not Literal:
+        for argument in get_args(annotation):
+            yield from types_in(argument)

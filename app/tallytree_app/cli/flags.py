@@ -4,16 +4,16 @@ import inspect
 import shlex
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import wraps
-from typing import IO, Annotated, Any, Literal, get_args, get_origin
+from typing import IO, Annotated, Any, get_origin
 
 import typer
 from pydantic.fields import FieldInfo
 from typer.core import TyperCommand, TyperOption
 
 from tallytree.errors import InputError
-from tallytree.options import Options
+from tallytree.options import Options, choices, types_in
 
 FileArgument = Annotated[
     str, typer.Argument(metavar="FILE", help="The file to read, or - for standard input.")
@@ -77,12 +77,11 @@ def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     """Values stay text, so that the model checks them as it checks a keyword or a query parameter."""
-    parts = list(_parts(field.annotation))
-    choices = [str(choice) for part in parts if get_origin(part) is Literal for choice in get_args(part)]
+    parts = list(types_in(field.annotation))
     kind: Any = str
     flag, words = flag_of(name), [field.description or ""]
     numbers = ["NUMBER"] if int in parts or float in parts else []
-    metavar = "|".join([*numbers, *map(shlex.quote, choices)]) or "TEXT"
+    metavar = "|".join([*numbers, *map(shlex.quote, choices(field.annotation))]) or "TEXT"
     if field.annotation in (bool, bool | None):
         kind = bool
         if field.default is not False:
@@ -95,11 +94,3 @@ def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     option = typer.Option(flag, help=" ".join(words), metavar=None if kind is bool else metavar)
     annotation = Annotated[kind | None, option]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-
-
-def _parts(annotation: Any) -> Iterator[Any]:
-    """A type, and all the types within it."""
-    yield annotation
-    if get_origin(annotation) is not Literal:
-        for argument in get_args(annotation):
-            yield from _parts(argument)

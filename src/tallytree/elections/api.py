@@ -11,21 +11,20 @@ from tallytree.elections.candidates import position_of
 from tallytree.elections.count.methods import module_of
 from tallytree.elections.count.outcome import decide
 from tallytree.elections.count.tally import Tally
-from tallytree.elections.formats import election_in, read_ballots
-from tallytree.elections.keywords import RankKeywords, SchulzeKeywords
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions, Rules, Strength, Unranked
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.queries import intervals
 from tallytree.elections.queries.sparsity import sparse_ballots, sparse_battles
+from tallytree.elections.read import election_in, read_ballots
 from tallytree.elections.result import RECOUNTED_CANDIDATES, ElectionResult
 from tallytree.errors import InputError
-from tallytree.io.keywords import lists_options
 from tallytree.io.source import File, Source
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.jit import always_compile
 from tallytree.kernels.schulze.marks import are_strict
-from tallytree.options import BackendChoice, BackendOptions
+from tallytree.keywords import RankKeywords, SchulzeKeywords
+from tallytree.options import BackendChoice, BackendOptions, lists_options
 from tallytree.progress import stage
 
 # The count itself and the other rules, of which only one tallies again.

@@ -11,13 +11,13 @@ from tallytree.elections.api import run_election
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.contests import PerQuestion, count_each, parse_per_question
 from tallytree.elections.exports import MEETING
-from tallytree.elections.formats import read_ballots
-from tallytree.elections.keywords import MeetingKeywords
 from tallytree.elections.options import ElectionOptions
+from tallytree.elections.read import read_ballots
 from tallytree.elections.report import MeetingReport
 from tallytree.elections.result import ElectionResult
-from tallytree.io.keywords import lists_options
 from tallytree.io.source import File
+from tallytree.keywords import MeetingKeywords
+from tallytree.options import lists_options
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,25 @@
-"""`read_ballots` as the library offers it: with its options typed and described."""
+"""From a file to its ballots, by whichever of the formats it is in."""
 
+from dataclasses import replace
 from typing import Any, Unpack
 
-from tallytree.elections import formats
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.keywords import BallotKeywords
+from tallytree.elections.fingerprint import hashing
+from tallytree.elections.formats import REGISTRY
+from tallytree.elections.origin import Origin
 from tallytree.elections.pairwise import Pairwise
-from tallytree.io.keywords import lists_options
-from tallytree.io.source import File
+from tallytree.io.reading import Findings
+from tallytree.io.source import File, Source
+from tallytree.keywords import BallotKeywords
+from tallytree.options import lists_options
+
+_FOR_ANY_FORMAT = {"format", "filename", "encoding", "strict"}
+_FOR_OTHER_FORMATS = {
+    "lines": {"header", "count"},
+    "npy": {"layout"},
+    "clear-ballot": {"delimiter", "comment", "skip_lines", "sheet", "question"},
+}
 
 
 @lists_options(BallotOptions)
@@ -30,4 +41,31 @@ def read_ballots(file: File | Any, **options: Unpack[BallotKeywords]) -> Ballots
     >>> tt.read_ballots("examples/annual_meeting.csv", question="Chair", best="lowest").candidates
     ('Okafor', 'Brandt', 'Silva')
     """
-    return formats.read_ballots(file, **options)
+    given = BallotOptions.parse(options)
+    source = Source(file, given)
+    if source.is_frame:
+        return election_in(source, given)
+    with hashing(source) as fingerprint:
+        election = election_in(source, given)
+    return replace(election, fingerprint=fingerprint)
+
+
+def election_in(source: Source, options: BallotOptions) -> Ballots | Pairwise:
+    """As `read_ballots`, without the file's hash."""
+    election = REGISTRY.read(source, options)
+    _warn_of_unused(options, source.findings)
+    warnings = (*source.findings.warnings, *election.warnings)
+    findings = source.findings
+    origin = Origin(source.name, findings.question, tuple(findings.questions))
+    return replace(election, reading=findings.reading(), warnings=warnings, origin=origin)
+
+
+def _warn_of_unused(given: BallotOptions, findings: Findings) -> None:
+    from tallytree.elections.formats.table.layouts import options_of  # arrays need no reader loaded
+
+    form = (findings.format == "table" and findings.layout) or findings.format
+    taken = options_of(form) if findings.format == "table" else _FOR_OTHER_FORMATS.get(form, set())
+    for option, value in given.model_dump(exclude_defaults=True).items():
+        if option not in _FOR_ANY_FORMAT | taken and value != "none":
+            findings.warnings.append(f"the option {option} had no effect, since the file was read as {form}")
+            findings.plan.pop(option, None)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from tallytree.errors import InputError
-from tallytree.graphs.formats import read_graph
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.options import Algorithm, TreeOptions
 from tallytree.graphs.points import Points
+from tallytree.graphs.read import read_graph
 from tallytree.graphs.search import edge_search, point_search
 from tallytree.graphs.tree import SpanningTree
 from tallytree.io.source import File

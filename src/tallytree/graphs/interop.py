@@ -18,9 +18,9 @@ _DIRECTED = "the graph is directed, and was read as undirected"
 
 
 def from_table(table: Any, options: Mapping[str, object]) -> Graph:
-    from tallytree.graphs.formats import read_graph
+    from tallytree.graphs.read import read_graph
 
-    given = {name: str(value) for name, value in options.items() if value is not None}
+    given: dict[str, Any] = {name: str(value) for name, value in options.items() if value is not None}
     # Edge i is row i, so no row is passed over.
     graph = read_graph(
         arrow_table(table, index=False), format="table", layout="edges", skip_lines="none", **given

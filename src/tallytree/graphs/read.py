@@ -1,27 +1,15 @@
-"""`read_graph` as the library offers it: with its options typed and described."""
+"""From a file to its graph or points, by whichever of the formats it is in."""
 
-from collections.abc import Sequence
-from typing import Any, Literal, Unpack
+from typing import Any, Unpack
 
-from tallytree.graphs import formats
+from tallytree.errors import InputError
+from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.graph import Graph
-from tallytree.graphs.graph_options import GraphOptions, Metric
+from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
-from tallytree.io.keywords import Column, FileKeywords, lists_options
-from tallytree.io.source import File
-
-
-class GraphKeywords(FileKeywords, total=False):
-    layout: Literal["edges", "distances", "adjacency", "points", "neighbours"] | None
-    source: Column | None
-    target: Column | None
-    weight: Column | None
-    required: Column | None
-    ignore_case: bool | None
-    metric: Metric | None
-    missing: Sequence[str]
-    label: Column | None
-    coordinates: Sequence[Column] | Column
+from tallytree.io.source import File, Source
+from tallytree.keywords import GraphKeywords
+from tallytree.options import lists_options
 
 
 @lists_options(GraphOptions)
@@ -43,4 +31,25 @@ def read_graph(file: File | Any, **options: Unpack[GraphKeywords]) -> Graph | Po
     >>> tt.read_graph("examples/places.csv")
     <Points: 26 in 2 dimensions, haversine>
     """
-    return formats.read_graph(file, **options)
+    given = GraphOptions.parse(options)
+    source = Source(file, given)
+    graph = REGISTRY.read(source, given)
+    reading = source.findings.reading()
+    unused = {
+        "required": given.required not in (None, "", "none")
+        and (isinstance(graph, Points) or graph.required is None),
+        "ignore_case": given.ignore_case and reading.layout not in ("edges", "neighbours"),
+        "layout": given.layout not in (None, "edges", reading.layout),
+        **{
+            name: getattr(given, name) and isinstance(graph, Graph)
+            for name in ("metric", "label", "coordinates")
+        },
+        "missing": given.missing
+        and isinstance(graph, Graph)
+        and given.layout not in ("distances", "adjacency"),
+    }
+    for option in filter(unused.get, unused):
+        raise InputError(
+            f"{option} does not apply to this {reading.format} file; leave it unset", option=option
+        )
+    return graph.as_read(reading, source.findings.warnings)

@@ -16,8 +16,8 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.exports import Writer
 from tallytree.elections.exports.ballot_text import Spelling, joined, written
 from tallytree.elections.finished import FinishedElection
-from tallytree.elections.formats import read_ballots
 from tallytree.elections.merged_ballots import merged
+from tallytree.elections.read import read_ballots
 from tallytree.elections.spelling import tidy
 from tallytree.errors import InputError, quoted
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
