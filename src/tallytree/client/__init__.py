@@ -7,8 +7,7 @@ import httpx
 
 from tallytree.arguments import check_type, wrong_type
 from tallytree.client.connection import Connection
-from tallytree.client.job import Job
-from tallytree.client.jobs import Jobs
+from tallytree.client.job import Job, Jobs
 from tallytree.client.replies import JobSummary, ServiceError
 from tallytree.client.uploads import pack_election, pack_graph
 from tallytree.elections.ballot_options import BallotOptions

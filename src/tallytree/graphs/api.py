@@ -6,7 +6,7 @@ from tallytree.errors import InputError
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.options import Algorithm, TreeOptions
-from tallytree.graphs.points import Points
+from tallytree.graphs.points import Points, search_seconds
 from tallytree.graphs.read import read_graph
 from tallytree.graphs.search import edge_search, point_search
 from tallytree.graphs.tree import SpanningTree
@@ -94,7 +94,7 @@ def estimated_seconds(graph: Graph | Points, options: TreeOptions) -> float:
     """Roughly how long one CPU core would take."""
     if isinstance(graph, Graph):
         return edge_search.estimated_seconds(graph, options)
-    return point_search.estimated_seconds(graph, options, "cpu")
+    return search_seconds(graph, options, "cpu")
 
 
 def warm_up(backend: Backend) -> None:

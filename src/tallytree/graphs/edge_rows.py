@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from tallytree.errors import InputError
 from tallytree.graphs.forest import Forest
-from tallytree.graphs.graph import Graph
+from tallytree.graphs.graph import IN_MEMORY, Graph
 from tallytree.graphs.points import Points
 
-IN_MEMORY = "arrow"  # the format in the reading of a table that came with its own types
 _RESERVED = {"index", "source", "target", "weight"}
 # Neither takes 007, nor a whole number too long for its type.
 _NUMBERS = {
@@ -82,6 +81,28 @@ class EdgeRows:
         if graph.required is not None:
             columns.setdefault("required", graph.required)
         return pa.table(columns)
+
+    def to_networkx(self) -> Any:
+        import networkx
+
+        tree, graph = networkx.Graph(), self.forest.graph
+        if self.input and self.input.network:
+            network, nodes, edges = self.input.network
+            tree.graph.update(network.graph)
+            tree.add_nodes_from((node, network.nodes.get(node, {})) for node in nodes)
+            tree.add_edges_from(edges[index] for index in self.forest.indices)
+            return tree
+        if isinstance(graph.names, range) and not (self.input and self.input.reading):
+            nodes = list(graph.names)
+        else:
+            nodes = self.forest.distinct_names().to_pylist()
+        tree.add_nodes_from(nodes)
+        if graph.positions is not None:
+            places = zip(nodes, map(tuple, graph.positions.tolist()), strict=True)
+            networkx.set_node_attributes(tree, dict(places), "pos")
+        ends = zip(graph.sources.tolist(), graph.targets.tolist(), self.attributes().to_pylist(), strict=True)
+        tree.add_edges_from((nodes[source], nodes[target], values) for source, target, values in ends)
+        return tree
 
 
 def _typed(column: pa.ChunkedArray, ends: list[pa.Array], weights: NDArray[Any]) -> pa.ChunkedArray:

@@ -13,11 +13,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from tallytree.arguments import check_type, checked_positions
 from tallytree.errors import InputError
+from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.networkx_input import Network, read_network
 from tallytree.io.reading import Reading
 from tallytree.kernels.threads import in_parallel
 from tallytree.labels import rows_aligned
 from tallytree.limits import check_limit
 
+IN_MEMORY = "arrow"  # the format in the reading of a table that came with its own types
+_DIRECTED = "the graph is directed, and was read as undirected"
 # From edge indices, in any order, to the input's own rows for those edges.
 Rows = Callable[[ArrayLike], pa.Table]
 
@@ -56,6 +60,7 @@ class Graph:
     reading: Reading | None
     warnings: tuple[str, ...]
     geographic: bool = False  # whether the positions are longitude and latitude
+    network: Network | None = None  # where it came from NetworkX
 
     def __init__(
         self,
@@ -120,9 +125,19 @@ class Graph:
         >>> tt.Graph.from_table(pd.read_csv("examples/cables.csv"), "from", "to", "metres")
         <Graph: 5 vertices, 8 edges>
         """
-        from tallytree.graphs.interop import from_table
+        from tallytree.graphs.formats import REGISTRY
+        from tallytree.io.source import Source
+        from tallytree.io.tables.frames import arrow_table
 
-        return from_table(table, {"source": source, "target": target, "weight": weight, "required": required})
+        columns = {"source": source, "target": target, "weight": weight, "required": required}
+        given = {option: str(column) for option, column in columns.items() if column is not None}
+        # Edge i is row i, so no row is passed over.
+        options = GraphOptions.parse({"format": "table", "layout": "edges", "skip_lines": "none", **given})
+        rows = Source(arrow_table(table, index=False), options)
+        graph = REGISTRY.read(rows, options)
+        assert isinstance(graph, Graph)
+        reading = rows.findings.reading().model_copy(update={"format": IN_MEMORY})
+        return graph.as_read(reading, rows.findings.warnings)
 
     @classmethod
     def from_scipy(cls, matrix: Any, *, names: Sequence[str] | None = None) -> "Graph":
@@ -136,9 +151,12 @@ class Graph:
         >>> tt.Graph.from_scipy(csr_array([[0, 4, 1], [0, 0, 2], [0, 0, 0]]))
         <Graph: 3 vertices, 3 edges>
         """
-        from tallytree.graphs.interop import from_scipy
-
-        return from_scipy(matrix, names)
+        if not hasattr(matrix, "tocoo"):
+            raise InputError(f"from_scipy needs a sparse matrix, not {type(matrix).__name__}")
+        if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
+            raise InputError(f"the matrix must be square, and its shape is {matrix.shape}")
+        entries = matrix.tocoo()
+        return Graph(entries.row, entries.col, entries.data, matrix.shape[0], names=names)
 
     @classmethod
     def from_networkx(cls, graph: Any, weight: str | None = "weight", required: str | None = None) -> "Graph":
@@ -153,11 +171,12 @@ class Graph:
         >>> tt.Graph.from_networkx(nx.les_miserables_graph())
         <Graph: 77 vertices, 254 edges>
         """
-        from tallytree.graphs.interop import from_networkx
-
         for argument, key in (("weight", weight), ("required", required)):
             check_type(key, Hashable, argument, "the name of an attribute of the edges")
-        return from_networkx(graph, weight, required)
+        arguments, network = read_network(graph, weight, required)
+        made = Graph(**arguments)
+        vars(made)["network"] = network
+        return made.as_read(Reading(format="networkx", notes=[_DIRECTED] * graph.is_directed()), ())
 
     @property
     def num_edges(self) -> int:

@@ -17,11 +17,15 @@ from tallytree.graphs.graph_options import Metric as Metric
 from tallytree.graphs.options import TreeRules
 from tallytree.graphs.rounding import Rounding
 from tallytree.io.reading import Reading
+from tallytree.kernels.backend import Backend
+from tallytree.kernels.points import dispatch
+from tallytree.kernels.points.point_set import Norm, PointSet
 from tallytree.kernels.threads import in_parallel
 from tallytree.labels import column_labels, row_index, rows_aligned
 from tallytree.limits import check_limit
 
 EARTH_RADIUS_KM = 6371.0088  # the mean radius of the WGS 84 ellipsoid
+NORMS = {"manhattan": Norm.MANHATTAN, "hamming": Norm.HAMMING}
 # Squares of larger differences would not fit a float.
 _LARGEST_COORDINATE = 1e150
 
@@ -131,9 +135,7 @@ class Points:
         >>> tt.Points(np.eye(100)).estimated_seconds() < 60
         True
         """
-        from tallytree.graphs.search.point_search import estimated_seconds
-
-        return estimated_seconds(self, TreeRules.parse({"maximum": maximum}), "cpu")
+        return search_seconds(self, TreeRules.parse({"maximum": maximum}), "cpu")
 
     def as_read(self, reading: Reading, warnings: Iterable[str]) -> "Points":
         """These points, with the account of the file that they came from. For tallytree's own use."""
@@ -149,6 +151,13 @@ class Points:
 
     def __repr__(self) -> str:
         return f"<Points: {self.num_vertices:,} in {self.coordinates.shape[1]:,} dimensions, {self.metric}>"
+
+
+def search_seconds(points: Points, rules: TreeRules, backend: Backend) -> float:
+    """Roughly how long their tree takes."""
+    shape = points.num_vertices, 3 if points.metric == "haversine" else points.coordinates.shape[1]
+    alike = PointSet(np.broadcast_to(0.0, shape), NORMS.get(points.metric, Norm.EUCLIDEAN))
+    return dispatch.estimated_seconds(alike, rules.maximum, rules.min_samples or 1, backend)
 
 
 def _checked(coordinates: ArrayLike, metric: Metric) -> NDArray[Any]:

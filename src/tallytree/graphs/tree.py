@@ -274,9 +274,10 @@ class SpanningTree:
         >>> matrix.shape, matrix.nnz
         ((5, 5), 4)
         """
-        from tallytree.graphs.interop import to_scipy
+        from scipy.sparse import csr_array
 
-        return to_scipy(self.forest)
+        graph = self.forest.graph
+        return csr_array((graph.weights, (graph.sources, graph.targets)), shape=(graph.num_vertices,) * 2)
 
     def to_networkx(self) -> Any:
         """A `networkx.Graph` of all vertices. Each edge has its weight and its row's other values.
@@ -285,9 +286,7 @@ class SpanningTree:
         >>> tree.to_networkx()["mill"]["barn"]["weight"]
         120
         """
-        from tallytree.graphs.interop import to_networkx
-
-        return to_networkx(self.edge_rows)
+        return self.edge_rows.to_networkx()
 
     def save(
         self,

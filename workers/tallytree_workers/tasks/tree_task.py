@@ -16,7 +16,7 @@ from tallytree.graphs.forest_file import read_forest, write_forest
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.options import TreeOptions, TreeRules
-from tallytree.graphs.points import Points
+from tallytree.graphs.points import Points, search_seconds
 from tallytree.graphs.report import TreeReport
 from tallytree.graphs.search import point_search
 from tallytree.jobs.files import FOREST
@@ -111,9 +111,9 @@ def input_of(job: FinishedJob, upload: Path) -> Graph | Points:
 
 def _check_time(points: Points, options: TreeOptions, most_seconds: float) -> None:
     """The estimate is rough, so only work that is well past the limit is refused."""
-    if point_search.estimated_seconds(points, options, "cpu") > _MARGIN * most_seconds:
+    if search_seconds(points, options, "cpu") > _MARGIN * most_seconds:
         backend: Backend = "cpu" if options.backend == "cpu" or cuda.obstacle() else "cuda"
-        if (seconds := point_search.estimated_seconds(points, options, backend)) > _MARGIN * most_seconds:
+        if (seconds := search_seconds(points, options, backend)) > _MARGIN * most_seconds:
             limit = f"a job may take {most_seconds:,.0f} s, which TALLYTREE_JOB_SECONDS sets"
             raise LimitError(f"{point_search.long_work(points, seconds, backend)}; {limit}")
 

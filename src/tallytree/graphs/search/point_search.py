@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import TreeRules
-from tallytree.graphs.points import EARTH_RADIUS_KM, Metric, Points
+from tallytree.graphs.points import EARTH_RADIUS_KM, NORMS, Metric, Points, search_seconds
 from tallytree.graphs.rounding import rounded
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend, Ran, run_on
@@ -18,7 +18,6 @@ from tallytree.kernels.points.point_set import Norm, PointSet
 from tallytree.kernels.threads import in_parallel
 from tallytree.limits import check_memory
 
-_NORMS = {"manhattan": Norm.MANHATTAN, "hamming": Norm.HAMMING}
 # What the kernels need beside the points themselves.
 _BYTES_PER_VALUE, _BYTES_PER_POINT = 12, 500
 _HOUR = 3600
@@ -40,11 +39,11 @@ def points_tree(points: Points, rules: TreeRules) -> tuple[Graph, NDArray[np.int
     )
 
     def run(backend: Backend) -> dispatch.TreeEdges:
-        if (seconds := estimated_seconds(points, rules, backend)) > _HOUR:
+        if (seconds := search_seconds(points, rules, backend)) > _HOUR:
             warnings.warn(long_work(points, seconds, backend), RuntimeWarning, stacklevel=2)
         return dispatch.point_tree(_embedded(points), rules.maximum, samples, backend)
 
-    saved = estimated_seconds(points, rules, "cpu") - estimated_seconds(points, rules, "cuda")
+    saved = search_seconds(points, rules, "cpu") - search_seconds(points, rules, "cuda")
     gpu_pays = cuda.pays(saved - _GPU_ROUNDS_SECONDS)
     (lower, higher, lengths), ran = run_on(rules.backend, run, gpu_pays=gpu_pays)
     indices = np.empty(count - 1, np.int64)
@@ -61,12 +60,6 @@ def points_tree(points: Points, rules: TreeRules) -> tuple[Graph, NDArray[np.int
         lower, higher, rounded(weights, points.rounding) if points.rounding else weights, names=points.names
     )
     return graph, indices, ran
-
-
-def estimated_seconds(points: Points, rules: TreeRules, backend: Backend) -> float:
-    shape = points.num_vertices, 3 if points.metric == "haversine" else points.coordinates.shape[1]
-    alike = PointSet(np.broadcast_to(0.0, shape), _NORMS.get(points.metric, Norm.EUCLIDEAN))
-    return dispatch.estimated_seconds(alike, rules.maximum, rules.min_samples or 1, backend)
 
 
 def long_work(points: Points, seconds: float, backend: Backend) -> str:
@@ -95,7 +88,7 @@ def warm_up(backend: Backend) -> None:
 
 def _embedded(points: Points) -> PointSet:
     """On the unit sphere, straight distances are in the same order as angles."""
-    given = PointSet(points.coordinates, _NORMS.get(points.metric, Norm.EUCLIDEAN))
+    given = PointSet(points.coordinates, NORMS.get(points.metric, Norm.EUCLIDEAN))
 
     def on_the_sphere(rows: slice) -> NDArray[np.float64]:
         latitude, longitude = np.radians(given.exact(rows)).T
