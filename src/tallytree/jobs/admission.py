@@ -79,7 +79,7 @@ class Admission:
                 raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the upload is past {self._limit(name)}")
         limits = settings.max_jobs_per_key, settings.max_queued_jobs, settings.max_queued_bytes
         slot = spec.id, num_bytes, spec.owner or ""
-        # Questions may use all the memory, so that results can be downloaded from a nearly full store.
+        # Queries may use all the memory, so that results can be downloaded from a nearly full store.
         share = 1 if spec.about else _USABLE_SHARE
         reached: Any = self._redis.eval(
             _ADMIT,

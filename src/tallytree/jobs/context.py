@@ -25,8 +25,8 @@ from tallytree.jobs.worker_registry import WorkerRegistry
 _RESUME_SECONDS = 3
 
 
-def _questions(job_id: str) -> str:
-    """The ids of the questions about a job, by when each was last asked."""
+def _queries(job_id: str) -> str:
+    """The ids of the queries about a job, by when each was last asked."""
     return f"tallytree:questions:{job_id}"
 
 
@@ -68,7 +68,7 @@ class Context:
         return record
 
     def ask(self, spec: JobSpec) -> Record | None:
-        """The question's record. It is queued unless it was asked before. None where its job is gone."""
+        """The query's record. It is queued unless it was asked before. None where its job is gone."""
         about = spec.about
         assert about
         earlier = self.jobs.get(spec.id)
@@ -84,17 +84,17 @@ class Context:
                 return
             is_new = not pipeline.exists(job_key(spec.id))
             pipeline.multi()
-            pipeline.zadd(_questions(about), {spec.id: time.time()})
+            pipeline.zadd(_queries(about), {spec.id: time.time()})
             if is_new:
                 self.queues.enqueue(spec, choose_queue(spec, live_queues), pipeline)
                 self.jobs.create(spec, pipeline)
 
         self.redis.transaction(add, job_key(about), job_key(spec.id))
-        for stale in self._question_ids(about, -self.settings.max_answers - 1):
+        for stale in self._query_ids(about, -self.settings.max_answers - 1):
             record = self.jobs.get(stale)
             if record is None or record.ended:
                 self.delete(stale)
-                self.redis.zrem(_questions(about), stale)
+                self.redis.zrem(_queries(about), stale)
         return self.jobs.get(spec.id)
 
     def fail_queued(self, spec: JobSpec, problem: Problem) -> None:
@@ -122,17 +122,17 @@ class Context:
         self.jobs.delete(job_id)
         self.queues.remove(job_id)
         self.index.remove(job_id)
-        for question in self._question_ids(job_id):
-            self.delete(question)
-        self.redis.delete(_questions(job_id))
+        for query in self._query_ids(job_id):
+            self.delete(query)
+        self.redis.delete(_queries(job_id))
         self.files.delete(job_id)
         self.redis.zrem(DUE, job_id)
 
     def delete_files(self, job_id: str) -> None:
         """This needs no write to the store."""
-        for each in (*self._question_ids(job_id), job_id):
+        for each in (*self._query_ids(job_id), job_id):
             self.files.delete(each)
 
-    def _question_ids(self, job_id: str, last: int = -1) -> list[str]:
-        ids: list[Any] = self.redis.zrange(_questions(job_id), 0, last)
-        return [question.decode() for question in ids]
+    def _query_ids(self, job_id: str, last: int = -1) -> list[str]:
+        ids: list[Any] = self.redis.zrange(_queries(job_id), 0, last)
+        return [query.decode() for query in ids]

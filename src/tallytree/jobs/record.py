@@ -39,9 +39,9 @@ class JobSpec(BaseModel):
     from_job: str | None = None  # the job that this one runs again
     idempotency_key: str | None = None  # hashed with the owner and the kind
     fingerprint: str | None = None  # of the request that came with that key
-    # A question is a job of its own, about a finished one. Its options are the question's parameters.
+    # A query is a job of its own, about a finished one. Its options are the query's parameters.
     about: str | None = None
-    question: str | None = None
+    question: str | None = None  # the query's name, under the key that stored jobs have
 
     @classmethod
     def from_stored(cls, stored: bytes) -> "JobSpec":
@@ -49,9 +49,9 @@ class JobSpec(BaseModel):
         check_format(fields["version"])
         return cls.model_validate(fields)
 
-    def asking(self, question: str, parameters: dict[str, Any], *, light: bool) -> "JobSpec":
-        """A question about this job. The same question gets the same id, so its answer is found again."""
-        asked = json.dumps([__version__, question, parameters], sort_keys=True)
+    def asking(self, query: str, parameters: dict[str, Any], *, light: bool) -> "JobSpec":
+        """A query about this job. The same query gets the same id, so its answer is found again."""
+        asked = json.dumps([__version__, query, parameters], sort_keys=True)
         return JobSpec(
             id=f"{self.id}-{hashlib.sha256(asked.encode()).hexdigest()[:32]}",
             kind=self.kind,
@@ -60,7 +60,7 @@ class JobSpec(BaseModel):
             backend="auto" if light else self.backend,
             upload_bytes=0 if light else self.upload_bytes,
             about=self.id,
-            question=question,
+            question=query,
         )
 
 
@@ -77,7 +77,7 @@ class Record:
     result: bytes | None = None  # the report, as JSON
     error: Problem | None = None
     kept: tuple[str, ...] = ()  # the large parts that a finished job holds beside its report
-    traits: tuple[str, ...] = ()  # what else decides which questions it can answer
+    traits: tuple[str, ...] = ()  # what else decides which queries it can answer
     outcome: str | None = None  # the result in a few words
 
     @property
