@@ -114,6 +114,11 @@ def test_the_typed_keywords_follow_the_models():
     assert written == write_keywords.keywords(), "run python -m tests.write_keywords"
 
 
+@pytest.mark.parametrize("model", [BallotOptions, ElectionOptions, GraphOptions])
+def test_dependents_name_options(model):
+    assert set(model.dependents).union(*model.dependents.values()) <= model.model_fields.keys()
+
+
 def test_importing_the_package_loads_nothing_else():
     script = "import sys, tallytree; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())

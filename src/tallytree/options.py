@@ -1,10 +1,10 @@
 """What the options of both jobs share. A field is a keyword, a query parameter and a flag."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from inspect import cleandoc
 from textwrap import fill
-from typing import Any, Literal, Self, TypeVar, get_args, get_origin
+from typing import Any, ClassVar, Literal, Self, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, field_validator
 
@@ -27,8 +27,21 @@ def value_labels(**words: str) -> dict[str, Any]:
     return {"x-labels": words}
 
 
+def table_dependents(columns: Sequence[str], of_the_layout: str) -> dict[str, Sequence[str]]:
+    """The `dependents` that every table has, given the options about its columns."""
+    return {
+        "layout": [*columns, "format", of_the_layout],
+        "header": [*columns, "header_line"],
+        "header_line": columns,
+        "sheet": [*columns, "layout", "header", "header_line", "skip_lines"],
+    }
+
+
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    # For an option, those that are chosen under its value. They go stale when it changes.
+    dependents: ClassVar[Mapping[str, Sequence[str]]] = {}
 
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:

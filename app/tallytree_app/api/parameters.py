@@ -19,6 +19,8 @@ def _schemas(model: type[Options]) -> dict[str, dict[str, Any]]:
             schema.pop("title", None)  # pydantic's own only repeats the name
         if _is_about_reading(model, name):
             schema["x-reading"] = True
+        if name in model.dependents:
+            schema["x-dependents"] = list(model.dependents[name])
         given = [choice for choice in schema.pop("anyOf", []) if choice != {"type": "null"}]
         if given:
             schema |= given[0] if len(given) == 1 else {"anyOf": given}

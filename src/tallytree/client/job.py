@@ -38,29 +38,6 @@ from tallytree.queries import Query, writing
 File = str | os.PathLike[str] | IO[bytes]
 
 _CHECKED_BYTES = 8 * 1024 * 1024
-_COLUMNS = {
-    "columns",
-    "count",
-    "voter",
-    "repeats",
-    "label",
-    "source",
-    "target",
-    "weight",
-    "required",
-    "coordinates",
-    "lower_is_better",
-}
-# For each option, those that mean nothing under another value of it.
-_DEPENDENTS = {
-    "layout": _COLUMNS | {"format", "metric", "separator"},
-    "header": _COLUMNS | {"header_line"},
-    "header_line": _COLUMNS,
-    "sheet": _COLUMNS | {"layout", "header", "header_line", "skip_lines"},
-    "question": {"columns", "layout", "best", "marks", "separator", "lower_is_better"},
-    "question_column": {"question"},
-    "voter": {"repeats"},
-}
 
 
 class Job(Generic[Report]):
@@ -151,7 +128,7 @@ class Job(Generic[Report]):
         kept = {
             name: value for name, value in self.options.items() if name in self._jobs._reading.model_fields
         }
-        for option, dependents in _DEPENDENTS.items():
+        for option, dependents in self._jobs._reading.dependents.items():
             if option in kept and str(options.get(option, kept[option])) != str(kept[option]):
                 kept = {name: value for name, value in kept.items() if name not in dependents}
         return self._jobs._run_again(self.id, {**kept, **options})

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from tallytree.options import FileOptions, value_labels
+from tallytree.options import FileOptions, table_dependents, value_labels
 
 Layout = Literal[
     "rank_per_candidate",
@@ -16,9 +16,16 @@ Layout = Literal[
     "battles",
     "pairwise",
 ]
+_ABOUT_COLUMNS = ("columns", "count", "voter", "repeats", "label", "lower_is_better")
 
 
 class BallotOptions(FileOptions):
+    dependents = table_dependents(_ABOUT_COLUMNS, "separator") | {
+        "question": ["columns", "layout", "best", "marks", "separator", "lower_is_better"],
+        "question_column": ["question"],
+        "voter": ["repeats"],
+    }
+
     layout: Layout | None = Field(
         None,
         title="The table has",

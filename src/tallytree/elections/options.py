@@ -18,6 +18,10 @@ Unranked = Literal["last", "ignored"]
 _LARGEST_SEED = 2**53 - 1
 _MOST_RESAMPLES = 100_000
 _LONGEST_TITLE = 500
+_OF_ONE_CONTEST = (
+    *("title", "method", "seats", "exclude", "tie_break", "resamples", "seed"),
+    *("default_option", "quorum", "supermajority"),
+)
 _RATIO = re.compile(r"([0-9]{1,18}(?:\.[0-9]{1,18})?):([1-9][0-9]{0,17})")
 
 
@@ -163,3 +167,7 @@ def _works_only_with(option: str, takes: Callable[[Method], bool]) -> ValueError
 
 class ElectionOptions(BallotOptions, Rules):
     """All options of an election job."""
+
+    dependents = dict(BallotOptions.dependents) | {
+        "question": [*BallotOptions.dependents["question"], *_OF_ONE_CONTEST]
+    }

@@ -4,12 +4,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from tallytree.options import FileOptions, value_labels
+from tallytree.options import FileOptions, table_dependents, value_labels
 
 Metric = Literal["euclidean", "haversine", "manhattan", "cosine", "hamming"]
 
 
 class GraphOptions(FileOptions):
+    dependents = table_dependents(
+        ["source", "target", "weight", "required", "label", "coordinates"], "metric"
+    )
+
     layout: Literal["edges", "distances", "adjacency", "points", "neighbours"] | None = Field(
         None,
         title="The table has",

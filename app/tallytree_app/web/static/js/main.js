@@ -48,7 +48,7 @@ function showStart(kind) {
 
 function showResult(kind, job, showColumns) {
   const { settings } = readAddress();
-  const rerun = (options) => run(kind, { job: job.id }, withoutStale(job.options, options));
+  const rerun = (options) => run(kind, { job: job.id }, withoutStale(kind, job.options, options));
   const keep = (changed) => {
     const isShown = readAddress().id === job.id; // else the address is that of a recount
     view.settings = changed;

@@ -6,7 +6,7 @@ import { button, element } from "../shell/elements.js";
 import { name } from "../shell/words.js";
 
 /** The bar that moves between them, and the `per_question` that puts their rules into one report. */
-export function contestsOf(job, rerun) {
+export function contestsOf(kind, job, rerun) {
   const { question, other_questions: others = [] } = job.result;
   if (!question || !others.length) return {};
   const place = `tallytree-contests ${job.upload}`;
@@ -21,7 +21,7 @@ export function contestsOf(job, rerun) {
     // That all other texts are marks, which the empty text says, holds for this question alone.
     const carried = { ...given, question: other, no_mark: given.no_mark?.filter(Boolean) };
     if (isKept) location.hash = location.hash.replace(job.id, id);
-    else rerun(options ?? withoutStale(given, carried));
+    else rerun(options ?? withoutStale(kind, given, carried));
   };
   const buttons = [question, ...others]
     .sort(new Intl.Collator([], { numeric: true }).compare)

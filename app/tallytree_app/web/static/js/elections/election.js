@@ -11,8 +11,8 @@ import { prose } from "../shell/words.js";
 // A result that an earlier release stored has no `outcome`. Its report, which follows, words it.
 export const outcomeOf = ({ outcome }) => outcome ?? "The count is done";
 
-export function electionParts(job, { rerun, signal }) {
-  const { bar, perQuestion } = contestsOf(job, rerun);
+export function electionParts(job, { kind, rerun, signal }) {
+  const { bar, perQuestion } = contestsOf(kind, job, rerun);
   const contested = job.result.num_candidates > 1;
   const fault = faultLine();
   const waiting = element("p.quiet", "Writing the report…");

@@ -31,7 +31,7 @@ export function refusalView(kind, problem, { retry, again, dismiss }) {
     groups.map((group) => ({ ...group, fields: group.fields.filter((field) => !isOfTheTable(field)) })),
     given,
   );
-  const reread = (change) => retry({ ...withoutStale(given, { ...others.read(), ...change }), ...change });
+  const reread = (change) => retry({ ...withoutStale(kind, given, { ...others.read(), ...change }), ...change });
 
   const hasCard = (choice) => readings.some(({ options }) => options[option] === choice);
   const needsList = hasCards ? LISTED_IN_FULL.includes(option) && !choices.every(hasCard) : choices.length > 0;

@@ -24,6 +24,7 @@ export function resultView(kind, job, { settings, keep, showColumns, rerun, remo
   };
   const reading = readingParts(kind, result.reading, reread, showColumns);
   const { above, body, places, showReading, chosen, downloadFields } = kind.parts(job, {
+    kind,
     settings,
     onSettings,
     rerun,
