@@ -6,7 +6,6 @@ word becomes a Python object. A word keeps its place in the text, which gives a 
 
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -15,16 +14,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from tallytree.cores import in_order
 from tallytree.errors import InputError, LimitError, quoted
+from tallytree.io.pieces import LINE_END, spans
+from tallytree.io.source import line_at
 from tallytree.limits import MIB, check_limit
 
 INT64 = range(-(2**63), 2**63)
-# Small enough that a block's scratch arrays stay in the cache.
-BLOCK_BYTES = MIB
 _LONGEST_LINE = 32 * MIB
 # A float64 holds every whole number below this.
 _EXACT_FLOATS = 2**53
-_LINE_END = re.compile(rb"\n")
 _WORD_END = re.compile(rb"[ \t\r\n]")
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)([ed][-+]?\d+)?|inf|infinity)$"
 
@@ -39,11 +38,6 @@ class Numbers(NamedTuple):
 
     values: NDArray[Any]
     rounded: tuple[int, str] | None = None  # the place and text of an integer that float64 would change
-
-
-def line_at(text: memoryview, place: int) -> int:
-    pieces = (text[start : min(start + MIB, place)] for start in range(0, place, MIB))
-    return 1 + sum(bytes(piece).count(b"\n") for piece in pieces)
 
 
 class Block:
@@ -137,20 +131,17 @@ def _past_int64(words: pa.Array) -> NDArray[np.bool_]:
     return np.asarray((lengths > 19) | ((lengths == 19) & _mask(pc.greater(digits, most))))
 
 
-def _spans(text: memoryview, start: int, end: re.Pattern[bytes]) -> Iterator[tuple[int, int]]:
-    while start < len(text):
-        found = end.search(text, start + BLOCK_BYTES, start + _LONGEST_LINE)
-        if not found and len(text) - start > _LONGEST_LINE:
-            line = line_at(text, start + BLOCK_BYTES)
-            raise LimitError(f"this line is longer than {_LONGEST_LINE // MIB} MiB", line)
-        stop = found.end() if found else len(text)
-        yield start, stop
-        start = stop
+def _spans(text: memoryview, start: int, end: re.Pattern[bytes] = LINE_END) -> Iterator[tuple[int, int]]:
+    """A block's scratch arrays are many times its size, so a line may be less long than in other text."""
+    for begin, stop in spans(text, start, end=end):
+        if stop - begin > _LONGEST_LINE:
+            raise LimitError(f"this line is longer than {_LONGEST_LINE // MIB} MiB", line_at(text, stop - 1))
+        yield begin, stop
 
 
 def blocks(text: memoryview, start: int) -> Iterator[Block]:
     """Blocks of whole lines, for formats whose lines differ in length."""
-    return (Block(text, *span) for span in _spans(text, start, _LINE_END))
+    return (Block(text, *span) for span in _spans(text, start))
 
 
 def joined_numbers(text: memoryview, column: Column, parts: list[Numbers]) -> NDArray[Any]:
@@ -185,14 +176,10 @@ def read_rows(
         return parts
 
     blocks, count = [], 0
-    pool = ThreadPoolExecutor(pa.cpu_count())
-    try:
-        for parts in pool.map(read, _spans(text, start, _LINE_END)):
-            count += len(parts[0].values)
-            check_limit("max_edges", count, "edges")
-            blocks.append(parts)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    for parts in in_order(read, _spans(text, start), alone=0):
+        count += len(parts[0].values)
+        check_limit("max_edges", count, "edges")
+        blocks.append(parts)
     return [
         joined_numbers(text, column, [parts[at] for parts in blocks]) for at, column in enumerate(columns)
     ]

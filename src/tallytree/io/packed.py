@@ -5,7 +5,6 @@ Anyone can upload one, so a reader checks all that it takes.
 """
 
 import json
-import re
 from collections.abc import Mapping
 from typing import IO, Any, Literal, TypeVar
 
@@ -14,13 +13,13 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from tallytree.errors import InputError
+from tallytree.io.pieces import LINE_END
 from tallytree.limits import check_limit, check_memory
 
 PACKED_MAGIC = b"\x89tallytree 1\n"
 
 Arrays = dict[str, NDArray[Any]]
 _Type = Literal["|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8"]
-_LINE_END = re.compile(rb"\n")
 _COPIES = 2  # the arrays, and what checking them takes
 
 
@@ -53,7 +52,7 @@ def pack(header: Header, arrays: Mapping[str, NDArray[Any] | None], file: IO[byt
 def unpack(data: memoryview, model: type[Fields]) -> tuple[Fields, Arrays]:
     """The header, and a copy of each array in one dimension."""
     start = len(PACKED_MAGIC)
-    if bytes(data[:start]) != PACKED_MAGIC or not (end := _LINE_END.search(data, start)):
+    if bytes(data[:start]) != PACKED_MAGIC or not (end := LINE_END.search(data, start)):
         raise damaged()
     check_limit("max_parsed_bytes", end.start(), "bytes in a packed file's header")
     try:

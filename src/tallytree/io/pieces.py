@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.cores import in_order
-from tallytree.io.source import Source, stripped_lines
+from tallytree.io.source import Source, decoded, stripped_lines
 from tallytree.limits import MIB, check_limit
 from tallytree.progress import advance
 
@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 _FIRST_PIECE_BYTES = 1 << 16
 _PIECE_BYTES = MIB
 _LARGE_BYTES = MIB  # less text does not repay loading a kernel
-_LINE_END = re.compile(rb"\n")
+LINE_END = re.compile(rb"\n")
 
 
 class Piece(NamedTuple):
@@ -33,10 +33,7 @@ class Piece(NamedTuple):
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line that is not blank, stripped, with its number."""
-        return stripped_lines(self.decoded(), self.line)
-
-    def decoded(self) -> str:
-        return str(self.text, "utf-8").replace("\r\n", "\n").replace("\r", "\n")
+        return stripped_lines(decoded(self.text), self.line)
 
 
 def is_large(source: Source) -> bool:
@@ -62,7 +59,7 @@ def pieces(
         return own, occurrences(own, "\n"), stop, stop > span[1]
 
     while start < len(text):
-        for own, num_lines, stop, grew in mapped(measured, _spans(text, start, size)):
+        for own, num_lines, stop, grew in mapped(measured, spans(text, start, size)):
             yield Piece(own, line, num_lines, stop)
             start, line, size = stop, line + num_lines, _PIECE_BYTES
             if grew:  # the pieces that were measured ahead start too early
@@ -70,9 +67,13 @@ def pieces(
                 break
 
 
-def _spans(text: memoryview, start: int, size: int) -> Iterator[tuple[int, int]]:
+def spans(
+    text: memoryview, start: int, first: int | None = None, end: re.Pattern[bytes] = LINE_END
+) -> Iterator[tuple[int, int]]:
+    """Where each piece starts and stops: at the next `end` after its size. `first` is the first's size."""
+    size = first or _PIECE_BYTES
     while start < len(text):
-        stop = end_of_line(text, start + size)
+        stop = end_of_line(text, start + size, end)
         check_limit("max_parsed_bytes", stop - start - size, "bytes on one line")
         yield start, stop
         start, size = stop, _PIECE_BYTES
@@ -99,9 +100,9 @@ def lines_of(source: Source, wanted: Callable[[bytes], object] = bool) -> Iterat
         source.release(piece.stop - len(piece.text), piece.stop)
 
 
-def end_of_line(text: memoryview, start: int) -> int:
-    end = _LINE_END.search(text, start)
-    return end.end() if end else len(text)
+def end_of_line(text: memoryview, start: int, end: re.Pattern[bytes] = LINE_END) -> int:
+    found = end.search(text, start)
+    return found.end() if found else len(text)
 
 
 def occurrences(text: memoryview | bytes, character: str) -> int:

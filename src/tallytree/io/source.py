@@ -73,15 +73,14 @@ class Source:
                     pass
             text = self.data
         else:
-            newlines = io.IncrementalNewlineDecoder(None, translate=True)
-            pieces = (newlines.decode(piece).encode(errors="replace") for piece in self._decoded(encoding))
+            pieces = (piece.encode(errors="replace") for piece in _with_lf(self._decoded(encoding)))
             text = _spooled(pieces, "max_unpacked_bytes")
         return text[3:] if bytes(text[:3]) == codecs.BOM_UTF8 else text
 
     @cached_property
     def head(self) -> str:
         """The start of the text, to recognise a format by. Its last line may be cut short."""
-        return str(self.utf8[:HEAD_BYTES], "utf-8", "ignore").replace("\r\n", "\n")
+        return decoded(self.utf8[:HEAD_BYTES], "ignore")
 
     def head_lines(self) -> Iterator[str]:
         """The lines of `head` that are not blank, stripped."""
@@ -90,7 +89,7 @@ class Source:
     def text(self) -> str:
         """The whole text with LF line ends, for formats that are parsed in memory."""
         check_limit("max_parsed_bytes", len(self.utf8), "bytes in this format")
-        return str(self.utf8, "utf-8").replace("\r\n", "\n").replace("\r", "\n")
+        return decoded(self.utf8)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line that is not blank, stripped, with its number."""
@@ -135,10 +134,9 @@ class Source:
             try:
                 yield decoder.decode(self.data[start : start + MIB], start + MIB >= len(self.data))
             except UnicodeError as failure:
-                before = _pieces(self.data[: start + getattr(failure, "start", 0)])
                 raise InputError(
                     f"the text is not valid {encoding}; set encoding to the one that it was saved in",
-                    line=1 + sum(piece.count(b"\n") for piece in before),
+                    line=line_at(self.data, start + getattr(failure, "start", 0)),
                     option="encoding",
                     choices=[name.lower() for name in _encodings_of(self.data[start:])],
                 ) from None
@@ -174,6 +172,24 @@ def _encodings_of(data: memoryview) -> list[str]:
     return ["utf-8" if name in ("ascii", "UTF-8-SIG") else name for name in names if name]
 
 
+def decoded(text: memoryview | bytes, errors: str = "strict") -> str:
+    """UTF-8 as a string with LF line ends."""
+    return "".join(_with_lf([str(text, "utf-8", errors)]))
+
+
+def _with_lf(pieces: Iterable[str]) -> Iterator[str]:
+    """CRLF and a bare CR become LF, even where a piece ends between the two."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    yield from map(newlines.decode, pieces)
+    if last := newlines.decode("", final=True):
+        yield last
+
+
+def line_at(text: memoryview, place: int) -> int:
+    pieces = (text[start : min(start + MIB, place)] for start in range(0, place, MIB))
+    return 1 + sum(bytes(piece).count(b"\n") for piece in pieces)
+
+
 def stripped_lines(text: str, first: int) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(io.StringIO(text), first):
         if stripped := line.strip():
@@ -186,10 +202,6 @@ def sha256_of_mapped(data: memoryview) -> str:
         _release(data, start - _SCANNED_BYTES, start)
         digest.update(data[start : start + _SCANNED_BYTES])
     return digest.hexdigest()
-
-
-def _pieces(data: memoryview) -> Iterator[bytes]:
-    return (bytes(data[start : start + MIB]) for start in range(0, len(data), MIB))
 
 
 def _release(data: memoryview, start: int, stop: int) -> None:

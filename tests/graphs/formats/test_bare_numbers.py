@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import tallytree as tt
-from tallytree.io import numeric_rows
+from tallytree.io import pieces
 from tests.damage import read_or_refuse_when_damaged
 from tests.graphs.formats.graph_text import edges, read, refusal
 
@@ -24,7 +24,7 @@ def random_edges(seed, size):
 @pytest.mark.parametrize("flags", ["", "1", "10", "011 2", "100", "111 3"])
 @pytest.mark.parametrize("seed", range(3))
 def test_metis_reads_back_equal(flags, seed, monkeypatch):
-    monkeypatch.setattr(numeric_rows, "BLOCK_BYTES", 20)
+    monkeypatch.setattr(pieces, "_PIECE_BYTES", 20)
     code, count = [*flags.split(), "1", "1"][:2] if flags else ("0", "1")
     sized, heavy, weighted = map(int, code.zfill(3))
     lines = [[7] * (sized + heavy * int(count)) for _ in range(14)]

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import tallytree as tt
 from tallytree.errors import LimitError
-from tallytree.io import numeric_rows
+from tallytree.io import pieces
 from tests.damage import read_or_refuse_when_damaged
 from tests.graphs.formats.graph_text import edges, read, refusal
 
@@ -51,9 +51,9 @@ graphs = st.sampled_from([st.integers(-(2**63), 2**63 - 1), st.floats(allow_nan=
 )
 
 
-@pytest.fixture(params=[24, numeric_rows.BLOCK_BYTES], ids=["many blocks", "one block"])
+@pytest.fixture(params=[24, pieces._PIECE_BYTES], ids=["many blocks", "one block"])
 def blocks(request, monkeypatch):
-    monkeypatch.setattr(numeric_rows, "BLOCK_BYTES", request.param)
+    monkeypatch.setattr(pieces, "_PIECE_BYTES", request.param)
 
 
 @pytest.mark.parametrize(("write", "format"), WRITERS)

@@ -20,7 +20,7 @@ from tallytree.errors import InputError, listed, quoted
 from tallytree.io.pieces import Piece, pieces
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
-from tallytree.io.source import Source, stripped_lines
+from tallytree.io.source import Source, decoded, stripped_lines
 from tallytree.kernels.text.ballot_lines import BallotLines, Notation
 from tallytree.limits import check_limit
 
@@ -100,9 +100,9 @@ class _Lines:
                 continue
             written = bytes(piece.text)
             if self._in_comment or (b"*" in written and b"/*" in written):
-                text = _BLOCK_COMMENT.sub(self._blanked, "/* " * self._in_comment + piece.decoded())
+                text = _BLOCK_COMMENT.sub(self._blanked, "/* " * self._in_comment + decoded(piece.text))
             else:
-                text = piece.decoded() if wanted in written else ""
+                text = decoded(piece.text) if wanted in written else ""
             for self.last, line in stripped_lines(text, piece.line):
                 yield self.last, line
 

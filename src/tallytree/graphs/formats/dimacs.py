@@ -10,9 +10,9 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count, open_numbered
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.numeric_rows import Column, line_at, read_rows
+from tallytree.io.numeric_rows import Column, read_rows
 from tallytree.io.registry import Format, Match
-from tallytree.io.source import Source
+from tallytree.io.source import Source, line_at
 
 _KEYWORD = re.compile(
     r"^[ \t]*+p[ \t]++(?:(?:sp|edges?|col|max|min|asn|mat|tw|td|ds|cep)[ \t]++\S++[ \t]++\S"

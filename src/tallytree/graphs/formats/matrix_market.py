@@ -15,9 +15,9 @@ from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count,
 from tallytree.graphs.formats.square import Square
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.numeric_rows import INT64, Column, line_at, read_rows
+from tallytree.io.numeric_rows import INT64, Column, read_rows
 from tallytree.io.registry import Format, Match
-from tallytree.io.source import Source
+from tallytree.io.source import Source, line_at
 
 _KEYWORD = re.compile(r"^[ \t]*+%++[ \t]*+MatrixMarket\b", re.IGNORECASE | re.MULTILINE)
 _HEADER = re.compile(

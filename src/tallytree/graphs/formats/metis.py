@@ -17,9 +17,9 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize, open_numbered
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.numeric_rows import Column, blocks, joined_numbers, line_at
+from tallytree.io.numeric_rows import Column, blocks, joined_numbers
 from tallytree.io.registry import Format, Match
-from tallytree.io.source import Source
+from tallytree.io.source import Source, line_at
 
 _HEADER = re.compile(
     rb"(?:\s*+[%#][^\n]*+)*+\s*+(\d{1,30})[ \t]++(\d{1,30})"

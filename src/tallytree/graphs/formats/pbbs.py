@@ -13,9 +13,9 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count, open_numbered
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.numeric_rows import Column, line_at, read_rows, read_words
+from tallytree.io.numeric_rows import Column, read_rows, read_words
 from tallytree.io.registry import Format, Match
-from tallytree.io.source import Source
+from tallytree.io.source import Source, line_at
 
 _KEYWORD = re.compile(rb"\s*+((Weighted)?(?:(EdgeArray)|AdjacencyGraph))(?!\S)", re.IGNORECASE)
 _FIRST_LINE = re.compile(rb"\s*+([^\n]{0,1000})")

@@ -15,9 +15,9 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Metric, Points
 from tallytree.graphs.rounding import Rounding, rounded
-from tallytree.io.numeric_rows import Column, line_at, read_rows, read_words
+from tallytree.io.numeric_rows import Column, read_rows, read_words
 from tallytree.io.registry import Format, Match
-from tallytree.io.source import Source
+from tallytree.io.source import Source, line_at
 from tallytree.limits import check_limit, check_memory
 
 Floats = NDArray[np.float64]

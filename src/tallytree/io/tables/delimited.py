@@ -21,7 +21,7 @@ import pyarrow.csv
 
 from tallytree.errors import InputError
 from tallytree.io.pieces import Piece, end_of_line, is_large, map_pieces, occurrences, pieces
-from tallytree.io.source import Source
+from tallytree.io.source import Source, decoded
 from tallytree.io.tables.table import BYTES_PER_PARSED_CELL, Batch, Result, Row, Shortcut, Table
 from tallytree.limits import MIB, check_limit
 
@@ -127,10 +127,10 @@ class DelimitedText(Table):
         return None if self.delimiter == SPACES and not batch.filled.all() else batch
 
     def _irregular(self, piece: bytes, line: int) -> list[Batch]:
-        piece = piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        if b'"' in piece:
-            return self._quoted(piece.decode(), line)
-        texts = pc.split_pattern(pa.array([piece[:-1].decode()]), "\n").values
+        text = decoded(piece)
+        if '"' in text:
+            return self._quoted(text, line)
+        texts = pc.split_pattern(pa.array([text[:-1]]), "\n").values
         comments = pc.and_not(
             *(pc.match_substring_regex(texts, f"^{p}") for p in (self._comment, _ERROR_CELL))
         )

@@ -107,5 +107,5 @@ def _comments(
 def _cells(line: str, delimiter: str) -> list[str]:
     if delimiter == SPACES:
         return line.split()
-    cut = line[: csv.field_size_limit()].replace("\r", "")
+    cut = line[: csv.field_size_limit()]
     return [cell.strip() for cell in next(csv.reader([cut], delimiter=delimiter, skipinitialspace=True), [])]
