@@ -7,25 +7,20 @@ import pytest
 
 import tallytree as tt
 from tallytree.elections.options import ElectionOptions
-from tallytree.option_words import in_words
+from tallytree.elections.report import ElectionReport
+from tallytree.errors import Setting
 from tallytree.short_names import short_names
 
 
-@pytest.mark.parametrize(
-    ("message", "reworded"),
-    [
-        ("under unranked=ignored, it differs", "under “Unranked candidates: Are not compared”, it differs"),
-        (
-            "set best to lowest for ranks, or to highest",
-            "set “The numbers are” to “Ranks: the lowest is best” for ranks, "
-            "or to “Scores: the highest is best”",
-        ),
-        ("add it to no_mark", "add it to “Words that mean no mark”"),
-        ('"set best, no_mark" has the best count', '"set best, no_mark" has the best count'),
-    ],
-)
-def test_options_are_named_as_their_controls_are(message, reworded):
-    assert in_words(ElectionOptions, message) == reworded
+def test_a_warning_is_a_text_for_programs_and_in_the_controls_words_in_the_report(tmp_path):
+    ballots = tt.read_ballots(io.BytesIO(b"4: Ash\n3: Birch > Ash\n"))
+    result = tt.rank(ballots)
+    assert result.warnings == ['under unranked=ignored the winner would be "Birch"']
+    stored = ElectionReport.model_validate_json(result.report().model_dump_json())
+    assert stored.warning_parts[result.warnings[0]][1] == Setting("unranked", "ignored")
+    result.save(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Under “Unranked candidates: Are not compared” the winner" in page
 
 
 def test_a_value_of_the_wrong_type_is_refused_in_plain_words():

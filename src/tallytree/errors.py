@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
     from tallytree.io.reading import OfferedReading, Reading
@@ -11,6 +12,28 @@ if TYPE_CHECKING:
 # Enough to recognise a value by, and short enough that a stray megabyte stays out of a message.
 _LONGEST_QUOTE = 80
 _LONGEST_LIST = 20
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A value of an option, as a message names it."""
+
+    option: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.option}={self.value}"
+
+
+class Message(str):
+    """A text that names settings. It keeps its `parts`, so that a report can put them in its own words."""
+
+    parts: list[str | Setting]
+
+    def __new__(cls, *parts: str | Setting) -> Self:
+        message = super().__new__(cls, "".join(map(str, parts)))
+        message.parts = list(parts)
+        return message
 
 
 class InputError(ValueError):
@@ -21,6 +44,7 @@ class InputError(ValueError):
         line: The file's line that is at fault, from 1, if there is one.
         option: The option that would settle an ambiguity, if there is one.
         choices: That option's possible values.
+        remedy: How to set that option. It is added to the cause.
 
     Each is also an attribute. `reading` says how much of a file was understood before it was refused.
     `readings` are up to six ways to read it, likeliest first. Each has a `text`, `examples`, and the
@@ -37,10 +61,16 @@ class InputError(ValueError):
     readings: "Sequence[OfferedReading]" = ()
 
     def __init__(
-        self, cause: str, line: int | None = None, option: str | None = None, choices: Sequence[str] = ()
+        self,
+        cause: str,
+        line: int | None = None,
+        option: str | None = None,
+        choices: Sequence[str] = (),
+        remedy: str = "",
     ) -> None:
-        super().__init__(cause)
-        self.cause = cause
+        self.cause = f"{cause}; {remedy}" if remedy else cause
+        super().__init__(self.cause)
+        self.remedy = remedy
         self.line = line
         self.option = option
         self.choices = tuple(choices)

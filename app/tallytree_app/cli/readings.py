@@ -67,7 +67,7 @@ def ways_on(refusal: InputError) -> Iterator[str]:
 def _ask(refusal: InputError) -> OfferedReading | None:
     cause = str(refusal)
     if refusal.option not in _LISTED_IN_FULL:
-        cause = cause.partition(f"; set {refusal.option} to ")[0]
+        cause = cause.removesuffix(f"; {refusal.remedy}")
     _say(f"How should the file be read? {cause[:1].upper()}{cause[1:].removesuffix('.')}.")
     _say(*_numbered(refusal.readings, with_flags=False), "  0. None of these")
     by_number = {str(number): each for number, each in enumerate([None, *refusal.readings])}

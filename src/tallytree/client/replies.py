@@ -64,6 +64,7 @@ class Problem(BaseModel):
     line: int | None = None
     option: str | None = None
     choices: list[str] | None = None
+    remedy: str | None = None
     reading: Reading | None = None
     readings: list[OfferedReading] | None = None
     job: str | None = None
@@ -74,6 +75,7 @@ class Problem(BaseModel):
         cause = self.detail.removeprefix(f"line {self.line}: ")
         refusal = InputError(cause, self.line, self.option, self.choices or ())
         refusal.reading, refusal.readings = self.reading, self.readings or []
+        refusal.remedy = self.remedy or ""
         return refusal
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import IO, TYPE_CHECKING, ClassVar
 
 from tallytree.elections.report import ElectionReport
 from tallytree.queries import Requirement
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 PAIRWISE = Requirement("pairwise", "it is too large to keep its matrices; count it again with matrices=true")
 BALLOTS = Requirement("ballots", "it was given as a pairwise matrix")
 SEVERAL_QUESTIONS = Requirement("questions", "its file has no other question")
+
+Writer = Callable[[IO[bytes]], object]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, model_validator
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions, Strength, Unranked
 from tallytree.elections.wording import outcome_of
+from tallytree.errors import Setting
 from tallytree.io.reading import Reading
 
 # The most entries in a list of steps.
@@ -130,6 +131,9 @@ class ElectionReport(Analysis, Steps, _Decision):
     options: ElectionOptions = Field(description="The options as they were applied.")
     reading: Reading | None
     warnings: list[str]
+    warning_parts: dict[str, list[str | Setting]] = Field(
+        {}, description="Each warning that names values of options, as its texts and those settings in order."
+    )
     backend: Literal["cuda", "cpu"]
     backend_reason: str
     fell_back: bool = Field(description="Whether a GPU was tried first, and was too small or failed.")

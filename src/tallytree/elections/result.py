@@ -34,6 +34,7 @@ from tallytree.elections.report import (
     Why,
 )
 from tallytree.elections.wording import outcome_of
+from tallytree.errors import Message
 from tallytree.io.reading import Reading, assumed_in
 from tallytree.kernels.backend import Backend
 from tallytree.notebook import MOST_ROWS, summary_html
@@ -198,9 +199,7 @@ class ElectionResult:
     @cached_property
     def warnings(self) -> list[str]:
         """Facts that bear on the result, such as another rule that would change the winner."""
-        others = self.alternatives if self._tries_other_rules else []
-        changes = sensitivity.warnings_of(others, self._tally, self.options)
-        return [*self._tally.election.warnings, *self._outcome.warnings, *self._advice, *changes]
+        return list(map(str, self._messages))
 
     @property
     def num_candidates(self) -> int:
@@ -300,8 +299,10 @@ class ElectionResult:
             alternatives=self.alternatives if self._tries_other_rules else None,
             other_methods=self.other_methods if self._tries_other_rules else None,
         )
-        rest = {name: getattr(self, name) for name in ElectionReport.model_fields.keys() - vars(analysis)}
-        return ElectionReport(**vars(analysis), **rest)
+        parts = {str(each): each.parts for each in self._messages if isinstance(each, Message)}
+        known = {**vars(analysis), "warning_parts": parts}
+        rest = {name: getattr(self, name) for name in ElectionReport.model_fields.keys() - known}
+        return ElectionReport(**known, **rest)
 
     def save(self, path: str | os.PathLike[str], download: str | None = None) -> None:
         """Write the report, the ranking, a matrix or the ballots to a file.
@@ -352,6 +353,12 @@ class ElectionResult:
     @property
     def _tries_other_rules(self) -> bool:
         return self.options.analysis or self.num_candidates <= RECOUNTED_CANDIDATES
+
+    @cached_property
+    def _messages(self) -> list[str]:
+        others = self.alternatives if self._tries_other_rules else []
+        changes = sensitivity.warnings_of(others, self._tally, self.options)
+        return [*self._tally.election.warnings, *self._outcome.warnings, *self._advice, *changes]
 
     @cached_property
     def _steps(self) -> Steps:

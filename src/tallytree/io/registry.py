@@ -146,6 +146,4 @@ class Registry(Generic[Content, Given]):
 
     def _refusal(self, cause: str, formats: list[Format[Content, Given]]) -> InputError:
         names = [format.name for format in formats]
-        return InputError(
-            f"{cause}; set format to one of: {', '.join(names)}", option="format", choices=names
-        )
+        return InputError(cause, None, "format", names, f"set format to one of: {', '.join(names)}")

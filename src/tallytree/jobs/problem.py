@@ -22,6 +22,7 @@ class Problem(BaseModel):
     line: int | None = Field(default=None, description="The line of the file that is at fault.")
     option: str | None = Field(default=None, description="The option that is at fault, or would settle it.")
     choices: list[str] | None = Field(default=None, description="The values that this option can take.")
+    remedy: str | None = Field(default=None, description="The end of `detail`, where it only offers those.")
     reading: Reading | None = Field(default=None, description="What had been made of a refused file.")
     readings: list[OfferedReading] | None = Field(
         default=None,
@@ -41,7 +42,12 @@ class Problem(BaseModel):
         where = {"line": error.line, "option": error.option, "choices": list(error.choices) or None}
         problem = cls.of(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
         return problem.model_copy(
-            update={**where, "reading": error.reading, "readings": list(error.readings)}
+            update={
+                **where,
+                "remedy": error.remedy or None,
+                "reading": error.reading,
+                "readings": list(error.readings),
+            }
         )
 
 

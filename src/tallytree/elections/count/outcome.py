@@ -16,7 +16,7 @@ from tallytree.elections.count.tiers import Tiers
 from tallytree.elections.method_table import METHODS, SCHULZE, Method
 from tallytree.elections.options import Rules
 from tallytree.elections.report import Dropped
-from tallytree.errors import InputError, listed, quoted
+from tallytree.errors import InputError, Message, Setting, listed, quoted
 from tallytree.kernels.backend import Ran
 from tallytree.progress import stage
 
@@ -111,7 +111,7 @@ def _ranked(tally: Tally, method: Method, dropped: list[Dropped], seed: int | No
             warnings.append(f"{plain.inner_tie}, and the draw decided it")
     elif plain.inner_tie:
         cause = f"{plain.inner_tie}, which can change the order; {plain.undrawn}"
-        warnings.append(f"{cause}. To settle it, use tie_break=random_ballot")
+        warnings.append(Message(f"{cause}. To settle it, use ", Setting("tie_break", "random_ballot")))
     winners, ran = tally.names(np.flatnonzero(ranking.tiers == 0)), plain.ran or by_majorities.ran
     assert ran
     outcome = Outcome(ranking.tiers, winners, ran, leaders, dropped, broken, warnings=warnings)

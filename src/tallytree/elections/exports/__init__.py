@@ -7,15 +7,12 @@ be refused is refused in that first step, before a file is opened.
 import os
 from collections.abc import Callable
 from pathlib import PurePath
-from typing import IO
 
 from tallytree.elections.contests import MeetingOptions
-from tallytree.elections.finished import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
+from tallytree.elections.finished import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS, Writer
 from tallytree.elections.queries import QUERIES
 from tallytree.errors import InputError, quoted
 from tallytree.queries import CSV, JSON, Askable, Download, FileType, deferred
-
-Writer = Callable[[IO[bytes]], object]
 
 _MATRICES = {"pairwise": "Head to head", "strongest_paths": "Strongest paths"}
 _MATRIX_TYPES = {"csv": CSV, "json": JSON, "npy": FileType("NumPy", "application/octet-stream")}

@@ -13,9 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.exports import Writer
 from tallytree.elections.exports.ballot_text import Spelling, joined, written
-from tallytree.elections.finished import FinishedElection
+from tallytree.elections.finished import FinishedElection, Writer
 from tallytree.elections.merged_ballots import merged
 from tallytree.elections.read import read_ballots
 from tallytree.elections.spelling import tidy

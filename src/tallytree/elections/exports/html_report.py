@@ -4,6 +4,7 @@ It holds nothing that depends on the run, such as a time, so the same file and r
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
 from unicodedata import bidirectional
@@ -15,16 +16,15 @@ from tallytree import __version__
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.count.methods import explanation_of
 from tallytree.elections.count.reasons import explain
-from tallytree.elections.exports import Writer
 from tallytree.elections.exports.defeat_graph import DefeatGraph, lay_out
 from tallytree.elections.exports.interval_bars import interval_bars
-from tallytree.elections.finished import FinishedElection
+from tallytree.elections.finished import FinishedElection, Writer
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.ranking_table import chance, place_range, score_range
-from tallytree.elections.report import Link, Why
+from tallytree.elections.report import ElectionReport, Link, Why
 from tallytree.elections.wording import named, outcome_of
-from tallytree.option_words import in_words, option_title, value_words
+from tallytree.option_words import option_title, setting_words, value_words
 from tallytree.short_names import short_names
 
 # Each part shows all candidates up to its WHOLE size, and else its TOP.
@@ -88,6 +88,7 @@ def _context(finished: FinishedElection) -> dict[str, Any]:
             exclude_defaults=True, exclude={"filename"}
         ),
         "methods": METHODS,
+        "warnings": _warnings(report),
         "bars": interval_bars((report.intervals or [])[: len(listed)], report),
         "places": places[: len(listed)],
         "counts": counts,
@@ -145,7 +146,15 @@ def _isolated(name: str) -> str:
 
 def _message(text: str) -> str:
     """A warning or note, in which users' text is in quotes."""
-    return _QUOTE.sub(lambda found: _isolated(found[0]), _visible(in_words(ElectionOptions, text)))
+    return _QUOTE.sub(lambda found: _isolated(found[0]), _visible(text))
+
+
+def _warnings(report: ElectionReport) -> Iterator[str]:
+    for warning in report.warnings:
+        parts = report.warning_parts.get(warning, [warning])
+        yield "".join(
+            part if isinstance(part, str) else setting_words(ElectionOptions, part) for part in parts
+        )
 
 
 def _attribute(name: str) -> Markup:

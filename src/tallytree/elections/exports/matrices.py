@@ -9,9 +9,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tallytree.elections.count.reasons import path_matrix
-from tallytree.elections.exports import Writer
 from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
-from tallytree.elections.finished import FinishedElection
+from tallytree.elections.finished import FinishedElection, Writer
 from tallytree.io.tables.csv_output import write_table_csv
 
 # Each slice costs a step for every column, so it needs many rows.

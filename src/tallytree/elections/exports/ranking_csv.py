@@ -5,8 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from tallytree.elections.exports import Writer
-from tallytree.elections.finished import FinishedElection
+from tallytree.elections.finished import FinishedElection, Writer
 from tallytree.io.tables.csv_output import write_table_csv
 
 

@@ -23,6 +23,7 @@ from tallytree.elections.spelling import folded, tidy
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.reading import Findings, named_columns
 from tallytree.io.registry import Format, Match
+from tallytree.io.sniff.decision import unclear
 from tallytree.io.source import Source
 from tallytree.io.tables.open_table import open_table
 from tallytree.io.tables.table import Batch, Row
@@ -83,10 +84,7 @@ def _contest(header: Row, question: str | None, findings: Findings) -> list[_Ova
         cause = (
             "there are several ranked contests" if fits else f"no ranked contest is named {quoted(question)}"
         )
-        choices = fits or list(contests)
-        raise InputError(
-            f"{cause}; set question to one of: {listed(choices)}", option="question", choices=choices
-        )
+        raise unclear(cause, "question", fits or contests)
     findings.question, findings.questions = fits[0], list(contests)
     findings.notes.append(f"The contest is {quoted(fits[0])}.")
     return contests[fits[0]]

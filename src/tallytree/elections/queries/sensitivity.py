@@ -12,7 +12,7 @@ from tallytree.elections.count.tally import Tally
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import Rules, Strength, Unranked
 from tallytree.elections.report import Alternative, OtherMethod
-from tallytree.errors import LimitError, listed
+from tallytree.errors import LimitError, Message, Setting, listed
 
 # Unless `analysis` asks for it, a committee is counted again only where that is expected to take less.
 _AFFORDABLE_SECONDS = 10
@@ -76,17 +76,18 @@ def warnings_of(found: list[Alternative], tally: Tally, rules: Rules) -> Iterato
     for other in found:
         if not other.differs:
             continue
-        same_strength = other.strength == tally.strength
-        rule = f"under unranked={other.unranked}" if same_strength else f"under strength={other.strength}"
-        if links := METHODS[rules.method].margins_of:
-            rule = f"if {links} were measured by margins, as some programs do,"
         if other.elected is not None:
             tie = f", with {listed(other.undecided)} undecided" if other.undecided else ""
-            yield f"{rule} the seats would go to {listed(other.elected) or 'nobody'}{tie}"
+            change = f"the seats would go to {listed(other.elected) or 'nobody'}{tie}"
         elif len(other.winners) == 1:
-            yield f"{rule} the winner would be {listed(other.winners)}"
+            change = f"the winner would be {listed(other.winners)}"
         else:
-            yield f"{rule} first place would be tied between {listed(other.winners)}"
+            change = f"first place would be tied between {listed(other.winners)}"
+        if links := METHODS[rules.method].margins_of:
+            yield f"if {links} were measured by margins, as some programs do, {change}"
+        else:
+            rule = "unranked" if other.strength == tally.strength else "strength"
+            yield Message("under ", Setting(rule, getattr(other, rule)), f" {change}")
 
 
 def _alternative(strength: Strength, unranked: Unranked, other: Outcome, counted: Outcome) -> Alternative:

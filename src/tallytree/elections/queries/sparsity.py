@@ -7,9 +7,11 @@ import numpy as np
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
 from tallytree.elections.method_table import Method
+from tallytree.errors import Message, Setting
 
 # With fewer comparisons than this, a head-to-head between near equals is mostly chance.
 _OFTEN = 30
+_BY_SCORES = Setting("method", "bradley_terry")
 
 
 def sparse_ballots(tally: Tally, method: Method) -> Iterator[str]:
@@ -19,11 +21,15 @@ def sparse_ballots(tally: Tally, method: Method) -> Iterator[str]:
         short = 2 * np.diff(ballots.marks.offsets) < tally.size
         blank = ballots.marks.offsets[1:] == ballots.marks.offsets[:-1]
         if ballots.marks.counts[short & ~blank].sum() > ballots.marks.counts[~short].sum():
-            yield (
-                "most ballots leave out most candidates, and those count as last, so the order "
-                "favours whoever "
-                "is marked most often. If a blank means not seen, as in ratings, use unranked=ignored with "
-                "method=bradley_terry. If it means not wanted, unranked=last confirms that"
+            yield Message(
+                "most ballots leave out most candidates, and those count as last, so the order favours "
+                "whoever is marked most often. If a blank means not seen, as in ratings, use ",
+                Setting("unranked", "ignored"),
+                " with ",
+                _BY_SCORES,
+                ". If it means not wanted, ",
+                Setting("unranked", "last"),
+                " confirms that",
             )
 
 
@@ -36,7 +42,8 @@ def sparse_battles(tally: Tally, method: Method) -> Iterator[str]:
     else:
         often = ballots.num_voters // _OFTEN
     if 2 * often < pairs:
-        yield (
-            f"most pairs have fewer than {_OFTEN} decided battles, so chance settles many head-to-heads; "
-            "method=bradley_terry uses all battles together, and suits such a log better"
+        yield Message(
+            f"most pairs have fewer than {_OFTEN} decided battles, so chance settles many head-to-heads; ",
+            _BY_SCORES,
+            " uses all battles together, and suits such a log better",
         )

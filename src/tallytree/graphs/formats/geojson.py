@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
-from tallytree.errors import InputError, listed, quoted
+from tallytree.errors import InputError, quoted
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.node_link import as_text
 from tallytree.graphs.formats.table.cells import marks_in, numbers_in
@@ -143,10 +143,7 @@ def _columns(features: list[_Feature]) -> dict[str, list[str]]:
 
 def _chosen(columns: dict[str, list[str]], key: str, option: str) -> list[str]:
     if key not in columns:
-        cause = (
-            f"no feature has the property {quoted(key)}; set {option} to one of: {listed([*columns, 'none'])}"
-        )
-        raise InputError(cause, option=option, choices=[*columns, "none"])
+        raise unclear(f"no feature has the property {quoted(key)}", option, [*columns, "none"])
     return columns[key]
 
 

@@ -93,8 +93,8 @@ def _weight_key(edges: list[Any], keys: list[str]) -> str:
         key for key in keys if key in numeric and key.lower() not in ("id", "index", "key")
     ]
     if len(possible) > 1:
-        cause = f"the weight may be any of {listed(possible)}; set weight to one of them"
-        raise InputError(cause, option="weight", choices=possible)
+        cause = f"the weight may be any of {listed(possible)}"
+        raise InputError(cause, option="weight", choices=possible, remedy="set weight to one of them")
     return possible[0] if possible else "weight"
 
 

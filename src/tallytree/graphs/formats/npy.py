@@ -43,8 +43,8 @@ def read_npy(source: Source, options: GraphOptions) -> Graph | Points:
             )
         if height == width or (width in (2, 3) and (array[:, :2] == np.floor(array[:, :2])).all()):
             choices = ["points", "adjacency" if height == width else "edges"]
-            cause = f"the array can be read in more than one way; set layout to {' or '.join(choices)}"
-            raise InputError(cause, option="layout", choices=choices)
+            remedy = f"set layout to {' or '.join(choices)}"
+            raise InputError("the array can be read in more than one way", None, "layout", choices, remedy)
     findings.format = findings.layout = findings.plan["layout"] = "points"
     proposals = evident(metric="hamming") if options.missing else metric_of_array(array[:_SAMPLE_POINTS])
     metric = decide(proposals, options, findings).metric or "euclidean"

@@ -84,10 +84,10 @@ def question(proposals: Sequence[Proposal]) -> Question:
     cause = next(
         (each.doubt for each in proposals if each.doubt), "the file can be read in more than one way"
     )
-    cause += " " if cause.endswith("or else") else "; "  # a doubt may bring a remedy of its own
-    asked = Question(
-        f"{cause}set {option} to {' or '.join(dict.fromkeys(shown))}", first.line, option, choices
-    )
+    remedy = f"set {option} to {' or '.join(dict.fromkeys(shown))}"
+    if cause.endswith("or else"):  # a doubt may bring a remedy of its own
+        cause, remedy = f"{cause} {remedy}", ""
+    asked = Question(cause, first.line, option, choices, remedy)
     asked.proposals = proposals
     return asked
 
@@ -95,7 +95,7 @@ def question(proposals: Sequence[Proposal]) -> Question:
 def unclear(cause: str, option: str, choices: Iterable[str], line: int | None = None) -> InputError:
     """A question that one option answers."""
     values = list(choices)
-    return InputError(f"{cause}; set {option} to one of: {listed(values)}", line, option, values)
+    return InputError(cause, line, option, values, f"set {option} to one of: {listed(values)}")
 
 
 def _at_issue(proposals: Sequence[Proposal]) -> tuple[str, list[str]]:

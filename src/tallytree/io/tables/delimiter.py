@@ -45,10 +45,9 @@ def delimiter_of(lines: Iterable[str], words: bool) -> str:
     try:
         return sniffer.sniff("\n".join(separated) or ",", _SEPARATORS).delimiter
     except csv.Error:
+        remedy = f"set delimiter to one of: {', '.join(DELIMITERS)}"
         raise InputError(
-            f"the lines do not agree on a separator; set delimiter to one of: {', '.join(DELIMITERS)}",
-            option="delimiter",
-            choices=list(DELIMITERS),
+            "the lines do not agree on a separator", None, "delimiter", [*DELIMITERS], remedy
         ) from None
 
 

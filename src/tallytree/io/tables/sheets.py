@@ -8,7 +8,8 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from tallytree.errors import InputError, listed, quoted
+from tallytree.errors import InputError, quoted
+from tallytree.io.sniff.decision import unclear
 from tallytree.io.source import ZIP_ERRORS
 from tallytree.io.tables.formulas import UNSAVED
 from tallytree.io.tables.table import CELLS_PER_BATCH, Batch, Table
@@ -47,9 +48,7 @@ class Sheet(Table):
             raise InputError("the workbook is empty")
         if name not in filled and (name is not None or len(filled) > 1):
             cause = "several sheets hold cells" if name is None else f"no sheet {quoted(name)} holds cells"
-            raise InputError(
-                f"{cause}; set sheet to one of: {listed(filled)}", option="sheet", choices=filled
-            )
+            raise unclear(cause, "sheet", filled)
         self._sheet = sheets[name or filled[0]]
 
     def _batches(self) -> Iterator[Batch]:

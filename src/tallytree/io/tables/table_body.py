@@ -107,8 +107,8 @@ class Body:
             cause = f"several columns are named {quoted(name)}; set {option} to a position, counting from 1"
             raise InputError(cause, option=option, choices=self.keys(found))
         if not found:
-            cause = f"there is no column {quoted(name)}; set {option} to one of: {listed(self.names)}"
-            raise InputError(cause, option=option, choices=self.keys())
+            remedy = f"set {option} to one of: {listed(self.names)}"
+            raise InputError(f"there is no column {quoted(name)}", None, option, self.keys(), remedy)
         self.refuse_unread(found)
         return found[0]
 

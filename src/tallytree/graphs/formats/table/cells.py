@@ -72,8 +72,8 @@ def numbers_in(
 
     def refuse(row: int, cause: str, about_mark: bool) -> NoReturn:
         if about_mark:
-            cause = f"{what} {cause}; set decimal to point or comma"
-            raise InputError(cause, line_of(row), option="decimal", choices=["point", "comma"])
+            remedy = "set decimal to point or comma"
+            raise InputError(f"{what} {cause}", line_of(row), "decimal", ["point", "comma"], remedy)
         raise InputError(f"{what} {cause}", line_of(row))
 
     if options.decimal is None and may_be_grouped(cells[:_SAMPLE_CELLS].to_pylist(), findings.delimiter):

@@ -1,9 +1,9 @@
-// The service's messages name options as the API does. This puts the words of the page's controls in their place.
-// The report does the same in option_words.py.
+// Options in the words of the page's controls.
 
 import { parametersOf } from "../shell/openapi.js";
 
-const WORD = /"(?:[^"\\]|\\.)*"|\b([a-z_]+)(?:=(\w+))?\b/g;
+// Users' text in quotes, or one of the API's names that is no word: `tie_break` or `unranked=last`.
+const NAME = /"(?:[^"\\]|\\.)*"|\b([a-z_]+(?==)|[a-z]+_[a-z_]+)(?:=(\w+))?/g;
 let shownKind = null;
 
 /** The kind of job whose words are used where none is named. */
@@ -11,16 +11,12 @@ export const speakOf = (kind) => (shownKind = kind);
 
 export const spelled = (word) => word.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
 
+/** The message with the label of its control in place of each such name. */
 export function inWords(message, kind = shownKind) {
-  const schemas = new Map(parametersOf(kind).map(({ name, schema }) => [name, schema]));
-  let labels = new Map();
-  return message.replace(WORD, (found, word, value, at) => {
-    const follows = (...words) => words.some((each) => message.endsWith(`${each} `, at));
-    if (schemas.has(word) && (follows("set", "option") || value || word.includes("_"))) {
-      const { title = spelled(word), "x-labels": own = {} } = schemas.get(word);
-      labels = new Map(Object.entries(own));
-      return value ? `“${title}: ${labels.get(value) ?? spelled(value)}”` : `“${title}”`;
-    }
-    return labels.has(word) && (follows(" to", " or") || word.includes("_")) ? `“${labels.get(word)}”` : found;
+  return message.replace(NAME, (found, option, value) => {
+    const schema = parametersOf(kind).find(({ name }) => name === option)?.schema;
+    if (!schema) return found;
+    const title = schema.title ?? spelled(option);
+    return value ? `“${title}: ${schema["x-labels"]?.[value] ?? spelled(value)}”` : `“${title}”`;
   });
 }

@@ -6,7 +6,7 @@ import { withoutStale } from "./changes.js";
 import { columnsForm, isTable } from "./columns.js";
 import { button, element, form } from "../shell/elements.js";
 import { askForKey } from "../shell/key.js";
-import { optionGroups } from "./option-fields.js";
+import { optionField, optionGroups } from "./option-fields.js";
 import { optionForm } from "./option-form.js";
 import { currentKey } from "../shell/stored-key.js";
 import { sentence } from "../shell/words.js";
@@ -48,7 +48,7 @@ export function refusalView(kind, problem, { retry, again, dismiss }) {
   const title = needsList ? "A choice is needed" : "That did not work";
   return panel(
     hasCards ? "How should this file be read?" : title,
-    sentence(hasCards ? problem.detail.split(`; set ${option} to `)[0] : problem.detail, kind),
+    hasCards || needsList ? sentence(withoutRemedy(problem), kind) : withItsControl(problem, kind),
     hasCards && readingCards(readings, (options) => retry({ ...given, ...options })),
     needsList && choiceForm(kind, option, choices, answer),
     hasCards ? element("details.none", element("summary", "None of these"), byHand) : byHand,
@@ -57,6 +57,14 @@ export function refusalView(kind, problem, { retry, again, dismiss }) {
 }
 
 const folded = (title, ...children) => element("details.before", element("summary", title), children);
+
+/** The cards or the list stand in its place. */
+const withoutRemedy = ({ detail, remedy }) => (remedy ? detail.slice(0, -`; ${remedy}`.length) : detail);
+
+function withItsControl({ detail, option }, kind) {
+  const control = optionField(kind, option);
+  return [sentence(detail, kind), control && ` See “${control.label}” below.`];
+}
 
 function grown({ option, reading, given }, items) {
   const earlier = reading?.plan?.[option] ?? given[option] ?? [];
