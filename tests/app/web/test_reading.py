@@ -220,6 +220,15 @@ def test_a_refusal_takes_words_in_the_order_ticked(visit, expect):
     expect(tab.headline).to_have_text("Winner: Birch")
 
 
+def test_an_election_stored_without_its_outcome_still_shows_it(visit, expect, http):
+    job = http.post("/v1/elections?seats=1", content="Ash > Birch\nBirch > Ash\n", headers=PATIENT).json()
+    del job["result"]["outcome"]
+    tab = visit()
+    tab.page.route(f"**/v1/elections/{job['id']}", lambda route: route.fulfill(json=job))
+    tab.page.goto(f"{tab.origin}/#elections/{job['id']}")
+    expect(tab.headline).to_have_text("Undecided between Ash and Birch")
+
+
 def test_a_result_without_the_newer_fields_still_shows(visit, expect, http):
     job = http.post("/v1/spanning-trees", content="from,to,km\nmill,barn,3\n", headers=PATIENT).json()
     for field in ("assumptions", "plan", "columns", "roles", "example_columns", "examples"):

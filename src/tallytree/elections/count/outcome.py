@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.debian import default_position, dropped_options
-from tallytree.elections.count.methods import Ranking, module_of
+from tallytree.elections.count.methods import module_of
+from tallytree.elections.count.standings import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tie_break import break_ties
 from tallytree.elections.count.tiers import Tiers

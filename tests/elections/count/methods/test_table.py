@@ -9,6 +9,7 @@ import pytest
 import tallytree as tt
 from tallytree.elections import api
 from tallytree.elections.count import methods
+from tallytree.elections.count.standings import Committee, Ranking
 from tallytree.elections.method_table import METHODS, Method
 from tallytree.elections.options import ElectionOptions
 from tallytree.kernels.backend import Ran
@@ -22,7 +23,7 @@ def by_first_choices(tally, draw):
     for ballot in tally.election:
         firsts[ballot.tiers[0]] += ballot.voters
     tiers = np.unique(-firsts, return_inverse=True)[1]
-    return methods.Ranking(tiers, Ran("cpu", "it is short", False), ("only first choices count",))
+    return Ranking(tiers, Ran("cpu", "it is short", False), ("only first choices count",))
 
 
 def added(monkeypatch, row, **functions):
@@ -43,9 +44,7 @@ def plurality(monkeypatch):
 
 def test_another_committee_method_is_not_explained_as_schulzes(monkeypatch, tmp_path):
     row = Method("single_vote", "Single vote", elects_committee=True, needs_ballots=True)
-    options = added(
-        monkeypatch, row, elect=lambda ballots, seats, unranked: methods.Committee([[0], [1]], [])
-    )
+    options = added(monkeypatch, row, elect=lambda ballots, seats, unranked: Committee([[0], [1]], []))
     result = api.count_election(BALLOTS, options(seats=2), {})
     assert (result.elected, result.alternatives, result.seat_contests) == (["Ash", "Birch"], [], None)
     assert result.why("Ash", "Cedar").sentence.startswith("Ash is above Cedar. It has more first choices.")

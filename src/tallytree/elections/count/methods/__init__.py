@@ -1,51 +1,16 @@
 """What a method's module defines. It loads on first use, and has the name of its row in `method_table.py`."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from importlib import import_module
-from itertools import chain
-from typing import Any, NamedTuple, Protocol, cast
-
-from numpy.typing import NDArray
+from typing import Protocol, cast
 
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.count.standings import Committee, Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers
 from tallytree.elections.method_table import METHODS, Method
 from tallytree.elections.options import Unranked
 from tallytree.elections.report import ElectionReport, Steps
 from tallytree.elections.wording import Explanation, Shown
-from tallytree.kernels.backend import Ran
-
-
-class Ranking(NamedTuple):
-    tiers: Tiers
-    ran: Ran | None = None  # where the method chose a back end
-    warnings: tuple[str, ...] = ()
-    scores: NDArray[Any] | None = None
-    # A tie along the way that changes the order, which a draw would settle, and what was done without one.
-    inner_tie: str | None = None
-    undrawn: str = "each candidate has the best place that any way out of it gives"
-    steps: Callable[[], Mapping[str, Any]] = dict  # gives the fields of `Steps` that explain the count
-
-
-@dataclass(frozen=True)
-class Committee:
-    """Candidates are positions in `Ballots.candidates`. Order inside a tier or a set means nothing."""
-
-    # Those certain of a seat, grouped by the place at which they become certain.
-    tiers: list[list[int]]
-    # Those tied for the seats that remain.
-    undecided: list[int]
-    # Every committee that can result: one, unless there is a tie. Empty if they were not followed.
-    winning_sets: list[list[int]] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    steps: Mapping[str, Any] = field(default_factory=dict)  # the fields of `Steps` that explain the count
-
-    @property
-    def elected(self) -> list[int]:
-        """Those certain of a seat, in order of election where the method has one."""
-        return list(chain.from_iterable(self.tiers))
 
 
 class MethodModule(Protocol):

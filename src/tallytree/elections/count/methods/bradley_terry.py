@@ -7,7 +7,7 @@ candidate is also given one tie with an opponent of average strength, which keep
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.count.methods import Ranking
+from tallytree.elections.count.standings import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.report import ElectionReport
 from tallytree.elections.wording import Shown

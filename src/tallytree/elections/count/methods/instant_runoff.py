@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from tallytree.cores import num_threads
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.count.methods import Ranking
+from tallytree.elections.count.standings import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, tiers_by
 from tallytree.elections.report import ElectionReport, Round

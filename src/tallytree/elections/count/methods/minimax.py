@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tallytree.elections.count.methods import Ranking
+from tallytree.elections.count.standings import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import tiers_by
 from tallytree.elections.report import MOST_STEPS, ElectionReport, Link

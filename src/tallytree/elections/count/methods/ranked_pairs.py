@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.count.methods import Ranking
 from tallytree.elections.count.paths import strongest_path
+from tallytree.elections.count.standings import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, places_of, tiers_by, tiers_under
 from tallytree.elections.pairwise import Pairwise

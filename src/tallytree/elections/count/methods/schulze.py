@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.count.methods import Ranking
+from tallytree.elections.count.standings import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend, run_on

@@ -9,7 +9,7 @@ from math import comb
 from typing import cast
 
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.count.methods import Committee, proportional
+from tallytree.elections.count.methods import proportional
 from tallytree.elections.count.methods.committees.committee import (
     Group,
     contests_explained,
@@ -21,6 +21,7 @@ from tallytree.elections.count.methods.committees.paths import Outcome, unbeaten
 from tallytree.elections.count.methods.committees.profile import profile_of
 from tallytree.elections.count.methods.committees.tie_break import TieBreak
 from tallytree.elections.count.methods.committees.vote_management import VoteManagement
+from tallytree.elections.count.standings import Committee
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.options import Unranked
 from tallytree.elections.report import ElectionReport

@@ -1,0 +1,41 @@
+"""What a method gives: a ranking of all candidates, or a committee."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from tallytree.elections.count.tiers import Tiers
+from tallytree.kernels.backend import Ran
+
+
+class Ranking(NamedTuple):
+    tiers: Tiers
+    ran: Ran | None = None  # where the method chose a back end
+    warnings: tuple[str, ...] = ()
+    scores: NDArray[Any] | None = None
+    # A tie along the way that changes the order, which a draw would settle, and what was done without one.
+    inner_tie: str | None = None
+    undrawn: str = "each candidate has the best place that any way out of it gives"
+    steps: Callable[[], Mapping[str, Any]] = dict  # gives the fields of `Steps` that explain the count
+
+
+@dataclass(frozen=True)
+class Committee:
+    """Candidates are positions in `Ballots.candidates`. Order inside a tier or a set means nothing."""
+
+    # Those certain of a seat, grouped by the place at which they become certain.
+    tiers: list[list[int]]
+    # Those tied for the seats that remain.
+    undecided: list[int]
+    # Every committee that can result: one, unless there is a tie. Empty if they were not followed.
+    winning_sets: list[list[int]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    steps: Mapping[str, Any] = field(default_factory=dict)  # the fields of `Steps` that explain the count
+
+    @property
+    def elected(self) -> list[int]:
+        """Those certain of a seat, in order of election where the method has one."""
+        return list(chain.from_iterable(self.tiers))
