@@ -24,6 +24,10 @@ def value_words(model: type[Options], option: str, value: object) -> str:
     return _labels(model, option).get(str(value), str(value))
 
 
+def choice_words(model: type[Options], option: str, value: str) -> str:
+    """For an option that takes one of a few names."""
+    return _labels(model, option).get(value, _spelled(value))
+
+
 def setting_words(model: type[Options], setting: Setting) -> str:
-    value = _labels(model, setting.option).get(setting.value, _spelled(setting.value))
-    return f"“{option_title(model, setting.option)}: {value}”"
+    return f"“{option_title(model, setting.option)}: {choice_words(model, setting.option, setting.value)}”"

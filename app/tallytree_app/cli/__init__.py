@@ -14,8 +14,8 @@ from pydantic import ValidationError
 
 import tallytree
 from tallytree.errors import BackendError, InputError, quoted
+from tallytree.words import plain
 from tallytree_app.cli.flags import Command, flag_of
-from tallytree_app.cli.terminal import plain
 
 # Each is defined in the module of its name.
 _COMMANDS = ("serve", "worker", "rank", "mst", "doctor", "bench")

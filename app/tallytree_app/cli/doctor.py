@@ -11,8 +11,8 @@ import typer
 
 import tallytree
 from tallytree.limits import GIB, MIB
+from tallytree.words import plain
 from tallytree_app.cli.serve import DataDir, RedisUrl, check_system
-from tallytree_app.cli.terminal import plain
 
 if TYPE_CHECKING:
     from tallytree.jobs.context import Context

@@ -9,8 +9,9 @@ from tallytree.errors import quoted
 from tallytree.graphs.queries.bottleneck import BottleneckReport
 from tallytree.graphs.queries.clusters import CutReport
 from tallytree.graphs.report import Edge, TreeReport
+from tallytree.words import counted
 from tallytree_app.cli.reading_report import print_report
-from tallytree_app.cli.terminal import counted, table_of
+from tallytree_app.cli.terminal import table_of
 
 _ROWS_SHOWN = 50
 _SIZES_SHOWN = 12

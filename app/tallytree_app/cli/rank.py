@@ -15,6 +15,7 @@ from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.report import MeetingReport, Why
 from tallytree.errors import InputError
+from tallytree.words import plain
 from tallytree_app.cli.flags import FileArgument, JsonFlag, KeyFlag, ServerFlag, input_of, with_option_flags
 from tallytree_app.cli.job import LocalElection, local_meeting, run_job
 from tallytree_app.cli.outputs import check_outputs
@@ -22,7 +23,7 @@ from tallytree_app.cli.rank_report import print_ranking, why_lines
 from tallytree_app.cli.reading_report import print_assumptions
 from tallytree_app.cli.readings import answering
 from tallytree_app.cli.remote import Upload, connected, remote_meeting
-from tallytree_app.cli.terminal import plain, print_json, showing_progress
+from tallytree_app.cli.terminal import print_json, showing_progress
 
 _REPORT = "report.html"
 

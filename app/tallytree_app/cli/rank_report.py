@@ -11,9 +11,10 @@ from tallytree.elections.method_table import METHODS
 from tallytree.elections.ranking_table import ranking_table
 from tallytree.elections.report import ElectionReport, Why
 from tallytree.errors import listed, quoted
+from tallytree.words import counted
 from tallytree_app.cli.reading_report import Fact, print_report
 from tallytree_app.cli.shell import as_flags
-from tallytree_app.cli.terminal import counted, table_of
+from tallytree_app.cli.terminal import table_of
 
 _ROWS_SHOWN = 2000
 
@@ -32,10 +33,7 @@ def print_ranking(report: ElectionReport, saved: list[Path], with_ballots: bool 
 
 def _rules(report: ElectionReport) -> Iterator[Fact]:
     options = report.options
-    voters = "" if report.num_voters is None else ", " + counted(report.num_voters, "voter")
-    if report.num_ballots is not None and report.num_voters is not None:
-        voters = f", {counted(report.num_ballots, 'ballot')} carrying {counted(report.num_voters, 'vote')}"
-    yield "Election", counted(report.num_candidates, "candidate") + voters
+    yield "Election", ", ".join(filter(None, [counted(report.num_candidates, "candidate"), report.turnout()]))
     named = {"method", "strength", "unranked", "seats", "tie_break", "resamples", "seed", "quorum"}
     named -= set() if METHODS[options.method].uses_strength else {"strength"}
     applied = options.model_dump(include=named, exclude_defaults=True)

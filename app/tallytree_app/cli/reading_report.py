@@ -14,8 +14,8 @@ from tallytree.elections.report import ElectionReport
 from tallytree.errors import listed, quoted
 from tallytree.graphs.report import TreeReport
 from tallytree.io.reading import Reading
+from tallytree.words import plain
 from tallytree_app.cli.shell import as_flags
-from tallytree_app.cli.terminal import plain
 
 Fact = tuple[str, str]  # a label and its text
 

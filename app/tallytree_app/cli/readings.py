@@ -11,9 +11,10 @@ import typer
 from tallytree.errors import InputError
 from tallytree.io.reading import Example, OfferedReading, Reading
 from tallytree.options import Options
+from tallytree.words import plain
 from tallytree_app.cli.flags import flag_of
 from tallytree_app.cli.shell import as_flags
-from tallytree_app.cli.terminal import ProgressBar, plain
+from tallytree_app.cli.terminal import ProgressBar
 
 Given = TypeVar("Given", bound=Options)
 Result = TypeVar("Result")

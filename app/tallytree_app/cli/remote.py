@@ -17,7 +17,7 @@ from tallytree.errors import InputError
 from tallytree.options import Options
 from tallytree.progress import Listener
 from tallytree.queries import Download
-from tallytree_app.cli.terminal import plain
+from tallytree.words import plain
 
 if TYPE_CHECKING:
     from tallytree.client import Client, Job, Jobs

@@ -3,8 +3,8 @@
 import shlex
 from collections.abc import Mapping
 
+from tallytree.words import plain
 from tallytree_app.cli.flags import flag_of
-from tallytree_app.cli.terminal import plain
 
 
 def as_flags(options: Mapping[str, object]) -> str:

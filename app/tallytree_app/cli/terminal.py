@@ -13,20 +13,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from tallytree.progress import listening
+from tallytree.words import plain
 
-# Characters that move the cursor, command the terminal or reorder a line. JSON escapes those below 0x20.
-_ABOVE_SPACE = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069"
-_CONTROLS = re.compile(rf"[\x00-\x1f{_ABOVE_SPACE}]")
-_CONTROLS_IN_JSON = re.compile(f"[{_ABOVE_SPACE}]")
-
-
-def plain(text: object) -> str:
-    """The text with its control characters spelled out."""
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(text))
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+# Those of `words.CONTROLS` that command a terminal or reorder a line, and that JSON does not escape itself.
+_CONTROLS_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def print_json(report: BaseModel) -> None:

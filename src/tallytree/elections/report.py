@@ -10,6 +10,7 @@ from tallytree.elections.options import ElectionOptions, Strength, Unranked
 from tallytree.elections.wording import outcome_of
 from tallytree.errors import Setting
 from tallytree.io.reading import Reading
+from tallytree.words import counted
 
 # The most entries in a list of steps.
 MOST_STEPS = 1000
@@ -148,6 +149,14 @@ class ElectionReport(Analysis, Steps, _Decision):
     def headline(self) -> str:
         """The outcome for a list of jobs, with the contest's name where the file has several."""
         return f"{self.question} · {self.outcome}" if self.question and self.other_questions else self.outcome
+
+    def turnout(self) -> str | None:
+        """How many voted, in words. A pairwise matrix does not say."""
+        if self.num_voters is None:
+            return None
+        if self.num_ballots is None:
+            return counted(self.num_voters, "voter")
+        return f"{counted(self.num_ballots, 'ballot')} carrying {counted(self.num_voters, 'vote')}"
 
     def tier_by_name(self) -> dict[str, int]:
         return {name: tier for tier, names in enumerate(self.ranking) for name in names}

@@ -1,15 +1,14 @@
 """Lines of text made a column at a time, which is how millions of edges are written quickly."""
 
-import re
 from collections.abc import Iterator
 from typing import IO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tallytree.words import CONTROLS, plain
+
 _ROWS_PER_SLICE = 1 << 16
-# XML allows most of these nowhere, and they would break a line or turn its direction.
-_CONTROLS = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]"
 
 
 def slices(count: int) -> Iterator[slice]:
@@ -27,12 +26,7 @@ def write_lines(lines: pa.Array | pa.ChunkedArray, file: IO[bytes]) -> None:
     file.write("".join(lines.to_pylist()).encode())
 
 
-def spelled_out(text: str, controls: str = _CONTROLS) -> str:
-    """The text with its control characters as escapes, such as \\x07."""
-    return re.sub(controls, lambda found: ascii(found[0])[1:-1], text)
-
-
-def all_spelled_out(texts: pa.Array, controls: str = _CONTROLS) -> pa.Array:
+def all_spelled_out(texts: pa.Array, controls: str = CONTROLS) -> pa.Array:
     if not pc.any(pc.match_substring_regex(texts, controls.replace("\x00", r"\x00"))).as_py():
         return texts
-    return pa.array([text and spelled_out(text, controls) for text in texts.to_pylist()], pa.large_string())
+    return pa.array([text and plain(text, controls) for text in texts.to_pylist()], pa.large_string())

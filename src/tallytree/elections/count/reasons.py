@@ -16,6 +16,7 @@ from tallytree.elections.method_table import METHODS
 from tallytree.elections.report import Dropped, ElectionReport, Path, Why
 from tallytree.elections.wording import Shown
 from tallytree.errors import InputError
+from tallytree.words import counted
 
 
 def explain(
@@ -138,5 +139,5 @@ def _strength(path: Path, rule: str | None) -> str:
         return f"a margin of {link.votes - link.against:,}"
     if rule == "ratio":
         return f"a ratio of {link.votes:,} to {link.against:,}"
-    votes = f"{link.votes:,} vote{'s' * (link.votes != 1)}"
+    votes = counted(link.votes, "vote")
     return votes if rule == "winning_votes" else f"{votes} to {link.against:,}"

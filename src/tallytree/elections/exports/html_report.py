@@ -24,8 +24,9 @@ from tallytree.elections.options import ElectionOptions
 from tallytree.elections.ranking_table import chance, place_range, score_range
 from tallytree.elections.report import ElectionReport, Link, Why
 from tallytree.elections.wording import named, outcome_of
-from tallytree.option_words import option_title, setting_words, value_words
+from tallytree.option_words import choice_words, option_title, setting_words, value_words
 from tallytree.short_names import short_names
+from tallytree.words import counted, plain
 
 # Each part shows all candidates up to its WHOLE size, and else its TOP.
 RANKING_TOP = 50
@@ -38,7 +39,6 @@ WHOLE_GRAPH = 8
 _MOST_IN_GRAPH = 12
 _HEADING_WIDTH = 24  # of the table, in small letters
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _QUOTE = re.compile(r'"(?:[^"\\]|\\.)*+"')
 
 
@@ -133,20 +133,19 @@ def _graph(
     return lay_out(names, finished.tally.counts_among([position[name] for name in names]), marked)
 
 
-def _visible(text: object) -> str:
-    """Characters that would hide or reorder text are spelled out."""
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(text))
-
-
 def _isolated(name: str) -> str:
     """A name for running text. One that reads from right to left must not carry its neighbours along."""
-    text = _visible(name)
+    text = plain(name)
     return f"\u2068{text}\u2069" if any(bidirectional(letter) in ("R", "AL") for letter in text) else text
 
 
 def _message(text: str) -> str:
     """A warning or note, in which users' text is in quotes."""
-    return _QUOTE.sub(lambda found: _isolated(found[0]), _visible(text))
+    return _QUOTE.sub(lambda found: _isolated(found[0]), plain(text))
+
+
+def _sentence(text: str) -> str:
+    return _message(f"{text[:1].upper()}{text[1:].removesuffix('.')}.")
 
 
 def _warnings(report: ElectionReport) -> Iterator[str]:
@@ -176,7 +175,10 @@ def _environment() -> Environment:
         "names": partial(named, shown=_isolated),
         "outcome": partial(outcome_of, shown=_isolated),
         "message": _message,
+        "sentence": _sentence,
+        "counted": counted,
         "option_title": partial(option_title, ElectionOptions),
+        "choice_words": lambda value, option: choice_words(ElectionOptions, option, value),
         "value_words": lambda value, option: value_words(ElectionOptions, option, value),
         "exact": _attribute,
         "number": "{:,}".format,

@@ -13,10 +13,10 @@ from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.textpath import text_to_path
 from numpy.typing import NDArray
 
-from tallytree.graphs.arrow_text import spelled_out
 from tallytree.graphs.cut import COLOURS, FAINT, Cut
 from tallytree.graphs.queries.clusters import cut_report
 from tallytree.short_names import short_names
+from tallytree.words import counted, plain
 
 INK, PLAIN = "#222222", "#33608c"
 NAME_SIZE = 8  # in points
@@ -82,13 +82,9 @@ def cut_notes(clusters: Cut | None) -> list[str]:
     return [note + (" The cut falls among edges of equal weight." if clusters.splits_a_tie else "")]
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def shown(names: list[str]) -> list[str]:
     """Each name on one line, cut if it is long."""
-    return short_names([spelled_out(name[:_MOST_COMPARED]) for name in names], _LONGEST_NAME)
+    return short_names([plain(name[:_MOST_COMPARED]) for name in names], _LONGEST_NAME)
 
 
 def width_of(text: str) -> float:

@@ -8,6 +8,7 @@ from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.pictures import canvas
 from tallytree.graphs.queries.clusters import cut_report
+from tallytree.words import counted
 
 _MOST_ROWS = 150
 _SUMMARY_ROWS = 60
@@ -59,7 +60,7 @@ def dendrogram_figure(forest: Forest, clusters: Cut | None) -> Figure:
     if forest.num_components > 1:
         notes.append(f"The graph has {forest.num_components:,} components, which never merge.")
 
-    title = f"Single-linkage dendrogram, {canvas.counted(count, 'vertex', 'vertices')}"
+    title = f"Single-linkage dendrogram, {counted(count, 'vertex', 'vertices')}"
     left = max(map(canvas.width_of, names), default=0) + 0.4
     height = max(len(leaves) * canvas.ROW, 1.5)
     figure, axes = canvas.new_figure(_WIDTH, height, title, [*key, *notes], left, 0.6)

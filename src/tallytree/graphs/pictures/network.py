@@ -14,6 +14,7 @@ from tallytree.graphs.pictures import canvas
 from tallytree.graphs.pictures.labels import label_positions
 from tallytree.graphs.pictures.layouts import Positions, in_rows, spread
 from tallytree.graphs.pictures.outline import Outline
+from tallytree.words import counted
 
 # In inches.
 _SIDE = 9.0
@@ -60,7 +61,7 @@ class _Drawing:
         if forest.has_required:
             title = f"{'Heaviest' if forest.maximum else 'Cheapest'} completion of the required edges"
             key.append("Required edges are thick and grey, and new ones orange.")
-        title += f", {canvas.counted(count, 'vertex', 'vertices')}"
+        title += f", {counted(count, 'vertex', 'vertices')}"
         return canvas.new_figure(
             width, height, title, [*key, *self.outline.notes(count), *notes], margin, margin
         )

@@ -1,0 +1,15 @@
+"""Numbers and users' texts as a terminal, a report or a picture shows them."""
+
+import re
+
+# They would break a line, turn its direction or command a terminal. XML allows most of them nowhere.
+CONTROLS = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]"
+
+
+def plain(text: object, controls: str = CONTROLS) -> str:
+    """The text with its control characters as escapes, such as \\x07."""
+    return re.sub(controls, lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
