@@ -109,3 +109,9 @@ def listed(texts: Iterable[object]) -> str:
     """Several texts as a message shows them."""
     shown = [quoted(text) for text in islice(texts, _LONGEST_LIST + 1)]
     return ", ".join(shown if len(shown) <= _LONGEST_LIST else [*shown[:_LONGEST_LIST], "…"])
+
+
+def unclear(cause: str, option: str, choices: Iterable[str], line: int | None = None) -> InputError:
+    """The refusal of a file that leaves a doubt, which one option settles."""
+    values = list(choices)
+    return InputError(cause, line, option, values, f"set {option} to one of: {listed(values)}")

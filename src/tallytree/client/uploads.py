@@ -65,6 +65,6 @@ def rewindable(given: Any, pack: Packer) -> Iterator[IO[bytes]]:
 
 
 def _write_frame(frame: object, file: IO[bytes]) -> None:
-    from tallytree.io.tables.frames import feather_of
+    from tallytree.io.frames import feather_of
 
     file.write(feather_of(frame))

@@ -126,8 +126,8 @@ class Graph:
         <Graph: 5 vertices, 8 edges>
         """
         from tallytree.graphs.formats import REGISTRY
+        from tallytree.io.frames import arrow_table
         from tallytree.io.source import Source
-        from tallytree.io.tables.frames import arrow_table
 
         columns = {"source": source, "target": target, "weight": weight, "required": required}
         given = {option: str(column) for option, column in columns.items() if column is not None}

@@ -19,9 +19,11 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 import numpy as np
+import pyarrow as pa
 
 from tallytree.cores import in_order
 from tallytree.errors import InputError, listed, quoted
+from tallytree.io.frames import feather_of
 from tallytree.io.reading import Findings
 from tallytree.limits import MIB, check_limit
 from tallytree.options import FileOptions
@@ -48,7 +50,7 @@ class Source:
         name = options.filename or (os.fspath(file) if isinstance(file, str | os.PathLike) else "")
         self.name = PurePath(name).name or None
         self.is_frame = not (isinstance(file, str | os.PathLike) or callable(getattr(file, "read", None)))
-        self.data = self.packed = _frame_bytes(file) if self.is_frame else _mapped(file)
+        self.data = self.packed = feather_of(file) if self.is_frame else _mapped(file)
         if self.starts_with(ZIP_MAGIC) and (member := _only_member(self.data)):
             name, self.data = member
         if self.starts_with(_GZIP_MAGIC):
@@ -226,16 +228,8 @@ def _mapped(file: File) -> memoryview:
         raise InputError(f"cannot read {quoted(file)}: {failure.strerror}") from None
 
 
-def _frame_bytes(frame: object) -> memoryview:
-    from tallytree.io.tables.frames import feather_of
-
-    return feather_of(frame)
-
-
 def _only_member(data: memoryview) -> tuple[str, memoryview] | None:
     """The name and the content of the one file in a zip archive, or None where the archive is a workbook."""
-    import pyarrow as pa
-
     try:
         with zipfile.ZipFile(pa.BufferReader(data)) as archive:
             if not _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
@@ -254,8 +248,6 @@ def _only_member(data: memoryview) -> tuple[str, memoryview] | None:
 
 
 def _unpacked(data: memoryview) -> memoryview:
-    import pyarrow as pa
-
     try:
         with gzip.open(pa.BufferReader(data)) as packed:
             return _spooled(iter(partial(packed.read, MIB), b""), "max_unpacked_bytes")

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from tallytree.errors import InputError
 from tallytree.io import pieces
+from tallytree.io.sniff.open_table import open_table
 from tallytree.io.source import Source
-from tallytree.io.tables.open_table import open_table
 from tallytree.io.tables.table_body import Body
 from tallytree.options import FileOptions
 

@@ -20,12 +20,11 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
 from tallytree.elections.formats.builder import repeated_marks, report_repeats
 from tallytree.elections.spelling import folded, tidy
-from tallytree.errors import InputError, listed, quoted
+from tallytree.errors import InputError, listed, quoted, unclear
 from tallytree.io.reading import Findings, named_columns
 from tallytree.io.registry import Format, Match
-from tallytree.io.sniff.decision import unclear
+from tallytree.io.sniff.open_table import open_table
 from tallytree.io.source import Source
-from tallytree.io.tables.open_table import open_table
 from tallytree.io.tables.table import Batch, Row
 from tallytree.kernels.schulze.marks import Marks
 

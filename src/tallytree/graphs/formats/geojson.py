@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
-from tallytree.errors import InputError, quoted
+from tallytree.errors import InputError, quoted, unclear
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.node_link import as_text
 from tallytree.graphs.formats.table.cells import marks_in, numbers_in
@@ -25,7 +25,6 @@ from tallytree.io.json_document import load_value, looks_like_json
 from tallytree.io.reading import Findings, named_columns
 from tallytree.io.registry import Format, Match
 from tallytree.io.sniff.columns import Column
-from tallytree.io.sniff.decision import unclear
 from tallytree.io.source import Source
 
 GEOMETRY = "geometry"  # the column of a line's rows that holds its shape, as GeoJSON

@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 
-from tallytree.errors import InputError, quoted
+from tallytree.errors import InputError, quoted, unclear
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count
 from tallytree.graphs.formats.network import Network
@@ -16,7 +16,6 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
-from tallytree.io.sniff.decision import unclear
 from tallytree.io.source import Source
 from tallytree.io.tables.numbers import is_number
 from tallytree.limits import check_memory

@@ -92,12 +92,6 @@ def question(proposals: Sequence[Proposal]) -> Question:
     return asked
 
 
-def unclear(cause: str, option: str, choices: Iterable[str], line: int | None = None) -> InputError:
-    """A question that one option answers."""
-    values = list(choices)
-    return InputError(cause, line, option, values, f"set {option} to one of: {listed(values)}")
-
-
 def _at_issue(proposals: Sequence[Proposal]) -> tuple[str, list[str]]:
     """The first option in which they differ, and its values or, for a list, its items."""
     first = proposals[0].options

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from tallytree.cores import in_order
 from tallytree.errors import InputError
-from tallytree.io.tables.frames import without_views
+from tallytree.io.frames import without_views
 from tallytree.io.tables.table import CELLS_PER_BATCH, Batch, Result, Shortcut, Table, unread_column
 from tallytree.limits import MIB, check_limit, check_memory
 from tallytree.progress import advance

@@ -8,8 +8,7 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from tallytree.errors import InputError, quoted
-from tallytree.io.sniff.decision import unclear
+from tallytree.errors import InputError, quoted, unclear
 from tallytree.io.source import ZIP_ERRORS
 from tallytree.io.tables.formulas import UNSAVED
 from tallytree.io.tables.table import CELLS_PER_BATCH, Batch, Table

@@ -10,9 +10,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from tallytree.errors import InputError, listed, quoted
+from tallytree.errors import InputError, listed, quoted, unclear
 from tallytree.io.reading import LEFT_OUT, Column, Findings
-from tallytree.io.sniff.decision import unclear
 from tallytree.io.tables.delimited import SPACES
 from tallytree.io.tables.numbers import is_number
 from tallytree.io.tables.table import Batch, Result, Row, Shortcut, Table, Unparsed, unread_column

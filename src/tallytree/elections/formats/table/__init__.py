@@ -16,9 +16,9 @@ from tallytree.elections.pairwise import Pairwise
 from tallytree.errors import InputError
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
+from tallytree.io.sniff.open_table import TABLE_ALIASES, TABLE_MAGIC, open_table
 from tallytree.io.sniff.trial import FirstRows
 from tallytree.io.source import Source
-from tallytree.io.tables.open_table import TABLE_ALIASES, TABLE_MAGIC, open_table
 from tallytree.io.tables.table import Table
 
 

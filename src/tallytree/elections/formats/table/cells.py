@@ -11,9 +11,8 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table.parts import Coder, Part
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.texts import Texts
-from tallytree.errors import InputError, quoted
+from tallytree.errors import InputError, quoted, unclear
 from tallytree.io.reading import Findings
-from tallytree.io.sniff.decision import unclear
 from tallytree.io.tables.numbers import written_numbers
 from tallytree.io.tables.table_body import Body, folded
 from tallytree.kernels.threads import in_parallel

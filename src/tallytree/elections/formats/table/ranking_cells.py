@@ -13,9 +13,8 @@ from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.texts import Kind, Texts
 from tallytree.elections.formats.table.words import ADDRESS_WITHIN
 from tallytree.elections.spelling import merge_spellings
-from tallytree.errors import InputError, quoted
+from tallytree.errors import InputError, quoted, unclear
 from tallytree.io.reading import Findings
-from tallytree.io.sniff.decision import unclear
 from tallytree.kernels.schulze.marks import Marks
 from tallytree.limits import check_limit
 

@@ -9,9 +9,8 @@ from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.plan import BY_COLUMN, Columns, count_line
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.elections.voter_counts import MOST_VOTERS, checked_counts
-from tallytree.errors import InputError, quoted
+from tallytree.errors import InputError, quoted, unclear
 from tallytree.io.reading import Findings
-from tallytree.io.sniff.decision import unclear
 from tallytree.io.tables.table import Row
 from tallytree.io.tables.table_body import Body, folded
 

@@ -10,6 +10,7 @@ from tallytree.graphs.formats import REGISTRY, metis
 from tallytree.graphs.formats.table.cells import no_edges
 from tallytree.graphs.formats.table.embeddings import embedding_column, read_embeddings
 from tallytree.graphs.formats.table.layouts import graph_body, note_table, read_by_plan
+from tallytree.graphs.formats.table.npy import read_npy
 from tallytree.graphs.formats.table.rules import plan_of, rows
 from tallytree.graphs.formats.table.rules.formats import format_of, proven_reading
 from tallytree.graphs.formats.table.rules.profiles import known_profiles
@@ -20,17 +21,15 @@ from tallytree.io.npy import NPY_MAGIC
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
 from tallytree.io.sniff.decision import Question, decide, question
+from tallytree.io.sniff.open_table import TABLE_ALIASES, TABLE_MAGIC, open_table
 from tallytree.io.sniff.trial import FirstRows
 from tallytree.io.source import Source
 from tallytree.io.tables.arrow_files import Records
-from tallytree.io.tables.open_table import TABLE_ALIASES, TABLE_MAGIC, open_table
 from tallytree.io.tables.table_body import Body
 
 
 def read(source: Source, options: GraphOptions) -> Graph | Points:
     if source.starts_with(NPY_MAGIC):
-        from tallytree.graphs.formats.npy import read_npy
-
         return read_npy(source, options)
     findings = source.findings
     if proven := proven_reading(source, options):

@@ -4,13 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tallytree.errors import InputError, quoted
+from tallytree.errors import InputError, quoted, unclear
 from tallytree.graphs.formats.table.points import distinct_names
 from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.reading import Findings, named_columns
-from tallytree.io.sniff.decision import unclear
 from tallytree.io.tables.arrow_files import Records
 
 _FIRST_LINE = 2

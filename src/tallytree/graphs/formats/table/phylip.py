@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from tallytree.errors import InputError
 from tallytree.graphs.formats.table.grid import Grid
+from tallytree.io.sniff.open_table import TABLE_MAGIC
 from tallytree.io.source import Source
 from tallytree.io.tables.numbers import is_number
-from tallytree.io.tables.open_table import TABLE_MAGIC
 from tallytree.limits import check_memory
 
 _SIZE = re.compile(r"\s*+(\d{1,9})[ \t]*+\n\s*+([^\n]++)\n\s*+([^\n]*+)\s*+([^\n]*+)")

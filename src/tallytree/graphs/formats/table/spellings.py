@@ -5,9 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tallytree.errors import listed
+from tallytree.errors import listed, unclear
 from tallytree.io.reading import Findings
-from tallytree.io.sniff.decision import unclear
 
 _MOST_TYPED_NAMES = 100_000  # more than this come from a program
 # pandas writes the id 2 as 2.0, and R writes 100000 as 1e+05.

@@ -11,9 +11,9 @@ from tallytree.elections.formats.table.rules.places import named_places
 from tallytree.elections.formats.table.rules.rankings import FAINT, separator_of
 from tallytree.elections.formats.table.rules.sample import WIDEST_FORM, Sample
 from tallytree.elections.formats.table.words import grid_of, place_of
-from tallytree.errors import InputError, quoted
+from tallytree.errors import InputError, quoted, unclear
 from tallytree.io.reading import Findings
-from tallytree.io.sniff.decision import Proposal, in_doubt, unclear
+from tallytree.io.sniff.decision import Proposal, in_doubt
 from tallytree.io.tables.numbers import is_number
 from tallytree.io.tables.table_body import Body, folded, words_of
 

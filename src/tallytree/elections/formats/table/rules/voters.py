@@ -9,9 +9,9 @@ from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
 from tallytree.elections.formats.table.rules.questions import questions_in
 from tallytree.elections.formats.table.rules.sample import FEWEST_TO_JUDGE, Sample
 from tallytree.elections.formats.table.voters import only_ballots
-from tallytree.errors import quoted
+from tallytree.errors import quoted, unclear
 from tallytree.io.sniff.columns import ADDRESS
-from tallytree.io.sniff.decision import Proposal, evident, in_doubt, unclear
+from tallytree.io.sniff.decision import Proposal, evident, in_doubt
 from tallytree.io.tables.numbers import is_number
 from tallytree.io.tables.table_body import Body
 

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from itertools import combinations
 
-from tallytree.errors import InputError, quoted
+from tallytree.errors import InputError, quoted, unclear
 from tallytree.graphs.formats.table.cells import numbers_rows
 from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.formats.table.rules.weights import weights_among
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings
 from tallytree.io.sniff.columns import Column, columns_of, keys
-from tallytree.io.sniff.decision import Proposal, decide, evident, in_doubt, unclear
+from tallytree.io.sniff.decision import Proposal, decide, evident, in_doubt
 from tallytree.io.tables.delimiter import DELIMITERS
 from tallytree.io.tables.table_body import Body
 

@@ -18,9 +18,9 @@ from tallytree.io.reading import Findings
 from tallytree.io.sniff.columns import is_whole
 from tallytree.io.sniff.decision import Proposal, question
 from tallytree.io.sniff.header import header_of
+from tallytree.io.sniff.open_table import TABLE_ALIASES, TABLE_MAGIC
 from tallytree.io.source import Source
 from tallytree.io.tables.numbers import is_number
-from tallytree.io.tables.open_table import TABLE_ALIASES, TABLE_MAGIC
 from tallytree.io.tables.table import Row, Table
 from tallytree.io.tables.table_body import body_of
 from tallytree.io.xml_elements import root_tag

@@ -2,10 +2,10 @@
 
 import re
 
+from tallytree.errors import unclear
 from tallytree.graphs.formats.table import grid
 from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.sniff.decision import unclear
 from tallytree.io.sniff.header import Signs
 from tallytree.io.tables.numbers import is_number
 from tallytree.io.tables.table import Row, Table
