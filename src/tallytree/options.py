@@ -125,6 +125,12 @@ class FileOptions(Options):
         json_schema_extra=value_labels(point="Point, as in 1.5", comma="Comma, as in 1,5"),
     )
 
+    def refuse_any(self, options: Sequence[str], reason: str) -> None:
+        """Refuse the first of these options that is set, since the file has no use for it."""
+        for option in options:
+            if getattr(self, option):
+                raise InputError(f"{reason}, so leave {option} unset", option=option)
+
     @field_validator(
         "skip_lines",
         "columns",

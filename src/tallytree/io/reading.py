@@ -2,9 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -46,11 +46,6 @@ class Column:
     @property
     def title(self) -> str:
         return self.header or self.name.removeprefix("#")
-
-
-def named_columns(names: Iterable[str], roles: Mapping[str | None, str]) -> list[Column]:
-    """Columns that options call by their names alone, such as the attributes of a graph's edges."""
-    return [Column(name, name, roles.get(name, LEFT_OUT)) for name in names]
 
 
 class Example(_Frozen):
@@ -131,9 +126,24 @@ def assumed_in(reading: Reading | None) -> str:
     return "".join(f"\n Assumed: {assumed.text}" for assumed in reading.assumptions) if reading else ""
 
 
+@dataclass(frozen=True)
+class View:
+    """What a reading shows of a file. The fields are those of `Reading`."""
+
+    columns: Sequence[Column] = ()
+    roles: Mapping[str, str] = field(default_factory=dict)
+    example_columns: Sequence[str] = ()
+    examples: Sequence[Example] = ()
+
+    @classmethod
+    def of_names(cls, names: Iterable[str], roles: Mapping[str | None, str]) -> Self:
+        """Columns that options call by their names alone, such as the attributes of a graph's edges."""
+        return cls([Column(name, name, roles.get(name, LEFT_OUT)) for name in names])
+
+
 @dataclass
 class Findings:
-    """What is learnt on the way through a file."""
+    """What is learnt on the way through a file. It is no return value, since a refusal shows it too."""
 
     given: frozenset[str] = frozenset()  # the options that the user set, which are final
     trial: bool = False  # the first rows are read, to try a reading that may well be wrong
@@ -147,10 +157,7 @@ class Findings:
     warnings: list[str] = field(default_factory=list)
     assumptions: list[Assumption] = field(default_factory=list)
     plan: dict[str, object] = field(default_factory=dict)
-    columns: list[Column] = field(default_factory=list)
-    roles: dict[str, str] = field(default_factory=dict)
-    example_columns: list[str] = field(default_factory=list)
-    examples: list[Example] = field(default_factory=list)
+    view: View = field(default_factory=View)
     questions: list[str] = field(default_factory=list)  # of a form
     question: str | None = None  # the one that was read
 
@@ -172,4 +179,4 @@ class Findings:
         repairs = [Repair(what=what, count=count) for what, count in self.repairs.items() if count]
         plan = {**self.plan, "format": self.format}
         plan = {option: value for option, value in plan.items() if value not in (None, [])}
-        return Reading.model_validate({**vars(self), "repairs": repairs, "plan": plan})
+        return Reading.model_validate({**vars(self), **vars(self.view), "repairs": repairs, "plan": plan})

@@ -98,7 +98,7 @@ class Registry(Generic[Content, Given]):
                 return []
             own = options.parse({**options.model_dump(exclude_unset=True), **proposal.options})
             self._read(trial := source.for_trial(own, findings.anonymous or proposal.private), own)
-            return trial.findings.examples
+            return list(trial.findings.view.examples)
 
         trials = Trials(attempt, type(options))
         refusal.readings = trials.readings(trials.proposals_in(refusal))

@@ -192,6 +192,14 @@ def line_at(text: memoryview, place: int) -> int:
     return 1 + sum(bytes(piece).count(b"\n") for piece in pieces)
 
 
+def check_declared(declared: int, found: int, what: str, line: int | None) -> None:
+    """Refuse a file that does not hold as many of something as its header says."""
+    if found != declared:
+        advice = "it may be cut short" if found < declared else "correct the header"
+        cause = f"the header declares {declared:,} {what}, and the file holds {found:,}; {advice}"
+        raise InputError(cause, line)
+
+
 def stripped_lines(text: str, first: int) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(io.StringIO(text), first):
         if stripped := line.strip():

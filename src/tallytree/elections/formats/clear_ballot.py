@@ -21,7 +21,7 @@ from tallytree.elections.formats import REGISTRY
 from tallytree.elections.formats.builder import repeated_marks, report_repeats
 from tallytree.elections.spelling import folded, tidy
 from tallytree.errors import InputError, listed, quoted, unclear
-from tallytree.io.reading import Findings, named_columns
+from tallytree.io.reading import Findings, View
 from tallytree.io.registry import Format, Match
 from tallytree.io.sniff.open_table import open_table
 from tallytree.io.source import Source
@@ -55,7 +55,7 @@ def read(source: Source, options: BallotOptions) -> Ballots:
             "no contest is ranked: no column is headed Choice_1_1:contest:place:rule:candidate:party"
         )
     ovals = sorted(_contest(header, options.question, findings))
-    findings.columns = named_columns(header.cells, {header.cells[oval.column]: "mark" for oval in ovals})
+    findings.view = View.of_names(header.cells, {header.cells[oval.column]: "mark" for oval in ovals})
     names = tuple(dict.fromkeys(oval.candidate for oval in sorted(ovals, key=lambda oval: oval.column)))
     sizes, ticked, overvotes, without = zip(*table.map(partial(_ticks, header, ovals)), strict=True)
     findings.repairs["cards without this contest left out"] = sum(without)

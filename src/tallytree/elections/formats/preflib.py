@@ -22,7 +22,7 @@ from tallytree.elections.spelling import numbered_names
 from tallytree.errors import InputError, quoted
 from tallytree.io.pieces import lines_of
 from tallytree.io.registry import Format, Match
-from tallytree.io.source import Source
+from tallytree.io.source import Source, check_declared
 from tallytree.kernels.sums import exact_sum
 from tallytree.kernels.text.ballot_lines import Notation
 from tallytree.limits import check_limit
@@ -62,10 +62,7 @@ class _Header:
 
     def check(self, what: str, found: int) -> None:
         declared, line = self.counts.get(what, (found, None))
-        if found != declared:
-            advice = "it may be cut short" if found < declared else "correct the header"
-            cause = f"the header declares {declared:,} {what}, and the file holds {found:,}; {advice}"
-            raise InputError(cause, line)
+        check_declared(declared, found, what, line)
 
 
 def recognise(source: Source, options: BallotOptions) -> Match:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tallytree.errors import InputError, LimitError, quoted
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.source import Source
+from tallytree.io.source import Source, check_declared
 from tallytree.limits import MIB, check_limit, check_memory
 
 # What reading a graph and finding its tree take at the least.
@@ -36,10 +36,7 @@ class DeclaredSize:
             raise InputError(f"{cause}; it may be cut short", self.line)
 
     def check_found(self, declared: int, found: int, what: str) -> None:
-        if found != declared:
-            advice = "it may be cut short" if found < declared else "correct the header"
-            cause = f"the header declares {declared:,} {what}, and the file holds {found:,}; {advice}"
-            raise InputError(cause, self.line)
+        check_declared(declared, found, what, self.line)
 
 
 def declared_count(word: bytes, line: int) -> int:

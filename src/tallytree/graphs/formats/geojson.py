@@ -22,7 +22,7 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import EARTH_RADIUS_KM, Points
 from tallytree.io.json_document import load_value, looks_like_json
-from tallytree.io.reading import Findings, named_columns
+from tallytree.io.reading import Findings, View
 from tallytree.io.registry import Format, Match
 from tallytree.io.sniff.columns import Column
 from tallytree.io.source import Source
@@ -83,9 +83,7 @@ def read(source: Source, options: GraphOptions) -> Graph | Points:
             "and only points and lines are read"
         )
         raise InputError(f"{cause}; for areas, save their centroids")
-    for option in ("source", "target", "coordinates"):
-        if getattr(options, option):
-            raise InputError(f"a feature's geometry says where it is, so leave {option} unset", option=option)
+    options.refuse_any(("source", "target", "coordinates"), "a feature's geometry says where it is")
     as_points = bool(points) and (not lines or options.layout == "points" or bool(options.metric))
     findings.layout = findings.plan["layout"] = "points" if as_points else "edges"
     system = re.search(r'"name": "([^"]*)"', json.dumps(document.get("crs")))
@@ -167,7 +165,7 @@ def _places(features: list[_Feature], on_globe: bool, options: GraphOptions, fin
     if label is not None:
         written = np.repeat(np.array(_chosen(columns, label, "label"), object), list(map(len, parts)))
         names = distinct_names(pa.array(written, pa.large_string()), label, findings)
-    findings.columns = named_columns(columns, {label: "name"})
+    findings.view = View.of_names(columns, {label: "name"})
     metric = options.metric or ("haversine" if on_globe else "euclidean")
     findings.plan |= {"label": label or "none", "metric": metric}
     if metric == "haversine":
@@ -208,7 +206,7 @@ def _network(
         None if options.required in (None, "none") else _chosen(columns, str(options.required), "required")
     )
     findings.plan["weight"] = weight
-    findings.columns = named_columns(columns, {weight: "weight", options.required: "required"})
+    findings.view = View.of_names(columns, {weight: "weight", options.required: "required"})
     if weight == GEOMETRY and on_globe:
         findings.notes.append("Each line weighs its length in kilometres.")
     if len(edges) > len(lines):

@@ -51,7 +51,7 @@ def read(source: Source, options: GraphOptions) -> Graph:
     if weighted or options.weight == "weight":
         network.defaults.setdefault("weight", "1")
     graph = network.graph(options, source.findings)
-    used = {column.name for column in source.findings.columns if column.role != LEFT_OUT}
+    used = {column.name for column in source.findings.view.columns if column.role != LEFT_OUT}
     for name in changing.keys() & used:
         cause = f"this edge's {quoted(name)} changes over time; export one moment, or set weight to none"
         raise InputError(cause, changing[name], option="weight", choices=["none"])

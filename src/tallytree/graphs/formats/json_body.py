@@ -16,7 +16,7 @@ from tallytree.graphs.formats.table.cells import marks_in
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.json_document import as_list, as_name, described, load_object, looks_like_json
-from tallytree.io.reading import named_columns
+from tallytree.io.reading import View
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 from tallytree.io.tables.json_lines import is_json_lines
@@ -38,7 +38,7 @@ def read(source: Source, options: GraphOptions) -> Graph:
         edges, [key for key in keys if key not in (*ends, options.required)]
     )
     roles = {weight: "weight", options.required: "required", ends[0]: "source", ends[1]: "target"}
-    source.findings.columns = named_columns(keys, roles)
+    source.findings.view = View.of_names(keys, roles)
     unweighted = options.unweighted and weight not in keys
     for option in (*_PARTS[: 3 - unweighted], "required"):
         if (key := getattr(options, option)) not in (None, *keys) and not key == option != "required":

@@ -16,7 +16,7 @@ from tallytree.graphs.formats.table.cells import checked_name, marks_in, numbers
 from tallytree.graphs.formats.table.rules.weights import weights_among
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.reading import Findings, named_columns
+from tallytree.io.reading import Findings, View
 from tallytree.io.sniff.columns import Column
 from tallytree.io.sniff.decision import decide
 from tallytree.io.tables.table_body import folded
@@ -80,7 +80,7 @@ class Network:
         weight = self._weight(
             {name: columns[name] for name in columns if name != required}, options, findings
         )
-        findings.columns = named_columns(columns, {weight: "weight", required: "required"})
+        findings.view = View.of_names(columns, {weight: "weight", required: "required"})
         weights = None if weight is None else self._weights(weight, options, findings)
         marks = None if required is None else marks_in(self._cells(required, ""), self._lines.__getitem__)
         graph = Graph(ends[::2], ends[1::2], weights, names=names)

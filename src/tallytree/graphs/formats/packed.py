@@ -53,9 +53,9 @@ def write(graph: Graph | Points, file: IO[bytes]) -> None:
 
 
 def read(source: Source, options: GraphOptions) -> Graph | Points:
-    for option in ("source", "target", "weight", "required", "label", "coordinates"):
-        if getattr(options, option):
-            raise InputError(f"a Graph or Points has no columns, so leave {option} unset", option=option)
+    options.refuse_any(
+        ("source", "target", "weight", "required", "label", "coordinates"), "a Graph or Points has no columns"
+    )
     header, arrays = unpack(source.data, _Header)
     count = header.num_vertices
     if count:

@@ -31,9 +31,7 @@ class Square:
         return not self.values.diagonal().any() and (self._is_one_sided() or not self._unequal().any())
 
     def graph(self, options: GraphOptions, findings: Findings) -> Graph:
-        for option in ("source", "target", "weight"):
-            if getattr(options, option):
-                raise InputError(f"a matrix has no columns to choose, so leave {option} unset", option=option)
+        options.refuse_any(("source", "target", "weight"), "a matrix has no columns to choose")
         layout = findings.layout = findings.plan["layout"] = options.layout or "distances"
         for row in np.flatnonzero(self.values.diagonal())[: not options.layout]:
             cause = (

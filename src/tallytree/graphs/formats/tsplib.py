@@ -93,9 +93,10 @@ def read(source: Source, options: GraphOptions) -> Graph | Points:
     if not re.fullmatch("0*[1-9][0-9]{0,17}", file.field("DIMENSION")):
         raise file.refusal("DIMENSION", "DIMENSION must be the number of nodes")
     check_limit("max_vertices", count := int(file.field("DIMENSION")), "vertices")
-    for option in ("metric", "weight", "source", "target", "label", "coordinates", "missing"):
-        if getattr(options, option):
-            raise InputError(f"a TSPLIB file states its own weights, so leave {option} unset", option=option)
+    options.refuse_any(
+        ("metric", "weight", "source", "target", "label", "coordinates", "missing"),
+        "a TSPLIB file states its own weights",
+    )
     kind = file.field("EDGE_WEIGHT_TYPE")
     source.findings.notes.append(f"The weights follow TSPLIB's rule {kind}.")
     if kind == "EXPLICIT":

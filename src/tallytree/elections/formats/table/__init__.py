@@ -6,8 +6,8 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
 from tallytree.elections.formats.table.cells import Cells
-from tallytree.elections.formats.table.examples import note_examples, note_rows
-from tallytree.elections.formats.table.layouts import LAYOUTS, note_columns
+from tallytree.elections.formats.table.examples import view_of, view_of_refused
+from tallytree.elections.formats.table.layouts import LAYOUTS
 from tallytree.elections.formats.table.matrix import read_matrix
 from tallytree.elections.formats.table.plan import Columns, ballot_body
 from tallytree.elections.formats.table.rules import plan_of_the_top, plan_of_the_whole
@@ -34,8 +34,7 @@ def read(source: Source, options: BallotOptions) -> Ballots | Pairwise:
     except InputError:
         with suppress(InputError):  # the plan may be at fault itself
             body = ballot_body(table, plan := options.model_copy(update=findings.plan), findings)
-            note_columns(body, plan, findings)
-            note_rows(body, plan, findings)
+            findings.layout, findings.view = plan.layout, view_of_refused(body, plan, findings.trial)
         raise
 
 
@@ -52,8 +51,7 @@ def _read_by_plan(table: Table, plan: BallotOptions, findings: Findings) -> Ball
     offsets, _, _, counts = ballots.marks
     if blank := int(counts[offsets[1:] == offsets[:-1]].sum()):
         findings.repairs["ballots with no marks counted as voters"] = blank
-    note_columns(body, plan, findings)
-    note_examples(cells, columns, ballots, plan, findings)
+    findings.layout, findings.view = plan.layout, view_of(cells, columns, ballots, plan, findings)
     return ballots
 
 

@@ -1,4 +1,4 @@
-"""A few ballots, as written and as understood.
+"""What a reading shows of a ballot table: its columns, and a few ballots as written and as understood.
 
 A result is shared, and ballots are secret. So the examples are the commonest ballots, in an order that owes
 nothing to the file's, and they show no column that is, or may be, about the voter.
@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats.table.cells import Cells
+from tallytree.elections.formats.table.layouts import roles_in
 from tallytree.elections.formats.table.long_rows import ballot_of_each_row
 from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.elections.formats.table.words import place_of
-from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
+from tallytree.errors import InputError
+from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings, View
 from tallytree.io.tables.table_body import Body
 from tallytree.kernels.schulze.marks import NO_OPINION
 
@@ -28,9 +30,9 @@ _WITHHELD = "…"
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-def note_examples(
+def view_of(
     cells: Cells, columns: Columns, ballots: Ballots, plan: BallotOptions, findings: Findings
-) -> None:
+) -> View:
     body, shown, rows = cells.body, columns.ballot[:MOST_CELLS_SHOWN], slice(MOST_CELLS_SHOWN)
     names, is_safe = _safe(cells, columns, ballots, plan, findings)
 
@@ -40,10 +42,10 @@ def note_examples(
     if plan.layout in BY_COLUMN:  # the headers name the voters
         labels = None if columns.label is None else cells.codes[columns.label, rows]
         numbers = map(str, range(1, cells.num_rows + 1)[rows])
-        findings.example_columns = list(numbers if labels is None else map(cells.texts.__getitem__, labels))
+        titles = list(numbers if labels is None else map(cells.texts.__getitem__, labels))
     else:
         shown = shown[plan.layout == "row_per_mark" :]
-        findings.example_columns = [body.key(column) for column in shown if column < body.width]
+        titles = [body.key(column) for column in shown if column < body.width]
 
     if plan.layout == "row_per_mark":
         ballot_of_row, _ = ballot_of_each_row(cells, columns.ballot[0])
@@ -58,17 +60,24 @@ def note_examples(
 
     common = sorted((-uses, _meaning(ballots, at, names), at) for at, uses in _commonest(ballots))
     distinct = {meaning: at for _, meaning, at in common}
-    findings.examples = [
+    examples = [
         Example(cells=[cell[:_LONGEST_CELL] for cell in written(at)], meaning=meaning)
         for meaning, at in list(distinct.items())[:NUM_EXAMPLES]
     ]
+    used, roles = roles_in(columns._replace(ballot=[c for c in columns.ballot if c < body.width]), plan)
+    return View(body.columns(used), roles, titles, examples)
 
 
-def note_rows(body: Body, plan: BallotOptions, findings: Findings) -> None:
-    """For a refused file: the commonest rows, without the texts that may be about a voter."""
-    if plan.layout in (*BY_COLUMN, "pairwise") or findings.examples or findings.trial:
-        return
-    ballot = Columns.of(body, plan).ballot[plan.layout == "row_per_mark" :]
+def view_of_refused(body: Body, plan: BallotOptions, trial: bool) -> View:
+    """The examples are the commonest rows, without the texts that may be about a voter."""
+    try:
+        columns = Columns.of(body, plan)
+    except InputError:  # the plan is at fault itself
+        return View(body.columns({}))
+    used, roles = roles_in(columns, plan)
+    if plan.layout in (*BY_COLUMN, "pairwise") or trial:
+        return View(body.columns(used), roles)
+    ballot = columns.ballot[plan.layout == "row_per_mark" :]
     shown = (ballot or list(range(body.width)))[:MOST_CELLS_SHOWN]
     uses = Counter(cell for row in body.top for cell in row.cells)
     spread = Counter(cell for column in shown for cell in set(body.sample(column)))
@@ -79,10 +88,10 @@ def note_rows(body: Body, plan: BallotOptions, findings: Findings) -> None:
 
     rows = Counter(tuple(c if is_safe(c) else _WITHHELD for c in map(row.cell, shown)) for row in body.top)
     safe = sorted((-count, row) for row, count in rows.items() if any(row))
-    findings.example_columns = body.keys(shown)
-    findings.examples = [
+    examples = [
         Example(cells=[cell[:_LONGEST_CELL] for cell in row], meaning="") for _, row in safe[:NUM_EXAMPLES]
     ]
+    return View(body.columns(used), roles, body.keys(shown), examples)
 
 
 def _safe(

@@ -15,9 +15,7 @@ from tallytree.elections.formats.table.places import read_place_columns, read_pl
 from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
 from tallytree.elections.formats.table.ranking_cells import read_ranking_cells
 from tallytree.elections.formats.table.ranks import read_rank_columns, read_rank_rows
-from tallytree.errors import InputError
 from tallytree.io.reading import Findings
-from tallytree.io.tables.table_body import Body
 
 _FOR_TABLES = {"header", "header_line", "skip_lines", "comment", "delimiter", "sheet", "decimal", "layout"}
 _FOR_BALLOTS = {"columns", "no_mark", "question", "question_column"}
@@ -60,14 +58,9 @@ def options_of(layout: str) -> set[str]:
     return {*_FOR_TABLES, *_FOR_BALLOTS, *LAYOUTS[layout].options} if layout in LAYOUTS else _FOR_TABLES
 
 
-def note_columns(body: Body, plan: BallotOptions, findings: Findings) -> None:
-    """Say which role the plan gives to each column. The plan of a refused file may lack its layout."""
-    layout, findings.layout = LAYOUTS.get(plan.layout or "", LAYOUTS["rank_per_candidate"]), plan.layout
-    try:
-        columns = Columns.of(body, plan)
-    except InputError:
-        findings.columns = body.columns({})
-        raise
+def roles_in(columns: Columns, plan: BallotOptions) -> tuple[dict[int, str], dict[str, str]]:
+    """The role of each column that has one, and each role's option. A refused file may lack its layout."""
+    layout = LAYOUTS.get(plan.layout or "", LAYOUTS["rank_per_candidate"])
     names = _BATTLE_ROLES.get(len(columns.ballot), layout.roles) if plan.layout == "battles" else layout.roles
     used = {column: names[min(at, len(names) - 1)] for at, column in enumerate(columns.ballot)}
     others = {"count": ("count", columns.counts), "voter": ("voter", columns.voter)}
@@ -78,4 +71,4 @@ def note_columns(body: Body, plan: BallotOptions, findings: Findings) -> None:
     for role, (option, column) in others.items():
         roles.setdefault(role, option)
         used |= {} if column is None else {column: role}
-    findings.columns, findings.roles = body.columns(used), roles
+    return used, roles

@@ -12,7 +12,7 @@ from tallytree.elections.formats.table.voters import counts_in
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.spelling import declared_positions, tidy
 from tallytree.errors import InputError, listed, quoted
-from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
+from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings, View
 from tallytree.io.tables.table import Row
 from tallytree.io.tables.table_body import Body, folded
 from tallytree.limits import check_limit
@@ -51,9 +51,9 @@ def read_matrix(body: Body, plan: BallotOptions, findings: Findings) -> Pairwise
     if size > 1:
         matrix[rows] = counts_in(cells, columns, plan)[cells.codes[columns]].T
     np.fill_diagonal(matrix, 0)
-    findings.layout, findings.columns = "pairwise", body.columns(dict.fromkeys(columns, "candidate"))
-    findings.example_columns = body.keys(columns[:MOST_CELLS_SHOWN])
-    findings.examples = [_example(matrix, names, row) for row in range(min(size - 1, NUM_EXAMPLES))]
+    examples = [_example(matrix, names, row) for row in range(min(size - 1, NUM_EXAMPLES))]
+    roles, shown = dict.fromkeys(columns, "candidate"), body.keys(columns[:MOST_CELLS_SHOWN])
+    findings.layout, findings.view = "pairwise", View(body.columns(roles), {}, shown, examples)
     findings.notes.append("A cell counts the voters who prefer its row to its column.")
     return Pairwise(matrix, names)
 

@@ -9,7 +9,7 @@ from tallytree.errors import InputError
 from tallytree.graphs.formats import REGISTRY, metis
 from tallytree.graphs.formats.table.cells import no_edges
 from tallytree.graphs.formats.table.embeddings import embedding_column, read_embeddings
-from tallytree.graphs.formats.table.layouts import graph_body, note_table, read_by_plan
+from tallytree.graphs.formats.table.layouts import graph_body, read_by_plan, view_of
 from tallytree.graphs.formats.table.npy import read_npy
 from tallytree.graphs.formats.table.rules import plan_of, rows
 from tallytree.graphs.formats.table.rules.formats import format_of, proven_reading
@@ -51,7 +51,8 @@ def read(source: Source, options: GraphOptions) -> Graph | Points:
     except InputError:
         with suppress(InputError):  # the plan may be at fault itself
             plan = options.model_copy(update=findings.plan)
-            note_table(graph_body(table, plan, findings.format), plan, findings, read=False)
+            body = graph_body(table, plan, findings.format)
+            findings.layout, findings.view = plan.layout, view_of(body, plan, findings.format, read=False)
         raise
 
 
@@ -64,7 +65,8 @@ def _read(body: Body, plan: GraphOptions, findings: Findings) -> Graph | Points:
         if by_row and refusal.line and not asked and (proposals := rows.gaps(body, plan, refusal)):
             raise question(proposals) from None
         raise
-    note_table(body, decide(rows.strays(body, content, plan), plan, findings), findings, read=True)
+    plan = decide(rows.strays(body, content, plan), plan, findings)
+    findings.layout, findings.view = plan.layout, view_of(body, plan, findings.format, read=True)
     return content
 
 

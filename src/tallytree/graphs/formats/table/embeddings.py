@@ -9,7 +9,7 @@ from tallytree.graphs.formats.table.points import distinct_names
 from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
-from tallytree.io.reading import Findings, named_columns
+from tallytree.io.reading import Findings, View
 from tallytree.io.tables.arrow_files import Records
 
 _FIRST_LINE = 2
@@ -42,8 +42,8 @@ def read_embeddings(table: Records, column: str, plan: GraphOptions, findings: F
     metric = plan.metric or "euclidean"
     findings.plan |= {"layout": "points", "coordinates": [column], "label": label, "metric": metric}
     findings.notes.append(f"The lists were read as points, with the {metric} metric.")
-    findings.roles = {"name": "label", "coordinate": "coordinates"}
-    findings.columns = named_columns(rows.column_names, {label: "name", column: "coordinate"})
+    view = View.of_names(rows.column_names, {label: "name", column: "coordinate"})
+    findings.view = View(view.columns, {"name": "label", "coordinate": "coordinates"})
 
     lengths = np.asarray(pc.list_value_length(rows[column]).fill_null(0))
     for row in np.flatnonzero((lengths != lengths[0]) | (lengths == 0))[:1].tolist():

@@ -12,7 +12,7 @@ from tallytree.graphs.formats.table.points import read_points
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
-from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings
+from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings, View
 from tallytree.io.tables.table import Row, Table
 from tallytree.io.tables.table_body import Body, body_of
 
@@ -97,22 +97,20 @@ def _roles(body: Body, layout: Layout, plan: GraphOptions) -> Roles:
     return used
 
 
-def note_table(body: Body, plan: GraphOptions, findings: Findings, read: bool) -> None:
-    """Say which role each column has, and show the first rows. In a refused file they have no meaning."""
-    layout, rows = _layout_of(plan, findings.format), body.top[:NUM_EXAMPLES]
-    shown = range(min(body.width, MOST_CELLS_SHOWN))
-    cells = [[row.cell(column)[:_LONGEST_CELL] for column in shown] for row in rows]
-    findings.layout, findings.example_columns = plan.layout, body.keys(shown)
-    findings.examples = [Example(cells=own, meaning="") for own in cells]
-    findings.roles = layout.roles
+def view_of(body: Body, plan: GraphOptions, format: str, read: bool) -> View:
+    """Each column's role, and the first rows. In a refused file they have no meaning."""
+    layout, shown = _layout_of(plan, format), range(min(body.width, MOST_CELLS_SHOWN))
     try:
         used = _roles(body, layout, plan)
     except InputError:
-        findings.columns = body.columns({})
-        raise
-    findings.columns = body.columns(used)
-    if read:
-        meanings = (layout.meaning(row, used, plan)[: 2 * _LONGEST_CELL] for row in rows)
-        findings.examples = [
-            Example(cells=own, meaning=text) for own, text in zip(cells, meanings, strict=True)
-        ]
+        if read:
+            raise
+        used = {}  # the plan is at fault itself
+    examples = [
+        Example(
+            cells=[row.cell(column)[:_LONGEST_CELL] for column in shown],
+            meaning=layout.meaning(row, used, plan)[: 2 * _LONGEST_CELL] if read else "",
+        )
+        for row in body.top[:NUM_EXAMPLES]
+    ]
+    return View(body.columns(used), layout.roles, body.keys(shown), examples)

@@ -23,9 +23,9 @@ _SAMPLE_POINTS = 1000
 def read_npy(source: Source, options: GraphOptions) -> Graph | Points:
     array, findings = _array(source.data), source.findings
     findings.notes.append("The file is a NumPy array.")
-    for option in ("label", "coordinates", "source", "target", "weight"):
-        if getattr(options, option):
-            raise InputError(f"an array has no named columns, so leave {option} unset", option=option)
+    options.refuse_any(
+        ("label", "coordinates", "source", "target", "weight"), "an array has no named columns"
+    )
     height, width = array.shape
     if not options.asks_for_points:
         if height == width and options.layout != "edges":
