@@ -29,10 +29,8 @@ def explain(
     if any(a == b for a, b in places):
         raise InputError("a and b name the same candidate; name two", option="b")
     method = METHODS[report.options.method]
-    if not method.shows_paths:
-        return [_by_its_method(tally, report, a, b, shown) for a, b in places]
     routes: dict[tuple[int, int], Route] = {}
-    for group in ranked_groups(tally, report.dropped):
+    for group in ranked_groups(tally, report.dropped) if method.shows_paths else ():
         inside = [pair for pair in places if np.isin(pair, group).all()]
         if inside:
             routes |= tally.among(group).on_links(partial(routes_between, group=group, pairs=inside))
@@ -51,7 +49,11 @@ def explain(
             winner=None if there == back else tally.candidates[a if there > back else b],
             sentence="",
         )
-        whys.append(why.model_copy(update={"sentence": _sentence(why, report, shown)}))
+        if method.shows_paths:
+            why.sentence = _sentence(why, report, shown)
+        else:
+            why.winner, why.sentence = _by_its_method(why, tally, report, shown)
+        whys.append(why)
     return whys
 
 
@@ -66,29 +68,18 @@ def path_matrix(tally: Tally, dropped: list[Dropped]) -> NDArray[Any]:
     return paths
 
 
-def _by_its_method(tally: Tally, report: ElectionReport, a: int, b: int, shown: Shown) -> Why:
-    """Paths play no part in such a method, so none are given."""
-    names, tier, counts = tally.names([a, b]), report.tier_by_name(), tally.counts_among([a, b])
-    upper, lower = sorted(names, key=tier.__getitem__)
-    votes, against = counts[0, 1], counts[1, 0]
+def _by_its_method(why: Why, tally: Tally, report: ElectionReport, shown: Shown) -> tuple[str | None, str]:
+    """The one who is placed higher, and the sentence. Paths play no part in such a method."""
+    tier = report.tier_by_name()
+    upper, lower = sorted((why.a, why.b), key=tier.__getitem__)
     drawn = any(upper in tie and lower in tie for tie in report.ties_broken)
     sentences = [
         f"{shown(upper)} is {'level with' if tier[upper] == tier[lower] else 'above'} {shown(lower)}"
         + (" by the draw." if drawn else "."),
         module_of(METHODS[report.options.method]).reason(tally, report, upper, lower, shown),
-        _direct(shown(names[0]), shown(names[1]), votes, against),
+        _direct(shown(why.a), shown(why.b), why.votes, why.against),
     ]
-    winner = None if tier[upper] == tier[lower] else upper
-    return Why(
-        a=names[0],
-        b=names[1],
-        votes=votes,
-        against=against,
-        winner=winner,
-        path=None,
-        path_back=None,
-        sentence=" ".join(sentences),
-    )
+    return None if tier[upper] == tier[lower] else upper, " ".join(sentences)
 
 
 def _sentence(why: Why, report: ElectionReport, shown: Shown) -> str:

@@ -105,28 +105,15 @@ class Tally:
 
     def on_links(self, work: Callable[[Links], Found]) -> Found:
         """Do `work` on the links, wherever they are best made."""
-
-        def run(backend: Backend) -> Found:
-            links = self.links(backend)
-            try:
-                return work(links)
-            finally:
-                links.matrix.free()
-
-        return run_on(self.backend, run, gpu_pays=cuda.pays(self.ranking_seconds()))[0]
+        return self._on_links(work, self.ranking_seconds())[0]
 
     def link_strengths(self) -> tuple[NDArray[Any], Ran]:
         """Each win as a number in the order of the strengths, and 0 where the row does not win."""
 
-        def run(backend: Backend) -> NDArray[Any]:
-            links = self.links(backend)
-            strengths = to_array(
-                links.matrix, self._matrix_type(np.min_scalar_type(max(links.strongest, 256)))
-            )
-            links.matrix.free()
-            return strengths
+        def read(links: Links) -> NDArray[Any]:
+            return to_array(links.matrix, self._matrix_type(np.min_scalar_type(max(links.strongest, 256))))
 
-        return run_on(self.backend, run, gpu_pays=cuda.pays(self.tally_seconds()))
+        return self._on_links(read, self.tally_seconds())
 
     def link(self, winner: int, loser: int) -> Link:
         counts, names = self.pairwise(), self.candidates
@@ -180,6 +167,16 @@ class Tally:
         marks = self.election.short_marks
         cells, _ = dispatch.tally_cells(marks, self.size)
         return (cells / _CELLS_PER_SECOND + len(marks.choices) / _MARKS_PER_SECOND) / num_threads()
+
+    def _on_links(self, work: Callable[[Links], Found], cpu_seconds: float) -> tuple[Found, Ran]:
+        def run(backend: Backend) -> Found:
+            links = self.links(backend)
+            try:
+                return work(links)
+            finally:
+                links.matrix.free()
+
+        return run_on(self.backend, run, gpu_pays=cuda.pays(cpu_seconds))
 
     def _comparisons(self, ballots: Ballots) -> NDArray[Any]:
         """How many voters compare each pair."""

@@ -12,11 +12,11 @@ from typing import cast
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.methods.committees.committee import (
     Group,
-    contests_explained,
     in_all,
     in_some_only,
     joined,
 )
+from tallytree.elections.count.methods.committees.committee import explanation as explanation
 from tallytree.elections.count.methods.committees.cost import MOST_SECONDS, Cost
 from tallytree.elections.count.methods.committees.paths import Outcome, unbeaten
 from tallytree.elections.count.methods.committees.profile import profile_of
@@ -25,8 +25,7 @@ from tallytree.elections.count.methods.committees.vote_management import VoteMan
 from tallytree.elections.count.standings import Committee
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.options import Unranked
-from tallytree.elections.report import ElectionReport, SeatContest
-from tallytree.elections.wording import Explanation, Shown
+from tallytree.elections.report import SeatContest
 from tallytree.errors import listed
 from tallytree.progress import advance
 
@@ -78,10 +77,6 @@ def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", by_margins:
             tiers.append(sorted(tier))
             certain |= tier
     return Committee(tiers, in_some_only(branches), sorted(map(list, branches)), warnings, steps)
-
-
-def explanation(report: ElectionReport, shown: Shown) -> Explanation:
-    return contests_explained(report.seat_contests or [], "list up to that place", shown)
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:

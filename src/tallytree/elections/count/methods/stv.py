@@ -12,10 +12,10 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.methods import proportional
 from tallytree.elections.count.methods.committees.committee import (
     Group,
-    contests_explained,
     in_all,
     in_some_only,
 )
+from tallytree.elections.count.methods.committees.committee import explanation as explanation
 from tallytree.elections.count.methods.committees.cost import Cost
 from tallytree.elections.count.methods.committees.paths import Outcome, unbeaten
 from tallytree.elections.count.methods.committees.profile import profile_of
@@ -24,8 +24,6 @@ from tallytree.elections.count.methods.committees.vote_management import VoteMan
 from tallytree.elections.count.standings import Committee
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.options import Unranked
-from tallytree.elections.report import ElectionReport
-from tallytree.elections.wording import Explanation, Shown
 from tallytree.errors import listed
 from tallytree.progress import advance
 
@@ -59,10 +57,6 @@ def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", by_margins:
     tiers = [certain] if certain else []
     steps = {"seat_contests": contests}
     return Committee(tiers, in_some_only(winners), list(map(list, winners)), warnings, steps)
-
-
-def explanation(report: ElectionReport, shown: Shown) -> Explanation:
-    return contests_explained(report.seat_contests or [], "whole committee", shown)
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from itertools import chain
 
-from tallytree.elections.report import SeatContest
+from tallytree.elections.method_table import METHODS
+from tallytree.elections.report import ElectionReport
 from tallytree.elections.wording import Explanation, Shown, shared_votes
 
 # Candidates' positions, ascending.
@@ -22,7 +23,9 @@ def joined(group: Group, candidate: int) -> Group:
     return tuple(sorted((*group, candidate)))
 
 
-def contests_explained(contests: list[SeatContest], compared: str, shown: Shown) -> Explanation:
+def explanation(report: ElectionReport, shown: Shown) -> Explanation:
+    contests = report.seat_contests or []
+    compared = "whole committee" if METHODS[report.options.method].needs_seats else "list up to that place"
     notes = [
         "A committee is as strong as the number of votes that each of its members can count on against an "
         f"outsider. Each row compares it with the {compared} in which the closest rival takes the seat "
