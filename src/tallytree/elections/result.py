@@ -35,7 +35,7 @@ from tallytree.elections.report import (
 )
 from tallytree.elections.wording import outcome_of
 from tallytree.errors import Message
-from tallytree.io.reading import Reading, assumed_in
+from tallytree.io.reading import Reading, assumed_in, caveats
 from tallytree.kernels.backend import Backend
 from tallytree.notebook import MOST_ROWS, summary_html
 from tallytree.progress import stage
@@ -343,10 +343,7 @@ class ElectionResult:
         notes = [f"These are the first {MOST_ROWS} of {self.num_candidates:,}."] * (
             self.num_candidates > MOST_ROWS
         )
-        notes += [
-            f"Assumed: {assumed.text}" for assumed in (self.reading.assumptions if self.reading else ())
-        ]
-        notes += [f"Warning: {warning}" for warning in self.warnings]
+        notes += caveats(self.reading, self.warnings)
         headings, rows = ranking_table(report)
         return summary_html(self.outcome, headings, islice(rows, MOST_ROWS), notes)
 

@@ -25,7 +25,7 @@ from tallytree.graphs.queries import QUERIES, uniqueness
 from tallytree.graphs.queries.bottleneck import Bottleneck, bottleneck
 from tallytree.graphs.query_options import ClusterSelection, CutOptions, SaveOptions
 from tallytree.graphs.report import EDGES_IN_REPORT, Completion, TreeReport, Uniqueness, edges_of
-from tallytree.io.reading import Reading, assumed_in
+from tallytree.io.reading import Reading, assumed_in, caveats
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.sums import exact_sum
 from tallytree.notebook import MOST_ROWS, summary_html
@@ -404,10 +404,7 @@ class SpanningTree:
         edges = self.edge_table(stop=MOST_ROWS)
         notes = [f"These are the first {MOST_ROWS} edges."] * (count > MOST_ROWS)
         notes += [f"The graph has {self.num_components:,} components."] * (self.num_components > 1)
-        notes += [
-            f"Assumed: {assumed.text}" for assumed in (self.reading.assumptions if self.reading else ())
-        ]
-        notes += [f"Warning: {warning}" for warning in self.warnings]
+        notes += caveats(self.reading, self.warnings)
         return summary_html(headline, edges.column_names, (row.values() for row in edges.to_pylist()), notes)
 
     def __repr__(self) -> str:

@@ -121,9 +121,14 @@ def with_current_reading(report: bytes) -> bytes:
     return json.dumps(fields, separators=(",", ":")).encode()
 
 
+def caveats(reading: Reading | None, warnings: Iterable[str] = ()) -> list[str]:
+    assumptions = [f"Assumed: {assumed.text}" for assumed in reading.assumptions] if reading else []
+    return assumptions + [f"Warning: {warning}" for warning in warnings]
+
+
 def assumed_in(reading: Reading | None) -> str:
     """What a result adds to its `repr`, so that whoever prints it sees what it rests on."""
-    return "".join(f"\n Assumed: {assumed.text}" for assumed in reading.assumptions) if reading else ""
+    return "".join(f"\n {caveat}" for caveat in caveats(reading))
 
 
 @dataclass(frozen=True)

@@ -89,23 +89,19 @@ def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[byt
 
 
 def input_of(job: FinishedJob, upload: Path) -> Graph | Points:
-    def gives_the_result(graph: Graph | Points) -> bool:
-        stored = job.report(TreeReport)
-        found = api.find_tree(graph, TreeOptions.parse(job.spec.options), {}).report()
-        same_size = (found.num_vertices, found.num_edges) == (stored.num_vertices, stored.num_edges)
-        return same_size and math.isclose(found.total_weight, stored.total_weight)
+    stored = job.report(TreeReport)
 
-    def has_its_size(graph: Graph | Points) -> bool:
-        stored = job.report(TreeReport)
-        return isinstance(graph, Points) or (graph.num_vertices, graph.num_edges) == (
-            stored.num_vertices,
-            stored.num_edges,
-        )
+    def same_size(graph: Graph | Points) -> bool:
+        return (graph.num_vertices, graph.num_edges) == (stored.num_vertices, stored.num_edges)
+
+    def gives_the_result(graph: Graph | Points) -> bool:
+        found = api.find_tree(graph, TreeOptions.parse(job.spec.options), {})
+        return same_size(graph) and math.isclose(found.total_weight, stored.total_weight)
 
     return job.read_again(
         lambda options: api.read_tree_input(upload, TreeOptions.parse(options), {}),
         gives_the_result,
-        has_its_size,
+        lambda graph: isinstance(graph, Points) or same_size(graph),
     )
 
 
