@@ -4,7 +4,8 @@ import inspect
 import shlex
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import IO, Annotated, Any, get_origin
 
@@ -94,3 +95,13 @@ def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     option = typer.Option(flag, help=" ".join(words), metavar=None if kind is bool else metavar)
     annotation = Annotated[kind | None, option]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+@contextmanager
+def refused_as(option: str) -> Iterator[None]:
+    """A flag may stand for several parameters of a query. A refusal of any of them names the flag."""
+    try:
+        yield
+    except InputError as refusal:
+        refusal.option = option
+        raise

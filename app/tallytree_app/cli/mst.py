@@ -18,6 +18,7 @@ from tallytree_app.cli.flags import (
     KeyFlag,
     ServerFlag,
     flag_of,
+    refused_as,
     with_option_flags,
 )
 from tallytree_app.cli.job import LocalTree, run_job
@@ -113,7 +114,8 @@ def mst(
         if cutting.asked or clusters:
             report.clusters = tree.ask("clusters", **dict(cutting))
         if bottleneck:
-            report.bottleneck = tree.ask("bottleneck", source=bottleneck[0], target=bottleneck[1])
+            with refused_as("bottleneck"):
+                report.bottleneck = tree.ask("bottleneck", source=bottleneck[0], target=bottleneck[1])
         if uniqueness and report.uniqueness is None:
             report.uniqueness = tree.ask("uniqueness")
         for path, download in saves.items():

@@ -16,7 +16,15 @@ from tallytree.elections.options import ElectionOptions
 from tallytree.elections.report import MeetingReport, Why
 from tallytree.errors import InputError
 from tallytree.words import plain
-from tallytree_app.cli.flags import FileArgument, JsonFlag, KeyFlag, ServerFlag, input_of, with_option_flags
+from tallytree_app.cli.flags import (
+    FileArgument,
+    JsonFlag,
+    KeyFlag,
+    ServerFlag,
+    input_of,
+    refused_as,
+    with_option_flags,
+)
 from tallytree_app.cli.job import LocalElection, local_meeting, run_job
 from tallytree_app.cli.outputs import check_outputs
 from tallytree_app.cli.rank_report import print_ranking, why_lines
@@ -89,7 +97,8 @@ def rank(
     with ExitStack() as stack, showing_progress() as show:
         election = run_job(LocalElection, file, options, saves.values(), server, key, show, stack)
         result = election.report()
-        answer = election.ask("why", a=why[0], b=why[1]) if why else result
+        with refused_as("why"):
+            answer = election.ask("why", a=why[0], b=why[1]) if why else result
         for path, download in saves.items():
             election.save(download, path)
     if as_json:

@@ -106,3 +106,8 @@ def test_one_value_given_twice_gets_a_warning_beside_the_json(tallytree):
     out, err = tallytree("rank", "-", *flags, stdin=b"A > B > C > D\n")
     assert json.loads(out)["elected"] == ["A", "B"]
     assert err == "warning: --seats takes one value, and was given 2 times; only the last counts\n"
+
+
+def test_a_refused_why_names_its_own_flag(tallytree):
+    _, err = tallytree("rank", EXAMPLES / "lunch.txt", "--why", "Crry", "Soup", status=2)
+    assert "(see --why)" in err
