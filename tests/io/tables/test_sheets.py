@@ -171,6 +171,17 @@ def test_an_error_in_a_skipped_row_or_another_sheet_does_no_harm():
     assert tt.read_graph(file, sheet="New", skip_lines=[2]).weights.tolist() == [2]
 
 
+def test_an_error_matters_only_in_a_column_that_is_used():
+    rows = [["from", "to", "km", "note"], *([a, b, 2, "dry"] for a, b in ("ab", "bc", "cd", "de"))]
+    assert len(tt.read_graph(workbook(Roads=[*rows, ["e", "f", 3, "#N/A"]])).rows([4])) == 1
+    with pytest.raises(tt.InputError, match="the cell C6"):
+        tt.read_graph(workbook(Roads=[*rows, ["e", "f", "#N/A", "dry"]]))
+    votes = [["Ward", "Ash", "Elm"], *[["North", 1, 2]] * 4]
+    assert tt.read_ballots(workbook(Votes=[*votes, ["#N/A", 2, 1]])).num_voters == 5
+    with pytest.raises(tt.InputError, match="the cell C6"):
+        tt.read_ballots(workbook(Votes=[*votes, ["North", 1, "#N/A"]]))
+
+
 def test_durations_weigh_their_seconds():
     times = [datetime.timedelta(hours=26, minutes=30), datetime.time(0, 45), datetime.timedelta(seconds=-1.5)]
     rows = [["from", "to", "time"], *(["a", f"b{at}", time] for at, time in enumerate(times))]

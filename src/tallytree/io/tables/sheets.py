@@ -2,8 +2,11 @@
 
 import datetime
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from itertools import islice
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +14,7 @@ import pyarrow as pa
 from tallytree.errors import InputError, quoted, unclear
 from tallytree.io.source import ZIP_ERRORS
 from tallytree.io.tables.formulas import UNSAVED
-from tallytree.io.tables.table import CELLS_PER_BATCH, Batch, Table
+from tallytree.io.tables.table import CELLS_PER_BATCH, Batch, Result, Shortcut, Table
 from tallytree.io.tables.workbook_size import unpacked_workbook
 from tallytree.io.tables.xls_size import checked_xls
 
@@ -21,6 +24,8 @@ _ISO_DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")  # an od
 
 class Sheet(Table):
     """One sheet of a workbook. It is parsed in memory."""
+
+    _used: frozenset[int | None] | None = None  # all
 
     def __init__(self, data: memoryview, name: str | None) -> None:
         from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
@@ -50,36 +55,54 @@ class Sheet(Table):
             raise unclear(cause, "sheet", filled)
         self._sheet = sheets[name or filled[0]]
 
-    def _batches(self) -> Iterator[Batch]:
-        rows, line = self._rows(), 1
-        while some := list(islice(rows, CELLS_PER_BATCH // max(self._sheet.width, 1) + 1)):
-            texts = pa.array(some, pa.list_(pa.string()))
-            yield (
-                Batch.of_lists(texts, np.arange(line, line := line + len(some)))
-                .trimmed()
-                .without_empty_rows()
-            )
+    def only(self, columns: Iterable[int | None]) -> Self:
+        table = copy(self)
+        table._used = frozenset(columns)
+        return table
 
-    def _rows(self) -> Iterator[list[str]]:
-        """A cell without a value is refused: read as empty, it would drop a mark or an edge."""
+    def map(
+        self, work: Callable[[Batch], Result], shortcut: Shortcut[Result] | None = None
+    ) -> Iterable[Result]:
+        return (work(self._kept(batch)) for batch in self._read(self._used))
+
+    def _batches(self) -> Iterator[Batch]:
+        return self._read(used=frozenset())
+
+    def _read(self, used: frozenset[int | None] | None) -> Iterator[Batch]:
+        """A cell without a value is refused in the `used` columns: as empty, it would drop a mark or an edge.
+
+        Elsewhere it is empty, unless many in its column are like it. Then the column's role cannot be told.
+        """
         from python_calamine import CellError
 
-        _, first_column = self._sheet.start or (0, 0)
         rows: Iterator[Sequence[object]] = self._sheet.iter_rows(preserve_errors=True)
-        for line, row in enumerate(rows, 1):
-            if line not in self.skipped and (CellError in map(type, row) or UNSAVED in row):
-                for column, cell in enumerate(row, first_column):
-                    where = f"the cell {_letters(column)}{line}"
-                    if isinstance(cell, CellError):
-                        raise InputError(
-                            f"{where} holds the error {quoted(cell.value)}; correct or clear it", line
-                        )
-                    if cell == UNSAVED:
-                        cause = f"{where} holds a formula with no saved value"
-                        raise InputError(
-                            f"{cause}; recalculate the workbook in a spreadsheet, and save it", line
-                        )
-            yield list(map(_text, row))
+        first = 1
+        while some := list(islice(rows, CELLS_PER_BATCH // max(self._sheet.width, 1) + 1)):
+            faults = [
+                (line, column, cell)
+                for line, row in enumerate(some, first)
+                if line not in self.skipped and (CellError in map(type, row) or UNSAVED in row)
+                for column, cell in enumerate(row)
+                if isinstance(cell, CellError) or cell == UNSAVED
+            ]
+            texts = [list(map(_text, row)) for row in some]
+            for line, column, _ in faults:
+                texts[line - first][column] = ""
+            values = {column: sum(bool(row[column]) for row in texts) for column in {c for _, c, _ in faults}}
+            lacking = Counter(column for _, column, _ in faults)
+            for line, column, cell in faults:
+                if used is None or column in used or values[column] <= lacking[column] + 1:
+                    raise self._no_value(line, column, cell)
+            lines = np.arange(first, first := first + len(some))
+            yield Batch.of_lists(pa.array(texts, pa.list_(pa.string())), lines).trimmed().without_empty_rows()
+
+    def _no_value(self, line: int, column: int, cell: Any) -> InputError:
+        _, first_column = self._sheet.start or (0, 0)
+        where = f"the cell {_letters(first_column + column)}{line}"
+        if cell == UNSAVED:
+            remedy = "recalculate the workbook in a spreadsheet, and save it"
+            return InputError(f"{where} holds a formula with no saved value; {remedy}", line)
+        return InputError(f"{where} holds the error {quoted(cell.value)}; correct or clear it", line)
 
 
 def _letters(column: int) -> str:

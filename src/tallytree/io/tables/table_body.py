@@ -180,7 +180,7 @@ class Body:
         """The same for several rows, in ascending order."""
         found: list[int] = []
         first = 0
-        for lines in self.map(lambda batch: batch.lines, ragged=True):
+        for lines in self.only([]).map(lambda batch: batch.lines, ragged=True):
             found += [int(lines[row - first]) for row in rows[len(found) :] if row < first + len(lines)]
             if len(found) == len(rows):
                 break
@@ -193,7 +193,7 @@ class Body:
         if (typed := self.table.typed_rows(wanted)) is not None:
             return typed
         columns: list[list[pa.Array]] = [[] for _ in range(self.width)]
-        for batch in self.map(lambda batch: batch, ragged=True):
+        for batch in self.only([]).map(lambda batch: batch, ragged=True):
             low, high = np.searchsorted(wanted, [first, first + len(batch)])
             for column, chunks in enumerate(columns):
                 chunks.append(batch.column(column).take(wanted[low:high] - first))
