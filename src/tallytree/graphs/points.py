@@ -30,6 +30,17 @@ NORMS = {"manhattan": Norm.MANHATTAN, "hamming": Norm.HAMMING}
 _LARGEST_COORDINATE = 1e150
 
 
+class FaultyPoint(InputError):
+    """A reader can tell the line from `row`."""
+
+    def __init__(self, row: int, fault: str) -> None:
+        super().__init__(f"point {row} {fault}")
+        self.row, self.fault = row, fault
+
+    def __reduce__(self) -> tuple[type["FaultyPoint"], tuple[int, str]]:
+        return FaultyPoint, (self.row, self.fault)
+
+
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Points:
     """Points, which stand for the complete graph of their distances.
@@ -181,11 +192,11 @@ def _checked(coordinates: ArrayLike, metric: Metric) -> NDArray[Any]:
     for what, values, bound in bounds:
         if not _largest(values) <= bound:
             row, column = np.argwhere(~(np.abs(values) <= np.float64(bound)))[0]
-            raise InputError(
-                f"point {row} has the {what} {values[row, column]}, which is not from {-bound:g} to {bound:g}"
+            raise FaultyPoint(
+                row, f"has the {what} {values[row, column]}, which is not from {-bound:g} to {bound:g}"
             )
     if metric == "cosine" and not (directed := table.any(axis=1)).all():
-        raise InputError(f"point {directed.argmin()} is all zeros, so it has no angle to the others")
+        raise FaultyPoint(int(directed.argmin()), "is all zeros, so it has no angle to the others")
     return table
 
 

@@ -1,6 +1,5 @@
 """Points, one to a row of a table."""
 
-import re
 import unicodedata
 from collections import Counter
 from typing import Any
@@ -19,7 +18,7 @@ from tallytree.graphs.formats.table.cells import (
 from tallytree.graphs.formats.table.profiles import profile_codes
 from tallytree.graphs.formats.table.rules.words import named_degrees
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.graphs.points import Points
+from tallytree.graphs.points import FaultyPoint, Points
 from tallytree.io.reading import Findings
 from tallytree.io.tables.numbers import plain_numbers
 from tallytree.io.tables.table import Batch
@@ -44,11 +43,8 @@ def read_points(whole: Body, plan: GraphOptions, findings: Findings) -> Points:
     findings.notes.append(f"The rows were read as points, with the {metric} metric.")
     try:
         points = Points(coordinates, metric, names=names, missing=["0"] if metric == "hamming" else ())
-    except InputError as refusal:
-        if point := re.match(r"point (\d+)", refusal.cause):
-            cause = f"this point{refusal.cause[point.end() :]}"
-            raise InputError(cause, body.line(int(point[1]))) from None
-        raise
+    except FaultyPoint as point:
+        raise InputError(f"this point {point.fault}", body.line(point.row)) from None
     vars(points)["latitude_first"] |= axes == named_degrees(whole.headings)
     return points
 
