@@ -63,13 +63,14 @@ def passing_over(plan: FileOptions, sure: Collection[int], doubtful: Mapping[int
     if not (doubtful := {line: doubtful[line] for line in sorted(doubtful) if line not in known}):
         return evident(skip_lines=known) if sure else []
     what = " or ".join(dict.fromkeys(doubtful.values()))
-    groups = [list(doubtful), *([n for n in doubtful if doubtful[n] == kind] for kind in doubtful.values())]
+    kinds = list(doubtful.values())[: _MOST_LINES_NAMED - 1]
+    groups = [list(doubtful), *([n for n in doubtful if doubtful[n] == kind] for kind in kinds)]
     without = [
         Proposal(
             {"skip_lines": [*sorted([*known, *lines]), *(["none"] if len(lines) < len(doubtful) else [])]},
             f"{lines_are(lines)} left out, as {what if lines is groups[0] else doubtful[lines[0]]}.",
         )
-        for lines in groups[:_MOST_LINES_NAMED]
+        for lines in groups
     ]
     kept = Proposal({"skip_lines": [*known, "none"]}, f"{lines_are(doubtful)} data.")
     return in_doubt(f"this row may be data, or {what}", *without, kept, line=min(doubtful))

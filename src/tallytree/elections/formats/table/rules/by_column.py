@@ -159,20 +159,15 @@ def _judges(sample: Sample, label: int) -> tuple[list[int], list[int]]:
     shaped |= {column for column in (rest[0], rest[-1]) if _sums_up(sample, column, rest)}
     if named.issuperset(columns) and not sample.saying(columns, words.IDENTIFIER):
         named = set()
-    marks = [
-        column
-        for column in columns
-        if column not in (*named, *slips) and not words.is_cost(sample.body.heading(column))
-    ]
+    doubted = {*named, *slips}
+    marks = [c for c in columns if c not in doubted and not words.is_cost(sample.body.heading(c))]
     largest = np.fmax.reduce(sample.numbers[marks], axis=1, initial=0)
     usual = np.median(largest) if marks else 0
     far_off = {
         column for column, own in zip(marks, largest, strict=True) if own > max(2 * usual, sample.num_rows)
     }
     surely_not = shaped & {*named, *sample.saying(columns, "")}
-    return [c for c in columns if c not in surely_not], sorted(
-        {*named, *shaped, *far_off, *slips} - surely_not
-    )
+    return [c for c in columns if c not in surely_not], sorted((doubted | shaped | far_off) - surely_not)
 
 
 def _sums_up(sample: Sample, column: int, columns: list[int]) -> bool:

@@ -161,7 +161,8 @@ def _marks(sample: Sample) -> tuple[list[list[int]], int]:
     voters = sample.saying(columns, words.VOTER, words.TASK) if voter is None else [voter]
     candidates = sample.saying(columns, words.CANDIDATE) or sample.saying(columns, words.CHOICE)
     candidates = sample.with_texts(candidates) or candidates
-    others = [c for c in columns if c not in (*voters, *candidates, *sample.saying(columns, words.COUNT))]
+    taken = {*voters, *candidates, *sample.saying(columns, words.COUNT)}
+    others = [c for c in columns if c not in taken]
     numeric = [c for c in sample.with_ranks(others) if not sample.saying([c], words.IDENTIFIER)]
     marking = others if plan.marks else numeric
     marks = [] if plan.best == "highest" else sample.saying(marking, words.RANK)

@@ -75,8 +75,10 @@ def label(body: Body, plan: GraphOptions) -> list[Proposal]:
     first = column_of(body, 0)
     named = Proposal({"label": first.key}, f"Column {quoted(first.key)} names the rows.")
     unnamed = Proposal({"label": "none"}, "The first column is a locus.")
-    if names_samples(first) or not first.distinct or plan.coordinates:
-        return [named if names_samples(first) else unnamed]
+    if names_samples(first):
+        return [named]
+    if not first.distinct or plan.coordinates:
+        return [unnamed]
     return in_doubt("the first column may name the rows, or be a locus", named, unnamed)
 
 
