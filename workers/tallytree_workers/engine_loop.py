@@ -16,7 +16,7 @@ from redis import TimeoutError as StoreSilent
 from tallytree.cores import num_threads
 from tallytree.errors import BackendError, InputError
 from tallytree.jobs.context import Context
-from tallytree.jobs.problem import Problem, Refusal, logged_fault, storage_fault
+from tallytree.jobs.problem import Problem, logged_fault, storage_fault
 from tallytree.jobs.record import JobSpec, Progress
 from tallytree.jobs.settings import Settings
 from tallytree.kernels import cuda
@@ -50,9 +50,7 @@ def _perform(spec: JobSpec, context: Context, quick: bool) -> Outcome:
     except (StoreDown, StoreSilent):
         return Died("the store out of reach")
     except LaterFormat as later:
-        return Failed(Problem.of(HTTPStatus.NOT_IMPLEMENTED, str(later)))
-    except Refusal as refusal:
-        return Failed(refusal.problem)
+        return Failed(Problem.of_later_format(later))
     except context.errors as error:
         log.warning(logged_fault(error), extra={"job": spec.id})
         return Failed(Problem.of(HTTPStatus.SERVICE_UNAVAILABLE, storage_fault(error)))

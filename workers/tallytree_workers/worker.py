@@ -82,7 +82,7 @@ class WarmWorker:
         try:
             begun = context.jobs.begin(job_id)
         except LaterFormat as later:
-            context.jobs.fail(job_id, Problem.of(HTTPStatus.NOT_IMPLEMENTED, str(later)))
+            context.jobs.fail(job_id, Problem.of_later_format(later))
             begun = None
         return self._run(*begun) if begun else context.queues.acknowledge(job_id, *holder)
 

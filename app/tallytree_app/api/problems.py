@@ -62,7 +62,7 @@ async def _answer(request: Request, error: Exception) -> Response:
         case ClientDisconnect():
             return problem_response(Problem.of(HTTPStatus.BAD_REQUEST, "the upload was cut short"))
         case LaterFormat():
-            return problem_response(Problem.of(HTTPStatus.NOT_IMPLEMENTED, str(error)))
+            return problem_response(Problem.of_later_format(error))
         case Refusal():
             wait = {"Retry-After": str(error.retry_seconds)} if error.retry_seconds else None
             return problem_response(error.problem, wait)

@@ -10,6 +10,7 @@ from redis import TimeoutError as StoreSilent
 
 from tallytree.errors import InputError
 from tallytree.io.reading import OfferedReading, Reading
+from tallytree.stored_format import LaterFormat
 
 
 class Problem(BaseModel):
@@ -49,6 +50,10 @@ class Problem(BaseModel):
                 "readings": list(error.readings),
             }
         )
+
+    @classmethod
+    def of_later_format(cls, error: LaterFormat) -> Self:
+        return cls.of(HTTPStatus.NOT_IMPLEMENTED, str(error))
 
 
 class Refusal(Exception):
