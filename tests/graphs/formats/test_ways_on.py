@@ -1,7 +1,5 @@
 """Tables with rows or columns that cannot all be used: what is asked, and that an answer leads on."""
 
-import io
-
 import pytest
 
 import tallytree as tt
@@ -103,21 +101,17 @@ def test_options_for_points_and_for_a_matrix_do_not_go_together():
 
 def test_one_negative_number_in_a_matrix_may_be_no_edge():
     matrix = b"0,4,-1,9\n4,0,2,-1\n-1,2,0,3\n9,-1,3,0\n"
-    with pytest.raises(tt.InputError) as refusal:
-        tt.read_graph(io.BytesIO(matrix))
-    graphs = (tt.read_graph(io.BytesIO(matrix), **reading.options) for reading in refusal.value.readings)
+    graphs = (read(matrix, **options) for options in offered(matrix))
     assert [tt.spanning_tree(graph).total_weight for graph in graphs] == [9, 0]
 
 
 def test_numbered_neighbours_with_weights_are_offered():
-    with pytest.raises(tt.InputError) as refusal:
-        tt.read_graph(io.BytesIO(b"0 1 7.5 2 6.5\n1 0 7.5 2 9.5\n2 0 6.5 1 9.5\n"))
-    assert refusal.value.readings[0].options == {"layout": "neighbours"}
+    assert offered(b"0 1 7.5 2 6.5\n1 0 7.5 2 9.5\n2 0 6.5 1 9.5\n")[0] == {"layout": "neighbours"}
 
 
 def test_bases_under_numbered_sites_are_profiles():
     table = b"#ID\t1\t4\t7\t8\ns1\tA\tC\tG\tT\ns2\tA\tC\t0\tA\ns3\tT\tG\tG\tA\n"
-    assert tt.spanning_tree(tt.read_graph(io.BytesIO(table), comment="none")).total_weight == 3
+    assert tt.spanning_tree(read(table, comment="none")).total_weight == 3
 
 
 def test_a_matrix_with_a_header_and_two_columns_of_labels():
@@ -128,4 +122,4 @@ def test_a_matrix_with_a_header_and_two_columns_of_labels():
         "Well,Road,3,6,0",
         "Gate,Way,9,2,8,0",
     ]
-    assert tt.spanning_tree(tt.read_graph(io.BytesIO("\n".join(rows).encode()))).total_weight == 11
+    assert tt.spanning_tree(read("\n".join(rows))).total_weight == 11
