@@ -15,10 +15,7 @@ Result = TypeVar("Result")
 PerQuestion = Mapping[str, Mapping[str, Any]]
 
 # One contest's job does not pass these on to the others.
-OF_ONE_CONTEST = frozenset(
-    {"question", "columns", "layout", "best", "marks", "separator", "title", "method", "seats", "exclude"}
-    | {"default_option", "quorum", "supermajority", "tie_break", "resamples", "seed", "lower_is_better"}
-)
+OF_ONE_CONTEST = frozenset({"question", *ElectionOptions.dependents["question"]})
 _SETTING = re.compile(r"(.+?):\s*([a-z_-]+)=(.*)", re.DOTALL)
 
 

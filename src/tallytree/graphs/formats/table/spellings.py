@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tallytree.errors import listed, unclear
 from tallytree.io.reading import Findings
 
-_MOST_TYPED_NAMES = 100_000  # more than this come from a program
+MOST_TYPED_NAMES = 100_000  # more than this come from a program
 # pandas writes the id 2 as 2.0, and R writes 100000 as 1e+05.
 _AS_FLOAT = r"^(\d{1,15}\.0+|\d(\.\d+)?e\+0\d)$"
 
@@ -19,7 +19,7 @@ def respelt(
     """With `ignore_case`, each vertex keeps its first spelling. Without an answer, such names are refused."""
     if isinstance(names, range) or names.type != pa.large_string() or ignore_case is False:
         return ends, names
-    if len(names) > _MOST_TYPED_NAMES and not ignore_case:
+    if len(names) > MOST_TYPED_NAMES and not ignore_case:
         return ends, names
     bare = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(names, "NFKC")), r"\s|\b[.,;:!]+$", "")
     floats = pc.match_substring_regex(bare, _AS_FLOAT)

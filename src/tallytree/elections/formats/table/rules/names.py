@@ -77,9 +77,8 @@ def _strays(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposa
     strays = named & (texts.kinds == Kind.FILLER)
     wordless = named & ~texts.matching(r"\pL")
     numbers = named & (texts.kinds == Kind.NUMBER)
-    strays |= (
-        wordless & ~numbers if 2 * numbers.sum() > named.sum() else wordless & ~(numbers & (texts.sizes > 0))
-    )
+    numbered = numbers if 2 * numbers.sum() > named.sum() else numbers & (texts.sizes > 0)
+    strays |= wordless & ~numbered
     strays[joined_names(cells, named, _SEVERAL)] = True
     strays[joined_names(cells, named, OVERVOTE)] = False
     if plan.layout == "candidate_per_rank" and len(naming) > 2:

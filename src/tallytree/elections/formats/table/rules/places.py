@@ -16,6 +16,7 @@ from tallytree.io.sniff.decision import Proposal, in_doubt
 from tallytree.io.tables.table_body import words_of
 
 BARE_NUMBERS = "rows of bare numbers can be read in two ways, which may elect different candidates"
+SEVERAL_NAMES = "a cell holds several names, which may be a ranking, ticked boxes or one name"
 
 
 def fits(sample: Sample) -> list[Proposal]:
@@ -44,8 +45,7 @@ def fits(sample: Sample) -> list[Proposal]:
     if len(ranked) > 1 or not _choices(sample):
         return []
     several = any(sample[column].holds("[;|>]") for column in texts)
-    doubt = "a cell holds several names, which may be a ranking, ticked boxes or one name"
-    return [Proposal({}, doubt=doubt if several else "", fallback=True)]
+    return [Proposal({}, doubt=SEVERAL_NAMES if several else "", fallback=True)]
 
 
 def has_bare_numbers(sample: Sample) -> bool:

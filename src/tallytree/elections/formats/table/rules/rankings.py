@@ -5,7 +5,7 @@ from itertools import combinations
 
 from tallytree.elections.formats.table import words
 from tallytree.elections.formats.table.ranking_cells import plain_rankings
-from tallytree.elections.formats.table.rules.places import named_places
+from tallytree.elections.formats.table.rules.places import SEVERAL_NAMES, named_places
 from tallytree.elections.formats.table.rules.sample import Sample
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.io.sniff.decision import Proposal
@@ -32,8 +32,7 @@ def fits(sample: Sample) -> list[Proposal]:
             separator not in FAINT and (not ragged or _asks_for_an_order(sample, column))
         )
 
-    doubt = "a cell holds several names, which may be a ranking, ticked boxes or one name"
-    return [Proposal({}, doubt="" if any(map(is_plain, found, found.values())) else doubt)]
+    return [Proposal({}, doubt="" if any(map(is_plain, found, found.values())) else SEVERAL_NAMES)]
 
 
 def column(sample: Sample) -> list[Proposal]:

@@ -16,7 +16,7 @@ from tallytree.elections.formats.table.cells import which_question
 from tallytree.elections.formats.table.parts import rows_answering
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.texts import Kind, Texts
-from tallytree.errors import InputError, listed
+from tallytree.errors import InputError, listed, quoted
 from tallytree.io.sniff.columns import ADDRESS, TIME, Column
 from tallytree.io.sniff.decision import Proposal, in_doubt
 from tallytree.io.tables.table import Row
@@ -122,15 +122,13 @@ class Sample:
     def named(self, columns: Sequence[int]) -> str:
         """Columns are shown by header or position, never by what they hold."""
         shown = (
-            listed([self.body.name(c)]) if self.body.shown_heading(c) else f"column {c + 1}" for c in columns
+            quoted(self.body.name(c)) if self.body.shown_heading(c) else f"column {c + 1}" for c in columns
         )
         more = f" and {len(columns) - _MOST_NAMED:,} more" if len(columns) > _MOST_NAMED else ""
         return ", ".join(islice(shown, _MOST_NAMED)) + more
 
-    def as_ballot(self, columns: Sequence[int], roles: str, **more: object) -> Proposal:
-        return Proposal(
-            {**more, "columns": self.body.keys(columns)}, f"The {roles} are {self.named(columns)}."
-        )
+    def as_ballot(self, columns: Sequence[int], roles: str) -> Proposal:
+        return Proposal({"columns": self.body.keys(columns)}, f"The {roles} are {self.named(columns)}.")
 
     def with_and_without(
         self, columns: list[int], doubted: list[int], roles: str, *others: list[int]

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
+from tallytree.graphs.formats.table.spellings import MOST_TYPED_NAMES
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
@@ -14,7 +15,6 @@ from tallytree.io.sniff.decision import Proposal, in_doubt
 from tallytree.io.tables.table import Batch
 from tallytree.io.tables.table_body import Body
 
-_MOST_TYPED = 100_000  # more names than this come from a program
 _MOST_LINES_OFFERED = 500
 _NO_NUMBER = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?"]
 
@@ -33,7 +33,9 @@ def asides(body: Body, plan: GraphOptions, format: str) -> list[Proposal]:
 def strays(body: Body, content: Graph | Points, plan: GraphOptions) -> list[Proposal]:
     """In the whole file: edges to NA among numbered vertices, and to a Subtotal that sums several others."""
     names = content.names
-    typed = not isinstance(names, range) and names.type == pa.large_string() and len(names) <= _MOST_TYPED
+    typed = (
+        not isinstance(names, range) and names.type == pa.large_string() and len(names) <= MOST_TYPED_NAMES
+    )
     if not (typed and isinstance(content, Graph)) or plan.layout != "edges":
         return []
     missing = np.asarray(pc.is_in(pc.ascii_lower(names), pa.array(_NO_NUMBER)))
