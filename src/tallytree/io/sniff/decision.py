@@ -23,6 +23,7 @@ class Proposal:
     options: Mapping[str, Any]
     text: str = ""  # what the options say, as a sentence
     doubt: str = ""  # what it leaves unexplained; then only the user can choose it
+    unmended: bool = False  # the doubt says how to mend the file, and the options read it as it is
     line: int | None = None  # at which the doubt arises
     convention: bool = False  # it holds against the proposals that follow it
     fallback: bool = False  # it holds only if there is no other
@@ -80,14 +81,12 @@ def question(proposals: Sequence[Proposal]) -> Question:
     option, choices = _at_issue(proposals)
     values = [each.options[option] for each in proposals if each.options.get(option) is not None]
     shown = (f"[{listed(v)}]" if isinstance(v, list) else quoted(_written(v)) for v in values[:MOST_READINGS])
-    first = proposals[0]
-    cause = next(
-        (each.doubt for each in proposals if each.doubt), "the file can be read in more than one way"
-    )
+    doubted = next((each for each in proposals if each.doubt), None)
+    cause = doubted.doubt if doubted else "the file can be read in more than one way"
     remedy = f"set {option} to {' or '.join(dict.fromkeys(shown))}"
-    if cause.endswith("or else"):  # a doubt may bring a remedy of its own
-        cause, remedy = f"{cause} {remedy}", ""
-    asked = Question(cause, first.line, option, choices, remedy)
+    if doubted and doubted.unmended:
+        cause, remedy = f"{cause}, or else {remedy}", ""
+    asked = Question(cause, proposals[0].line, option, choices, remedy)
     asked.proposals = proposals
     return asked
 

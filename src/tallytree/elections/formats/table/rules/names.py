@@ -56,8 +56,8 @@ def _moved_cells(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Pr
     if not (lines := cells.lines[lone[cells.codes[first]]].tolist()) or before.holds("@"):
         return []
     doubt = "no other ballot has this first choice, and it may be a part of the voter's name"
-    kept = Proposal({"no_mark": [*plan.no_mark, ""]}, "It is a candidate.", private=True)
-    return in_doubt(f"{doubt}; put quotes around that name, or else", kept, line=lines[0])
+    kept = Proposal({"no_mark": [*plan.no_mark, ""]}, "It is a candidate.", private=True, unmended=True)
+    return in_doubt(f"{doubt}; put quotes around that name", kept, line=lines[0])
 
 
 def _usual_fillers(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:

@@ -69,5 +69,5 @@ def gaps(body: Body, plan: GraphOptions, refusal: InputError) -> list[Proposal]:
     if refusal.line not in lines or len(lines) > min(_MOST_LINES_OFFERED, sum(size for _, size in parts) / 2):
         return []
     text = f"{rows.lines_are(lines)} left out, for a cell too few or too many."
-    without = Proposal({"skip_lines": [*plan.skip_lines, *lines]}, text)
-    return in_doubt(f"{refusal.cause}, or else", without, line=refusal.line)
+    without = Proposal({"skip_lines": [*plan.skip_lines, *lines]}, text, unmended=True)
+    return in_doubt(refusal.cause, without, line=refusal.line)
