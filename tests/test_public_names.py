@@ -39,7 +39,9 @@ MEMBERS = {
     f"{name}.{member}": getattr(kind, member)
     for name, kind in TOP.items()
     if inspect.isclass(kind)
-    for member, value in vars(kind).items()
+    for base in kind.__mro__
+    if base.__module__.startswith("tallytree.")
+    for member, value in vars(base).items()
     if not member.startswith("_")
     and (inspect.isfunction(value) or isinstance(value, classmethod | property | cached_property))
 }
@@ -49,7 +51,7 @@ CALLED = [name for name, value in PUBLIC.items() if callable(value)]
 
 def parameters(name):
     value = PUBLIC[name]
-    if name in RETURNED or (inspect.isclass(value) and "__init__" not in vars(value)):
+    if name in RETURNED or (inspect.isclass(value) and not inspect.isfunction(value.__init__)):
         return []
     return [each for each in inspect.signature(value).parameters if each != "self"]
 

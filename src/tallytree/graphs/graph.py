@@ -1,33 +1,23 @@
-"""An undirected, weighted graph, checked and ready for the kernels."""
+"""The graph that users hold. It stands above the readers, since `from_table` calls them."""
 
-import operator
-from collections.abc import Callable, Hashable, Iterable, Sequence, Sized
-from contextlib import suppress
-from copy import copy
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-from numpy.typing import ArrayLike, NDArray
-
-from tallytree.arguments import check_type, checked_positions
+from tallytree.arguments import check_type
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
+from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.graphs.networkx_input import Network, read_network
+from tallytree.graphs.networkx_input import read_network
+from tallytree.io.frames import arrow_table
 from tallytree.io.reading import Reading
-from tallytree.kernels.threads import in_parallel
-from tallytree.labels import rows_aligned
-from tallytree.limits import check_limit
+from tallytree.io.source import Source
 
 IN_MEMORY = "arrow"  # the format in the reading of a table that came with its own types
 _DIRECTED = "the graph is directed, and was read as undirected"
-# From edge indices, in any order, to the input's own rows for those edges.
-Rows = Callable[[ArrayLike], pa.Table]
 
 
-@dataclass(frozen=True, init=False, eq=False, repr=False)
-class Graph:
+class Graph(BaseGraph):
     """An undirected, weighted graph. Edge i joins `sources[i]` and `targets[i]`.
 
     Args:
@@ -48,60 +38,6 @@ class Graph:
     >>> tt.spanning_tree(graph).total_weight
     3.0
     """
-
-    sources: NDArray[np.int32]
-    targets: NDArray[np.int32]
-    weights: NDArray[Any]
-    num_vertices: int
-    names: range | pa.Array  # by vertex: numbers, or an Arrow array of text or integers
-    required: NDArray[np.bool_] | None  # by edge
-    positions: NDArray[np.float64] | None  # vertices × 2
-    rows: Rows | None
-    reading: Reading | None
-    warnings: tuple[str, ...]
-    geographic: bool = False  # whether the positions are longitude and latitude
-    network: Network | None = None  # where it came from NetworkX
-
-    def __init__(
-        self,
-        sources: ArrayLike,
-        targets: ArrayLike,
-        weights: ArrayLike | None = None,
-        num_vertices: int | None = None,
-        *,
-        names: Sequence[str] | range | pa.Array | None = None,
-        required: ArrayLike | None = None,
-        positions: ArrayLike | None = None,
-        rows: Rows | None = None,
-    ) -> None:
-        targets, weights, required = (
-            rows_aligned(values, sources) for values in (targets, weights, required)
-        )
-        check_type(names, Sized | None, "names", "a list of names")
-        sources, targets = _numbers(sources, "sources"), _numbers(targets, "targets")
-        weights = _checked_weights(np.ones(len(sources), np.int64) if weights is None else weights)
-        if not len(sources) == len(targets) == len(weights):
-            raise InputError(
-                f"there are {len(sources):,} sources, {len(targets):,} targets and {len(weights):,} weights; "
-                "each edge needs one of each"
-            )
-        needed, infinite = _scan(sources, targets, weights)
-        sources, targets = np.ascontiguousarray(sources, np.int32), np.ascontiguousarray(targets, np.int32)
-        count = _checked_count(num_vertices, names, needed)
-        names = vertex_names(names, count)
-        warning = f"{infinite:,} of the edges had an infinite weight, which means no edge"
-        vars(self).update(
-            sources=sources,
-            targets=targets,
-            weights=weights,
-            num_vertices=count,
-            names=names,
-            required=None if required is None else _checked_marks(required, len(sources)),
-            positions=None if positions is None else _checked_positions(positions, count),
-            rows=rows,
-            reading=None,
-            warnings=(warning,) if infinite else (),
-        )
 
     @classmethod
     def from_table(
@@ -125,9 +61,6 @@ class Graph:
         >>> tt.Graph.from_table(pd.read_csv("examples/cables.csv"), "from", "to", "metres")
         <Graph: 5 vertices, 8 edges>
         """
-        from tallytree.graphs.formats import REGISTRY
-        from tallytree.io.frames import arrow_table
-        from tallytree.io.source import Source
 
         columns = {"source": source, "target": target, "weight": weight, "required": required}
         given = {option: str(column) for option, column in columns.items() if column is not None}
@@ -135,9 +68,9 @@ class Graph:
         options = GraphOptions.parse({"format": "table", "layout": "edges", "skip_lines": "none", **given})
         rows = Source(arrow_table(table, index=False), options)
         graph = REGISTRY.read(rows, options)
-        assert isinstance(graph, Graph)
+        assert isinstance(graph, BaseGraph)
         reading = rows.findings.reading().model_copy(update={"format": IN_MEMORY})
-        return graph.as_read(reading, rows.findings.warnings)
+        return as_graph(graph).as_read(reading, rows.findings.warnings)
 
     @classmethod
     def from_scipy(cls, matrix: Any, *, names: Sequence[str] | None = None) -> "Graph":
@@ -178,122 +111,9 @@ class Graph:
         vars(made)["network"] = network
         return made.as_read(Reading(format="networkx", notes=[_DIRECTED] * graph.is_directed()), ())
 
-    @property
-    def num_edges(self) -> int:
-        """How many edges there are, self-loops and parallel edges included."""
-        return len(self.sources)
 
-    def names_of(self, vertices: ArrayLike) -> pa.Array:
-        """The names of some vertices, as an Arrow array of text.
-
-        Args:
-            vertices: Their numbers.
-
-        >>> tt.Graph([0], [1], names=["mill", "barn"]).names_of([1, 0]).to_pylist()
-        ['barn', 'mill']
-        """
-        positions = checked_positions(vertices, self.num_vertices, "vertices")
-        if isinstance(self.names, range):
-            return pa.array(self.names.start + positions * self.names.step).cast(pa.large_string())
-        return self.names.take(positions).cast(pa.large_string())
-
-    def as_read(self, reading: Reading, warnings: Iterable[str]) -> "Graph":
-        """This graph, with the account of the file that it came from. For tallytree's own use."""
-        graph = copy(self)
-        vars(graph).update(reading=reading, warnings=(*warnings, *self.warnings))
-        return graph
-
-    def __repr__(self) -> str:
-        return f"<Graph: {self.num_vertices:,} vertices, {self.num_edges:,} edges>"
-
-
-def vertex_names(names: Sequence[str] | range | pa.Array | None, count: int) -> range | pa.Array:
-    """Names as graphs and points hold them. Without any, the vertices go by their numbers."""
-    if names is None:
-        return range(count)
-    check_type(names, Iterable, "names", "a list of names")
-    return names if isinstance(names, range | pa.Array) else pa.array(map(str, names), pa.large_string())
-
-
-def _numbers(values: ArrayLike, what: str) -> NDArray[Any]:
-    refusal = InputError(f"{what} must be a one-dimensional array of numbers that fit 64 bits")
-    try:
-        array = np.asarray(values)
-    except (TypeError, ValueError):
-        raise refusal from None
-    if array.ndim != 1 or array.dtype.kind not in "buif" or array.itemsize > 8:
-        raise refusal
-    check_limit("max_edges", len(array), "edges")
-    return array
-
-
-def _scan(sources: NDArray[Any], targets: NDArray[Any], weights: NDArray[Any]) -> tuple[int, int]:
-    """The vertices that the edges need, and the number of infinite weights.
-
-    Sound arrays are read once, on all cores: on a GPU this check is a large part of the whole search.
-    """
-
-    def scan(start: int, stop: int) -> tuple[int, int]:
-        last = max(
-            _last_vertex(sources, "sources", start, stop), _last_vertex(targets, "targets", start, stop)
-        )
-        part = weights[start:stop]
-        with np.errstate(all="ignore"):
-            if part.dtype.kind != "f" or np.isfinite(part.sum()):
-                return last, 0
-        if (missing := np.isnan(part)).any():
-            raise InputError(f"weights[{start + missing.argmax()}] is NaN, which is not a number")
-        return last, int(np.isinf(part).sum())
-
-    parts = in_parallel(scan, len(sources), 1) if len(sources) else [(-1, 0)]
-    needed = max(last for last, _ in parts) + 1
-    check_limit("max_vertices", needed, "vertices")
-    return needed, sum(infinite for _, infinite in parts)
-
-
-def _last_vertex(ends: NDArray[Any], what: str, start: int, stop: int) -> int:
-    part = ends[start:stop]
-    # Seen as unsigned, a negative number is above all others, so one maximum finds both.
-    if part.dtype == np.int32 and (last := int(part.view(np.uint32).max())) < 2**31:
-        return last
-    if part.dtype.kind == "f" and not (whole := np.isfinite(part) & (part == np.floor(part))).all():
-        at = start + whole.argmin()
-        raise InputError(f"{what}[{at}] is {ends[at]}, which is not a whole number")
-    if part.min() < 0:
-        raise InputError(f"{what}[{start + part.argmin()}] is {part.min()}, and vertices count from 0")
-    return int(part.max())
-
-
-def _checked_weights(values: ArrayLike) -> NDArray[Any]:
-    weights = _numbers(values, "weights")
-    if weights.dtype == np.uint64 and weights.max(initial=0) > np.iinfo(np.int64).max:
-        raise InputError(f"weights[{weights.argmax()}] is {weights.max()}, which does not fit int64")
-    return np.ascontiguousarray(weights, np.float64 if weights.dtype.kind == "f" else np.int64)
-
-
-def _checked_marks(values: ArrayLike, num_edges: int) -> NDArray[np.bool_]:
-    marks = _numbers(values, "required")
-    if len(marks) != num_edges or (marks.dtype.kind != "b" and not np.isin(marks, (0, 1)).all()):
-        raise InputError(f"required must hold true or false for each of the {num_edges:,} edges")
-    return np.ascontiguousarray(marks, np.bool_)
-
-
-def _checked_positions(values: ArrayLike, num_vertices: int) -> NDArray[np.float64]:
-    with suppress(ValueError, TypeError):
-        positions = np.asarray(values, np.float64)
-        if positions.shape == (num_vertices, 2) and np.isfinite(positions).all():
-            return positions
-    raise InputError(f"positions must hold a finite x and y for each of the {num_vertices:,} vertices")
-
-
-def _checked_count(declared: int | None, names: Sequence[object] | pa.Array | None, needed: int) -> int:
-    try:
-        count = (needed if names is None else len(names)) if declared is None else operator.index(declared)
-    except TypeError:
-        raise InputError(f"num_vertices must be a whole number, not {declared!r}") from None
-    if count < needed:
-        raise InputError(f"num_vertices is {count:,}, and the edges need at least {needed:,}")
-    if names is not None and len(names) != count:
-        raise InputError(f"{len(names):,} names were given for {count:,} vertices")
-    check_limit("max_vertices", count, "vertices")
-    return count
+def as_graph(read: BaseGraph) -> Graph:
+    """What a reader built. Its arrays are shared, and are not checked again."""
+    graph = object.__new__(Graph)
+    vars(graph).update(vars(read))
+    return graph

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from tallytree.arguments import check_type
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.base_graph import vertex_names
 from tallytree.graphs.degrees import longitude_first
-from tallytree.graphs.graph import vertex_names
 from tallytree.graphs.graph_options import Metric as Metric
 from tallytree.graphs.options import TreeRules
 from tallytree.graphs.rounding import Rounding

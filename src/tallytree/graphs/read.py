@@ -4,7 +4,7 @@ from typing import Any, Unpack
 
 from tallytree.errors import InputError
 from tallytree.graphs.formats import REGISTRY
-from tallytree.graphs.graph import Graph
+from tallytree.graphs.graph import Graph, as_graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.source import File, Source
@@ -33,7 +33,8 @@ def read_graph(file: File | Any, **options: Unpack[GraphKeywords]) -> Graph | Po
     """
     given = GraphOptions.parse(options)
     source = Source(file, given)
-    graph = REGISTRY.read(source, given)
+    content = REGISTRY.read(source, given)
+    graph = content if isinstance(content, Points) else as_graph(content)
     reading = source.findings.reading()
     unused = {
         "required": given.required not in (None, "", "none")

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.registry import Registry
 
-if TYPE_CHECKING:  # `Graph.from_table` reads through the registry
-    from tallytree.graphs.graph import Graph
+if TYPE_CHECKING:
+    from tallytree.graphs.base_graph import BaseGraph
     from tallytree.graphs.points import Points
 
-REGISTRY: "Registry[Graph | Points, GraphOptions]" = Registry(__name__)
+REGISTRY: "Registry[BaseGraph | Points, GraphOptions]" = Registry(__name__)

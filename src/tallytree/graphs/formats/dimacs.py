@@ -6,9 +6,9 @@ Other problems write `e` for `a`, or no letter, and may have no weights. Their `
 import re
 
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count, open_numbered
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numeric_rows import Column, read_rows
 from tallytree.io.registry import Format, Match
@@ -31,7 +31,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.SUFFIX if source.suffix in (".gr", ".dimacs") else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     text = open_numbered(source, options)
     header = _PROBLEM_LINE.match(text)
     assert header  # every part of the pattern is optional
@@ -56,7 +56,7 @@ def read(source: Source, options: GraphOptions) -> Graph:
     size.check_found(size.edges, len(sources), "edges")
     if tag == "a":
         source.findings.notes.append("directed arcs were read as undirected edges")
-    return Graph(sources - 1, targets - 1, weights[0] if weights else None, names=vertices)
+    return BaseGraph(sources - 1, targets - 1, weights[0] if weights else None, names=vertices)
 
 
 REGISTRY.register(Format("dimacs", recognise, read, aliases=("gr",)))

@@ -13,12 +13,12 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError, quoted, unclear
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.node_link import as_text
 from tallytree.graphs.formats.table.cells import marks_in, numbers_in
 from tallytree.graphs.formats.table.points import distinct_names
 from tallytree.graphs.formats.table.rules import words
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import EARTH_RADIUS_KM, Points
 from tallytree.io.json_document import load_value, looks_like_json
@@ -70,7 +70,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.SUFFIX if source.suffix == ".geojson" else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph | Points:
+def read(source: Source, options: GraphOptions) -> BaseGraph | Points:
     document, findings = load_value(source.text()), source.findings
     features = _features(document, findings)
     points, lines = (
@@ -175,7 +175,7 @@ def _places(features: list[_Feature], on_globe: bool, options: GraphOptions, fin
 
 def _network(
     lines: list[_Feature], points: list[_Feature], on_globe: bool, options: GraphOptions, findings: Findings
-) -> Graph:
+) -> BaseGraph:
     edges, columns = _edges(lines, on_globe), _columns(lines)
     of_edge = np.array([edge.line for edge in edges])
     vertices: dict[_Place, int] = {}
@@ -214,7 +214,7 @@ def _network(
             f"At their junctions and gaps, the {len(lines):,} lines were cut into {len(edges):,} edges."
         )
     marks = None if required is None else marks_in(pa.chunked_array([required]), lambda _: None)[of_edge]
-    graph = Graph(
+    graph = BaseGraph(
         [source for source, _ in ends],
         [target for _, target in ends],
         weights,

@@ -1,9 +1,9 @@
 """GEXF 1.0 to 1.3, as Gephi writes it. An edge's `weight` is 1 unless it is given."""
 
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, position_in, refuse_other_ends
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import LEFT_OUT
 from tallytree.io.registry import Format, Match
@@ -18,7 +18,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.KEYWORD if root_tag(source.head) == "gexf" else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     refuse_other_ends(options)
     network, weighted = Network(), False
     titles: dict[tuple[str, str], str] = {}

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, label_in, position_in, refuse_other_ends
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
@@ -39,7 +39,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.SUFFIX if source.suffix == ".gml" else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     refuse_other_ends(options)
     network, graphs = Network(), 0
     for item in _lists(source.text()):

@@ -4,9 +4,9 @@ Nested graphs are flattened. yEd keeps labels and positions in elements of its o
 """
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, label_in, position_in, refuse_other_ends
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
@@ -19,7 +19,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.KEYWORD if root_tag(source.head) == "graphml" else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     refuse_other_ends(options)
     network, graphs = Network(), 0
     keys: dict[tuple[str, str], str] = {}  # some programs use one id for a node's key and an edge's

@@ -10,10 +10,10 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError, listed, quoted
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.node_link import as_text
 from tallytree.graphs.formats.table.cells import marks_in
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.json_document import as_list, as_name, described, load_object, looks_like_json
 from tallytree.io.reading import View
@@ -29,7 +29,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.FITS if looks_like_json(source.head) and not is_json_lines(source.head) else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     document = load_object(source.text(), "edges", "vertices")
     edges = as_list(document["edges"], '"edges"')
     keys = dict.fromkeys(key for edge in edges if isinstance(edge, dict) for key in edge)
@@ -63,7 +63,7 @@ def read(source: Source, options: GraphOptions) -> Graph:
         raise InputError("there are no edges and no vertices")
     sources, targets = np.array(pairs, np.int32).reshape(-1, 2).T
     cells = pa.chunked_array([_cells(edges, options.required)]) if options.required else None
-    return Graph(
+    return BaseGraph(
         sources,
         targets,
         _exact(weights) if weights else None,

@@ -7,9 +7,9 @@ import re
 from itertools import islice
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, chooses_table
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
@@ -47,7 +47,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.FITS if neighbours and evident else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     network, nodes, hub = Network(), set(), None
     for line, text in source.lines():
         if found := _HUB.fullmatch(text):

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count, open_numbered
 from tallytree.graphs.formats.square import Square
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numeric_rows import INT64, Column, read_rows
 from tallytree.io.registry import Format, Match
@@ -37,7 +37,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.SUFFIX if source.suffix == ".mtx" else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     text = open_numbered(source, options)
     if not (header := _HEADER.match(text)):
         raise InputError("the first line must be like %%MatrixMarket matrix coordinate real general", 1)
@@ -69,7 +69,7 @@ def read(source: Source, options: GraphOptions) -> Graph:
         source.findings.notes.append("directed entries were read as undirected edges")
     elif symmetry == "skew-symmetric":
         source.findings.warnings.append("the matrix is skew-symmetric; each edge has its value as written")
-    return Graph(found[0] - 1, found[1] - 1, found[2] if found[2:] else None, names=range(1, order + 1))
+    return BaseGraph(found[0] - 1, found[1] - 1, found[2] if found[2:] else None, names=range(1, order + 1))
 
 
 def _banner(rest: bytes, line: int) -> tuple[str, str, str]:

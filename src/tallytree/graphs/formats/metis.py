@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize, open_numbered
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numeric_rows import Column, blocks, joined_numbers
 from tallytree.io.registry import Format, Match
@@ -33,7 +33,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.SUFFIX if source.suffix in (".graph", ".mgraph", ".metis", ".chaco") else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     return _graph(open_numbered(source, options), every_line=False)
 
 
@@ -41,14 +41,14 @@ def has_header(source: Source) -> bool:
     return bool(_HEADER.match(source.utf8))
 
 
-def proven_metis(source: Source) -> Graph | None:
+def proven_metis(source: Source) -> BaseGraph | None:
     """The graph, if the numbers of lines and of edges match the first line."""
     with suppress(InputError):
         return _graph(source.utf8, every_line=True)
     return None
 
 
-def _graph(text: memoryview, every_line: bool) -> Graph:
+def _graph(text: memoryview, every_line: bool) -> BaseGraph:
     if not (header := _HEADER.match(text)):
         raise InputError("the first line must give the numbers of vertices and edges, and perhaps flags", 1)
     size = DeclaredSize(int(header[1]), int(header[2]), line_at(text, header.start(1)))
@@ -84,7 +84,7 @@ def _graph(text: memoryview, every_line: bool) -> Graph:
     _check_mirrored(sources, ends, values)
     found = int(first.sum())
     size.check_found(size.edges, size.edges if len(ends) == 2 * size.edges else found, "edges")
-    return Graph(sources[first], ends[first], values[first], names=range(1, size.vertices + 1))
+    return BaseGraph(sources[first], ends[first], values[first], names=range(1, size.vertices + 1))
 
 
 def _check_mirrored(sources: NDArray[Any], targets: NDArray[Any], weights: NDArray[Any]) -> None:

@@ -12,9 +12,9 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError, listed, quoted
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats.table.cells import checked_name, marks_in, numbers_in
 from tallytree.graphs.formats.table.rules.weights import weights_among
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings, View
 from tallytree.io.sniff.columns import Column
@@ -59,7 +59,7 @@ class Network:
             if value := value.strip():
                 self._attributes[name][edge] = value
 
-    def graph(self, options: GraphOptions, findings: Findings) -> Graph:
+    def graph(self, options: GraphOptions, findings: Findings) -> BaseGraph:
         vertices = {id: vertex for vertex, id in enumerate(self._nodes)}
         ends = np.array([vertices.setdefault(id, len(vertices)) for id in self._ends], np.int32)
         if not vertices:
@@ -83,8 +83,8 @@ class Network:
         findings.view = View.of_names(columns, {weight: "weight", required: "required"})
         weights = None if weight is None else self._weights(weight, options, findings)
         marks = None if required is None else marks_in(self._cells(required, ""), self._lines.__getitem__)
-        graph = Graph(ends[::2], ends[1::2], weights, names=names)
-        return Graph(
+        graph = BaseGraph(ends[::2], ends[1::2], weights, names=names)
+        return BaseGraph(
             graph.sources,
             graph.targets,
             weights,
@@ -174,7 +174,9 @@ def _named(names: Iterable[str], name: str, option: str) -> str:
     raise InputError(cause, option=option, choices=names)
 
 
-def _rows(graph: Graph, columns: dict[str, _Values], defaults: dict[str, str], edges: ArrayLike) -> pa.Table:
+def _rows(
+    graph: BaseGraph, columns: dict[str, _Values], defaults: dict[str, str], edges: ArrayLike
+) -> pa.Table:
     wanted = np.asarray(edges, np.int64).tolist()
     check_memory(len(wanted) * len(columns) * _BYTES_PER_CELL, f"rows of {len(columns):,} attributes")
     table = {"source": graph.names_of(graph.sources[wanted]), "target": graph.names_of(graph.targets[wanted])}

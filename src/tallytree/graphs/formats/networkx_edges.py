@@ -4,9 +4,9 @@ import ast
 import re
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, chooses_table
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
@@ -20,7 +20,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.FITS if _EDGE.fullmatch(first) and not chooses_table(options) else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     network = Network()
     for line, text in source.lines():
         if text.startswith("#"):

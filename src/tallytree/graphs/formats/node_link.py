@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from tallytree.errors import InputError, listed
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, label_in, position_in
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.json_document import as_list, as_name, described, load_value, looks_like_json
 from tallytree.io.registry import Format, Match
@@ -33,7 +33,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.KEYWORD if found or _BARE_LINKS.match(source.head) else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     nodes, links, directed = _lists(load_value(source.text()))
     usual = next((pair for pair in _ENDS if links and pair[0] in links[0]), _ENDS[0])
     keys = options.source or usual[0], options.target or usual[1]

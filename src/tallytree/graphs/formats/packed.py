@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Metric, Points
 from tallytree.graphs.rounding import Rounding
@@ -29,7 +29,7 @@ class _Header(Header):
     geographic: bool = False
 
 
-def write(graph: Graph | Points, file: IO[bytes]) -> None:
+def write(graph: BaseGraph | Points, file: IO[bytes]) -> None:
     header, names = _Header(num_vertices=graph.num_vertices, warnings=list(graph.warnings)), graph.names
     arrays: dict[str, NDArray[Any] | None] = {}
     if isinstance(names, range) and names.step == 1:
@@ -52,7 +52,7 @@ def write(graph: Graph | Points, file: IO[bytes]) -> None:
     pack(header, arrays, file)
 
 
-def read(source: Source, options: GraphOptions) -> Graph | Points:
+def read(source: Source, options: GraphOptions) -> BaseGraph | Points:
     options.refuse_any(
         ("source", "target", "weight", "required", "label", "coordinates"), "a Graph or Points has no columns"
     )
@@ -60,7 +60,7 @@ def read(source: Source, options: GraphOptions) -> Graph | Points:
     count = header.num_vertices
     if count:
         DeclaredSize(count, 0, None)
-    graph: Graph | Points
+    graph: BaseGraph | Points
     try:
         names = _names(header, arrays)
         if header.metric:
@@ -75,7 +75,9 @@ def read(source: Source, options: GraphOptions) -> Graph | Points:
         else:
             edges = arrays["sources"], arrays["targets"], arrays["weights"]
             positions = arrays["positions"].reshape(count, 2) if "positions" in arrays else None
-            graph = Graph(*edges, count, names=names, required=arrays.get("required"), positions=positions)
+            graph = BaseGraph(
+                *edges, count, names=names, required=arrays.get("required"), positions=positions
+            )
             vars(graph)["geographic"] = header.geographic
     except InputError:
         raise

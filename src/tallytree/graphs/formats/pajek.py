@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count, open_numbered
 from tallytree.graphs.formats.network import Position, labels_as_names, position_in
 from tallytree.graphs.formats.table.cells import numbers_in
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
@@ -56,7 +56,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.KEYWORD if _KEYWORD.search(source.head) else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     open_numbered(source, options)
     network, findings = None, source.findings
     sections = _sections(source)
@@ -82,7 +82,7 @@ def read(source: Source, options: GraphOptions) -> Graph:
     weights = numbers_in(cells, "the weight", options, findings, lambda edge: edges[edge][3])
     labelled, placed = len(network.labels) == network.size, len(network.positions) == network.size
     names = labels_as_names([network.labels[v] for v in vertices] if labelled else [""], findings)
-    return Graph(
+    return BaseGraph(
         [edge[0] for edge in edges],
         [edge[1] for edge in edges],
         weights,

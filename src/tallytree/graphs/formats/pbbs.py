@@ -9,9 +9,9 @@ import re
 import numpy as np
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count, open_numbered
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numeric_rows import Column, read_rows, read_words
 from tallytree.io.registry import Format, Match
@@ -28,7 +28,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.KEYWORD if _KEYWORD.match(source.utf8) else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     text = open_numbered(source, options)
     if not (keyword := _KEYWORD.match(text)):
         forms = "WeightedEdgeArray, EdgeArray, WeightedAdjacencyGraph or AdjacencyGraph"
@@ -40,7 +40,7 @@ def read(source: Source, options: GraphOptions) -> Graph:
     return _adjacency_graph(text, keyword.end(), weighted=bool(keyword[2]))
 
 
-def _edge_array(text: memoryview, start: int, weighted: bool) -> Graph:
+def _edge_array(text: memoryview, start: int, weighted: bool) -> BaseGraph:
     columns = [Column("the source", _VERTICES), Column("the target", _VERTICES), _WEIGHT][: 2 + weighted]
     width = len(columns)
     first = _FIRST_LINE.match(text, start)
@@ -57,10 +57,10 @@ def _edge_array(text: memoryview, start: int, weighted: bool) -> Graph:
     if len(sources) == 0:
         raise InputError("there are no edges")
     size = DeclaredSize(int(max(sources.max(), targets.max())) + 1, len(sources), None)
-    return Graph(sources, targets, weights[0] if weighted else None, size.vertices)
+    return BaseGraph(sources, targets, weights[0] if weighted else None, size.vertices)
 
 
-def _adjacency_graph(text: memoryview, start: int, weighted: bool) -> Graph:
+def _adjacency_graph(text: memoryview, start: int, weighted: bool) -> BaseGraph:
     if not (counts := _COUNTS.match(text, start)):
         raise InputError("the numbers of vertices and edges must follow the keyword", line_at(text, start))
     vertices, edges = (declared_count(counts[at], line_at(text, counts.start(at))) for at in (1, 2))
@@ -80,7 +80,7 @@ def _adjacency_graph(text: memoryview, start: int, weighted: bool) -> Graph:
         cause = f"vertex {vertex} has the offset {offsets[vertex]}; offsets start at 0 and never fall"
         raise InputError(cause)
     sources = np.repeat(np.arange(vertices, dtype=np.int32), degrees)
-    return Graph(sources, targets, weights if weighted else None, vertices)
+    return BaseGraph(sources, targets, weights if weighted else None, vertices)
 
 
 REGISTRY.register(Format("pbbs", recognise, read))

@@ -10,9 +10,9 @@ from contextlib import suppress
 from itertools import islice
 
 from tallytree.errors import InputError, listed, quoted
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, chooses_table
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
@@ -65,7 +65,7 @@ def _shows_relations(links: list[list[str]]) -> bool:
     return len(relations) < len(links) or all(map(is_number, relations))
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     findings, skipped = source.findings, set(options.skip_lines)
     rows = [row for row in _rows(source.text().split("\n")) if row[0] not in skipped]
     findings.plan["skip_lines"] = options.skip_lines

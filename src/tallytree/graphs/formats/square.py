@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.graph import Graph
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings
 from tallytree.io.sniff.decision import Proposal, in_doubt, question
@@ -30,7 +30,7 @@ class Square:
         """Whether it is symmetric or one triangle, with a zero or empty diagonal."""
         return not self.values.diagonal().any() and (self._is_one_sided() or not self._unequal().any())
 
-    def graph(self, options: GraphOptions, findings: Findings) -> Graph:
+    def graph(self, options: GraphOptions, findings: Findings) -> BaseGraph:
         options.refuse_any(("source", "target", "weight"), "a matrix has no columns to choose")
         layout = findings.layout = findings.plan["layout"] = options.layout or "distances"
         for row in np.flatnonzero(self.values.diagonal())[: not options.layout]:
@@ -84,10 +84,10 @@ class Square:
             )
         return self.filled
 
-    def _edges(self, kept: NDArray[np.bool_], weights: NDArray[Any]) -> Graph:
+    def _edges(self, kept: NDArray[np.bool_], weights: NDArray[Any]) -> BaseGraph:
         vertices = np.arange(len(kept), dtype=np.int32)
         sources, targets = (np.broadcast_to(ends, kept.shape)[kept] for ends in (vertices[:, None], vertices))
-        return Graph(sources, targets, weights, names=self.names)
+        return BaseGraph(sources, targets, weights, names=self.names)
 
     def _unequal(self) -> NDArray[np.bool_]:
         unequal: NDArray[np.bool_] = self.filled & self.filled.T & (self.values != self.values.T)

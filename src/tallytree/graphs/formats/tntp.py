@@ -9,10 +9,10 @@ import re
 import numpy as np
 
 from tallytree.errors import InputError, quoted, unclear
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count
 from tallytree.graphs.formats.network import Network
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
@@ -51,7 +51,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.SUFFIX if source.suffix == ".tntp" and source.head.lstrip().startswith("~") else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph:
+def read(source: Source, options: GraphOptions) -> BaseGraph:
     counts, header, links = _parts(source)
     findings, names = source.findings, _names(header, len(links[0][1]))
     for option, name in zip(("source", "target"), names, strict=False):
@@ -88,7 +88,7 @@ def _length(names: list[str], links: list[Link]) -> str | None:
     return names[at]
 
 
-def _with_zones_as_leaves(graph: Graph, first_junction: int, findings: Findings) -> Graph:
+def _with_zones_as_leaves(graph: BaseGraph, first_junction: int, findings: Findings) -> BaseGraph:
     """Each zone keeps one link: its lightest to a junction, or else to a zone that has no other."""
     nodes = graph.names_of(np.arange(graph.num_vertices)).to_pylist()
     is_zone = np.array([node.isdecimal() and float(node) < first_junction for node in nodes])
@@ -108,7 +108,7 @@ def _with_zones_as_leaves(graph: Graph, first_junction: int, findings: Findings)
         f"keeps only its lightest link; {int(barred.sum()):,} links were left out"
     )
     weights = np.where(barred, np.inf, graph.weights)  # no edge, and the others keep their indices
-    kept = Graph(
+    kept = BaseGraph(
         graph.sources, graph.targets, weights, names=graph.names, required=graph.required, rows=graph.rows
     )
     vars(kept)["warnings"] = graph.warnings

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Metric, Points
 from tallytree.graphs.rounding import Rounding, rounded
@@ -88,7 +88,7 @@ def recognise(source: Source, options: GraphOptions) -> Match:
     return Match.SUFFIX if source.suffix == ".tsp" else Match.NO
 
 
-def read(source: Source, options: GraphOptions) -> Graph | Points:
+def read(source: Source, options: GraphOptions) -> BaseGraph | Points:
     file = _File(source)
     if not re.fullmatch("0*[1-9][0-9]{0,17}", file.field("DIMENSION")):
         raise file.refusal("DIMENSION", "DIMENSION must be the number of nodes")
@@ -115,7 +115,7 @@ def read(source: Source, options: GraphOptions) -> Graph | Points:
     lower, higher = np.triu_indices(count, 1)
     weights = rounded(_lengths(kind, coordinates[lower], coordinates[higher]), _ROUNDINGS[kind])
     positions = coordinates[:, :: -1 if kind == "GEO" else 1] if coordinates.shape[1] == 2 else None
-    return Graph(lower, higher, weights, names=names, positions=positions)
+    return BaseGraph(lower, higher, weights, names=names, positions=positions)
 
 
 def _lengths(kind: str, ones: Floats, others: Floats) -> Floats:
@@ -129,7 +129,7 @@ def _lengths(kind: str, ones: Floats, others: Floats) -> Floats:
     )
 
 
-def _explicit(file: _File, count: int, source: Source) -> Graph:
+def _explicit(file: _File, count: int, source: Source) -> BaseGraph:
     form = file.field("EDGE_WEIGHT_FORMAT")
     if form != "FULL_MATRIX" and form not in _TRIANGLES:
         raise file.refusal(
@@ -166,7 +166,7 @@ def _explicit(file: _File, count: int, source: Source) -> Graph:
     positions = (
         file.nodes("DISPLAY_DATA_SECTION", count, 2)[1] if "DISPLAY_DATA_SECTION" in file.fields else None
     )
-    return Graph(lower, higher, weights, names=range(1, count + 1), positions=positions)
+    return BaseGraph(lower, higher, weights, names=range(1, count + 1), positions=positions)
 
 
 REGISTRY.register(Format("tsplib", recognise, read, aliases=("tsp",)))

@@ -6,6 +6,7 @@ A file that no other format claims comes here.
 from contextlib import suppress
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY, metis
 from tallytree.graphs.formats.table.cells import no_edges
 from tallytree.graphs.formats.table.embeddings import embedding_column, read_embeddings
@@ -14,7 +15,6 @@ from tallytree.graphs.formats.table.npy import read_npy
 from tallytree.graphs.formats.table.rules import plan_of, rows
 from tallytree.graphs.formats.table.rules.formats import format_of, proven_reading
 from tallytree.graphs.formats.table.rules.profiles import known_profiles
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.npy import NPY_MAGIC
@@ -28,7 +28,7 @@ from tallytree.io.tables.arrow_files import Records
 from tallytree.io.tables.table_body import Body
 
 
-def read(source: Source, options: GraphOptions) -> Graph | Points:
+def read(source: Source, options: GraphOptions) -> BaseGraph | Points:
     if source.starts_with(NPY_MAGIC):
         return read_npy(source, options)
     findings = source.findings
@@ -56,7 +56,7 @@ def read(source: Source, options: GraphOptions) -> Graph | Points:
         raise
 
 
-def _read(body: Body, plan: GraphOptions, findings: Findings) -> Graph | Points:
+def _read(body: Body, plan: GraphOptions, findings: Findings) -> BaseGraph | Points:
     try:
         content = read_by_plan(body, plan, findings)
     except InputError as refusal:

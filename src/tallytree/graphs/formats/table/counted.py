@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count
 from tallytree.graphs.formats.table.edges import edges_of
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings
 from tallytree.io.tables.table import Table
@@ -20,7 +20,7 @@ def counted_body(table: Table) -> Body:
     return Body(table, None, 1 if len(table.top[0].cells) > 1 else 2)
 
 
-def read_counted(body: Body, plan: GraphOptions, findings: Findings) -> Graph:
+def read_counted(body: Body, plan: GraphOptions, findings: Findings) -> BaseGraph:
     line, counts = (
         body.table.top[0].line,
         [cell for row in body.table.top[: body.start] for cell in row.cells],
@@ -31,7 +31,7 @@ def read_counted(body: Body, plan: GraphOptions, findings: Findings) -> Graph:
     size = DeclaredSize(vertices, edges, line)
     if not body.top:
         size.check_found(edges, 0, "edges")
-        return Graph([], [], names=range(1, vertices + 1))
+        return BaseGraph([], [], names=range(1, vertices + 1))
     graph = edges_of(body, plan, findings)
     del findings.repairs["rows above the table left out"]  # those are the counts
     size.check_found(edges, graph.num_edges, "edges")
@@ -50,7 +50,7 @@ def read_counted(body: Body, plan: GraphOptions, findings: Findings) -> Graph:
         cause = f"the vertex {quoted(vertex)} is outside {lowest}..{vertices + lowest - 1}"
         raise InputError(f"{cause}, which the count of vertices allows", body.line(edge))
     places = (numbers - lowest).astype(np.int32)
-    return Graph(
+    return BaseGraph(
         places[graph.sources],
         places[graph.targets],
         graph.weights,

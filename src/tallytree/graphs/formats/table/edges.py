@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats.table.cells import (
     cells_of,
     has_decimal_points,
@@ -21,7 +22,6 @@ from tallytree.graphs.formats.table.plain_rows import plain_rows
 from tallytree.graphs.formats.table.spellings import respelt
 from tallytree.graphs.formats.table.typed_rows import typed_rows
 from tallytree.graphs.formats.table.vertices import Ends, Vertices, ends_of
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.pieces import Piece
 from tallytree.io.reading import Findings
@@ -56,14 +56,14 @@ class Columns(NamedTuple):
         return columns
 
 
-def read_edges(whole: Body, plan: GraphOptions, findings: Findings) -> Graph:
+def read_edges(whole: Body, plan: GraphOptions, findings: Findings) -> BaseGraph:
     graph = edges_of(whole, plan, findings)
     if any(map(_DIRECTED.match, whole.table.comments)) or "directed" in map(folded, whole.top[0].cells[2:]):
         findings.notes.append("The edges are directed, and were read as undirected.")
     return graph
 
 
-def edges_of(whole: Body, plan: GraphOptions, findings: Findings) -> Graph:
+def edges_of(whole: Body, plan: GraphOptions, findings: Findings) -> BaseGraph:
     columns = Columns.of(whole, plan)
     whole.refuse_unread(columns)
     floats = None if columns.weight is None else whole.table.floats(columns.weight)
@@ -112,7 +112,7 @@ def edges_of(whole: Body, plan: GraphOptions, findings: Findings) -> Graph:
     _refuse_repeated_header(body, columns, ends, names)
     _return_memory(count)
     weights = weights if floats is None else floats
-    return Graph(
+    return BaseGraph(
         ends[:count], ends[count:], weights, names=names, required=marks, rows=partial(_own_rows, whole)
     )
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats.table.counted import counted_body, read_counted
 from tallytree.graphs.formats.table.edges import read_edges
 from tallytree.graphs.formats.table.matrix import read_matrix
 from tallytree.graphs.formats.table.neighbours import read_neighbours
 from tallytree.graphs.formats.table.points import read_points
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings, View
@@ -24,7 +24,7 @@ Roles = dict[int, str]
 
 @dataclass(frozen=True)
 class Layout:
-    read: Callable[[Body, GraphOptions, Findings], Graph | Points]
+    read: Callable[[Body, GraphOptions, Findings], BaseGraph | Points]
     roles: dict[str, str]  # each with the option that gives it to a column
     meaning: Callable[[Row, Roles, GraphOptions], str]
 
@@ -80,7 +80,7 @@ def graph_body(table: Table, plan: GraphOptions, format: str) -> Body:
     return counted_body(table) if format == "counted" else body_of(table, plan)
 
 
-def read_by_plan(body: Body, plan: GraphOptions, findings: Findings) -> Graph | Points:
+def read_by_plan(body: Body, plan: GraphOptions, findings: Findings) -> BaseGraph | Points:
     findings.layout = plan.layout
     read = read_counted if findings.format == "counted" else _layout_of(plan, findings.format).read
     return read(body, plan, findings)

@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats.square import Square
 from tallytree.graphs.formats.table.cells import checked_name, numbers_in
 from tallytree.graphs.formats.table.grid import Grid, blanks_in, grid_of
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings
 from tallytree.io.tables.table_body import Body
 
 
-def read_matrix(body: Body, plan: GraphOptions, findings: Findings) -> Graph:
+def read_matrix(body: Body, plan: GraphOptions, findings: Findings) -> BaseGraph:
     if not (grid := grid_of(body)):
         raise InputError(
             "a matrix must be square, and this table is not", option="layout", choices=["edges", "points"]

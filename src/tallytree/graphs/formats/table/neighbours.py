@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats.table.cells import numbers_in
 from tallytree.graphs.formats.table.spellings import respelt
 from tallytree.graphs.formats.table.vertices import Vertices, ends_of
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings
 from tallytree.io.tables.table import Batch
@@ -21,7 +21,7 @@ from tallytree.io.tables.table_body import Body
 _Listed = tuple[pa.StringArray, pa.StringArray, pa.StringArray, NDArray[np.int64], NDArray[np.bool_]]
 
 
-def read_neighbours(body: Body, plan: GraphOptions, findings: Findings) -> Graph:
+def read_neighbours(body: Body, plan: GraphOptions, findings: Findings) -> BaseGraph:
     for option in ("source", "target"):
         if getattr(plan, option):
             raise InputError(f"lists of neighbours have no {option} column, so leave it unset", option=option)
@@ -59,4 +59,4 @@ def read_neighbours(body: Body, plan: GraphOptions, findings: Findings) -> Graph
         [np.minimum(sources, targets), np.maximum(sources, targets), (weights + 0).view(np.int64)]
     )
     first = np.sort(np.unique(keys, axis=0, return_index=True)[1])
-    return Graph(sources[first], targets[first], weights[first], names=names)
+    return BaseGraph(sources[first], targets[first], weights[first], names=names)

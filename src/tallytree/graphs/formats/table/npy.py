@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats.square import Square
 from tallytree.graphs.formats.table.rules.points import metric_of_array
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.npy import array_in
@@ -20,7 +20,7 @@ _BYTES_PER_VALUE = 16
 _SAMPLE_POINTS = 1000
 
 
-def read_npy(source: Source, options: GraphOptions) -> Graph | Points:
+def read_npy(source: Source, options: GraphOptions) -> BaseGraph | Points:
     array, findings = _array(source.data), source.findings
     findings.notes.append("The file is a NumPy array.")
     options.refuse_any(
@@ -36,7 +36,9 @@ def read_npy(source: Source, options: GraphOptions) -> Graph | Points:
                 return square.graph(options, findings)
         if options.layout == "edges" and width in (2, 3):
             findings.format, findings.layout = "table", "edges"
-            return Graph(array[:, 0].copy(), array[:, 1].copy(), array[:, 2].copy() if width == 3 else None)
+            return BaseGraph(
+                array[:, 0].copy(), array[:, 1].copy(), array[:, 2].copy() if width == 3 else None
+            )
         if options.layout:
             raise InputError(
                 f"an array of {height:,} × {width:,} cannot hold {options.layout}", option="layout"

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import metis
 from tallytree.graphs.formats.table import grid
 from tallytree.graphs.formats.table.counted import counted_body, read_counted
@@ -12,7 +13,6 @@ from tallytree.graphs.formats.table.phylip import phylip_grid
 from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.formats.table.rules.edges import plan_of_counted
 from tallytree.graphs.formats.table.rules.header import matrix_signs
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings
 from tallytree.io.sniff.columns import is_whole
@@ -45,7 +45,7 @@ def _names_a_format(plan: GraphOptions) -> bool:
     return (plan.format or "csv").lower() not in TABLE_ALIASES
 
 
-def proven_reading(source: Source, plan: GraphOptions) -> Graph | None:
+def proven_reading(source: Source, plan: GraphOptions) -> BaseGraph | None:
     """METIS and PHYLIP, which are no tables."""
     findings = source.findings
     if source.starts_with(*TABLE_MAGIC):

@@ -6,8 +6,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats.table.spellings import MOST_TYPED_NAMES
-from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.sniff import rows
@@ -30,13 +30,13 @@ def asides(body: Body, plan: GraphOptions, format: str) -> list[Proposal]:
     return rows.rows_of_no_data(body, plan, among=strangers)
 
 
-def strays(body: Body, content: Graph | Points, plan: GraphOptions) -> list[Proposal]:
+def strays(body: Body, content: BaseGraph | Points, plan: GraphOptions) -> list[Proposal]:
     """In the whole file: edges to NA among numbered vertices, and to a Subtotal that sums several others."""
     names = content.names
     typed = (
         not isinstance(names, range) and names.type == pa.large_string() and len(names) <= MOST_TYPED_NAMES
     )
-    if not (typed and isinstance(content, Graph)) or plan.layout != "edges":
+    if not (typed and isinstance(content, BaseGraph)) or plan.layout != "edges":
         return []
     missing = np.asarray(pc.is_in(pc.ascii_lower(names), pa.array(_NO_NUMBER)))
     if missing.any() and len(names) > 3 and (missing | np.asarray(pc.ascii_is_decimal(names))).all():
