@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 import tallytree as tt
-from tallytree_app.cli import app
+from tallytree_app.cli import app_of
 from tests.expected import cases
 
 
@@ -53,7 +53,7 @@ def test_command_line(command, case):
         for name, given in case.options.items()
         for value in (given if isinstance(given, list) else [given])
     ]
-    run = CliRunner().invoke(app, [command, str(case.path), "--json", *flags])
+    run = CliRunner().invoke(app_of(), [command, str(case.path), "--json", *flags])
     if isinstance(run.exception, tt.InputError):
         case.check_refusal(str(run.exception))
     else:

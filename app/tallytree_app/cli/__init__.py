@@ -25,7 +25,8 @@ _BAD_INPUT = 2
 _OBJECTS_PER_COLLECTION = 200_000
 
 
-def _app_of(names: Sequence[str]) -> typer.Typer:
+def app_of(names: Sequence[str] = _COMMANDS) -> typer.Typer:
+    """With these commands alone, so that a run loads only its own."""
     app = typer.Typer(
         callback=_tallytree,
         no_args_is_help=True,
@@ -41,13 +42,6 @@ def _app_of(names: Sequence[str]) -> typer.Typer:
         else:
             app.command(cls=Command, short_help=command.__doc__)(command)
     return app
-
-
-def __getattr__(name: str) -> typer.Typer:
-    """`app` has all the commands. `main` loads only the one that is run."""
-    if name != "app":
-        raise AttributeError(name)
-    return _app_of(_COMMANDS)
 
 
 class _WithoutPandas:
@@ -80,7 +74,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the terminal lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        _app_of([name for name in sys.argv[1:2] if name in _COMMANDS] or _COMMANDS)(prog_name="tallytree")
+        app_of([name for name in sys.argv[1:2] if name in _COMMANDS] or _COMMANDS)(prog_name="tallytree")
     except InputError as refusal:
         from tallytree_app.cli.readings import ways_on
 

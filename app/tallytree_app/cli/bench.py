@@ -12,7 +12,8 @@ from tallytree_app.cli.flags import Command, JsonFlag
 from tallytree_app.cli.terminal import print_json, table_of
 
 if TYPE_CHECKING:
-    from tallytree_app.bench.timing import Benchmark
+    from tallytree.kernels.backend import Backend
+    from tallytree_app.bench.timing import Measurement
 
 # The triple loop takes about ten minutes here, and eight times as long at twice the size.
 _MOST_SERIAL_CANDIDATES = 8192
@@ -51,7 +52,7 @@ def schulze(
     """Time the ranking and the strongest paths."""
     from tallytree.kernels.schulze.dispatch import DEFAULT_TILE_SIZE, TILE_SIZES
     from tallytree_app.bench.schulze import SchulzeBench
-    from tallytree_app.bench.timing import Benchmark, Repeats, chosen_backends, hardware
+    from tallytree_app.bench.timing import Repeats, chosen_backends
 
     tile_sizes = {"cpu": cpu_tile_size, "cuda": gpu_tile_size}
     for backend, built in TILE_SIZES.items():
@@ -71,10 +72,7 @@ def schulze(
         if not no_paths:
             measurements += work.paths(backend, tile_sizes[backend] or DEFAULT_TILE_SIZE)
         measurements.append(work.ranking(backend))
-    _show(
-        Benchmark(input=str(work), hardware=hardware(backends), unit="cells", measurements=measurements),
-        as_json,
-    )
+    _show(str(work), backends, "cells", measurements, as_json)
 
 
 @bench.command(cls=Command)
@@ -100,7 +98,7 @@ def mst(
     """Time each spanning-tree algorithm on the graph families of the Problem Based Benchmark Suite."""
     from tallytree_app.bench.graphs import random_graph
     from tallytree_app.bench.mst import ALGORITHMS, TreeBench
-    from tallytree_app.bench.timing import Benchmark, Measurement, Repeats, chosen_backends, hardware
+    from tallytree_app.bench.timing import Repeats, chosen_backends
 
     families: Iterable[Any] = family or PBBS_FAMILIES
     _check_among("--family", families, get_args(Family))
@@ -115,11 +113,7 @@ def mst(
         graph = random_graph(name, num_vertices, num_edges, weights, seed)
         inputs.append(f"{name}: {graph.num_vertices:,} vertices, {graph.num_edges:,} edges")
         measurements += TreeBench(name, graph, Repeats(warmup, repeat)).measurements(wanted)
-    described = "; ".join([*inputs, f"{weights} weights"])
-    _show(
-        Benchmark(input=described, hardware=hardware(backends), unit="edges", measurements=measurements),
-        as_json,
-    )
+    _show("; ".join([*inputs, f"{weights} weights"]), backends, "edges", measurements, as_json)
 
 
 @bench.command(cls=Command)
@@ -141,18 +135,14 @@ def points(
 ) -> None:
     """Time the tree of random points, or their density clusters."""
     from tallytree_app.bench.points import PointsBench, random_points
-    from tallytree_app.bench.timing import Benchmark, Repeats, chosen_backends, hardware
+    from tallytree_app.bench.timing import Repeats, chosen_backends
 
     backends = chosen_backends(run_cpu, run_gpu)
     work = PointsBench(
         random_points(shape, num_points, dimensions, float32, seed), min_cluster_size, Repeats(warmup, repeat)
     )
     measurements = [*map(work.own, backends), *(work.peers() if peers else ())]
-    described = f"{num_points:,} × {dimensions:,}, {shape}"
-    _show(
-        Benchmark(input=described, hardware=hardware(backends), unit="points", measurements=measurements),
-        as_json,
-    )
+    _show(f"{num_points:,} × {dimensions:,}, {shape}", backends, "points", measurements, as_json)
 
 
 def _check_among(flag: str, values: Iterable[object], built: Iterable[object]) -> None:
@@ -161,7 +151,12 @@ def _check_among(flag: str, values: Iterable[object], built: Iterable[object]) -
             raise InputError(f"{flag} cannot be {quoted(value)}; choose from {', '.join(map(str, built))}")
 
 
-def _show(benchmark: "Benchmark", as_json: bool) -> None:
+def _show(
+    given: str, backends: list["Backend"], unit: str, found: list["Measurement"], as_json: bool
+) -> None:
+    from tallytree_app.bench.timing import Benchmark, hardware
+
+    benchmark = Benchmark(input=given, hardware=hardware(backends), unit=unit, measurements=found)
     if as_json:
         print_json(benchmark)
         return

@@ -59,18 +59,27 @@ def flag_of(option: str) -> str:
     return "--" + option.replace("_", "-")
 
 
+def output_flag(*flags: str, help: str) -> Any:
+    return typer.Option(*flags, metavar="OUT", readable=False, help=help)
+
+
 def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace the command's parameter `options` by one flag for each field of its model."""
+    """Replace each of the command's parameters that is an options model by one flag for each field."""
     signature = inspect.signature(command)
-    model: type[Options] = signature.parameters["options"].annotation
+    models: dict[str, type[Options]] = {
+        name: kind for name, kind in command.__annotations__.items() if isinstance(kind, type(Options))
+    }
 
     @wraps(command)
     def run(**values: object) -> None:
-        flags = {name: values.pop(name) for name in model.model_fields}
-        command(options=model.parse({k: v for k, v in flags.items() if v is not None}), **values)
+        for parameter, model in models.items():
+            flags = {name: values.pop(name) for name in model.model_fields}
+            values[parameter] = model.parse({k: v for k, v in flags.items() if v is not None})
+        command(**values)
 
-    parameters = [parameter for name, parameter in signature.parameters.items() if name != "options"]
-    parameters += [_parameter(name, field) for name, field in model.model_fields.items()]
+    parameters = [parameter for name, parameter in signature.parameters.items() if name not in models]
+    for model in models.values():
+        parameters += [_parameter(name, field) for name, field in model.model_fields.items()]
     vars(run)["__signature__"] = signature.replace(parameters=parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

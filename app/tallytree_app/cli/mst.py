@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -17,7 +17,7 @@ from tallytree_app.cli.flags import (
     JsonFlag,
     KeyFlag,
     ServerFlag,
-    flag_of,
+    output_flag,
     refused_as,
     with_option_flags,
 )
@@ -26,18 +26,9 @@ from tallytree_app.cli.mst_report import AnsweredReport, print_tree
 from tallytree_app.cli.outputs import check_outputs
 from tallytree_app.cli.terminal import print_json, showing_progress
 
-
-def _file_flag(*flags: str, help: str) -> Any:
-    return typer.Option(*flags, metavar="OUT", readable=False, help=help)
-
-
-def _flag_for(option: str, metavar: str | None = None) -> Any:
-    return typer.Option(flag_of(option), metavar=metavar, help=SaveOptions.model_fields[option].description)
-
-
 Outputs = Annotated[
     list[Path] | None,
-    _file_flag(
+    output_flag(
         "--output",
         "-o",
         help="Save the tree as OUT's suffix says: .csv, .parquet, .graphml, .json, .geojson, .nwk, .svg or "
@@ -46,15 +37,9 @@ Outputs = Annotated[
 ]
 Dendrograms = Annotated[
     list[Path] | None,
-    _file_flag("--dendrogram", help="Save the dendrogram as .svg, .png or .nwk, or its linkage as .csv."),
+    output_flag("--dendrogram", help="Save the dendrogram as .svg, .png or .nwk, or its linkage as .csv."),
 ]
-Clusters = Annotated[Path | None, _file_flag("--clusters", help="Save each vertex's cluster as CSV.")]
-NumClusters = Annotated[str | None, _flag_for("num_clusters", "NUMBER")]
-Threshold = Annotated[str | None, _flag_for("threshold", "NUMBER")]
-MinClusterSize = Annotated[str | None, _flag_for("min_cluster_size", "NUMBER")]
-Selection = Annotated[str | None, _flag_for("cluster_selection", "eom|leaf")]
-WithWeights = Annotated[bool, _flag_for("with_weights")]
-WithCoordinates = Annotated[bool, _flag_for("with_coordinates")]
+Clusters = Annotated[Path | None, output_flag("--clusters", help="Save each vertex's cluster as CSV.")]
 Ends = Annotated[
     tuple[str, str] | None,
     typer.Option(metavar="FROM TO", help="Show the best route between two vertices, and its weakest edge."),
@@ -73,16 +58,11 @@ Rounds = Annotated[
 @with_option_flags
 def mst(
     file: FileArgument,
+    saving: SaveOptions,
     options: TreeOptions,
     as_json: JsonFlag = False,
     output: Outputs = None,
-    num_clusters: NumClusters = None,
-    threshold: Threshold = None,
-    min_cluster_size: MinClusterSize = None,
-    cluster_selection: Selection = None,
     clusters: Clusters = None,
-    with_weights: WithWeights = False,
-    with_coordinates: WithCoordinates = False,
     dendrogram: Dendrograms = None,
     bottleneck: Ends = None,
     uniqueness: Unique = False,
@@ -91,13 +71,6 @@ def mst(
     key: KeyFlag = None,
 ) -> None:
     """Find the minimum spanning tree of a graph, or one for each of its components."""
-    by_weight = {"num_clusters": num_clusters, "threshold": threshold}
-    cutting = CutOptions.parse(
-        by_weight | {"min_cluster_size": min_cluster_size, "cluster_selection": cluster_selection}
-    )
-    saving = SaveOptions.parse(
-        {**dict(cutting), "with_weights": with_weights, "with_coordinates": with_coordinates}
-    )
     if clusters and clusters.suffix.lower() not in ("", ".csv", ".txt"):
         raise InputError(f"--clusters writes CSV, which {quoted(clusters)} does not suggest")
     files = [
@@ -111,8 +84,8 @@ def mst(
         show = bar.enter_context(showing_progress())
         tree = run_job(LocalTree, file, options, saves.values(), server, key, show, stack)
         report = AnsweredReport(**dict(tree.report()))
-        if cutting.asked or clusters:
-            report.clusters = tree.ask("clusters", **dict(cutting))
+        if saving.asked or clusters:
+            report.clusters = tree.ask("clusters", **dict(CutOptions.part_of(saving)))
         if bottleneck:
             with refused_as("bottleneck"):
                 report.bottleneck = tree.ask("bottleneck", source=bottleneck[0], target=bottleneck[1])

@@ -11,7 +11,6 @@ import typer
 from tallytree.elections.contests import parse_per_question
 from tallytree.elections.exports import DOWNLOADS, download_for
 from tallytree.elections.finished import BALLOTS
-from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.report import MeetingReport, Why
 from tallytree.errors import InputError
@@ -22,32 +21,23 @@ from tallytree_app.cli.flags import (
     KeyFlag,
     ServerFlag,
     input_of,
+    output_flag,
     refused_as,
     with_option_flags,
 )
 from tallytree_app.cli.job import LocalElection, local_meeting, run_job
 from tallytree_app.cli.outputs import check_outputs
-from tallytree_app.cli.rank_report import print_ranking, why_lines
-from tallytree_app.cli.reading_report import print_assumptions
+from tallytree_app.cli.rank_report import print_ranking, print_why
 from tallytree_app.cli.readings import answering
 from tallytree_app.cli.remote import Upload, connected, remote_meeting
 from tallytree_app.cli.terminal import print_json, showing_progress
 
-_REPORT = "report.html"
-
-Report = Annotated[
-    Path | None,
-    typer.Option(
-        "--report", metavar="OUT", readable=False, help="Save the printable report, as one HTML file."
-    ),
-]
+Report = Annotated[Path | None, output_flag("--report", help="Save the printable report, as one HTML file.")]
 Outputs = Annotated[
     list[Path] | None,
-    typer.Option(
+    output_flag(
         "--output",
         "-o",
-        metavar="OUT",
-        readable=False,
         help=f"Save the download whose name ends OUT: {', '.join(each.name for each in DOWNLOADS)}. "
         "Repeat the flag for each.",
     ),
@@ -93,7 +83,7 @@ def rank(
             raise InputError("--why and --output are about one contest; choose it with --question")
         return _rank_all(file, options, per_question or [], as_json, report, server, key)
     saves = {path: download_for(path) for path in outputs or []}
-    saves |= {report: download_for(_REPORT)} if report else {}
+    saves |= {report: download_for("report.html")} if report else {}
     with ExitStack() as stack, showing_progress() as show:
         election = run_job(LocalElection, file, options, saves.values(), server, key, show, stack)
         result = election.report()
@@ -104,12 +94,7 @@ def rank(
     if as_json:
         print_json(answer)
     elif isinstance(answer, Why):
-        print_assumptions(result.reading)
-        method = METHODS[result.options.method]
-        print(
-            "\n".join(map(plain, why_lines(answer, method.shows_paths))),
-            flush=True,
-        )
+        print_why(answer, result)
     else:
         print_ranking(answer, list(saves), any(download.needs == BALLOTS for download in saves.values()))
     return None

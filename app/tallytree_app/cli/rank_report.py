@@ -11,8 +11,8 @@ from tallytree.elections.method_table import METHODS
 from tallytree.elections.ranking_table import ranking_table
 from tallytree.elections.report import ElectionReport, Why
 from tallytree.errors import listed, quoted
-from tallytree.words import counted
-from tallytree_app.cli.reading_report import Fact, print_report
+from tallytree.words import counted, plain
+from tallytree_app.cli.reading_report import Fact, print_assumptions, print_report
 from tallytree_app.cli.shell import as_flags
 from tallytree_app.cli.terminal import table_of
 
@@ -89,9 +89,14 @@ def _analysis(report: ElectionReport) -> Iterator[Fact]:
             yield "Other first", f"by {other.method}: {listed(other.winners)}"
 
 
-def why_lines(why: Why, by_paths: bool) -> Iterator[str]:
-    yield why.sentence
-    for start, end, path in ((why.a, why.b, why.path), (why.b, why.a, why.path_back)) if by_paths else ():
+def print_why(why: Why, report: ElectionReport) -> None:
+    print_assumptions(report.reading)
+    paths = _paths(why) if METHODS[report.options.method].shows_paths else ()
+    print("\n".join(map(plain, [why.sentence, *paths])), flush=True)
+
+
+def _paths(why: Why) -> Iterator[str]:
+    for start, end, path in ((why.a, why.b, why.path), (why.b, why.a, why.path_back)):
         yield ""
         yield f"Strongest path from {start} to {end}:" + ("" if path else " none")
         for link in path.links if path else []:

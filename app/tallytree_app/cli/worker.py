@@ -34,7 +34,7 @@ def worker(
     if check:
         host = socket.gethostname()
         if not any(one.ready and one.host == host and queue in (None, one.queue) for one in live):
-            raise _failure("no worker on this host is ready")
+            raise OSError("no worker on this host is ready")
         return
 
     from tallytree_workers.logs import start_logging
@@ -47,7 +47,7 @@ def worker(
         if gpus:
             os.environ["CUDA_VISIBLE_DEVICES"], obstacle = gpus[0].device, None
         if obstacle and queue:
-            raise _failure(f"a gpu worker cannot run: {obstacle}")
+            raise OSError(f"a gpu worker cannot run: {obstacle}")
         if obstacle:
             logging.getLogger("tallytree.worker").info("computing on the CPU: %s", obstacle)
         queue = "cpu" if obstacle else "gpu"
@@ -64,12 +64,7 @@ def _live_workers(settings: "Settings", checked: bool) -> list["WorkerInfo"]:
     try:
         redis = connect(settings)
         if checked and (shortcoming := next(shortcomings(redis), None)):
-            raise _failure(shortcoming)
+            raise OSError(shortcoming)
         return WorkerRegistry(redis).live()
     except RedisError as failure:
-        raise _failure(f"the store cannot be reached: {failure}") from None
-
-
-def _failure(cause: str) -> typer.Exit:
-    typer.echo(f"error: {cause}", err=True)
-    return typer.Exit(1)
+        raise OSError(f"the store cannot be reached: {failure}") from None

@@ -1,12 +1,11 @@
 """Requests to the service, tried again where a failure may be transient."""
 
-import json
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
-from typing import IO, Any, TypeGuard
+from typing import IO
 from urllib.parse import urlencode
 
 import httpx
@@ -14,6 +13,9 @@ import httpx
 from tallytree.client.replies import ServiceError, problem_in
 from tallytree.errors import InputError, quoted
 from tallytree.progress import Listener
+
+# Options as they are sent, in a query or as JSON.
+Texts = dict[str, str | list[str]]
 
 PIECE_BYTES = 256 * 1024
 _TIMEOUT = httpx.Timeout(120, connect=10)
@@ -43,13 +45,13 @@ class Connection:
         self,
         method: str,
         path: str,
-        parameters: Mapping[str, object] | None = None,
+        parameters: Texts | None = None,
         headers: Mapping[str, str] | None = None,
         body: Callable[[], Iterator[bytes]] | None = None,
         into: IO[bytes] | None = None,
     ) -> httpx.Response:
         """A success, or the problem of a job that has failed. The content of a 200 goes `into` a file."""
-        query = httpx.QueryParams(_pairs(parameters)) if parameters else None
+        query = parameters or None  # an empty one would take the place of a link's own
         address = self._http.base_url.copy_with(userinfo=b"")
         for attempt in count():
             pause = min(0.25 * 2.0 ** min(attempt, 6), 10)
@@ -102,31 +104,21 @@ def _address(url: str) -> httpx.URL:
     raise InputError(f"{quoted(url)} is not a server's address, such as http://localhost:8000")
 
 
-def fits_an_address(options: Mapping[str, object]) -> bool:
-    return len(urlencode(_pairs(options))) <= _LONGEST_QUERY
+def fits_an_address(texts: Texts) -> bool:
+    return len(urlencode(texts, doseq=True)) <= _LONGEST_QUERY
 
 
-def json_of(options: Mapping[str, object]) -> bytes:
-    """The same texts as in a query, for options that do not fit one."""
-    texts: dict[str, Any] = {}
-    for name, text in _pairs(options):
-        if _is_list(options[name]):
-            texts.setdefault(name, []).append(text)
-        else:
-            texts[name] = text
-    return json.dumps(texts).encode()
-
-
-def _is_list(given: object) -> TypeGuard[Iterable[object]]:
-    return isinstance(given, Iterable) and not isinstance(given, str)
-
-
-def _pairs(options: Mapping[str, object]) -> list[tuple[str, Any]]:
-    """A list repeats its name. The service checks the values, so it may know options that are newer."""
-    pairs: list[tuple[str, Any]] = []
+def texts_of(options: Mapping[str, object]) -> Texts:
+    """The options that are set. The service checks the values, so it may know options that are newer."""
+    texts: Texts = {}
     for name, given in options.items():
-        for value in given if _is_list(given) else [given]:
-            if value is not None:
-                text = str(value).lower() if isinstance(value, bool) else str(value)
-                pairs.append((name, text.encode(errors="replace").decode()))
-    return pairs
+        if isinstance(given, Iterable) and not isinstance(given, str):
+            if items := [_text(item) for item in given if item is not None]:
+                texts[name] = items
+        elif given is not None:
+            texts[name] = _text(given)
+    return texts
+
+
+def _text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value).encode(errors="replace").decode()

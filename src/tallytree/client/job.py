@@ -18,7 +18,7 @@ from urllib.parse import quote
 import httpx
 
 from tallytree.arguments import check_type, wrong_type
-from tallytree.client.connection import PIECE_BYTES, Connection, fits_an_address, json_of
+from tallytree.client.connection import PIECE_BYTES, Connection, Texts, fits_an_address, texts_of
 from tallytree.client.replies import (
     JobSummary,
     Page,
@@ -131,7 +131,7 @@ class Job(Generic[Report]):
         for option, dependents in self._jobs._reading.dependents.items():
             if option in kept and str(options.get(option, kept[option])) != str(kept[option]):
                 kept = {name: value for name, value in kept.items() if name not in dependents}
-        return self._jobs._run_again(self.id, {**kept, **options})
+        return self._jobs._run_again(self.id, texts_of(kept | options))
 
     def ask(self, query: str, /, **parameters: object) -> Any:
         """Wait for the job, and ask a query about its result.
@@ -196,7 +196,7 @@ class Job(Generic[Report]):
         self.wait()
         # Where the job lacks the link, the service says why.
         link = self.links.get(name, f"{self._path}/{quote(name, safe='')}")
-        ask = partial(self._connection.send, "GET", self._jobs._route(link), parameters, into=into)
+        ask = partial(self._connection.send, "GET", self._jobs._route(link), texts_of(parameters), into=into)
         try:
             while (reply := ask({"Prefer": f"wait={self._connection.poll_seconds}"})).status_code == 202:
                 progress = parsed(Pending, reply.content).progress
@@ -222,7 +222,7 @@ class Jobs(Generic[Report]):
         report: type[Report],
         queries: Iterable[Query[Any, Any, Any]],
         pack: Packer,
-        reading: type[FileOptions] = FileOptions,
+        reading: type[FileOptions],
     ) -> None:
         self._reading = reading
         self._connection = connection
@@ -246,7 +246,7 @@ class Jobs(Generic[Report]):
         """
         if isinstance(file, str | os.PathLike) and not options.get("filename"):
             options["filename"] = Path(file).name
-        options = _rereadable(options)
+        texts = texts_of(options)
         with rewindable(file, self._pack) as stream:
             start = stream.tell()
             size = max(stream.seek(0, os.SEEK_END) - start, 0)
@@ -266,12 +266,12 @@ class Jobs(Generic[Report]):
                     sent += len(piece)
                     self._connection.report_progress("upload", sent / size)
 
-            if fits_an_address(options):
-                return self._start(options, {"Content-Length": str(size)}, pieces)
+            if fits_an_address(texts):
+                return self._start(texts, {"Content-Length": str(size)}, pieces)
             # The body is taken by the file, so long options go with a second job.
             carrier = self._start({}, {"Content-Length": str(size)}, pieces)
             try:
-                return self._run_again(carrier.id, options)
+                return self._run_again(carrier.id, texts)
             finally:
                 carrier.delete()
 
@@ -303,18 +303,14 @@ class Jobs(Generic[Report]):
             yield from page.jobs
             link = page.links.get("next")
 
-    def _run_again(self, id: str, options: Mapping[str, object]) -> "Job[Report]":
-        options = _rereadable(options)
+    def _run_again(self, id: str, options: Texts) -> "Job[Report]":
         if fits_an_address(options):
             return self._start({**options, "from_job": id}, {})
-        body = json_of(options)
+        body = json.dumps(options).encode()
         return self._start({"from_job": id}, {"Content-Type": "application/json"}, lambda: iter([body]))
 
     def _start(
-        self,
-        options: Mapping[str, object],
-        headers: dict[str, str],
-        body: Callable[[], Iterator[bytes]] | None = None,
+        self, options: Texts, headers: dict[str, str], body: Callable[[], Iterator[bytes]] | None = None
     ) -> "Job[Report]":
         headers = headers | {"Idempotency-Key": secrets.token_hex(16), "Prefer": "respond-async"}
         reply = self._connection.send("POST", self._path, options, headers, body)
@@ -324,7 +320,3 @@ class Jobs(Generic[Report]):
     def _route(self, link: str) -> str:
         """A link as a path below the client's address, whatever prefix a proxy adds or strips."""
         return self._path + link.rpartition(self._path)[2]
-
-
-def _rereadable(options: Mapping[str, object]) -> dict[str, object]:
-    return {name: list(value) if isinstance(value, Iterator) else value for name, value in options.items()}

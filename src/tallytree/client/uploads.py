@@ -57,14 +57,10 @@ def rewindable(given: Any, pack: Packer) -> Iterator[IO[bytes]]:
         if is_file:
             copyfileobj(given, file)
         elif hasattr(given, "__arrow_c_stream__") or hasattr(given, "iloc") or isinstance(given, dict):
-            _write_frame(given, file)
+            from tallytree.io.frames import feather_of
+
+            file.write(feather_of(given))
         else:
             pack(given, file)
         file.seek(0)
         yield file
-
-
-def _write_frame(frame: object, file: IO[bytes]) -> None:
-    from tallytree.io.frames import feather_of
-
-    file.write(feather_of(frame))

@@ -10,13 +10,13 @@ from tallytree_app.bench.elections import random_counts
 from tallytree_app.bench.mst import ALGORITHMS
 from tallytree_app.bench.spot_check import SpotCheck
 from tallytree_app.bench.timing import Check, Repeats, WrongResultError
-from tallytree_app.cli import app
+from tallytree_app.cli import app_of
 
 UNIT = {"cpu": "cpu", "cuda": "gpu"}
 
 
 def bench(words):
-    return CliRunner().invoke(app, ["bench", *words.split()], catch_exceptions=False).stdout
+    return CliRunner().invoke(app_of(), ["bench", *words.split()], catch_exceptions=False).stdout
 
 
 def measurements(words):

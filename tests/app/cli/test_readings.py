@@ -14,7 +14,7 @@ import pytest
 from typer.testing import CliRunner
 
 import tallytree as tt
-from tallytree_app.cli import app
+from tallytree_app.cli import app_of
 from tallytree_app.cli.readings import ways_on
 from tallytree_app.cli.shell import as_flags
 from tests.io.sniff.test_readings import FILES, FOLDER, READ, right_report
@@ -69,7 +69,7 @@ def where(request):
 def result_of(kind, file, flags):
     """In this process, since there are many."""
     ran = CliRunner().invoke(
-        app, [COMMANDS[kind], str(file), "--json", *shlex.split(flags)], catch_exceptions=False
+        app_of(), [COMMANDS[kind], str(file), "--json", *shlex.split(flags)], catch_exceptions=False
     )
     assert ran.exit_code == 0, ran.output
     return json.loads(ran.stdout)
