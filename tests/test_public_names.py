@@ -19,6 +19,7 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.options import ElectionOptions, Rules
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.queries.bottleneck import Bottleneck
+from tallytree.graphs.query_options import CutOptions, SaveOptions
 from tallytree.options import choices
 from tests import write_keywords
 from tests.paths import ROOT
@@ -94,6 +95,8 @@ def test_the_reference_page_has_every_name():
     [
         (tt.read_ballots, BallotOptions),
         (tt.read_graph, GraphOptions),
+        (tt.SpanningTree.clusters, CutOptions),
+        (tt.SpanningTree.save, SaveOptions),
         (tt.rank, Rules),
         (tt.schulze, Rules),
         (tt.rank_questions, ElectionOptions),

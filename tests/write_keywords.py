@@ -6,6 +6,7 @@ from typing import Annotated, Literal, get_args, get_origin
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.options import Rules
 from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.query_options import CutOptions, SaveOptions
 from tallytree.options import FileOptions
 from tests.paths import ROOT
 
@@ -69,10 +70,13 @@ def keywords():
         return [name for name in model.model_fields if name not in FileOptions.model_fields]
 
     shared = [name for name in Rules.model_fields if name not in (*_NAMED_BY_SCHULZE, "method")]
+    saving = [name for name in SaveOptions.model_fields if name not in CutOptions.model_fields]
     classes = [
         _class("_FileKeywords", "TypedDict", FileOptions, FileOptions.model_fields),
         _class("BallotKeywords", "_FileKeywords", BallotOptions, own(BallotOptions)),
         _class("GraphKeywords", "_FileKeywords", GraphOptions, own(GraphOptions)),
+        _class("CutKeywords", "TypedDict", CutOptions, CutOptions.model_fields),
+        _class("SaveKeywords", "CutKeywords", SaveOptions, saving),
         _class("_RuleKeywords", "TypedDict", Rules, shared),
         _class("SchulzeKeywords", "_RuleKeywords", Rules, ["method"]),
         _class("RankKeywords", "_RuleKeywords", Rules, _NAMED_BY_SCHULZE),

@@ -62,6 +62,18 @@ class GraphKeywords(_FileKeywords, total=False):
     coordinates: Sequence[str | int] | str | int
 
 
+class CutKeywords(TypedDict, total=False):
+    num_clusters: int | None
+    threshold: int | float | None
+    min_cluster_size: int | None
+    cluster_selection: Literal["eom", "leaf"] | None
+
+
+class SaveKeywords(CutKeywords, total=False):
+    with_coordinates: bool
+    with_weights: bool
+
+
 class _RuleKeywords(TypedDict, total=False):
     seats: int | None
     exclude: Sequence[str]

@@ -90,11 +90,8 @@ def cut(forest: Forest, options: CutOptions) -> Cut:
         return Cut(forest, options, *_numbered(groups), strengths)
     kept = np.zeros(graph.num_edges, np.bool_)
     kept[forest.merge_order[: _num_kept(forest, options)]] = True
-    return Cut(
-        forest,
-        options,
-        *_numbered(first_vertices(graph.sources[kept], graph.targets[kept], graph.num_vertices)),
-    )
+    firsts = first_vertices(graph.sources[kept], graph.targets[kept], graph.num_vertices)
+    return Cut(forest, options, *_numbered(firsts))
 
 
 def _numbered(groups: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -8,6 +8,8 @@ from tallytree.options import FileOptions, table_dependents, value_labels
 
 Metric = Literal["euclidean", "haversine", "manhattan", "cosine", "hamming"]
 
+MATRIX_LAYOUTS = ("distances", "adjacency")
+
 
 class GraphOptions(FileOptions):
     dependents = table_dependents(
@@ -77,5 +79,5 @@ class GraphOptions(FileOptions):
 
     @property
     def asks_for_points(self) -> bool:
-        calls = self.missing and self.layout not in ("distances", "adjacency")
+        calls = self.missing and self.layout not in MATRIX_LAYOUTS
         return self.layout == "points" or bool(self.metric or self.label or self.coordinates or calls)

@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.arguments import check_type
-from tallytree.errors import InputError, quoted
+from tallytree.errors import InputError, quoted, unclear
 from tallytree.graphs.base_graph import vertex_names
 from tallytree.graphs.degrees import longitude_first
 from tallytree.graphs.graph_options import Metric as Metric
@@ -82,13 +82,7 @@ class Points:
     ) -> None:
         check_type(metric, str, "metric", "a metric's name")
         if metric not in get_args(Metric):
-            choices = get_args(Metric)
-            raise InputError(
-                f"there is no metric {quoted(metric)}; choose from {', '.join(choices)}",
-                None,
-                "metric",
-                choices,
-            )
+            raise unclear(f"there is no metric {quoted(metric)}", "metric", get_args(Metric))
         warnings: list[str] = []
         check_type(missing, Iterable, "missing", "a list of texts")
         marks = [missing] if isinstance(missing, str) else list(map(str, missing))

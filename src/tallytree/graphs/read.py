@@ -5,7 +5,7 @@ from typing import Any, Unpack
 from tallytree.errors import InputError
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.graph import Graph, as_graph
-from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.graph_options import MATRIX_LAYOUTS, GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.source import File, Source
 from tallytree.keywords import GraphKeywords
@@ -36,18 +36,13 @@ def read_graph(file: File | Any, **options: Unpack[GraphKeywords]) -> Graph | Po
     content = REGISTRY.read(source, given)
     graph = content if isinstance(content, Points) else as_graph(content)
     reading = source.findings.reading()
+    has_edges = isinstance(graph, Graph)
     unused = {
-        "required": given.required not in (None, "", "none")
-        and (isinstance(graph, Points) or graph.required is None),
+        "required": given.required not in (None, "", "none") and getattr(graph, "required", None) is None,
         "ignore_case": given.ignore_case and reading.layout not in ("edges", "neighbours"),
         "layout": given.layout not in (None, "edges", reading.layout),
-        **{
-            name: getattr(given, name) and isinstance(graph, Graph)
-            for name in ("metric", "label", "coordinates")
-        },
-        "missing": given.missing
-        and isinstance(graph, Graph)
-        and given.layout not in ("distances", "adjacency"),
+        **{name: has_edges and getattr(given, name) for name in ("metric", "label", "coordinates")},
+        "missing": has_edges and given.missing and given.layout not in MATRIX_LAYOUTS,
     }
     for option in filter(unused.get, unused):
         raise InputError(

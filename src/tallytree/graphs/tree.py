@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from os import PathLike
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from tallytree.arguments import check_slice, checked_path
-from tallytree.graphs.cut import Cut, cut
+from tallytree.graphs.cut import cut
 from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.edge_rows import EdgeRows
 from tallytree.graphs.exports import dendrogram_download, save, tree_download
@@ -23,12 +23,14 @@ from tallytree.graphs.options import TreeOptions, TreeRules
 from tallytree.graphs.points import Points
 from tallytree.graphs.queries import QUERIES, uniqueness
 from tallytree.graphs.queries.bottleneck import Bottleneck, bottleneck
-from tallytree.graphs.query_options import ClusterSelection, CutOptions, SaveOptions
+from tallytree.graphs.query_options import CutOptions, SaveOptions
 from tallytree.graphs.report import EDGES_IN_REPORT, Completion, TreeReport, Uniqueness, edges_of
 from tallytree.io.reading import Reading, assumed_in, caveats
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.sums import exact_sum
+from tallytree.keywords import CutKeywords, SaveKeywords
 from tallytree.notebook import MOST_ROWS, summary_html
+from tallytree.options import lists_options
 from tallytree.queries import named
 
 # Up to this many edges and vertices, a second search adds a millisecond or two to a report.
@@ -152,48 +154,33 @@ class SpanningTree:
             return edge_table(self.graph, self.edge_indices[start:stop], self.edge_indices[start:stop])
         return self.forest.edge_table(slice(start, stop))
 
-    def clusters(
-        self,
-        *,
-        num_clusters: int | None = None,
-        threshold: float | None = None,
-        min_cluster_size: int | None = None,
-        cluster_selection: ClusterSelection | None = None,
-    ) -> NDArray[np.int64]:
+    @lists_options(CutOptions)
+    def clusters(self, **options: Unpack[CutKeywords]) -> NDArray[np.int64]:
         """Each vertex's cluster. Clusters count from 0, the largest first.
 
-        Give one of the first three arguments. With none, each component is a cluster.
-
         Args:
-            num_clusters: Cut the weakest edges until there are this many single-linkage clusters.
-            threshold: Cut the edges that are heavier than this; in a maximum tree, the lighter ones.
-            min_cluster_size: Choose clusters of at least this size by density, as HDBSCAN does. Noise is -1.
-            cluster_selection: With that, `eom` (the default) takes the most stable, and `leaf` the smallest.
+            **options: One of `num_clusters`, `threshold` and `min_cluster_size`. With none, each component
+                is a cluster.
 
         >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
         >>> tree.clusters(threshold=150).tolist()
         [0, 0, 0, 1, 1]
         """
-        return self._cut(num_clusters, threshold, min_cluster_size, cluster_selection).labels
+        return cut(self.forest, CutOptions.parse(options)).labels
 
-    def cluster_table(
-        self,
-        *,
-        num_clusters: int | None = None,
-        threshold: float | None = None,
-        min_cluster_size: int | None = None,
-        cluster_selection: ClusterSelection | None = None,
-    ) -> pa.Table:
+    @lists_options(CutOptions)
+    def cluster_table(self, **options: Unpack[CutKeywords]) -> pa.Table:
         """The clusters as an Arrow table, with the columns vertex and cluster.
 
-        `num_clusters`, `threshold`, `min_cluster_size` and `cluster_selection` are those of `clusters`.
-        Under `min_cluster_size`, a third column has the strength with which each vertex belongs, up to 1.
+        Args:
+            **options: As for `clusters`. Under `min_cluster_size`, a third column has the strength with which
+                each vertex belongs, up to 1.
 
         >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
         >>> tree.cluster_table(num_clusters=2).to_pydict()
         {'vertex': ['mill', 'barn', 'well', 'gate', 'orchard'], 'cluster': [0, 0, 0, 1, 1]}
         """
-        return self._cut(num_clusters, threshold, min_cluster_size, cluster_selection).table()
+        return cut(self.forest, CutOptions.parse(options)).table()
 
     def linkage(self) -> NDArray[np.float64]:
         """The single-linkage matrix, for SciPy's `dendrogram` and `fcluster`.
@@ -288,62 +275,35 @@ class SpanningTree:
         """
         return self.edge_rows.to_networkx()
 
-    def save(
-        self,
-        path: str | PathLike[str],
-        *,
-        num_clusters: int | None = None,
-        threshold: float | None = None,
-        min_cluster_size: int | None = None,
-        cluster_selection: ClusterSelection | None = None,
-        with_weights: bool = False,
-        with_coordinates: bool = False,
-    ) -> None:
+    @lists_options(SaveOptions)
+    def save(self, path: str | PathLike[str], **options: Unpack[SaveKeywords]) -> None:
         """Write the tree as a table, a graph file, a map or a picture.
 
         Args:
             path: The file to write. Its suffix chooses the format: `.csv`, `.parquet`, `.graphml`, `.json`,
                 `.geojson`, `.nwk`, `.svg`, `.png`, or `.txt` for the edges' indices.
-            with_weights: Write each edge's weight into a small tree's picture.
-            with_coordinates: Add the coordinates of each edge's ends to CSV or Parquet.
-
-        `num_clusters`, `threshold`, `min_cluster_size` and `cluster_selection` colour a picture by the
-        clusters that `clusters` would give.
+            **options: Those of `clusters` colour a picture. `with_coordinates` is for CSV and Parquet.
 
         >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
         >>> tree.save("plan.csv")
         >>> tree.save("plan.svg", threshold=150, with_weights=True)
         """
         path = checked_path(path)
-        cutting = _cut_options(num_clusters, threshold, min_cluster_size, cluster_selection)
-        options = SaveOptions.parse(
-            {**dict(cutting), "with_weights": with_weights, "with_coordinates": with_coordinates}
-        )
-        save(tree_download(path), self.edge_rows, options, path)
+        save(tree_download(path), self.edge_rows, SaveOptions.parse(options), path)
 
-    def save_dendrogram(
-        self,
-        path: str | PathLike[str],
-        *,
-        num_clusters: int | None = None,
-        threshold: float | None = None,
-        min_cluster_size: int | None = None,
-        cluster_selection: ClusterSelection | None = None,
-    ) -> None:
+    @lists_options(CutOptions)
+    def save_dendrogram(self, path: str | PathLike[str], **options: Unpack[CutKeywords]) -> None:
         """Write the single-linkage dendrogram.
 
         Args:
             path: The file to write: `.svg` or `.png` for a picture, `.nwk` for Newick, `.csv` for a linkage.
-
-        `num_clusters`, `threshold`, `min_cluster_size` and `cluster_selection` mark a cut in the picture,
-        as for `clusters`.
+            **options: As for `clusters`. The picture marks that cut.
 
         >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
         >>> tree.save_dendrogram("dendrogram.svg", num_clusters=2)
         """
         path = checked_path(path)
-        cutting = _cut_options(num_clusters, threshold, min_cluster_size, cluster_selection)
-        save(dendrogram_download(path), self.edge_rows, cutting, path)
+        save(dendrogram_download(path), self.edge_rows, CutOptions.parse(options), path)
 
     def report(self) -> TreeReport:
         """The result as the model that the service and `--json` give. It lists the first 1,000 edges.
@@ -392,9 +352,6 @@ class SpanningTree:
         """For tallytree's own use."""
         return EdgeRows(self.forest, self.graph)
 
-    def _cut(self, *values: object) -> Cut:
-        return cut(self.forest, _cut_options(*values))
-
     def _repr_html_(self) -> str:
         count, kind = len(self.edge_indices), "Maximum" if self.options.maximum else "Minimum"
         headline = (
@@ -410,11 +367,6 @@ class SpanningTree:
     def __repr__(self) -> str:
         size = f"{len(self.edge_indices):,} edges, {self.num_components:,} components"
         return f"<SpanningTree: {size}{assumed_in(self.reading)}>"
-
-
-def _cut_options(*values: object) -> CutOptions:
-    """From a value for each of its fields, in their order."""
-    return CutOptions.parse(dict(zip(CutOptions.model_fields, values, strict=True)))
 
 
 def _total(weights: NDArray[Any]) -> int | float:

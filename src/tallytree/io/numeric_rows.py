@@ -80,16 +80,16 @@ class Block:
                 word = quoted(words[int(bad.argmax())].as_py())
                 raise self.refusal(which[bad.argmax()], f"{column.what} is {word}, which {fault}")
 
-        written_whole = _mask(pc.ascii_is_decimal(pc.ascii_ltrim(words, "+-")))
+        written_whole = np.asarray(pc.ascii_is_decimal(pc.ascii_ltrim(words, "+-")))
         values = _converted(words, pa.int64()) if written_whole.all() else _converted(words, pa.float64())
         if values is None:
-            refuse(~_mask(pc.match_substring_regex(words, _NUMBER)), "is not a number")
+            refuse(~np.asarray(pc.match_substring_regex(words, _NUMBER)), "is not a number")
             values = pc.replace_substring_regex(words, "[dD]", "e").cast(pa.float64()).to_numpy()  # Fortran
         rounded = np.zeros(len(values), np.bool_)
         if values.dtype.kind == "f":
             refuse(np.isnan(values), "is not a number")
             if np.isinf(values).any():
-                spelt_out = _mask(pc.match_substring(words, "inf", ignore_case=True))
+                spelt_out = np.asarray(pc.match_substring(words, "inf", ignore_case=True))
                 refuse(np.isinf(values) & ~spelt_out, "does not fit float64")
         if (large := written_whole & ((values >= _EXACT_FLOATS) | (values <= -_EXACT_FLOATS))).any():
             refuse(large & _past_int64(words), "does not fit int64")
@@ -112,10 +112,6 @@ class Block:
         return self._start + int(self._starts[word])
 
 
-def _mask(flags: pa.Array) -> NDArray[np.bool_]:
-    return np.asarray(flags.to_numpy(zero_copy_only=False))
-
-
 def _converted(words: pa.Array, kind: pa.DataType) -> NDArray[Any] | None:
     if pc.any(pc.starts_with(words, "+")).as_py():
         words = pc.replace_substring_regex(words, r"^\+([^-+])", r"\1")
@@ -128,7 +124,7 @@ def _past_int64(words: pa.Array) -> NDArray[np.bool_]:
     digits = pc.ascii_ltrim(words, "+-0")
     most = pc.if_else(pc.starts_with(words, "-"), str(-INT64.start), str(INT64.stop - 1))
     lengths = pc.binary_length(digits).to_numpy()
-    return np.asarray((lengths > 19) | ((lengths == 19) & _mask(pc.greater(digits, most))))
+    return np.asarray((lengths > 19) | ((lengths == 19) & np.asarray(pc.greater(digits, most))))
 
 
 def _spans(text: memoryview, start: int, end: re.Pattern[bytes] = LINE_END) -> Iterator[tuple[int, int]]:
@@ -167,7 +163,7 @@ def read_rows(
         firsts, widths = block.lines(comments)
         misfits = widths != skip + len(columns)
         if tag:
-            misfits |= _mask(pc.not_equal(pc.ascii_lower(block.words(firsts)), tag))
+            misfits |= np.asarray(pc.not_equal(pc.ascii_lower(block.words(firsts)), tag))
         sound = int(misfits.argmax()) if misfits.any() else len(firsts)
         parts = [block.numbers(firsts[:sound] + skip + at, column) for at, column in enumerate(columns)]
         if sound < len(firsts):

@@ -50,6 +50,17 @@ class Format(Generic[Content, Given]):
         return not structured and self.recognise(source, options) == Match.FITS
 
 
+def known_by(keyword: Callable[[str], object], *suffixes: str) -> Callable[[Source, FileOptions], Match]:
+    """Recognises a format by what `keyword` finds at the start of the text, or else by the file's name."""
+
+    def recognise(source: Source, options: FileOptions) -> Match:
+        if keyword(source.head):
+            return Match.KEYWORD
+        return Match.SUFFIX if source.suffix in suffixes else Match.NO
+
+    return recognise
+
+
 class Registry(Generic[Content, Given]):
     """Every module of `package` is imported on first use, and registers its format."""
 

@@ -110,8 +110,8 @@ def test_an_edge_without_its_weight_asks():
 
 
 def test_a_pajek_section_with_fewer_edges_than_it_counts_is_refused():
-    assert refusal("*Vertices 3\n*Edges 2\n1 2\n").startswith("line 2: this line counts 2 edges")
-    assert "2 lines follow" in read("*Vertices 3\n*Edges 1\n1 2\n2 3\n").warnings[0]
+    assert refusal("*Vertices 3\n*Edges 2\n1 2\n").startswith("line 2: this line declares 2 edges")
+    assert "the file holds 2" in read("*Vertices 3\n*Edges 1\n1 2\n2 3\n").warnings[0]
 
 
 def test_numbers_that_label_the_edges_are_offered_as_weights():

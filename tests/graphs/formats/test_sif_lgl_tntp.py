@@ -131,7 +131,7 @@ def test_tntp():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (TNTP.replace("LINKS> 2", "LINKS> 3"), "line 2: the metadata declares 3 links"),
+        (TNTP.replace("LINKS> 2", "LINKS> 3"), "line 2: this line declares 3 edges"),
         (TNTP.replace("\t4\t2;", ""), "line 8: this link has 3 fields"),
         (TNTP.replace("NODES> 4", "NODES> 4000000000"), "past the limit"),
         ("<NUMBER OF ZONES> 2\n<END OF METADATA>\nOrigin 1\n2 : 5.0;\n", "table of trips"),

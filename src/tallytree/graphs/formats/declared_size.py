@@ -48,6 +48,15 @@ def declared_count(word: bytes, line: int) -> int:
     return int(word)
 
 
+def check_stated_edges(stated: int, found: int, line: int, warnings: list[str]) -> None:
+    """For a count that programs do not keep up to date. Only fewer edges suggest a damaged file."""
+    cause = f"declares {stated:,} edges, and the file holds {found:,}"
+    if found < stated:
+        raise InputError(f"this line {cause}; it may be cut short", line)
+    if found > stated:
+        warnings.append(f"line {line} {cause}")
+
+
 def open_numbered(source: Source, options: GraphOptions) -> memoryview:
     """The text of a file whose values have no names, so that no option can choose among them."""
     for option in ("source", "target", "weight"):

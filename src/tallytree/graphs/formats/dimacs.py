@@ -11,7 +11,7 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count, open_numbered
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numeric_rows import Column, read_rows
-from tallytree.io.registry import Format, Match
+from tallytree.io.registry import Format, known_by
 from tallytree.io.source import Source, line_at
 
 _KEYWORD = re.compile(
@@ -23,12 +23,6 @@ _PROBLEM_LINE = re.compile(rb"(?:\s*+[c#%][^\n]*+)*+\s*+([^\n]{0,200})", re.IGNO
 _FIRST_EDGE = re.compile(rb"(?:\s*+[cn#%][^\n]*+)*+\s*+([ae]?)([^\n]{0,200})", re.IGNORECASE)
 _SKIPPED = b"cCnN#%"
 _NOT_WEIGHTED_GRAPHS = {"min": "its arcs have three numbers each", "cnf": "it is a formula"}
-
-
-def recognise(source: Source, options: GraphOptions) -> Match:
-    if _KEYWORD.search(source.head):
-        return Match.KEYWORD
-    return Match.SUFFIX if source.suffix in (".gr", ".dimacs") else Match.NO
 
 
 def read(source: Source, options: GraphOptions) -> BaseGraph:
@@ -59,4 +53,4 @@ def read(source: Source, options: GraphOptions) -> BaseGraph:
     return BaseGraph(sources - 1, targets - 1, weights[0] if weights else None, names=vertices)
 
 
-REGISTRY.register(Format("dimacs", recognise, read, aliases=("gr",)))
+REGISTRY.register(Format("dimacs", known_by(_KEYWORD.search, ".gr", ".dimacs"), read, aliases=("gr",)))

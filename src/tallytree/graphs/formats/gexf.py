@@ -6,16 +6,12 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, position_in, refuse_other_ends
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import LEFT_OUT
-from tallytree.io.registry import Format, Match
+from tallytree.io.registry import Format, known_by
 from tallytree.io.source import Source
 from tallytree.io.tables.table_body import folded
 from tallytree.io.xml_elements import Element, elements, root_tag
 
 _STRUCTURE = ("source", "target")
-
-
-def recognise(source: Source, options: GraphOptions) -> Match:
-    return Match.KEYWORD if root_tag(source.head) == "gexf" else Match.NO
 
 
 def read(source: Source, options: GraphOptions) -> BaseGraph:
@@ -74,4 +70,4 @@ def _values(element: Element, titles: dict[tuple[str, str], str], changing: dict
     return values
 
 
-REGISTRY.register(Format("gexf", recognise, read))
+REGISTRY.register(Format("gexf", known_by(lambda head: root_tag(head) == "gexf"), read))

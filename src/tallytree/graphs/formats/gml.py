@@ -10,7 +10,7 @@ from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, label_in, position_in, refuse_other_ends
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.registry import Format, Match
+from tallytree.io.registry import Format, known_by
 from tallytree.io.source import Source
 from tallytree.limits import check_limit
 
@@ -31,12 +31,6 @@ class _List:
     line: int
     values: dict[str, str] = field(default_factory=dict)
     lists: dict[str, dict[str, str]] = field(default_factory=dict)
-
-
-def recognise(source: Source, options: GraphOptions) -> Match:
-    if _KEYWORD.match(source.head):
-        return Match.KEYWORD
-    return Match.SUFFIX if source.suffix == ".gml" else Match.NO
 
 
 def read(source: Source, options: GraphOptions) -> BaseGraph:
@@ -83,4 +77,4 @@ def _lists(text: str) -> Iterator[_List]:
         )
 
 
-REGISTRY.register(Format("gml", recognise, read))
+REGISTRY.register(Format("gml", known_by(_KEYWORD.match, ".gml"), read))

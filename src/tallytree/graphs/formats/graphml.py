@@ -8,15 +8,11 @@ from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.network import Network, label_in, position_in, refuse_other_ends
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.registry import Format, Match
+from tallytree.io.registry import Format, known_by
 from tallytree.io.source import Source
 from tallytree.io.xml_elements import Element, elements, root_tag
 
 _STRUCTURE = ("source", "target", "directed", "sourceport", "targetport")
-
-
-def recognise(source: Source, options: GraphOptions) -> Match:
-    return Match.KEYWORD if root_tag(source.head) == "graphml" else Match.NO
 
 
 def read(source: Source, options: GraphOptions) -> BaseGraph:
@@ -61,4 +57,4 @@ def _values(element: Element, keys: dict[tuple[str, str], str], label_tag: str) 
     return values
 
 
-REGISTRY.register(Format("graphml", recognise, read))
+REGISTRY.register(Format("graphml", known_by(lambda head: root_tag(head) == "graphml"), read))

@@ -1,7 +1,6 @@
 """A graph as JSON: `{"edges": [["mill", "barn", 1.5], {"source": …, "target": …}], "vertices": […]}`."""
 
 import math
-import unicodedata
 from functools import partial
 from typing import Any
 
@@ -13,14 +12,13 @@ from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.node_link import as_text
-from tallytree.graphs.formats.table.cells import marks_in
+from tallytree.graphs.formats.table.cells import checked_name, marks_in
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.json_document import as_list, as_name, described, load_object, looks_like_json
 from tallytree.io.reading import View
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 from tallytree.io.tables.json_lines import is_json_lines
-from tallytree.limits import check_limit
 
 _PARTS = ("source", "target", "weight")
 
@@ -109,13 +107,9 @@ def _parts(edge: object, keys: tuple[str, str, str]) -> list[Any]:
 
 
 def _vertex(vertices: dict[str, int], value: object, what: str) -> int:
-    name = unicodedata.normalize("NFC", as_name(value).strip())
-    if name not in vertices:
-        if not name:
-            raise InputError(f"the {what} is empty")
-        check_limit("max_name_length", len(name), "characters in a name")
-        vertices[name] = len(vertices)
-    return vertices[name]
+    if (name := as_name(value)) not in vertices:
+        name = checked_name(name, f"the {what}", None)
+    return vertices.setdefault(name, len(vertices))
 
 
 def _exact(weights: list[Any]) -> NDArray[Any]:

@@ -16,7 +16,7 @@ from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count,
 from tallytree.graphs.formats.square import Square
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.numeric_rows import INT64, Column, read_rows
-from tallytree.io.registry import Format, Match
+from tallytree.io.registry import Format, known_by
 from tallytree.io.source import Source, line_at
 
 _KEYWORD = re.compile(r"^[ \t]*+%++[ \t]*+MatrixMarket\b", re.IGNORECASE | re.MULTILINE)
@@ -29,12 +29,6 @@ _BANNER = {
     "field": ("real", "double", "integer", "unsigned-integer", "pattern"),
     "symmetry": ("general", "symmetric", "skew-symmetric", "hermitian"),
 }
-
-
-def recognise(source: Source, options: GraphOptions) -> Match:
-    if _KEYWORD.search(source.head):
-        return Match.KEYWORD
-    return Match.SUFFIX if source.suffix == ".mtx" else Match.NO
 
 
 def read(source: Source, options: GraphOptions) -> BaseGraph:
@@ -92,4 +86,5 @@ def _square(values: NDArray[Any], order: int, both_triangles: bool) -> Square:
     return Square(matrix, filled, range(1, order + 1))
 
 
-REGISTRY.register(Format("mtx", recognise, read, aliases=("matrix_market", "matrix-market", "matrixmarket")))
+_ALIASES = ("matrix_market", "matrix-market", "matrixmarket")
+REGISTRY.register(Format("mtx", known_by(_KEYWORD.search, ".mtx"), read, aliases=_ALIASES))

@@ -83,15 +83,15 @@ class Network:
         findings.view = View.of_names(columns, {weight: "weight", required: "required"})
         weights = None if weight is None else self._weights(weight, options, findings)
         marks = None if required is None else marks_in(self._cells(required, ""), self._lines.__getitem__)
-        graph = BaseGraph(ends[::2], ends[1::2], weights, names=names)
+        texts = pa.array(names, pa.large_string())
         return BaseGraph(
-            graph.sources,
-            graph.targets,
+            ends[::2],
+            ends[1::2],
             weights,
-            names=graph.names,
+            names=texts,
             required=marks,
             positions=positions if len(positions) == len(nodes) else None,
-            rows=partial(_rows, graph, columns, self.defaults),
+            rows=partial(_rows, texts, ends, columns, self.defaults),
         )
 
     def _weight(self, columns: dict[str, _Values], options: GraphOptions, findings: Findings) -> str | None:
@@ -175,11 +175,15 @@ def _named(names: Iterable[str], name: str, option: str) -> str:
 
 
 def _rows(
-    graph: BaseGraph, columns: dict[str, _Values], defaults: dict[str, str], edges: ArrayLike
+    names: pa.Array,
+    ends: NDArray[np.int32],
+    columns: dict[str, _Values],
+    defaults: dict[str, str],
+    edges: ArrayLike,
 ) -> pa.Table:
     wanted = np.asarray(edges, np.int64).tolist()
     check_memory(len(wanted) * len(columns) * _BYTES_PER_CELL, f"rows of {len(columns):,} attributes")
-    table = {"source": graph.names_of(graph.sources[wanted]), "target": graph.names_of(graph.targets[wanted])}
+    table = {"source": names.take(ends[::2][wanted]), "target": names.take(ends[1::2][wanted])}
     for name, values in columns.items():
         cells = pa.array([values.get(edge, defaults.get(name)) for edge in wanted], pa.string())
         table[f"{name} attribute" if name in table else name] = cells

@@ -13,12 +13,16 @@ import pyarrow as pa
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
-from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count, open_numbered
+from tallytree.graphs.formats.declared_size import (
+    DeclaredSize,
+    check_stated_edges,
+    declared_count,
+    open_numbered,
+)
 from tallytree.graphs.formats.network import Position, labels_as_names, position_in
 from tallytree.graphs.formats.table.cells import numbers_in
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.reading import Findings
-from tallytree.io.registry import Format, Match
+from tallytree.io.registry import Format, known_by
 from tallytree.io.source import Source
 from tallytree.io.tables.numbers import is_number
 
@@ -52,10 +56,6 @@ class _Network:
         return self.by_label[word]
 
 
-def recognise(source: Source, options: GraphOptions) -> Match:
-    return Match.KEYWORD if _KEYWORD.search(source.head) else Match.NO
-
-
 def read(source: Source, options: GraphOptions) -> BaseGraph:
     open_numbered(source, options)
     network, findings = None, source.findings
@@ -71,7 +71,9 @@ def read(source: Source, options: GraphOptions) -> BaseGraph:
             _matrix(network, line, lines)
         else:
             _edges(network, name.endswith("list"), lines)
-            _check_count(counts, line, len(lines), findings)
+            # Some programs write the number of edges after a section's name.
+            if counts and counts[0].isdecimal() and (stated := declared_count(counts[0].encode(), line)):
+                check_stated_edges(stated, len(lines), line, findings.warnings)
     if not network or len(sections) == 1:
         raise InputError("the file needs *Vertices, and then *Edges, *Arcs or *Matrix; it may be cut short")
     if any(name.startswith("arcs") and lines for name, _, _, lines in sections):
@@ -89,16 +91,6 @@ def read(source: Source, options: GraphOptions) -> BaseGraph:
         names=names or range(network.first, network.first + network.size),
         positions=[network.positions[v] for v in vertices] if placed else None,
     )
-
-
-def _check_count(counts: list[str], line: int, found: int, findings: Findings) -> None:
-    """Some programs write the number of edges after a section's name."""
-    stated = declared_count(counts[0].encode(), line) if counts and counts[0].isdecimal() else 0
-    cause = f"counts {stated:,} edges, and {found:,} lines follow"
-    if stated > found:
-        raise InputError(f"this line {cause}; the file may be cut short", line)
-    if 0 < stated < found:
-        findings.warnings.append(f"line {line} {cause}")
 
 
 def _sections(source: Source) -> list[tuple[str, list[str], int, _Lines]]:
@@ -168,4 +160,4 @@ def _matrix(network: _Network, line: int, lines: _Lines) -> None:
             network.edges.append((row, network.first_mode + column, word, line))
 
 
-REGISTRY.register(Format("pajek", recognise, read, aliases=("net", "paj")))
+REGISTRY.register(Format("pajek", known_by(_KEYWORD.search), read, aliases=("net", "paj")))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.base_graph import BaseGraph
-from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.graph_options import MATRIX_LAYOUTS, GraphOptions
 from tallytree.io.reading import Findings
 from tallytree.io.sniff.decision import Proposal, in_doubt, question
 from tallytree.io.tables.numbers import is_number
@@ -65,7 +65,7 @@ class Square:
             raise self._refusal(f"a 0 in this matrix may be a distance or no edge; {_LAYOUTS}")
         if zeros and layout == "distances":
             text = f"A 0 is a distance, and {zeros:,} of the pairs have one."
-            findings.assume("layout", layout, ["distances", "adjacency"], text)
+            findings.assume("layout", layout, MATRIX_LAYOUTS, text)
         return self._edges(kept, weights)
 
     def _without_marks(self, options: GraphOptions) -> NDArray[np.bool_]:
@@ -110,4 +110,4 @@ class Square:
 
     def _refusal(self, cause: str, row: int | None = None) -> InputError:
         line = None if row is None or self.lines is None else int(self.lines[row])
-        return InputError(cause, line, option="layout", choices=["distances", "adjacency"])
+        return InputError(cause, line, option="layout", choices=MATRIX_LAYOUTS)

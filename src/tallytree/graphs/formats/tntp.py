@@ -11,7 +11,7 @@ import numpy as np
 from tallytree.errors import InputError, quoted, unclear
 from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
-from tallytree.graphs.formats.declared_size import DeclaredSize, declared_count
+from tallytree.graphs.formats.declared_size import DeclaredSize, check_stated_edges, declared_count
 from tallytree.graphs.formats.network import Network
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings
@@ -65,7 +65,8 @@ def read(source: Source, options: GraphOptions) -> BaseGraph:
         if len(fields) != len(names):
             raise InputError(f"this link has {len(fields)} fields, and the first has {len(names)}", line)
         network.add_edge(fields[0], fields[1], dict(zip(names[2:], fields[2:], strict=True)), line)
-    _check_links(counts, len(links), findings)
+    stated, line = counts.get("NUMBER OF LINKS", (len(links), 0))
+    check_stated_edges(stated, len(links), line, findings.warnings)
     for node in _nodes(counts, links, findings):
         network.add_node(node, "", None, None)
     if not options.weight and (length := _length(names, links)):
@@ -158,15 +159,6 @@ def _names(header: str, width: int) -> list[str]:
     for at in range(len(names), width):
         names.append(_FIELDS[at] if at < len(_FIELDS) and _FIELDS[at] not in names else f"field {at + 1}")
     return names
-
-
-def _check_links(counts: Counts, found: int, findings: Findings) -> None:
-    declared, line = counts.get("NUMBER OF LINKS", (found, None))
-    cause = f"the metadata declares {declared:,} links, and the file holds {found:,}"
-    if found < declared:
-        raise InputError(f"{cause}; it may be cut short", line)
-    if found > declared:
-        findings.warnings.append(cause)
 
 
 def _nodes(counts: Counts, links: list[Link], findings: Findings) -> list[str]:

@@ -49,14 +49,11 @@ class _File:
     def __init__(self, source: Source) -> None:
         self.text, self.fields, self._spans = source.utf8, dict[str, str](), dict[str, tuple[int, int]]()
         headings = list(_HEADING.finditer(self.text))
-        for heading, end in zip(
-            headings, [*(later.start() for later in headings[1:]), len(self.text)], strict=False
-        ):
+        ends = [*(later.start() for later in headings[1:]), len(self.text)]
+        for heading, end in zip(headings, ends, strict=False):
             name = heading[1].decode().upper()
-            self.fields[name], self._spans[name] = (
-                (heading[2] or b"").decode().strip().upper(),
-                (heading.end(), end),
-            )
+            self.fields[name] = (heading[2] or b"").decode().strip().upper()
+            self._spans[name] = heading.end(), end
 
     def field(self, name: str) -> str:
         if name not in self.fields:
@@ -111,11 +108,15 @@ def read(source: Source, options: GraphOptions) -> BaseGraph | Points:
     if count > _MOST_LISTED and not kind.startswith(("GEO", "MAX")):
         metric: Metric = "manhattan" if kind.startswith("MAN") else "euclidean"
         return Points(coordinates, metric, names=names).rounded(_ROUNDINGS[kind])
-    check_memory(count**2 * _BYTES_PER_PAIR // 2, f"all pairs of {count:,} nodes")
-    lower, higher = np.triu_indices(count, 1)
+    lower, higher = _all_pairs(count)
     weights = rounded(_lengths(kind, coordinates[lower], coordinates[higher]), _ROUNDINGS[kind])
     positions = coordinates[:, :: -1 if kind == "GEO" else 1] if coordinates.shape[1] == 2 else None
     return BaseGraph(lower, higher, weights, names=names, positions=positions)
+
+
+def _all_pairs(count: int) -> tuple[NDArray[np.intp], ...]:
+    check_memory(count**2 * _BYTES_PER_PAIR // 2, f"all pairs of {count:,} nodes")
+    return np.triu_indices(count, 1)
 
 
 def _lengths(kind: str, ones: Floats, others: Floats) -> Floats:
@@ -143,8 +144,7 @@ def _explicit(file: _File, count: int, source: Source) -> BaseGraph:
         raise file.refusal(
             "EDGE_WEIGHT_SECTION", f"{form} of {count:,} nodes has {size:,} weights, and this has {found:,}"
         )
-    check_memory(count**2 * _BYTES_PER_PAIR // 2, f"all pairs of {count:,} nodes")
-    lower, higher = np.triu_indices(count, 1)
+    lower, higher = _all_pairs(count)
     weights: NDArray[Any]
     if form == "FULL_MATRIX":
         weights, back = values[lower * count + higher], values[higher * count + lower]

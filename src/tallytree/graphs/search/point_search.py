@@ -75,14 +75,9 @@ def long_work(points: Points, seconds: float, backend: Backend) -> str:
 def warm_up(backend: Backend) -> None:
     """Compile or load the kernels for few dimensions and for many."""
     rng, rules = np.random.default_rng(0), TreeRules.parse({"backend": backend, "min_samples": 2})
-    for dimensions, dtype in (
-        (2, np.float64),
-        (3, np.float64),
-        (4, np.float64),
-        (40, np.float64),
-        (40, np.float32),
-    ):
-        points_tree(Points(rng.random((200, dimensions)).astype(dtype)), rules)
+    for dimensions in (2, 3, 4, 40):
+        points_tree(Points(rng.random((200, dimensions))), rules)
+    points_tree(Points(rng.random((200, 40), np.float32)), rules)
     points_tree(Points(rng.integers(0, 9, (200, 7)), "hamming"), rules)
 
 

@@ -39,6 +39,11 @@ class Column:
     def words(self) -> str:
         return words_of(self.heading or "")
 
+    @property
+    def series(self) -> str:
+        """The header with 0 for each number, so that x1 and x2 have the same."""
+        return re.sub(r"\d+", "0", self.heading or "")
+
     @cached_property
     def numeric(self) -> bool:
         cells = self.cells[:_ENOUGH_CELLS]

@@ -15,6 +15,7 @@ from tallytree.io.tables.json_lines import JsonLines, is_json_lines
 from tallytree.io.tables.numbers import is_number
 from tallytree.io.tables.sheets import XLS_MAGIC, Sheet
 from tallytree.io.tables.table import Table
+from tallytree.io.tables.table_body import COMMENT_OR_ROW
 from tallytree.options import FileOptions
 
 TABLE_MAGIC = (ZIP_MAGIC, XLS_MAGIC, PARQUET_MAGIC, *FEATHER_MAGIC)
@@ -100,8 +101,7 @@ def _comments(
     numbered = 0 not in numeric and all(re.fullmatch(r"# ?\d+\w?", first) for first in alike.values())
     if numbered or len(alike) >= max(len(data), 2) or any(name[0] in marks for name in names):
         return [as_rows]
-    doubt = "this line starts as a comment does, and has the shape of a row"
-    return in_doubt(doubt, as_rows, comments, line=min(alike))
+    return in_doubt(COMMENT_OR_ROW, as_rows, comments, line=min(alike))
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

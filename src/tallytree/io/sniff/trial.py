@@ -10,7 +10,7 @@ import numpy as np
 from tallytree.errors import InputError, LimitError
 from tallytree.io.reading import MOST_READINGS, Example, OfferedReading
 from tallytree.io.sniff.decision import Proposal, Question
-from tallytree.io.tables.table import Batch, Row, Table
+from tallytree.io.tables.table import Batch, Table
 from tallytree.options import FileOptions
 
 _MOST_TRIES = 80
@@ -54,10 +54,8 @@ class Trials:
         too_many = len(choices) > _MOST_CHOICES and option != "question"
         if option not in self.model.model_fields or option in _NOT_OFFERED or too_many:
             return []
-        values = (
-            {"true": True, "false": False}.get(c, c) if option in ("header", "ignore_case") else c
-            for c in choices
-        )
+        is_flag = self.model.model_fields[option].annotation in (bool, bool | None)
+        values = (choice == "true" if is_flag else choice for choice in choices)
         return [Proposal({option: value}, self._sentence(option, value)) for value in values]
 
     def _followed(self, proposal: Proposal, depth: int) -> list[OfferedReading]:
@@ -112,7 +110,8 @@ class FirstRows(Table):
 
     def __init__(self, whole: Table) -> None:
         self._whole, self.delimiter, self.headed = whole, whole.delimiter, whole.headed
-        self.skipped = whole.skipped
+        self.skipped, self.unread = whole.skipped, whole.unread
+        self.comments, self.commented_header = whole.comments, whole.commented_header
 
     @cached_property
     def _first(self) -> list[Batch]:
@@ -126,15 +125,3 @@ class FirstRows(Table):
 
     def _batches(self) -> Iterator[Batch]:
         return iter(self._first)
-
-    @property
-    def unread(self) -> list[int]:
-        return self._whole.unread
-
-    @property
-    def comments(self) -> list[str]:
-        return self._whole.comments
-
-    @property
-    def commented_header(self) -> Row | None:
-        return self._whole.commented_header

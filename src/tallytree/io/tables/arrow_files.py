@@ -2,11 +2,11 @@
 
 import warnings
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from copy import copy
+from functools import cached_property
 from itertools import chain, starmap
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -40,21 +40,14 @@ class Records(Table):
     _names: list[str]
     _num_rows: int
     schema: pa.Schema
-    _wanted: frozenset[int | None] | None = None
     _unread: tuple[int, ...] = ()
 
     @abstractmethod
     def _records(self, as_text: bool) -> Iterable[pa.RecordBatch]: ...
 
-    @property
-    def unread(self) -> list[int]:
+    @cached_property
+    def unread(self) -> Sequence[int]:
         return list(self._unread) if self.top else []  # reading the top finds them
-
-    def only(self, columns: Iterable[int | None]) -> Self:
-        _ = self.top
-        table = copy(self)
-        table._wanted = frozenset(columns)
-        return table
 
     def whole(self) -> pa.Table:
         with _damage_refused(self._kind):
@@ -166,7 +159,18 @@ class Parquet(Records):
         )
 
 
-class Feather(Records):
+class LoadedRecords(Records):
+    """Records that are all in memory."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self._table = table
+        self.schema, self._names, self._num_rows = table.schema, table.column_names, len(table)
+
+    def _records(self, as_text: bool) -> Iterable[pa.RecordBatch]:
+        yield from self._table.to_batches(self._rows_per_batch)
+
+
+class Feather(LoadedRecords):
     _kind = "Feather"
 
     def __init__(self, data: memoryview) -> None:
@@ -176,8 +180,7 @@ class Feather(Records):
         with _damage_refused(self._kind):
             table = _feather_table(data)
             table.validate(full=True)
-            self._table = without_views(table)
-            self.schema, self._names, self._num_rows = self._table.schema, table.column_names, len(table)
+            super().__init__(without_views(table))
 
     def floats(self, column: int) -> NDArray[np.float64] | None:
         values = self._table.column(column)
@@ -187,9 +190,6 @@ class Feather(Records):
             values = values.cast(pa.string()).cast(pa.float64())
         numbers = np.asarray(values, np.float64)
         return None if np.isnan(numbers).any() else numbers
-
-    def _records(self, as_text: bool) -> Iterable[pa.RecordBatch]:
-        yield from self._table.to_batches(self._rows_per_batch)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
@@ -50,11 +50,11 @@ class DelimitedText(Table):
         above = islice(io.StringIO(self._source.head), self.top[0].line if self.top else 0)
         return [(number, line.strip()) for number, line in enumerate(above, 1) if self._is_comment(line)]
 
-    @property
-    def comments(self) -> list[str]:
+    @cached_property
+    def comments(self) -> Sequence[str]:
         return [line for _, line in self._comments]
 
-    @property
+    @cached_property
     def commented_header(self) -> Row | None:
         if not self._comments:
             return None
@@ -101,7 +101,7 @@ class DelimitedText(Table):
     def _regular(self, piece: bytes, line: int, num_lines: int) -> Batch | None:
         if any(mark in piece for mark in self._marks) and re.search(f"(?m)^{self._comment}".encode(), piece):
             return None
-        if b'"' in piece and (f'{self.delimiter} "'.encode() in piece or _has_open_quote(piece)):
+        if b'"' in piece and (f'{self.delimiter} "'.encode() in piece or occurrences(piece, '"') % 2):
             return None
         if self.delimiter == SPACES and b"\t" in piece:
             return None
@@ -200,7 +200,3 @@ def comment_test(marks: str) -> Callable[[str], object]:
 def _comment_pattern(marks: str) -> str:
     # "#," starts a header whose first column is named "#".
     return rf" *(?:[{marks}](?:[^,;]|$)|```)" if marks else " *```"
-
-
-def _has_open_quote(piece: bytes) -> bool:
-    return b'"' in piece and occurrences(piece, '"') % 2 == 1

@@ -2,14 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable
 from typing import Any
 
 import pyarrow as pa
 
 from tallytree.errors import InputError
 from tallytree.io.json_document import check_nesting, described, parsed
-from tallytree.io.tables.arrow_files import Records
+from tallytree.io.tables.arrow_files import LoadedRecords
 from tallytree.io.tables.table import BYTES_PER_PARSED_CELL
 from tallytree.limits import check_memory
 
@@ -34,7 +33,7 @@ def objects_in(text: str) -> list[dict[str, Any]]:
     return objects
 
 
-class JsonLines(Records):
+class JsonLines(LoadedRecords):
     """It is parsed in memory. The keys stand on no line of their own, so they count as line 0."""
 
     _kind = "JSON Lines"
@@ -44,13 +43,9 @@ class JsonLines(Records):
         rows = objects_in(text)
         if not all(rows):
             raise InputError("this line is empty, which JSON Lines does not allow", rows.index({}) + 1)
-        self._names, self._num_rows = list(dict.fromkeys(key for row in rows for key in row)), len(rows)
-        check_memory(len(rows) * len(self._names) * BYTES_PER_PARSED_CELL, "lines with so many keys")
-        self._table = pa.table([_column([row.get(key) for row in rows]) for key in self._names], self._names)
-        self.schema = self._table.schema
-
-    def _records(self, as_text: bool) -> Iterable[pa.RecordBatch]:
-        yield from self._table.to_batches(self._rows_per_batch)
+        names = list(dict.fromkeys(key for row in rows for key in row))
+        check_memory(len(rows) * len(names) * BYTES_PER_PARSED_CELL, "lines with so many keys")
+        super().__init__(pa.table([_column([row.get(key) for row in rows]) for key in names], names))
 
 
 def _column(values: list[Any]) -> pa.Array:

@@ -103,30 +103,27 @@ def written_numbers(
 ) -> tuple[NDArray[Any], int]:
     """The cells as numbers, however people write them, and how many had a decimal comma."""
 
-    def matching(pattern: str) -> NDArray[np.bool_]:
-        return _matching(cells, pattern)
-
     def refuse_first(faulty: NDArray[np.bool_], cause: str, about_mark: bool = False) -> None:
         if faulty.any():
             row = int(faulty.argmax())
             refuse(row, f"{quoted(cells[row].as_py())} {cause}", about_mark)
 
-    fits = {name: matching(form) for name, form in _FORMS.items()}
+    fits = {name: _matching(cells, form) for name, form in _FORMS.items()}
     refuse_first(~(fits["point"] | fits["comma"]), "is not a number")
     if decimal is None:
         if fits["point"].all() and fits["comma"].all():
             # Only where semicolons stand in for commas does a point separate thousands.
-            points = matching(r"\.")
-            doubtful = matching(",") | (points & (delimiter == ";" and not points.all()))
+            points = _matching(cells, r"\.")
+            doubtful = _matching(cells, ",") | (points & (delimiter == ";" and not points.all()))
             refuse_first(doubtful, _EITHER_MARK, True)
         decimal = "comma" if fits["comma"].sum() > fits["point"].sum() else "point"
     refuse_first(~fits[decimal], f"is not a number with a decimal {decimal}", True)
     cells = pc.replace_substring_regex(cells, r"^\+|" + _GROUP.format("," if decimal == "point" else "."), "")
-    commas = int(matching(",").sum())
+    commas = int(_matching(cells, ",").sum())
     cells = pc.replace_substring(pc.replace_substring(cells, ",", "."), "−", "-")
-    if not matching(r"^-?[0-9]+$").all():
+    if not _matching(cells, r"^-?[0-9]+$").all():
         return np.asarray(cells.cast(pa.float64())), commas
-    for row in np.flatnonzero(matching("[0-9]{19}")).tolist():
+    for row in np.flatnonzero(_matching(cells, "[0-9]{19}")).tolist():
         if len(text := cells[row].as_py()) > 100 or not -(2**63) <= int(text) < 2**63:
             refuse(row, f"{quoted(text)} does not fit a 64-bit integer", False)
     return np.asarray(cells.cast(pa.int64())), commas

@@ -4,9 +4,8 @@ import datetime
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from copy import copy
 from itertools import islice
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -24,8 +23,6 @@ _ISO_DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")  # an od
 
 class Sheet(Table):
     """One sheet of a workbook. It is parsed in memory."""
-
-    _used: frozenset[int | None] | None = None  # all
 
     def __init__(self, data: memoryview, name: str | None) -> None:
         from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
@@ -55,15 +52,10 @@ class Sheet(Table):
             raise unclear(cause, "sheet", filled)
         self._sheet = sheets[name or filled[0]]
 
-    def only(self, columns: Iterable[int | None]) -> Self:
-        table = copy(self)
-        table._used = frozenset(columns)
-        return table
-
     def map(
         self, work: Callable[[Batch], Result], shortcut: Shortcut[Result] | None = None
     ) -> Iterable[Result]:
-        return (work(self._kept(batch)) for batch in self._read(self._used))
+        return (work(self._kept(batch)) for batch in self._read(self._wanted))
 
     def _batches(self) -> Iterator[Batch]:
         return self._read(used=frozenset())

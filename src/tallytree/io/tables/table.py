@@ -5,7 +5,7 @@ read again later to give a user's own rows back.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -134,6 +134,7 @@ class Table(ABC):
     delimiter: str | None = None
     headed = False  # whether the first row is known to name the columns
     skipped: frozenset[int] = frozenset()  # the lines on which the rows start that are passed over
+    _wanted: frozenset[int | None] | None = None  # all columns
 
     @abstractmethod
     def _batches(self) -> Iterator[Batch]:
@@ -154,7 +155,10 @@ class Table(ABC):
 
     def only(self, columns: Iterable[int | None]) -> Self:
         """The table, in which other columns may be empty where that saves work."""
-        return self
+        _ = self.top  # which keeps all its columns
+        table = copy(self)
+        table._wanted = frozenset(columns)
+        return table
 
     def floats(self, column: int) -> NDArray[np.float64] | None:
         """A column that is stored as floats and has no gap, which then need not go through text."""
@@ -176,17 +180,17 @@ class Table(ABC):
         """
         return map(work, self.batches())
 
-    @property
-    def unread(self) -> list[int]:
+    @cached_property
+    def unread(self) -> Sequence[int]:
         """The columns whose values are not text or numbers. Their cells are empty."""
         return []
 
-    @property
-    def comments(self) -> list[str]:
+    @cached_property
+    def comments(self) -> Sequence[str]:
         """The comment lines above the first row."""
         return []
 
-    @property
+    @cached_property
     def commented_header(self) -> Row | None:
         """The last of those comments, split as a row is."""
         return None

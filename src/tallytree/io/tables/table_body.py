@@ -18,7 +18,7 @@ from tallytree.io.tables.table import Batch, Result, Row, Shortcut, Table, Unpar
 from tallytree.options import FileOptions
 
 _LINES_OFFERED = 12
-_SEVERAL = -1  # columns have this header
+COMMENT_OR_ROW = "this line starts as a comment does, and has the shape of a row"
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,7 @@ class Body:
         return self.header.cells[column] if self.header and column < self.width else ""
 
     def shown_heading(self, column: int) -> str:
-        return (
-            self.header.cells[column]
-            if self.header and column < self.width and column not in self.hidden
-            else ""
-        )
+        return "" if column in self.hidden else self.heading(column)
 
     def name(self, column: int) -> str:
         """A column's header or, without one, its position from 1."""
@@ -61,7 +57,7 @@ class Body:
     def key(self, column: int) -> str:
         """What an option calls a column: its header, unless that is blank, shared or the word none."""
         heading = self.shown_heading(column)
-        if heading and self._columns[heading] == column and not _is_none(heading):
+        if heading and len(self._columns[heading]) == 1 and not _is_none(heading):
             return heading
         return f"#{column + 1}" if str(column + 1) in self._folded_columns else str(column + 1)
 
@@ -88,14 +84,7 @@ class Body:
 
     def find(self, name: str, option: str) -> int:
         """The column that an option names, by its header or by its position from 1."""
-        if (only := self._columns.get(name, _SEVERAL)) != _SEVERAL and not self._unread:
-            return only
-        found = (
-            [at for at, heading in enumerate(self.headings) if heading == name]
-            if name in self._columns
-            else []
-        )
-        found = found or self._folded_columns.get(folded(name), [])
+        found = self._columns.get(name) or self._folded_columns.get(folded(name), [])
         if (
             not found
             and (position := re.fullmatch("#?([0-9]{1,9})", name))
@@ -125,18 +114,12 @@ class Body:
         return set(self.table.unread)
 
     @cached_property
-    def _columns(self) -> dict[str, int]:
-        columns: dict[str, int] = {}
-        for column, name in enumerate(self.headings):
-            columns[name] = _SEVERAL if name in columns else column
-        return columns
+    def _columns(self) -> dict[str, list[int]]:
+        return _by_name(self.headings)
 
     @cached_property
     def _folded_columns(self) -> dict[str, list[int]]:
-        columns: dict[str, list[int]] = {}
-        for column, name in enumerate(self.headings):
-            columns.setdefault(folded(name), []).append(column)
-        return columns
+        return _by_name(map(folded, self.headings))
 
     def map(
         self,
@@ -166,8 +149,7 @@ class Body:
 
         for results, commented in self.table.map(checked, quick):
             if commented and findings and "comment" not in findings.given:
-                cause = "this line starts as a comment does, and has the shape of a row"
-                raise unclear(cause, "comment", ["none", str(findings.plan["comment"])], commented)
+                raise unclear(COMMENT_OR_ROW, "comment", ["none", str(findings.plan["comment"])], commented)
             yield from results
         if findings:
             findings.repairs["rows above the table left out"] = max(self.start - self.header_rows, 0)
@@ -221,6 +203,13 @@ def body_of(table: Table, plan: FileOptions) -> Body:
     if table.delimiter in (SPACES, "\t") and _lacks_its_corner(header, table.top[start:]):
         header = Row(header.line, ["", *header.cells])
     return Body(table, header, start)
+
+
+def _by_name(names: Iterable[str]) -> dict[str, list[int]]:
+    columns: dict[str, list[int]] = {}
+    for column, name in enumerate(names):
+        columns.setdefault(name, []).append(column)
+    return columns
 
 
 def _lacks_its_corner(header: Row, below: list[Row]) -> bool:

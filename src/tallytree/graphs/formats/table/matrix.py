@@ -31,13 +31,12 @@ def square_of(grid: Grid, options: GraphOptions, findings: Findings) -> Square:
     if not kept.any():
         raise InputError("the matrix holds no numbers")
     findings.repairs["marks for an empty cell"] = int(len(kept) - kept.sum())
-    values = np.zeros(grid.filled.shape, np.int64)
     if not kept.all():
         rows, columns = rows[kept], columns[kept]
     numbers = numbers_in(
         grid.cells.filter(kept), "the distance", options, findings, lambda cell: int(grid.lines[rows[cell]])
     )
-    values = values.astype(numbers.dtype)
+    values = np.zeros(grid.filled.shape, numbers.dtype)
     values[rows, columns] = numbers
 
     height, size = len(grid.filled), _size(grid, values)
@@ -64,14 +63,10 @@ def _rises(filled: NDArray[np.bool_]) -> bool:
 
 
 def _falls(filled: NDArray[np.bool_]) -> bool:
-    width = filled.shape[1]
-    return (
-        width > 1 and len(filled) - width in (0, 1) and np.array_equal(filled[::-1], _stairs(*filled.shape))
-    )
-
-
-def _stairs(height: int, width: int) -> NDArray[np.bool_]:
-    return np.tri(height, width, width - height, dtype=np.bool_)
+    height, width = filled.shape
+    if width < 2 or height - width not in (0, 1):
+        return False
+    return np.array_equal(filled[::-1], np.tri(height, width, width - height, dtype=np.bool_))
 
 
 def _size(grid: Grid, values: NDArray[Any]) -> int:

@@ -22,9 +22,7 @@ _Listed = tuple[pa.StringArray, pa.StringArray, pa.StringArray, NDArray[np.int64
 
 
 def read_neighbours(body: Body, plan: GraphOptions, findings: Findings) -> BaseGraph:
-    for option in ("source", "target"):
-        if getattr(plan, option):
-            raise InputError(f"lists of neighbours have no {option} column, so leave it unset", option=option)
+    plan.refuse_any(("source", "target"), "lists of neighbours have no column for an end")
     step = 1 if plan.unweighted else 2
 
     def listed_in(batch: Batch) -> _Listed:

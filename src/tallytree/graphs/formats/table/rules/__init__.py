@@ -42,8 +42,7 @@ def plan_of(source: Source, table: Table, plan: GraphOptions) -> GraphOptions:
     plan = decide(layout.layouts(body) if is_open(plan) else stated, plan, findings)
     if plan.layout == "points":
         findings.format = "points"
-        for option in (option for option in ("source", "target", "weight") if getattr(plan, option)):
-            raise InputError(f"points have no {option}, so leave it unset", option=option)
+        plan.refuse_any(("source", "target", "weight"), "points have no ends and no weights")
     alleles = plan.layout == "points" and plan.metric == "hamming"
     for rule in _COLUMNS["profiles" if alleles else str(plan.layout)]:
         plan = decide(rule(body, plan), plan, findings)

@@ -1,6 +1,5 @@
 """Which columns of an edge table hold the two ends and the weight."""
 
-import re
 from collections import Counter
 from itertools import combinations
 
@@ -74,11 +73,11 @@ def weight(body: Body, plan: GraphOptions) -> list[Proposal]:
 
 def named_pairs(columns: list[Column], sure: bool = False) -> list[Pair]:
     """Dates under "start" and "end" are no ends, nor are fractions under "PC1" and "PC2", nor V1, V2, V3."""
-    series = Counter(re.sub(r"\d+", "0", column.heading or "") for column in columns)
+    series = Counter(column.series for column in columns)
 
     def may_be_an_end(column: Column) -> bool:
         fractions = column.fractional and not column.says("(source|target|from|to)( node| id)?")
-        return not (column.dated or fractions or series[re.sub(r"\d+", "0", column.heading or "")] > 2)
+        return not (column.dated or fractions or series[column.series] > 2)
 
     possible = list(filter(may_be_an_end, columns))
     pairs = words.named_ends([column.heading or "" for column in possible], sure)

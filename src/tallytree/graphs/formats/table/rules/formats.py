@@ -13,7 +13,7 @@ from tallytree.graphs.formats.table.phylip import phylip_grid
 from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.formats.table.rules.edges import plan_of_counted
 from tallytree.graphs.formats.table.rules.header import matrix_signs
-from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.graph_options import MATRIX_LAYOUTS, GraphOptions
 from tallytree.io.reading import Findings
 from tallytree.io.sniff.columns import is_whole
 from tallytree.io.sniff.decision import Proposal, question
@@ -60,7 +60,7 @@ def proven_reading(source: Source, plan: GraphOptions) -> BaseGraph | None:
             return None  # it may fit another reading too
         findings.format = "metis"
         return graph
-    asked = findings.format == "matrix" or plan.layout in ("distances", "adjacency")
+    asked = findings.format == "matrix" or plan.layout in MATRIX_LAYOUTS
     if (guessed or asked) and (cells := phylip_grid(source)):
         findings.format = "matrix"
         return square_of(cells, plan, findings).graph(plan, findings)
@@ -70,7 +70,7 @@ def proven_reading(source: Source, plan: GraphOptions) -> BaseGraph | None:
 def format_of(source: Source, table: Table, plan: GraphOptions) -> str:
     """Which of points, metis, counted, matrix and table the file is."""
     rows, findings = table.top, source.findings
-    if plan.layout in ("distances", "adjacency"):
+    if plan.layout in MATRIX_LAYOUTS:
         return "matrix"
     if plan.asks_for_points:
         return "points"

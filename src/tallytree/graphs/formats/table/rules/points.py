@@ -1,6 +1,5 @@
 """Which columns of a table of points hold the coordinates and the names, and how distance is measured."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations, permutations
@@ -58,10 +57,9 @@ def axes(body: Body, plan: GraphOptions) -> list[Proposal]:
 
 def _unlike_the_others(numbers: list[Column]) -> list[Column]:
     """Those beside a series such as x1 and x2, or else whole numbers beside measurements, ids and degrees."""
-    stems = {column: re.sub(r"\d+", "0", column.heading or "") for column in numbers}
-    for stem, uses in Counter(stems.values()).most_common(1):
+    for stem, uses in Counter(column.series for column in numbers).most_common(1):
         if uses > 1 and "0" in stem:
-            return [column for column in numbers if stems[column] != stem]
+            return [column for column in numbers if column.series != stem]
     whole = [column for column in numbers if not column.fractional and not column.holds(r"\d\.\d")]
     if whole == numbers:
         whole = [column for column in whole[:1] if column.at == 0 and column.distinct]
