@@ -123,14 +123,12 @@ class BallotBuilder(Generic[Place]):
                 raise InputError(f"{quoted(names[candidate])} appears twice on this ballot", line)
             report_repeats(self._num_repeats, self._findings)
         sizes, choices, places, counts = self._runs
-        if blank := sum(
-            exact_sum(own[size == 0].astype(np.int64)) for size, own in zip(sizes, counts, strict=True)
-        ):
-            self._findings.repairs["ballots with no marks counted as voters"] = blank
         sizes.insert(0, np.zeros(1, np.int8))
         offsets = joined(sizes, np.int64)
         np.cumsum(offsets, out=offsets)
-        return Marks(offsets, joined(choices, np.int32), joined(places, np.int32), joined(counts, np.int64))
+        marks = Marks(offsets, joined(choices, np.int32), joined(places, np.int32), joined(counts, np.int64))
+        report_blanks(marks, self._findings)
+        return marks
 
     def _start_run(self) -> None:
         self._places, self._ends = array("i"), array("q", [0])
@@ -179,6 +177,11 @@ def repeated_marks(offsets: NDArray[np.int64], choices: NDArray[np.int32]) -> ND
     if not (twice := keys[1:] == keys[:-1]).any():
         return np.zeros(0, np.intp)
     return np.sort(np.argsort(keys >> 32 << 32 | choices, kind="stable")[1:][twice])
+
+
+def report_blanks(marks: Marks, findings: Findings) -> None:
+    blank = marks.offsets[1:] == marks.offsets[:-1]
+    findings.repairs["ballots with no marks counted as voters"] = exact_sum(marks.counts[blank])
 
 
 def report_repeats(count: int, findings: Findings) -> None:

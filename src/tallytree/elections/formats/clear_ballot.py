@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.formats.builder import repeated_marks, report_repeats
+from tallytree.elections.formats.builder import repeated_marks, report_blanks, report_repeats
 from tallytree.elections.spelling import folded, tidy
 from tallytree.errors import InputError, listed, quoted, unclear
 from tallytree.io.reading import Findings, View
@@ -67,7 +67,9 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     if write_ins := [names[choice] for choice in np.unique(choices) if _WRITE_IN.search(names[choice])]:
         cause = "a line for write-ins may stand for several people, and counts as one candidate"
         findings.warnings.append(f"{cause}: {listed(write_ins)}; exclude withdraws it")
-    return Ballots(names, _marks(np.concatenate(sizes), choices, findings))
+    marks = _marks(np.concatenate(sizes), choices, findings)
+    report_blanks(marks, findings)
+    return Ballots(names, marks)
 
 
 def _contest(header: Row, question: str | None, findings: Findings) -> list[_Oval]:
@@ -76,14 +78,12 @@ def _contest(header: Row, question: str | None, findings: Findings) -> list[_Ova
         if found := _RANKED.fullmatch(name):
             contests[tidy(found[1])].append(_Oval(int(found[2]), column, tidy(found[3])))
     wanted = folded(question or "")
-    fits = [name for name in contests if folded(name) == wanted] or [
-        name for name in contests if wanted in folded(name)
-    ]
-    if len(fits) != 1:
-        cause = (
-            "there are several ranked contests" if fits else f"no ranked contest is named {quoted(question)}"
-        )
-        raise unclear(cause, "question", fits or contests)
+    fits = [name for name in contests if folded(name) == wanted]
+    fits = fits or [name for name in contests if wanted in folded(name)]
+    if not fits:
+        raise unclear(f"no ranked contest is named {quoted(question)}", "question", contests)
+    if len(fits) > 1:
+        raise unclear("there are several ranked contests", "question", fits)
     findings.question, findings.questions = fits[0], list(contests)
     findings.notes.append(f"The contest is {quoted(fits[0])}.")
     return contests[fits[0]]
@@ -116,7 +116,6 @@ def _marks(sizes: NDArray[np.intp], choices: NDArray[np.int32], findings: Findin
     if len(repeats := repeated_marks(offsets, choices)):
         report_repeats(len(repeats), findings)
         offsets, choices = offsets - np.searchsorted(repeats, offsets), np.delete(choices, repeats)
-    findings.repairs["ballots with no marks counted as voters"] = int((sizes == 0).sum())
     places = np.arange(len(choices)) - np.repeat(offsets[:-1], np.diff(offsets))
     return Marks(offsets, choices, places.astype(np.int32), np.ones(len(sizes), np.int64))
 

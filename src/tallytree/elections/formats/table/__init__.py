@@ -5,12 +5,13 @@ from contextlib import suppress
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
+from tallytree.elections.formats.builder import report_blanks
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.examples import view_of, view_of_refused
 from tallytree.elections.formats.table.layouts import LAYOUTS
 from tallytree.elections.formats.table.matrix import read_matrix
 from tallytree.elections.formats.table.plan import Columns, ballot_body
-from tallytree.elections.formats.table.rules import plan_of_the_top, plan_of_the_whole
+from tallytree.elections.formats.table.rules import plan_of_the_top, settle_the_whole
 from tallytree.elections.formats.table.voters import counts_of, drop_repeats
 from tallytree.elections.pairwise import Pairwise
 from tallytree.errors import InputError
@@ -42,16 +43,12 @@ def _read_by_plan(table: Table, plan: BallotOptions, findings: Findings) -> Ball
     body = ballot_body(table, plan, findings)
     if plan.layout == "pairwise":
         return read_matrix(body, plan, findings)
-    columns = Columns.of(body, plan)
-    cells = Cells(body, plan, columns, findings)
-    columns = columns.widened(body, len(cells.codes))
-    plan = plan_of_the_whole(cells, columns, plan, findings)
-    drop_repeats(cells, plan, findings)
-    ballots = LAYOUTS[str(plan.layout)].read(cells, columns, counts_of(cells, columns, plan), plan, findings)
-    offsets, _, _, counts = ballots.marks
-    if blank := int(counts[offsets[1:] == offsets[:-1]].sum()):
-        findings.repairs["ballots with no marks counted as voters"] = blank
-    findings.layout, findings.view = plan.layout, view_of(cells, columns, ballots, plan, findings)
+    cells = Cells(body, plan, Columns.of(body, plan), findings)
+    settle_the_whole(cells, findings)
+    drop_repeats(cells, findings)
+    ballots = LAYOUTS[str(plan.layout)].read(cells, counts_of(cells), findings)
+    report_blanks(ballots.marks, findings)
+    findings.layout, findings.view = plan.layout, view_of(cells, ballots, findings)
     return ballots
 
 

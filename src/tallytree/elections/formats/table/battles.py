@@ -12,7 +12,6 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.places import names_in
-from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.ranks import levels_of
 from tallytree.elections.formats.table.texts import Kind, Texts
 from tallytree.elections.formats.table.words import TIE
@@ -33,25 +32,22 @@ class Won(IntEnum):
     UNKNOWN = 4
 
 
-def read_battles(
-    cells: Cells, columns: Columns, counts: NDArray[np.int64], plan: BallotOptions, findings: Findings
-) -> Ballots:
+def read_battles(cells: Cells, counts: NDArray[np.int64], findings: Findings) -> Ballots:
     """`columns` are the winner and the loser; or the two sides, and then who won or each side's score."""
-    if len(columns.ballot) not in (2, 3, 4):
+    ballot = cells.columns.ballot
+    if len(ballot) not in (2, 3, 4):
         cause = "set columns to the winner and the loser, or to both sides and who won or each one's score"
         raise InputError(cause, option="columns", choices=cells.body.keys())
-    sides, results = columns.ballot[:2], columns.ballot[2:]
+    sides, results = ballot[:2], ballot[2:]
     if len(results) == 2:
-        first, second = levels_of(cells, results, plan, findings)[cells.codes[results]]
+        first, second = levels_of(cells, results, findings)[cells.codes[results]]
         won = np.nan_to_num(Won.TIE + np.sign(first - second), nan=Won.NO_MARK).astype(np.int8)
+    elif results:
+        won = outcomes(cells.texts, cells.codes, cells.body, ballot, cells.plan)
     else:
-        won = (
-            outcomes(cells.texts, cells.codes, cells.body, columns.ballot, plan)
-            if results
-            else np.zeros(len(counts), np.int8)
-        )
+        won = np.full(len(counts), Won.FIRST, np.int8)
     if (won == Won.UNKNOWN).any():
-        raise _no_outcome(cells, columns.ballot[2], won)
+        raise _no_outcome(cells, ballot[2], won)
     candidates, pairs = names_in(cells, sides, np.ascontiguousarray(cells.codes[sides].T), findings)
     one, other = pairs.T
     compared = (won != Won.NO_MARK) & (np.minimum(one, other) >= 0) & (one != other)
@@ -98,9 +94,7 @@ def own_words(body: Body, side: int, other: int) -> str:
 
 def _no_outcome(cells: Cells, column: int, won: NDArray[np.int8]) -> InputError:
     unknown = won == Won.UNKNOWN
-    words = cells.texts.written.take(
-        np.unique(cells.codes[column, unknown])[:_MOST_WORDS_OFFERED]
-    ).to_pylist()
+    words = cells.texts.at(np.unique(cells.codes[column, unknown])[:_MOST_WORDS_OFFERED])
     return InputError(
         f"the cell under {quoted(cells.body.name(column))} names neither side nor a tie; correct it, or set "
         "marks to what means a win for the first side, a tie if any, and a win for the second: "

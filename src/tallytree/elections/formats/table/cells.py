@@ -28,14 +28,17 @@ def which_question(wanted: str | None, questions: Iterable[str]) -> InputError:
 
 
 class Cells:
-    """`codes[column, row]` is a position in `texts`. Columns that are not read are held as if empty."""
+    """`codes[column, row]` is a position in `texts`. Columns that are not read are held as if empty.
+
+    The rules and the readers take the `plan` and its `columns` from here.
+    """
 
     def __init__(
         self, body: Body, plan: BallotOptions, columns: Columns, findings: Findings | None = None
     ) -> None:
         coder, parts = Coder(body, plan, columns), list[Part]()
         questions: dict[str, None] = {}
-        self.body, self._plan, self._uses = body, plan, dict[tuple[int, ...], NDArray[np.intp]]()
+        self.body, self.plan, self._uses = body, plan, dict[tuple[int, ...], NDArray[np.intp]]()
         kept = body.only([*columns.ballot, *columns[1:]])
         for part in kept.map(coder.of_batch, findings, not body.header, coder.of_plain_lines):
             questions |= dict.fromkeys(part.questions)
@@ -55,18 +58,36 @@ class Cells:
         self.codes, written = _joined(parts, body.width if body.header else max(self.widest, body.width))
         self.texts = Texts(written, plan)
         self.lines = np.concatenate([part.lines for part in parts])
+        # Without a header, rows further down may be longer than any at the top. Their ballots go on.
+        if not body.header and len(columns.ballot) > 1 and columns.ballot[-1] == body.width - 1:
+            columns = columns._replace(ballot=[*columns.ballot, *range(body.width, len(self.codes))])
+        self.columns = columns
 
     @property
     def num_rows(self) -> int:
         return len(self.lines)
 
+    @property
+    def marking(self) -> list[int]:
+        """The columns that hold ranks or scores."""
+        if self.plan.layout == "row_per_mark":
+            return self.columns.ballot[2:]
+        return self.columns.ballot if self.plan.layout in ("rank_per_candidate", "row_per_candidate") else []
+
+    @property
+    def naming(self) -> list[int]:
+        """The columns in which each cell names the candidate for a place or a mark."""
+        if self.plan.layout == "row_per_mark":
+            return self.columns.ballot[1:2]
+        return self.columns.ballot if self.plan.layout in ("candidate_per_rank", "row_per_place") else []
+
     def follow(self, plan: BallotOptions) -> None:
         """Take the rows and the texts as a plan does that has grown."""
-        if lines := [line for line in plan.skip_lines if line not in self._plan.skip_lines]:
+        if lines := [line for line in plan.skip_lines if line not in self.plan.skip_lines]:
             self.keep(~np.isin(self.lines, lines))
-        if (plan.marks, plan.no_mark) != (self._plan.marks, self._plan.no_mark):
+        if (plan.marks, plan.no_mark) != (self.plan.marks, self.plan.no_mark):
             self.texts = Texts(self.texts.written, plan)
-        self._plan = plan
+        self.plan = plan
 
     def keep(self, rows: NDArray[np.bool_]) -> None:
         """Drop the other rows."""
@@ -85,10 +106,8 @@ class Cells:
 
     def _counted(self, columns: Sequence[int]) -> NDArray[np.intp]:
         filled = self.within_rows(columns)
-        codes, step = (
-            self.codes_of(filled),
-            max(_CELLS_PER_STEP, 4 * len(self.texts)) // max(len(filled), 1) + 1,
-        )
+        codes = self.codes_of(filled)
+        step = max(_CELLS_PER_STEP, 4 * len(self.texts)) // max(len(filled), 1) + 1
 
         def count(start: int, stop: int) -> NDArray[np.intp]:
             steps = (codes[:, at : min(at + step, stop)].ravel("K") for at in range(start, stop, step))
@@ -108,27 +127,24 @@ class Cells:
         together = columns == list(range(first, first + len(columns)))
         return self.codes[first : first + len(columns)] if together else self.codes[columns]
 
-    def first(self, columns: Sequence[int], faulty: NDArray[Any]) -> tuple[int, int]:
-        """The line and the column of the first cell whose text is `faulty`."""
+    def first(self, columns: Sequence[int], faulty: NDArray[Any]) -> tuple[int, str]:
+        """The line and the column's quoted name of the first cell whose text is `faulty`."""
         found = faulty[self.codes[list(columns)]]
         row = int(found.any(axis=0).argmax())
-        return int(self.lines[row]), columns[int(found[:, row].argmax())]
+        return int(self.lines[row]), quoted(self.body.name(columns[int(found[:, row].argmax())]))
 
-    def numbers(
-        self, columns: Sequence[int], wanted: NDArray[np.bool_], plan: BallotOptions, texts: Texts
-    ) -> NDArray[Any]:
+    def numbers(self, columns: Sequence[int], wanted: NDArray[np.bool_], texts: Texts) -> NDArray[Any]:
         """The exact numbers that the `wanted` texts stand for, which occur in these columns."""
         codes = np.flatnonzero(wanted)
 
         def refuse(at: int, cause: str, about_mark: bool) -> NoReturn:
             line, column = self.first(columns, np.arange(len(wanted)) == codes[at])
-            cause = f"under {quoted(self.body.name(column))}, {cause}"
-            raise (
-                unclear(cause, "decimal", ["point", "comma"], line) if about_mark else InputError(cause, line)
-            )
+            if about_mark:
+                raise unclear(f"under {column}, {cause}", "decimal", ["point", "comma"], line)
+            raise InputError(f"under {column}, {cause}", line)
 
         numerals = pa.chunked_array([texts.numerals.take(codes)])
-        numbers, _ = written_numbers(numerals, plan.decimal, self.body.table.delimiter, refuse)
+        numbers, _ = written_numbers(numerals, self.plan.decimal, self.body.table.delimiter, refuse)
         for at in np.flatnonzero(np.isinf(numbers))[:1]:
             refuse(int(at), "the number is infinite", False)
         return numbers
@@ -155,9 +171,8 @@ def _joined(parts: list[Part], width: int) -> tuple[NDArray[Any], pa.Array]:
         for at, part in enumerate(parts[start:stop], start):
             read, own = np.flatnonzero(part.read[:width]), part.codes
             if len(part.words):
-                own = np.concatenate([np.arange(part.first_word), recoded[words[at] : words[at + 1]]]).astype(
-                    dtype
-                )[own]
+                shared = np.concatenate([np.arange(part.first_word), recoded[words[at] : words[at + 1]]])
+                own = shared.astype(dtype)[own]
             together = len(read) and read[-1] - read[0] == len(read) - 1
             columns = slice(read[0], read[-1] + 1) if together else read
             codes[columns, rows[at] : rows[at + 1]] = own[:, : len(read)].T

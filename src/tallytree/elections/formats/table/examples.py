@@ -30,11 +30,10 @@ _WITHHELD = "…"
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-def view_of(
-    cells: Cells, columns: Columns, ballots: Ballots, plan: BallotOptions, findings: Findings
-) -> View:
+def view_of(cells: Cells, ballots: Ballots, findings: Findings) -> View:
+    columns, plan = cells.columns, cells.plan
     body, shown, rows = cells.body, columns.ballot[:MOST_CELLS_SHOWN], slice(MOST_CELLS_SHOWN)
-    names, is_safe = _safe(cells, columns, ballots, plan, findings)
+    names, is_safe = _safe(cells, ballots.candidates, findings)
 
     def text(code: int) -> str:
         return cells.texts[code] if is_safe[code] else _WITHHELD
@@ -60,10 +59,7 @@ def view_of(
 
     common = sorted((-uses, _meaning(ballots, at, names), at) for at, uses in _commonest(ballots))
     distinct = {meaning: at for _, meaning, at in common}
-    examples = [
-        Example(cells=[cell[:_LONGEST_CELL] for cell in written(at)], meaning=meaning)
-        for meaning, at in list(distinct.items())[:NUM_EXAMPLES]
-    ]
+    examples = [_example(written(at), meaning) for meaning, at in list(distinct.items())[:NUM_EXAMPLES]]
     used, roles = roles_in(columns._replace(ballot=[c for c in columns.ballot if c < body.width]), plan)
     return View(body.columns(used), roles, titles, examples)
 
@@ -88,25 +84,23 @@ def view_of_refused(body: Body, plan: BallotOptions, trial: bool) -> View:
 
     rows = Counter(tuple(c if is_safe(c) else _WITHHELD for c in map(row.cell, shown)) for row in body.top)
     safe = sorted((-count, row) for row, count in rows.items() if any(row))
-    examples = [
-        Example(cells=[cell[:_LONGEST_CELL] for cell in row], meaning="") for _, row in safe[:NUM_EXAMPLES]
-    ]
+    examples = [_example(row, "") for _, row in safe[:NUM_EXAMPLES]]
     return View(body.columns(used), roles, body.keys(shown), examples)
 
 
-def _safe(
-    cells: Cells, columns: Columns, ballots: Ballots, plan: BallotOptions, findings: Findings
-) -> tuple[Sequence[str], NDArray[np.bool_]]:
+def _example(cells: Sequence[str], meaning: str) -> Example:
+    return Example(cells=[cell[:_LONGEST_CELL] for cell in cells], meaning=meaning)
+
+
+def _safe(cells: Cells, names: Sequence[str], findings: Findings) -> tuple[Sequence[str], NDArray[np.bool_]]:
     """The candidates' names, and by text whether it is shown. A trial may take voters for candidates."""
-    texts, names = cells.texts, ballots.candidates
+    texts, columns, plan = cells.texts, cells.columns, cells.plan
     if not findings.trial:
         return names, np.ones(len(texts), np.bool_)
     is_safe = (texts.kinds <= Kind.FILLER) | (texts.is_mark & (cells.uses(columns.ballot) > 1))
     if plan.layout == "rank_per_candidate":
-        shown = cells.body.shown_heading
-        return [
-            name if shown(c) else f"column {c + 1}" for name, c in zip(names, columns.ballot, strict=True)
-        ], is_safe
+        headed = zip(names, columns.ballot, strict=True)
+        return [name if cells.body.shown_heading(c) else f"column {c + 1}" for name, c in headed], is_safe
     if plan.layout == "row_per_candidate":
         rows = [f"row {row + 1}" for row in range(len(names))]
         return rows if findings.anonymous else names, texts.is_mark | is_safe
@@ -115,7 +109,7 @@ def _safe(
     of_places = all(place_of(cells.body.heading(column)) for column in ballot)
     alone = len(ballot) == 1 or of_places or plan.layout == "row_per_mark"
     is_safe |= spread > (findings.anonymous or not alone)
-    unsafe = set(texts.written.filter(~is_safe & (spread > 0)).to_pylist())
+    unsafe = set(texts.where(~is_safe & (spread > 0)))
     return [_WITHHELD if name in unsafe else name for name in names], is_safe
 
 

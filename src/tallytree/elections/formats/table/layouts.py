@@ -23,7 +23,7 @@ _FOR_BALLOTS = {"columns", "no_mark", "question", "question_column"}
 
 @dataclass(frozen=True)
 class Layout:
-    read: Callable[[Cells, Columns, NDArray[np.int64], BallotOptions, Findings], Ballots]
+    read: Callable[[Cells, NDArray[np.int64], Findings], Ballots]
     roles: tuple[str, ...]  # of the columns in `columns`; the last holds for all that follow
     options: tuple[str, ...]  # those that it takes beside the usual ones
     label: str = ""  # the role of the column in `label`
@@ -38,16 +38,9 @@ LAYOUTS = {
     "rank_per_candidate": Layout(read_rank_columns, ("candidate",), (*_NUMBERS, *_WHO)),
     "candidate_per_rank": Layout(read_place_columns, ("place",), _WHO),
     "ranking_per_cell": Layout(read_ranking_cells, ("ranking",), ("separator", *_WHO)),
-    "row_per_mark": Layout(
-        read_long_rows,
-        ("voter", "candidate", "mark"),
-        (*_NUMBERS, "count", "voter"),
-    ),
+    "row_per_mark": Layout(read_long_rows, ("voter", "candidate", "mark"), (*_NUMBERS, "count", "voter")),
     "row_per_candidate": Layout(
-        read_rank_rows,
-        ("ballot",),
-        (*_NUMBERS, "lower_is_better", "label", "count"),
-        "candidate",
+        read_rank_rows, ("ballot",), (*_NUMBERS, "lower_is_better", "label", "count"), "candidate"
     ),
     "row_per_place": Layout(read_place_rows, ("ballot",), ("label", "count"), "place"),
     "battles": Layout(read_battles, ("one side", "other side", "winner"), (*_NUMBERS, *_WHO)),

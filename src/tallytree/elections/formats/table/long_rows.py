@@ -7,11 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats.builder import places_of, repeated_marks, report_repeats
 from tallytree.elections.formats.table.cells import Cells
-from tallytree.elections.formats.table.plan import Columns
+from tallytree.elections.formats.table.places import numbered_texts
 from tallytree.elections.formats.table.ranks import levels_of
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.elections.spelling import merge_spellings
@@ -20,13 +19,10 @@ from tallytree.io.reading import Findings
 from tallytree.kernels.mst.key_order import stable_order
 from tallytree.kernels.runs import narrowed
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
-from tallytree.limits import check_limit
 
 
-def read_long_rows(
-    cells: Cells, columns: Columns, counts: NDArray[np.int64], plan: BallotOptions, findings: Findings
-) -> Ballots:
-    texts, (voter, candidate, mark) = cells.texts, columns.ballot
+def read_long_rows(cells: Cells, counts: NDArray[np.int64], findings: Findings) -> Ballots:
+    texts, (voter, candidate, mark) = cells.texts, cells.columns.ballot
     for line in cells.lines[cells.codes[voter] == 0][:1].tolist():
         raise InputError(f"the cell under {quoted(cells.body.name(voter))} is empty", line)
     ballots, voters = ballot_of_each_row(cells, voter)
@@ -41,19 +37,16 @@ def read_long_rows(
 
     uses = cells.uses([candidate])
     named = (uses > 0) & (texts.kinds > Kind.NO_OPINION)
-    check_limit("max_candidates", int(named.sum()), "candidates")
     cells.count_no_marks(uses, ~named, findings)
-    written = texts.written.filter(named).to_pylist()
-    if not written:
-        raise InputError("there are no candidates: no row names one")
-    choices = np.where(named, np.cumsum(named) - 1, -1).astype(np.int32)[cells.codes[candidate]]
+    written, positions = numbered_texts(texts, named)
+    choices = positions[cells.codes[candidate]]
     # -1 is no mark, 0 is no opinion, and the marks count from 1 for the best.
-    by_text = np.nan_to_num(levels_of(cells, [mark], plan, findings) + 1, nan=-1).astype(np.int64)
+    by_text = np.nan_to_num(levels_of(cells, [mark], findings) + 1, nan=-1).astype(np.int64)
     levels = narrowed(np.where(texts.kinds == Kind.NO_OPINION, 0, by_text))[cells.codes[mark]]
     rows, offsets = _by_ballot(ballots, len(voters), levels, (choices >= 0) & (levels >= 0))
     names, meant = merge_spellings(written, offsets, choices := choices[rows], findings)
     if len(repeats := repeated_marks(offsets, choices := meant[choices])):
-        if plan.best == "highest" or 2 * len(repeats) >= len(rows):
+        if cells.plan.best == "highest" or 2 * len(repeats) >= len(rows):
             raise InputError(
                 "this voter has another row for this candidate; keep one row for each voter and candidate",
                 int(cells.lines[rows[repeats].min()]),

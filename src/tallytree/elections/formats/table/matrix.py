@@ -49,7 +49,7 @@ def read_matrix(body: Body, plan: BallotOptions, findings: Findings) -> Pairwise
     cells.codes[np.array(columns)[rows], np.arange(size)] = spare
     matrix = np.zeros((size, size), np.int64)
     if size > 1:
-        matrix[rows] = counts_in(cells, columns, plan)[cells.codes[columns]].T
+        matrix[rows] = counts_in(cells, columns)[cells.codes[columns]].T
     np.fill_diagonal(matrix, 0)
     examples = [_example(matrix, names, row) for row in range(min(size - 1, NUM_EXAMPLES))]
     roles, shown = dict.fromkeys(columns, "candidate"), body.keys(columns[:MOST_CELLS_SHOWN])
@@ -67,7 +67,7 @@ def _refuse_extra_columns(cells: Cells, header: Row) -> None:
     """Where a column's labels name the candidates, refuse other columns. A row index may stand in front."""
     size, end = cells.num_rows, len(header.cells)
     for column in range(min(end - size, _MOST_LABEL_COLUMNS) if size > 1 else 0):
-        labels = set(map(folded, cells.texts.written.take(cells.codes[column]).to_pylist()))
+        labels = set(map(folded, cells.texts.at(cells.codes[column])))
         others = [at for at in range(end) if at != column and folded(header.cells[at]) not in labels]
         extra = [at for at in others if at > column or (header.cells[at] and len(header.filled) > size + 1)]
         if len(others) == end - size - 1 and extra:
@@ -82,7 +82,7 @@ def _rows(cells: Cells, column: int, names: list[str], findings: Findings) -> ND
     """Each row's candidate."""
     position_of = declared_positions(names, findings)
     rows: dict[int, int] = {}
-    for row, label in enumerate(cells.texts.written.take(cells.codes[column]).to_pylist()):
+    for row, label in enumerate(cells.texts.at(cells.codes[column])):
         try:
             if rows.setdefault(position_of(label), row) != row:
                 raise InputError(f"{quoted(label)} has two rows")

@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats.table.cells import Cells
-from tallytree.elections.formats.table.plan import Columns
-from tallytree.elections.formats.table.texts import Kind
+from tallytree.elections.formats.table.texts import Kind, Texts
 from tallytree.elections.formats.table.words import ADDRESS_WITHIN, place_of
 from tallytree.elections.spelling import merge_spellings
 from tallytree.errors import InputError, quoted
@@ -21,11 +19,9 @@ from tallytree.limits import check_limit
 OVERVOTE = r"[|\r\n]+"  # between the several names that a cast vote record holds in one place
 
 
-def read_place_columns(
-    cells: Cells, columns: Columns, counts: NDArray[np.int64], plan: BallotOptions, findings: Findings
-) -> Ballots:
-    codes = np.ascontiguousarray(cells.codes_of(cells.within_rows(columns.ballot)).T)
-    candidates, choices = names_in(cells, columns.ballot, codes, findings)
+def read_place_columns(cells: Cells, counts: NDArray[np.int64], findings: Findings) -> Ballots:
+    codes = np.ascontiguousarray(cells.codes_of(cells.within_rows(cells.columns.ballot)).T)
+    candidates, choices = names_in(cells, cells.columns.ballot, codes, findings)
     rows, positions = _repeats(choices)
     if len(rows) and not cells.body.header:  # on a typed line, a repeat is a slip
         name = cells.texts[codes[rows[0], positions[0]]]
@@ -34,20 +30,18 @@ def read_place_columns(
     return _ballots(candidates, choices, counts, (rows, positions), findings)
 
 
-def read_place_rows(
-    cells: Cells, columns: Columns, counts: NDArray[np.int64], plan: BallotOptions, findings: Findings
-) -> Ballots:
+def read_place_rows(cells: Cells, counts: NDArray[np.int64], findings: Findings) -> Ballots:
     """The rows are the places in order or, with `label`, those that their labels name."""
-    codes = np.ascontiguousarray(cells.codes[columns.ballot])
-    if columns.label is not None:
-        places = cells.texts.sizes[cells.codes[columns.label]]
+    codes = np.ascontiguousarray(cells.codes[cells.columns.ballot])
+    if (label := cells.columns.label) is not None:
+        places = cells.texts.sizes[cells.codes[label]]
         if np.isnan(places).any() or len(np.unique(places)) < len(places):
-            cause = f"{quoted(cells.body.name(columns.label))} must give each row a place of its own"
+            cause = f"{quoted(cells.body.name(label))} must give each row a place of its own"
             raise InputError(
                 f"{cause}; to take the rows in order, set label to none", None, "label", ["none"]
             )
         codes = codes[:, np.argsort(places)]
-    candidates, choices = names_in(cells, columns.ballot, codes, findings)
+    candidates, choices = names_in(cells, cells.columns.ballot, codes, findings)
     return _ballots(candidates, choices, counts, _repeats(choices), findings)
 
 
@@ -66,15 +60,20 @@ def names_in(
         findings.warnings.append(
             f"{count:,} cells with several names were read as overvotes, and count as no mark"
         )
-    check_limit("max_candidates", int(named.sum()), "candidates")
-    written = texts.written.filter(named).to_pylist()
-    if not written:
-        raise InputError("there are no candidates: no ballot names one")
+    written, positions = numbered_texts(texts, named)
     _refuse_header(cells, columns, written)
-    choices = np.where(named, np.cumsum(named) - 1, -1).astype(np.int32)[codes]
+    choices = positions[codes]
     starts = np.arange(len(codes) + 1) * codes.shape[1]
     candidates, meant = merge_spellings(written, starts, choices.ravel(), findings)
     return candidates, np.append(meant, np.int32(-1))[choices] if len(candidates) < len(written) else choices
+
+
+def numbered_texts(texts: Texts, named: NDArray[np.bool_]) -> tuple[list[str], NDArray[np.int32]]:
+    """The texts that name someone, and each text's position among them or -1."""
+    check_limit("max_candidates", int(named.sum()), "candidates")
+    if not named.any():
+        raise InputError("there are no candidates: no ballot names one")
+    return texts.where(named), np.where(named, np.cumsum(named) - 1, -1).astype(np.int32)
 
 
 def refuse_voters(cells: Cells, columns: list[int]) -> None:
@@ -89,8 +88,8 @@ def refuse_voters(cells: Cells, columns: list[int]) -> None:
     if faulty.any():
         line, column = cells.first(columns, faulty)
         raise InputError(
-            f"the cell under {quoted(cells.body.name(column))} holds an e-mail address or other rows, and no "
-            "candidate; close each quote, and put quotes around a cell that holds the separator",
+            f"the cell under {column} holds an e-mail address or other rows, and no candidate; "
+            "close each quote, and put quotes around a cell that holds the separator",
             line,
         )
 
@@ -98,7 +97,7 @@ def refuse_voters(cells: Cells, columns: list[int]) -> None:
 def joined_names(cells: Cells, named: NDArray[np.bool_], between: str) -> list[int]:
     """The texts that consist of other names, with this pattern between them."""
     joined = np.flatnonzero(named & cells.texts.matching(between)).tolist()
-    known = set(cells.texts.written.filter(named).to_pylist()) if joined else set()
+    known = set(cells.texts.where(named)) if joined else set()
     return [
         code
         for code in joined
@@ -109,11 +108,9 @@ def joined_names(cells: Cells, named: NDArray[np.bool_], between: str) -> list[i
 def _refuse_header(cells: Cells, columns: list[int], written: list[str]) -> None:
     first = cells.body.heading(columns[0])
     if first in written and place_of(first) and not first.isdecimal():
-        line, _ = cells.first(
-            columns, np.arange(len(cells.texts)) == cells.texts.written.index(first).as_py()
-        )
-        cause = "the header is repeated here; remove this row, or set skip_lines"
-        raise InputError(cause, line)
+        is_header = np.arange(len(cells.texts)) == cells.texts.written.index(first).as_py()
+        line, _ = cells.first(columns, is_header)
+        raise InputError("the header is repeated here; remove this row, or set skip_lines", line)
 
 
 def _repeats(choices: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -31,23 +31,15 @@ class Columns(NamedTuple):
             raise InputError(cause, option="voter", choices=["none"])
         label = body.find_optional(plan.label, "label") if plan.layout in (*BY_COLUMN, None) else None
         ballot = [column for name in plan.columns if (column := body.find(name, "columns")) != label]
-        count = (
-            None if plan.layout in BY_COLUMN or count_line(plan) else body.find_optional(plan.count, "count")
-        )
-        voter = (
-            None if plan.layout in (*BY_COLUMN, "row_per_mark") else body.find_optional(plan.voter, "voter")
-        )
+        by_row = plan.layout not in BY_COLUMN
+        count = body.find_optional(plan.count, "count") if by_row and not count_line(plan) else None
+        voter = body.find_optional(plan.voter, "voter") if by_row and plan.layout != "row_per_mark" else None
         question = body.find_optional(plan.question_column, "question_column")
         named = [*ballot, *(column for column in (count, voter, question) if column is not None)]
         if plan.layout and len(set(named)) < len(named):
             cause = "columns, count, voter and question_column name one column twice"
             raise InputError(cause, option="columns", choices=body.keys())
         return cls(ballot, label, count, voter, question)
-
-    def widened(self, body: Body, width: int) -> Self:
-        """Without a header, rows further down may be longer than any at the top. Their ballots go on."""
-        goes_on = not body.header and len(self.ballot) > 1 and self.ballot[-1] == body.width - 1
-        return self._replace(ballot=[*self.ballot, *range(body.width, width)]) if goes_on else self
 
 
 def count_line(plan: BallotOptions) -> int | None:

@@ -5,18 +5,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats.builder import places_of, repeated_marks
 from tallytree.elections.formats.table.cells import Cells
-from tallytree.elections.formats.table.plan import Columns
+from tallytree.elections.formats.table.places import numbered_texts
 from tallytree.elections.formats.table.texts import Kind, Texts
 from tallytree.elections.formats.table.words import ADDRESS_WITHIN
 from tallytree.elections.spelling import merge_spellings
 from tallytree.errors import InputError, quoted, unclear
 from tallytree.io.reading import Findings
 from tallytree.kernels.schulze.marks import Marks
-from tallytree.limits import check_limit
 
 _COUNTED = r"^\d+ ?: "
 _SCORED = r"[:(] ?[\d.]+\)?$"
@@ -30,50 +28,42 @@ _ITEM = r"""(?:"[^"\\;]+"|'[^'\\;]+'|\d+)"""
 _LIST = rf"^\[\s*(?:{_ITEM}\s*,?\s*)*\]$"
 
 
-def read_ranking_cells(
-    cells: Cells, columns: Columns, counts: NDArray[np.int64], plan: BallotOptions, findings: Findings
-) -> Ballots:
-    if len(columns.ballot) != 1:
+def read_ranking_cells(cells: Cells, counts: NDArray[np.int64], findings: Findings) -> Ballots:
+    ballot = cells.columns.ballot
+    if len(ballot) != 1:
         cause = "set columns to the one column that holds the rankings"
         raise InputError(cause, option="columns", choices=cells.body.keys())
-    uses, separator = cells.uses(columns.ballot), plan.separator or ";"
+    uses, separator = cells.uses(ballot), cells.plan.separator or ";"
     blank = cells.texts.kinds <= Kind.NO_OPINION
     cells.count_no_marks(uses, blank, findings)
     rankings = plain_rankings(pc.if_else(blank | (uses == 0), "", cells.texts.written))
     unknown = r"^[\[{].*[\]}]$| < " if separator == "," else " < "
     if (lists := np.asarray(pc.match_substring_regex(rankings, unknown))).any():
-        line, _ = cells.first(columns.ballot, lists)
-        raise InputError("this list cannot be read; write it as Ash > Birch = Cedar", line)
-
+        cause = "this list cannot be read; write it as Ash > Birch = Cedar"
+        raise InputError(cause, cells.first(ballot, lists)[0])
     # Each distinct ranking is split once, and its marks are then copied to the rows that hold it.
     written, tiers, rankings_of = split_rankings(rankings, separator)
     coded = written.dictionary_encode()
-    names, codes = Texts(coded.dictionary, plan), coded.indices.to_numpy()
+    names, codes = Texts(coded.dictionary, cells.plan), coded.indices.to_numpy()
     named = names.kinds > Kind.NO_OPINION
-    check_limit("max_candidates", int(named.sum()), "candidates")
-    if not named.any():
-        raise InputError("there are no candidates: no ballot names one")
+    spellings, positions = numbered_texts(names, named)
     if 0 < 2 * np.count_nonzero(names.matching(ADDRESS_WITHIN)) < named.sum():
-        line, _ = cells.first(columns.ballot, cells.texts.matching(ADDRESS_WITHIN) & (uses > 0))
-        raise InputError("this ranking holds an e-mail address among the candidates; remove it", line)
+        cause = "this ranking holds an e-mail address among the candidates; remove it"
+        raise InputError(cause, cells.first(ballot, cells.texts.matching(ADDRESS_WITHIN))[0])
     if names.matching(_COUNTED).any():
-        line, _ = cells.first(columns.ballot, cells.texts.matching(_COUNTED) & (uses > 0))
-        raise InputError("this ranking starts with a count; give the counts a column of their own", line)
+        cause = "this ranking starts with a count; give the counts a column of their own"
+        raise InputError(cause, cells.first(ballot, cells.texts.matching(_COUNTED))[0])
     if names.matching(_SCORED)[named].all():
-        line, _ = cells.first(columns.ballot, ~blank)
-        raise InputError(
-            "each name has a number after it; give each candidate a column for its numbers", line
-        )
+        cause = "each name has a number after it; give each candidate a column for its numbers"
+        raise InputError(cause, cells.first(ballot, ~blank)[0])
     kept = named[codes]
-    choices, tiers = (np.cumsum(named) - 1)[codes[kept]], tiers[kept]
+    choices, tiers = positions[codes[kept]], tiers[kept]
     starts = np.searchsorted(rankings_of[kept], np.arange(len(rankings) + 1))
-    own = cells.codes[columns.ballot[0]]
+    own = cells.codes[ballot[0]]
     sizes = np.diff(starts)[own]
     offsets = np.concatenate(([0], np.cumsum(sizes)))
     marks = np.repeat(starts[own] - offsets[:-1], sizes) + np.arange(offsets[-1])
-    candidates, meant = merge_spellings(
-        names.written.filter(named).to_pylist(), offsets, choices[marks], findings
-    )
+    candidates, meant = merge_spellings(spellings, offsets, choices[marks], findings)
     chosen = meant[choices[marks]]
     for mark in repeated_marks(offsets, chosen)[:1].tolist():
         line = int(cells.lines[np.searchsorted(offsets, mark, "right") - 1])

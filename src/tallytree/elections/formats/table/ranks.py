@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import checked_candidates
 from tallytree.elections.formats.table.cells import Cells
-from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.elections.formats.table.words import grid_of
 from tallytree.elections.spelling import folded, tidy
@@ -23,35 +21,32 @@ _MOST_WORDS_OFFERED = 50
 _NONE = (NO_MARK, NO_OPINION)
 
 
-def read_rank_columns(
-    cells: Cells, columns: Columns, counts: NDArray[np.int64], plan: BallotOptions, findings: Findings
-) -> Ballots:
-    headers = [cells.body.name(column) for column in columns.ballot]
+def read_rank_columns(cells: Cells, counts: NDArray[np.int64], findings: Findings) -> Ballots:
+    ballot = cells.columns.ballot
+    headers = list(map(cells.body.name, ballot))
     if cells.body.header and (short := int(cells.short.sum())):
         findings.repairs["short rows filled with empty cells"] = short
         findings.warnings.append(
             f"{short:,} of the rows had fewer cells than the header; the last were read as empty"
         )
-    filled = cells.within_rows(columns.ballot)
-    codes = cells.codes_of(filled if filled == columns.ballot[: len(filled)] else columns.ballot)
-    return _ballots(codes, _levels(cells, columns.ballot, plan, findings), candidates_in(headers), counts)
+    filled = cells.within_rows(ballot)
+    codes = cells.codes_of(filled if filled == ballot[: len(filled)] else ballot)
+    return _ballots(codes, _levels(cells, findings), candidates_in(headers), counts)
 
 
-def read_rank_rows(
-    cells: Cells, columns: Columns, counts: NDArray[np.int64], plan: BallotOptions, findings: Findings
-) -> Ballots:
+def read_rank_rows(cells: Cells, counts: NDArray[np.int64], findings: Findings) -> Ballots:
+    columns, plan = cells.columns, cells.plan
     if columns.label is None:
-        raise InputError(
-            "set label to the column that names the candidates", None, "label", cells.body.keys()
-        )
+        cause = "set label to the column that names the candidates"
+        raise InputError(cause, option="label", choices=cells.body.keys())
     labels = cells.codes[columns.label]
     first_rows = np.zeros(len(labels), np.bool_)
     first_rows[np.unique(labels, return_index=True)[1]] = True
     for line in cells.lines[~first_rows | (labels == 0)][:1].tolist():
         cause = f"the name under {quoted(cells.body.name(columns.label))} is empty, or is on an earlier row"
         raise InputError(f"{cause}; correct it, or set skip_lines", line)
-    names = list(map(tidy, cells.texts.written.take(labels).to_pylist()))
-    codes, levels = cells.codes_of(columns.ballot).T, _levels(cells, columns.ballot, plan, findings)
+    names = list(map(tidy, cells.texts.at(labels)))
+    codes, levels = cells.codes_of(columns.ballot).T, _levels(cells, findings)
     lower = {cells.body.find(name, "lower_is_better") for name in plan.lower_is_better if name != "none"}
     if lower - set(columns.ballot):
         cause = "lower_is_better names a column that is no judge's"
@@ -71,26 +66,25 @@ def candidates_in(headers: list[str]) -> list[str]:
     return [tidy(name) for name in ([row for _, row in grids] if one_grid else headers)]
 
 
-def levels_of(cells: Cells, columns: list[int], plan: BallotOptions, findings: Findings) -> NDArray[Any]:
+def levels_of(cells: Cells, columns: list[int], findings: Findings) -> NDArray[Any]:
     """For each text, its place among the distinct marks in these columns, from 0 for the best; else NaN."""
-    texts, uses = cells.texts, cells.uses(columns)
+    texts, plan, uses = cells.texts, cells.plan, cells.uses(columns)
     if (faulty := (uses > 0) & (texts.kinds > Kind.FILLER) & ~texts.is_mark).any():
-        raise _no_rank(cells, columns, faulty, uses, plan)
+        raise _no_rank(cells, columns, faulty)
     marked = (uses > 0) & texts.is_mark
-    numbers, positions = np.unique(cells.numbers(columns, marked, plan, texts), return_inverse=True)
+    numbers, positions = np.unique(cells.numbers(columns, marked, texts), return_inverse=True)
     levels = np.full(len(uses), np.nan, np.float32 if len(numbers) < 2**24 else np.float64)
     levels[marked] = len(numbers) - 1 - positions if plan.best == "highest" and not plan.marks else positions
     if "0" in plan.no_mark and uses[texts.matching("^0$")].any():
         findings.warnings.append("0 was read as unranked")
     cells.count_no_marks(uses, np.isin(texts.kinds, [Kind.NO_MARK, Kind.FILLER]), findings)
-    findings.repairs['"no opinion" cells left out of comparisons'] = int(
-        uses[texts.kinds == Kind.NO_OPINION].sum()
-    )
+    no_opinions = int(uses[texts.kinds == Kind.NO_OPINION].sum())
+    findings.repairs['"no opinion" cells left out of comparisons'] = no_opinions
     return levels
 
 
-def _levels(cells: Cells, columns: list[int], plan: BallotOptions, findings: Findings) -> NDArray[np.int32]:
-    levels = np.asarray(np.nan_to_num(levels_of(cells, columns, plan, findings), nan=NO_MARK), np.int32)
+def _levels(cells: Cells, findings: Findings) -> NDArray[np.int32]:
+    levels = np.asarray(np.nan_to_num(levels_of(cells, cells.marking, findings), nan=NO_MARK), np.int32)
     levels[cells.texts.kinds == Kind.NO_OPINION] = NO_OPINION
     return levels
 
@@ -99,22 +93,16 @@ def _ballots(
     codes: NDArray[Any], levels: NDArray[np.int32], names: list[str], counts: NDArray[np.int64]
 ) -> Ballots:
     """`codes` is candidates × ballots. It may lack the last candidates, where no ballot marks them."""
-    return Ballots(
-        checked_candidates(names, len(names)), marks_from_codes(codes.T, levels, len(names), counts)
-    )
+    candidates = checked_candidates(names, len(names))
+    return Ballots(candidates, marks_from_codes(codes.T, levels, len(names), counts))
 
 
-def _no_rank(
-    cells: Cells, columns: list[int], faulty: NDArray[np.bool_], uses: NDArray[np.intp], plan: BallotOptions
-) -> InputError:
+def _no_rank(cells: Cells, columns: list[int], faulty: NDArray[np.bool_]) -> InputError:
     line, column = cells.first(columns, faulty)
-    cause = (
-        f"the cell under {quoted(cells.body.name(column))} is not "
-        f"{'among the marks' if plan.marks else 'a rank'}"
-    )
+    cause = f"the cell under {column} is not {'among the marks' if cells.plan.marks else 'a rank'}"
     # A word that one voter alone wrote may be that voter's name.
-    common = np.flatnonzero(faulty & ((uses > 1) | cells.texts.matching(r"^\PL*\pL?\PL*$")))
-    words = cells.texts.written.take(common[:_MOST_WORDS_OFFERED]).to_pylist()
+    common = (cells.uses(columns) > 1) | cells.texts.matching(r"^\PL*\pL?\PL*$")
+    words = cells.texts.where(faulty & common, _MOST_WORDS_OFFERED)
     among = f", among: {listed(words)}" if words else ""
     remedy = f"correct it, set columns if its column is no part of the ballot, or set marks or no_mark{among}"
     return InputError(f"{cause}; {remedy}", line, "no_mark" if words else None, words)

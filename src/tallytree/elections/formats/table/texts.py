@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -38,11 +39,16 @@ class Texts:
     def __getitem__(self, code: int) -> str:
         return str(self.written[int(code)].as_py())
 
+    def at(self, codes: NDArray[Any]) -> list[str]:
+        return list(self.written.take(codes).to_pylist())
+
+    def where(self, wanted: NDArray[np.bool_], most: int | None = None) -> list[str]:
+        return self.at(np.flatnonzero(wanted)[:most])
+
     def as_numbers(self) -> "Texts":
         """The same texts in a column of counts, where `marks` and `no_mark` have no say."""
-        return (
-            Texts(self.written, BallotOptions.parse({})) if self._plan.marks or self._plan.no_mark else self
-        )
+        has_words = self._plan.marks or self._plan.no_mark
+        return Texts(self.written, BallotOptions.parse({})) if has_words else self
 
     @cached_property
     def plain(self) -> pa.Array:

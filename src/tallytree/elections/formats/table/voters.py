@@ -6,22 +6,21 @@ from numpy.typing import NDArray
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.builder import whole_number
 from tallytree.elections.formats.table.cells import Cells
-from tallytree.elections.formats.table.plan import BY_COLUMN, Columns, count_line
+from tallytree.elections.formats.table.plan import BY_COLUMN, count_line
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.elections.voter_counts import MOST_VOTERS, checked_counts
-from tallytree.errors import InputError, quoted, unclear
+from tallytree.errors import InputError, unclear
 from tallytree.io.reading import Findings
 from tallytree.io.tables.table import Row
 from tallytree.io.tables.table_body import Body, folded
 
 
-def counts_of(cells: Cells, columns: Columns, plan: BallotOptions) -> NDArray[np.int64]:
-    if plan.layout in BY_COLUMN:
-        return _counts_of_columns(cells.body, columns.ballot, plan)
-    if columns.counts is None:
+def counts_of(cells: Cells) -> NDArray[np.int64]:
+    if cells.plan.layout in BY_COLUMN:
+        return _counts_of_columns(cells.body, cells.columns.ballot, cells.plan)
+    if (column := cells.columns.counts) is None:
         return np.ones(cells.num_rows, np.int64)
-    counts: NDArray[np.int64] = counts_in(cells, [columns.counts], plan)[cells.codes[columns.counts]]
-    return counts
+    return np.asarray(counts_in(cells, [column])[cells.codes[column]])
 
 
 def _counts_of_columns(body: Body, columns: list[int], plan: BallotOptions) -> NDArray[np.int64]:
@@ -35,22 +34,20 @@ def _counts_of_columns(body: Body, columns: list[int], plan: BallotOptions) -> N
     return checked_counts(counts, "the counts")[0].astype(np.int64)
 
 
-def counts_in(cells: Cells, columns: list[int], plan: BallotOptions) -> NDArray[np.int64]:
+def counts_in(cells: Cells, columns: list[int]) -> NDArray[np.int64]:
     """The number of voters that each text in these columns stands for."""
     texts, used = cells.texts.as_numbers(), cells.uses(columns) > 0
     numeric = used & (texts.kinds == Kind.NUMBER)
-    numbers = cells.numbers(columns, numeric, plan, texts)
-    if (grouped := numeric & texts.matching(r"^[1-9]\d{0,2}\.\d{3}$")).any() and not plan.decimal:
+    numbers = cells.numbers(columns, numeric, texts)
+    if (grouped := numeric & texts.matching(r"^[1-9]\d{0,2}\.\d{3}$")).any() and not cells.plan.decimal:
         cause = "this count may have a decimal mark or a thousands separator"
         raise unclear(cause, "decimal", ["point", "comma"], cells.first(columns, grouped)[0])
     faulty = used.copy()
     faulty[numeric] = (numbers < 0) | (numbers % 1 != 0) | (numbers >= MOST_VOTERS)
     if faulty.any():
         line, column = cells.first(columns, faulty)
-        cause = (
-            f"the cell under {quoted(cells.body.name(column))} must be a whole number of voters, from 0 up"
-        )
-        if plan.layout == "pairwise" or 2 * cells.uses(columns)[faulty].sum() <= cells.num_rows:
+        cause = f"the cell under {column} must be a whole number of voters, from 0 up"
+        if cells.plan.layout == "pairwise" or 2 * cells.uses(columns)[faulty].sum() <= cells.num_rows:
             raise InputError(cause, line)
         raise InputError(f"{cause}; if the column counts none, set count to none", line, "count", ["none"])
     counts = np.zeros(len(used), np.int64)
@@ -66,9 +63,9 @@ def only_ballots(voters: NDArray[np.int32], last: bool = False) -> NDArray[np.bo
     return np.asarray((row_of[voters] == np.arange(len(voters))) | (voters == 0))
 
 
-def drop_repeats(cells: Cells, plan: BallotOptions, findings: Findings) -> None:
-    if plan.repeats in ("first", "last") and cells.voters is not None:
-        kept = only_ballots(cells.voters, last=plan.repeats == "last")
-        which = "earlier" if plan.repeats == "last" else "later"
+def drop_repeats(cells: Cells, findings: Findings) -> None:
+    if cells.plan.repeats in ("first", "last") and cells.voters is not None:
+        kept = only_ballots(cells.voters, last=cells.plan.repeats == "last")
+        which = "earlier" if cells.plan.repeats == "last" else "later"
         findings.repairs[f"{which} ballots of the same voter left out"] = int(np.count_nonzero(~kept))
         cells.keep(kept)

@@ -1,15 +1,18 @@
 """The rules of a ballot table, in the order in which they are put to the decision."""
 
+from collections.abc import Callable
+
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table.cells import Cells
-from tallytree.elections.formats.table.plan import Columns, ballot_body
+from tallytree.elections.formats.table.places import refuse_voters
+from tallytree.elections.formats.table.plan import ballot_body
 from tallytree.elections.formats.table.rules import layout, marks, names, rows, voters
 from tallytree.elections.formats.table.rules.header import header_signs
 from tallytree.elections.formats.table.rules.questions import form_of, question_column
 from tallytree.elections.formats.table.rules.sample import Sample
 from tallytree.errors import listed
 from tallytree.io.reading import Findings
-from tallytree.io.sniff.decision import decide
+from tallytree.io.sniff.decision import Proposal, decide
 from tallytree.io.sniff.header import header_of
 from tallytree.io.sniff.rows import rows_of_no_data
 from tallytree.io.tables.table import Table
@@ -44,11 +47,19 @@ def plan_of_the_top(table: Table, plan: BallotOptions, findings: Findings) -> Ba
     return plan
 
 
-def plan_of_the_whole(
-    cells: Cells, columns: Columns, plan: BallotOptions, findings: Findings
-) -> BallotOptions:
-    """What the marks mean, and what only all the rows can show. `cells` is kept in line with the plan."""
-    for rule in (rows.repeated_header, rows.totals, *marks.RULES, *names.RULES, voters.repeats):
-        plan = decide(rule(cells, columns, plan), plan, findings)
-        cells.follow(plan)
-    return plan
+def settle_the_whole(cells: Cells, findings: Findings) -> None:
+    """Add to the plan of `cells` what the marks mean, and what only all the rows can show."""
+
+    def settle(*rules: Callable[[Cells], list[Proposal]]) -> None:
+        for rule in rules:
+            cells.follow(decide(rule(cells), cells.plan, findings))
+
+    settle(rows.repeated_header, rows.totals)
+    if cells.marking and not cells.plan.marks:
+        settle(*marks.RULES)
+    settle(marks.winners_codes, marks.lower_is_better)
+    if cells.naming:
+        refuse_voters(cells, cells.naming)  # before a question can quote them
+        if "" not in cells.plan.no_mark:
+            settle(*names.RULES)
+    settle(voters.repeats)

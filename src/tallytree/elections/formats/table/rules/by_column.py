@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from tallytree.io.sniff.rows import ROUNDING_OF_A_MEAN, has_total
 from tallytree.io.tables.table_body import folded
 
 _EITHER_WAY = "the rows may be the voters, or the columns"
+_OF_A_VOTER = (words.VOTER, words.IDENTIFIER, "(.* )?your .*")
+_NO_JUDGE = (words.IDENTIFIER, words.RANK, words.TRAIT, words.SUMMARY, words.VERDICT, words.SIZE)
 
 
 def fits_pairwise(sample: Sample) -> list[Proposal]:
@@ -41,11 +44,8 @@ def fits_places(sample: Sample) -> list[Proposal]:
     """The first column names the places, or rows repeat names while no column does."""
     label, columns = _places(sample)
     names = sample.names[judges := sample.sharing(columns)]
-    if (
-        len(sample.with_texts(judges)) < 2
-        or repeats_in(names.T).any()
-        or len(named_places(sample, judges)) > 1
-    ):
+    are_lists = len(sample.with_texts(judges)) > 1 and not repeats_in(names.T).any()
+    if not are_lists or len(named_places(sample, judges)) > 1:
         return []
     if label is not None and (sample.saying([label], words.RANK) or sample.is_worded[label].all()):
         return [Proposal({}, private=True)]
@@ -79,9 +79,7 @@ def fits_candidates(sample: Sample) -> list[Proposal]:
     judges = [column for column in columns if column not in doubted]
     judges = [column for column in judges if not sample.saying([column], words.COUNT, words.VOTER)]
     named = bool(sample.saying([label], words.CANDIDATE, words.CHOICE))
-    of_voters = sample.is_from_a_form or sample.saying(
-        [label], words.VOTER, words.IDENTIFIER, "(.* )?your .*"
-    )
+    of_voters = sample.is_from_a_form or sample.saying([label], *_OF_A_VOTER)
     if not judges or (of_voters and not named) or sample.share(label, sample.with_texts(sample.open)) >= 0.5:
         return []
     across, down = likeness_across(sample, judges), likeness(sample.numbers[judges].T)
@@ -139,21 +137,15 @@ def _label(sample: Sample) -> int | None:
 def _judges(sample: Sample, label: int) -> tuple[list[int], list[int]]:
     """The columns that may be judges, and those in doubt: a running number, a total or a model's size."""
     others = [column for column in sample.open if column != label]
-    slips = [
-        column for column in sample.ends(sample.with_texts(others)) if sample[column].holds(r"^\d[\W\d]*$")
-    ]
-    slips = [column for column in slips if not sample[column].dated]
+    texts = sample.ends(sample.with_texts(others))
+    slips = [c for c in texts if sample[c].holds(r"^\d[\W\d]*$") and not sample[c].dated]
     columns = others if sample.plan.marks else sorted({*sample.with_ranks(others), *slips})
     if sample.plan.layout and not columns:
         columns = others
     if not columns:
         return [], []
     named = {column for column in sample.ends(columns) if has_total(sample.body.heading(column))}
-    named.update(
-        sample.saying(
-            columns, words.IDENTIFIER, words.RANK, words.TRAIT, words.SUMMARY, words.VERDICT, words.SIZE
-        )
-    )
+    named.update(sample.saying(columns, *_NO_JUDGE))
     shaped = {c for c in sample.ends(columns) if c < label and sample.numbers_the_rows(c)}
     rest = [column for column in columns if column not in shaped] or columns
     shaped |= {column for column in (rest[0], rest[-1]) if _sums_up(sample, column, rest)}
@@ -163,9 +155,7 @@ def _judges(sample: Sample, label: int) -> tuple[list[int], list[int]]:
     marks = [c for c in columns if c not in doubted and not words.is_cost(sample.body.heading(c))]
     largest = np.fmax.reduce(sample.numbers[marks], axis=1, initial=0)
     usual = np.median(largest) if marks else 0
-    far_off = {
-        column for column, own in zip(marks, largest, strict=True) if own > max(2 * usual, sample.num_rows)
-    }
+    far_off = set(compress(marks, largest > max(2 * usual, sample.num_rows)))
     surely_not = shaped & {*named, *sample.saying(columns, "")}
     return [c for c in columns if c not in surely_not], sorted((doubted | shaped | far_off) - surely_not)
 

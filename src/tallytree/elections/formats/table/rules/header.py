@@ -31,10 +31,9 @@ def header_signs(table: Table, plan: BallotOptions) -> Signs:
 
 
 def _is_title(row: Row) -> bool:
-    text = row.cells[0]
-    return text.endswith(("?", ":")) or bool(
-        words.OF_VOTING.search(words_of(text)) or words.OF_RANKS.search(words_of(text))
-    )
+    text = words_of(row.cells[0])
+    asks = row.cells[0].endswith(("?", ":"))
+    return asks or bool(words.OF_VOTING.search(text) or words.OF_RANKS.search(text))
 
 
 def _is_rank(cell: str) -> bool:
@@ -53,12 +52,7 @@ def _is_header(row: Row, below: list[Row], plan: BallotOptions) -> bool | None:
         return False
     if len(row.cells) == 1 and below and len(below[0].cells) > 1:
         return None
-    if (
-        not row.cells[0]
-        and len(below) > 1
-        and all(other.cells[0] for other in below)
-        and _is_pivot(row, below)
-    ):
+    if _is_pivot(row, below):
         return True
     if plan.layout == "pairwise":
         return not any(map(is_number, cells)) or None
@@ -86,11 +80,8 @@ def _is_header(row: Row, below: list[Row], plan: BallotOptions) -> bool | None:
     if len(fresh) == len(cells) > 1 and (numbered or alone or plan.marks):
         return True
     # A battle's winner may be given by a side's header.
-    return (
-        (any(known) and 2 * len(fresh) > len(named))
-        or any(words.says(c, words.WINNER) for c in fresh)
-        or None
-    )
+    names_a_winner = any(words.says(cell, words.WINNER) for cell in fresh)
+    return (any(known) and 2 * len(fresh) > len(named)) or names_a_winner or None
 
 
 def _is_known(header: str) -> bool:
@@ -101,8 +92,8 @@ def _is_known(header: str) -> bool:
 
 def _is_pivot(row: Row, below: list[Row]) -> bool:
     """Whether distinct numbers beside an empty corner head the columns, as pandas writes a pivot table."""
-    cells = row.cells[1:]
+    (corner, *cells), labels = row.cells, {other.cells[0] for other in below} - {""}
+    if corner or not 1 < len(below) == len(labels):
+        return False
     under = {cell for other in below for cell in other.cells[1:]}
-    return len(set(cells) - under) == len(cells) > 1 and len({other.cells[0] for other in below}) == len(
-        below
-    )
+    return len(set(cells) - under) == len(cells) > 1

@@ -45,12 +45,8 @@ _RULES: dict[str, tuple[Rule, Rule, str]] = {
     ),
     "candidate_per_rank": (places.fits, places.places, "Each row is a ballot, and each column a place."),
 }
-_KNOWN_SHAPES = (
-    "battles",
-    "row_per_mark",
-    "pairwise",
-    "ranking_per_cell",
-)  # no convention holds against them
+# No convention holds against these.
+_KNOWN_SHAPES = ("battles", "row_per_mark", "pairwise", "ranking_per_cell")
 _RARE = ("pairwise", *BY_COLUMN)
 
 

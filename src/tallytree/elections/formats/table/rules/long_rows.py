@@ -33,11 +33,8 @@ def fits_battles(sample: Sample) -> list[Proposal]:
         return [Proposal({}, doubt="the numbers may be the scores of two sides" if scored else "")]
     texts = sample.sharing(sample.with_texts(sample.free))
     two = len(texts) == 2 < sample.distinct(*texts) and bool(sample.names[texts].all())
-    return (
-        [Proposal({}, doubt="the two names may be a voter's first choices, or a winner and a loser")]
-        if two
-        else []
-    )
+    doubt = "the two names may be a voter's first choices, or a winner and a loser"
+    return [Proposal({}, doubt=doubt)] if two else []
 
 
 def sides(sample: Sample) -> list[Proposal]:
@@ -66,28 +63,20 @@ def _battles(sample: Sample) -> list[list[int]]:
     winners, losers = sample.saying(columns, words.WINNER), sample.saying(columns, words.LOSER)
     if winners and losers:
         return [[(sample.with_texts(side) or side)[0] for side in (winners, losers)]]
-    others = [
-        c
-        for c in columns
-        if c not in winners and not sample[c].holds(ADDRESS) and not sample.saying([c], words.VOTER)
-    ]
-    others = (texts if len(texts := sample.with_texts(others)) > 1 or not winners else others)[
-        :_MOST_COMPARED
-    ]
-    if (
-        not (winners or sample.plan.layout)
-        and len(sample.sharing(others)) > 3
-        and not _scores(sample, others)
-    ):
+    voters = sample.saying(columns, words.VOTER)
+    others = [c for c in columns if c not in (*winners, *voters) and not sample[c].holds(ADDRESS)]
+    texts = sample.with_texts(others)
+    others = (texts if len(texts) > 1 or not winners else others)[:_MOST_COMPARED]
+    announced = winners or sample.plan.layout
+    if not announced and len(sample.sharing(others)) > 3 and not _scores(sample, others):
         return []
     pairs = [
         pair
         for pair in combinations(others, 2)
-        if (sample.share(pair[0], pair) or sample.plan.layout or winners)
-        and np.mean(np.equal(*sample.names[list(pair)])) < 0.1
+        if (announced or sample.share(pair[0], pair)) and np.mean(np.equal(*sample.names[list(pair)])) < 0.1
     ]
     pairs.sort(key=lambda pair: not sample.share(pair[0], pair))
-    enough = winners or sample.plan.layout or sample.num_rows >= FEWEST_TO_JUDGE
+    enough = announced or sample.num_rows >= FEWEST_TO_JUDGE
     decided: dict[bytes, list[int]] = {}  # half time and full time differ, and a winner's name and side agree
     for pair, winner in product(pairs, winners or columns[:_MOST_COMPARED]) if enough else ():
         if winner not in pair and all(way[:2] == list(pair) for way in decided.values()):
@@ -175,9 +164,8 @@ def _marks(sample: Sample) -> tuple[list[list[int]], int]:
         voters, candidates, marks = [c for c in numeric[:-1] if sample.distinct(c) > 1], texts, numeric[-1:]
     others = [c for c in (others if known or plan.layout else texts) if c not in marks]
     # Columns that group the rows alike name the same voter.
-    voters = (
-        voters[:1] if sample.combinations(voters or [0]) == sample.combinations(voters[:1] or [0]) else voters
-    )
+    if voters and sample.combinations(voters) == sample.combinations(voters[:1]):
+        voters = voters[:1]
     pairs = product(voters or others[:_MOST_COMPARED], candidates or others[:_MOST_COMPARED])
     fitting = (pair for pair in pairs if pair[0] != pair[1] and _lists(sample, *pair, loosely=known == 3))
     ways = ([*pair, mark] for pair in fitting for mark in marks)

@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table import words
 from tallytree.elections.formats.table.cells import Cells
-from tallytree.elections.formats.table.places import OVERVOTE, joined_names, refuse_voters
-from tallytree.elections.formats.table.plan import Columns
+from tallytree.elections.formats.table.places import OVERVOTE, joined_names
 from tallytree.elections.formats.table.rules.marks import no_mark_or_not
 from tallytree.elections.formats.table.rules.sample import WIDEST_FORM
 from tallytree.elections.formats.table.texts import Kind
@@ -21,59 +19,37 @@ _SEVERAL = r"(?:[=;>/,&] ?)+| and "
 _ROWS_JUDGED = 2000
 
 
-def _naming(columns: Columns, plan: BallotOptions) -> list[int]:
-    if plan.layout == "row_per_mark":
-        return columns.ballot[1:2]
-    return columns.ballot if plan.layout in ("candidate_per_rank", "row_per_place") else []
+def _named(cells: Cells) -> NDArray[np.bool_]:
+    return np.asarray((cells.uses(cells.naming) > 0) & (cells.texts.kinds > Kind.NO_OPINION))
 
 
-def _named(cells: Cells, naming: list[int]) -> NDArray[np.bool_]:
-    return np.asarray((cells.uses(naming) > 0) & (cells.texts.kinds > Kind.NO_OPINION))
-
-
-def _moved_cells(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:
+def _moved_cells(cells: Cells) -> list[Proposal]:
     """A comma in a voter's name moves its last part into the first place, and nobody else names that."""
-    if not (naming := _naming(columns, plan)):
+    body, (first, *later) = cells.body, cells.naming
+    if cells.plan.layout != "candidate_per_rank" or not (first and later) or body.table.delimiter != ",":
         return []
-    refuse_voters(cells, naming)
-    first, body = naming[0], cells.body
-    if (
-        plan.layout != "candidate_per_rank"
-        or not (first and naming[1:])
-        or "" in plan.no_mark
-        or body.table.delimiter != ","
-    ):
-        return []
-    before, uses = column_of(body, first - 1), cells.uses(naming)
-    lone = _named(cells, naming) & (uses == 1)
-    if (
-        first - 1 in naming
-        or not before.says(words.NAME, words.VOTER)
-        or before.numeric
-        or 4 * lone.sum() > uses[1:].sum()
-    ):
+    before, uses = column_of(body, first - 1), cells.uses(cells.naming)
+    after_a_name = first - 1 not in later and before.says(words.NAME, words.VOTER) and not before.numeric
+    lone = _named(cells) & (uses == 1)
+    if not after_a_name or 4 * lone.sum() > uses[1:].sum():
         return []
     if not (lines := cells.lines[lone[cells.codes[first]]].tolist()) or before.holds("@"):
         return []
     doubt = "no other ballot has this first choice, and it may be a part of the voter's name"
-    kept = Proposal({"no_mark": [*plan.no_mark, ""]}, "It is a candidate.", private=True, unmended=True)
+    kept = Proposal({"no_mark": [*cells.plan.no_mark, ""]}, "It is a candidate.", private=True, unmended=True)
     return in_doubt(f"{doubt}; put quotes around that name", kept, line=lines[0])
 
 
-def _usual_fillers(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:
+def _usual_fillers(cells: Cells) -> list[Proposal]:
     """A word such as "none" is no name where a ballot has it twice."""
-    if not (naming := _naming(columns, plan)) or "" in plan.no_mark:
+    usual = _named(cells) & ((cells.texts.kinds == Kind.FILLER) | (cells.texts.sizes == 0))
+    if not usual.any() or not (repeated := np.flatnonzero(usual & (_repeats(cells) > 0))).size:
         return []
-    usual = _named(cells, naming) & ((cells.texts.kinds == Kind.FILLER) | (cells.texts.sizes == 0))
-    if not usual.any() or not (repeated := np.flatnonzero(usual & (_repeats(cells, columns, plan) > 0))).size:
-        return []
-    return evident(no_mark=[*plan.no_mark, *cells.texts.written.take(repeated).to_pylist()])
+    return evident(no_mark=[*cells.plan.no_mark, *cells.texts.at(repeated)])
 
 
-def _strays(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:
-    if not (naming := _naming(columns, plan)) or "" in plan.no_mark:
-        return []
-    texts, named, uses = cells.texts, _named(cells, naming), cells.uses(naming)
+def _strays(cells: Cells) -> list[Proposal]:
+    texts, named, uses = cells.texts, _named(cells), cells.uses(cells.naming)
     strays = named & (texts.kinds == Kind.FILLER)
     wordless = named & ~texts.matching(r"\pL")
     numbers = named & (texts.kinds == Kind.NUMBER)
@@ -81,35 +57,31 @@ def _strays(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposa
     strays |= wordless & ~numbered
     strays[joined_names(cells, named, _SEVERAL)] = True
     strays[joined_names(cells, named, OVERVOTE)] = False
-    if plan.layout == "candidate_per_rank" and len(naming) > 2:
-        codes = cells.codes_of(cells.within_rows(naming))
-        for code in np.flatnonzero(named & (50 * _repeats(cells, columns, plan) >= uses))[:WIDEST_FORM]:
+    if cells.plan.layout == "candidate_per_rank" and len(cells.naming) > 2:
+        codes = cells.codes_of(cells.within_rows(cells.naming))
+        for code in np.flatnonzero(named & (50 * _repeats(cells) >= uses))[:WIDEST_FORM]:
             strays[code] |= _fills_last_places(codes, code, named)
-    written = texts.written.filter(strays & ~texts.matching(words.WRITE_IN))[:WIDEST_FORM].to_pylist()
-    return no_mark_or_not(plan, written, "may be no candidate's name", "a candidate")
+    written = texts.where(strays & ~texts.matching(words.WRITE_IN), WIDEST_FORM)
+    return no_mark_or_not(cells.plan, written, "may be no candidate's name", "a candidate")
 
 
-def _write_ins(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:
-    if not (naming := _naming(columns, plan)) or "" in plan.no_mark:
-        return []
-    labels = cells.texts.written.filter(
-        _named(cells, naming) & cells.texts.matching(words.WRITE_IN)
-    ).to_pylist()
+def _write_ins(cells: Cells) -> list[Proposal]:
+    labels = cells.texts.where(_named(cells) & cells.texts.matching(words.WRITE_IN))
     if len(labels) != 1:
         return []
     text = f"The write-ins count as one candidate, {quoted(labels[0])}."
-    counted = Proposal({"no_mark": [*plan.no_mark, ""]}, text, convention=True)
-    return [counted, Proposal({"no_mark": [*plan.no_mark, *labels]})]
+    counted = Proposal({"no_mark": [*cells.plan.no_mark, ""]}, text, convention=True)
+    return [counted, Proposal({"no_mark": [*cells.plan.no_mark, *labels]})]
 
 
-def _repeats(cells: Cells, columns: Columns, plan: BallotOptions) -> NDArray[np.intp]:
+def _repeats(cells: Cells) -> NDArray[np.intp]:
     """How often each text stands in one place of a ballot and in the next."""
-    if plan.layout == "row_per_mark":
-        voters, names = cells.codes[columns.ballot[:2]]
+    if cells.plan.layout == "row_per_mark":
+        voters, names = cells.codes[cells.columns.ballot[:2]]
         twice = names[1:][(names[1:] == names[:-1]) & (voters[1:] == voters[:-1])]
     else:
-        codes = cells.codes_of(cells.within_rows(columns.ballot))
-        codes = codes if plan.layout == "row_per_place" else codes.T
+        codes = cells.codes_of(cells.within_rows(cells.columns.ballot))
+        codes = codes if cells.plan.layout == "row_per_place" else codes.T
         twice = codes[:, 1:][(codes[:, 1:] == codes[:, :-1]) & (codes[:, 1:] > 0)]
     return np.bincount(twice, minlength=len(cells.texts))
 

@@ -21,13 +21,10 @@ SEVERAL_NAMES = "a cell holds several names, which may be a ranking, ticked boxe
 
 def fits(sample: Sample) -> list[Proposal]:
     columns, header = sample.pool, sample.body.header
-    named, texts, ranked = (
-        named_places(sample, columns),
-        sample.with_texts(columns),
-        sample.with_ranks(columns),
-    )
-    if sample.plan.marks or sample.is_worded[ranked].any(axis=1).sum() > 1:
+    texts, ranked = sample.with_texts(columns), sample.with_ranks(columns)
+    if sample.marks_in_words:
         return []
+    named = named_places(sample, columns)
     if len(ranked) > max(len(texts), 1) and not named.keys() & texts:  # the candidates would be numbers
         if has_bare_numbers(sample):
             return [Proposal({}, doubt=BARE_NUMBERS)]
@@ -104,10 +101,8 @@ def _place_of(sample: Sample, column: int, columns: list[int]) -> int | None:
         return None
     place, other_words = found
     if sample.with_texts([column]):
-        apart = (
-            len(columns) > 1 and sample.names_voters(column, columns) and not sample.share(column, columns)
-        )
-        return None if apart else place
+        of_voters = len(columns) > 1 and sample.names_voters(column, columns)
+        return None if of_voters and not sample.share(column, columns) else place
     bare = not other_words and place <= len(columns) and header.lower() != "winner"
     return place if bare or words.OF_VOTING.search(words_of(header)) else None
 
@@ -134,10 +129,8 @@ def _may_be_points(sample: Sample, in_order: list[int]) -> bool:
 
 def _choices(sample: Sample) -> list[int]:
     """The columns that may hold each voter's only choice."""
-    texts, alone = (
-        sample.with_texts(sample.pool),
-        len(sample.free) - len(sample.saying(sample.free, words.COUNT)) == 1,
-    )
+    texts = sample.with_texts(sample.pool)
+    alone = len(sample.free) - len(sample.saying(sample.free, words.COUNT)) == 1
     repeating = (c for c in texts if sample.distinct(c) < sample.num_rows or sample.num_rows == 1)
     return texts if alone else [column for column in repeating if not sample.names_voters(column, texts)]
 

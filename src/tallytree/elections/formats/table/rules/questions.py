@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from itertools import chain
+from itertools import chain, islice
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table import words
@@ -51,14 +51,12 @@ def form_of(sample: Sample, findings: Findings) -> list[int] | None:
     plan, body = sample.plan, sample.body
     if plan.layout not in (None, "ranking_per_cell", "rank_per_candidate", "candidate_per_rank"):
         return None
-    if not (plan.layout or plan.question) and all(
-        sample.saying(sample.open, side) for side in (words.WINNER, words.LOSER)
-    ):
+    of_battles = all(sample.saying(sample.open, side) for side in (words.WINNER, words.LOSER))
+    if of_battles and not (plan.layout or plan.question):
         return None
     asked = plan.question if sample.given.question is None else None
-    headers = {
-        c: body.heading(c) for c in (range(body.width)[: WIDEST_FORM**2] if plan.columns else sample.free)
-    }
+    searched = range(body.width)[: WIDEST_FORM**2] if plan.columns else sample.free
+    headers = {column: body.heading(column) for column in searched}
     questions = {} if plan.layout == "ranking_per_cell" else questions_in(headers)
     if plan.layout in (None, "ranking_per_cell") and not plan.columns:
         places = named_places(sample, sample.free)
@@ -69,9 +67,8 @@ def form_of(sample: Sample, findings: Findings) -> list[int] | None:
         questions |= {} if others and len(rankings) == 1 and not (questions or asked) else rankings
     chosen = sample.given.ballot or _chosen(questions, asked, headers)
     findings.questions = list(questions)
-    findings.question = (
-        next((name for name in questions if {*(chosen or [-1])} <= {*questions[name]}), None) or None
-    )
+    holding = (name for name, columns in questions.items() if chosen and {*chosen} <= {*columns})
+    findings.question = next(holding, None) or None
     names = (name(column) for column in sample.given.ballot for name in (body.heading, body.key))
     if asked and plan.columns and not any(words_of(asked) in words_of(name) for name in names):
         cause = f"none of the given columns is headed {quoted(asked)}; leave out columns or question"
@@ -85,9 +82,7 @@ def questions_in(headers: Mapping[int, str]) -> Questions:
     # A contest with one candidate has a grid of one row.
     firsts = {column for column, (_, row) in rows.items() if place_of(row) == (1, "")}
     grids = _grouped({column: question for column, (question, _) in rows.items()}, firsts)
-    others = {
-        column: header for column, header in list(headers.items())[:_MOST_PLACES] if not grid_of(header)
-    }
+    others = {c: header for c, header in islice(headers.items(), _MOST_PLACES) if c not in rows}
     places = {column: place for column, header in others.items() if (place := place_of(header))}
     lists = _grouped({column: rest for column, (_, rest) in places.items()})
     if grids:
@@ -107,9 +102,8 @@ def _chosen(questions: Questions, question: str | None, headers: Mapping[int, st
             raise unclear(f"the file has {len(questions)} questions", "question", questions)
         return next(iter(questions.values()), None)
     wanted = words_of(question)
-    found = [name for name in questions if name == question] or [
-        name for name in questions if words_of(name) == wanted
-    ]
+    found = [name for name in questions if name == question]
+    found = found or [name for name in questions if words_of(name) == wanted]
     if len(found := found or [name for name in questions if wanted in words_of(name)]) == 1:
         return questions[found[0]]
     columns = [column for column, header in headers.items() if wanted in words_of(header)]

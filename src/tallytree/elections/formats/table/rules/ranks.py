@@ -31,29 +31,21 @@ _UNLIKELY = 0.05  # the chance that a candidate ties as often, below which a col
 
 def fits(sample: Sample) -> list[Proposal]:
     columns = sample.pool
-    places, ranked, texts = (
-        named_places(sample, columns),
-        sample.with_ranks(columns),
-        sample.with_texts(columns),
-    )
-    if sample.plan.marks or sample.is_worded[ranked].any(axis=1).sum() > 1:
+    places = named_places(sample, columns)
+    ranked, texts = sample.with_ranks(columns), sample.with_texts(columns)
+    if sample.marks_in_words:
         return [Proposal({}, fallback=not sample.form)]
     if len(ranked) < 2 and texts:
         # Words may be marks where ballots repeat several, have too few to go round, or have a number in each.
         shared, in_grid = sample.sharing(texts), bool(words.grid_of(sample.body.heading(texts[0])))
-        if (
-            places
-            or not sample.body.header
-            or len(shared) < 2
-            or 1 in header_numbers(sample, shared).values()
-        ):
+        may_be_places = places or not sample.body.header or 1 in header_numbers(sample, shared).values()
+        if may_be_places or len(shared) < 2:
             return []
         repeated = np.count_nonzero(np.unique(repeats_in(sample.names[shared])))
         numbered = (sample.kinds[shared] != Kind.TEXT).all() and sample.distinct(*shared) <= len(columns)
         if in_grid or repeated > 1 or numbered or sample.distinct(*shared) <= len(shared) + bool(repeated):
-            return [
-                Proposal({}, doubt="" if in_grid and repeated else "the words may be marks, or candidates")
-            ]
+            doubt = "" if in_grid and repeated else "the words may be marks, or candidates"
+            return [Proposal({}, doubt=doubt)]
         return []
     if has_bare_numbers(sample):
         numbers = len(ranked) > len(texts) and not places.keys() & texts
@@ -61,11 +53,8 @@ def fits(sample: Sample) -> list[Proposal]:
     if len(places) > 1 and not (sample.plan.best and not places.keys() & texts):
         return []
     unexplained = len(sample.sharing(texts)) > 1 or len(sample.saying(ranked, words.NUMBERED_VOTER)) > 1
-    if (
-        len(ranked) - len(sample.saying(ranked, words.VOTER)) < 2
-        or unexplained
-        or likeness_across(sample, ranked) < 1
-    ):
+    too_few = len(ranked) - len(sample.saying(ranked, words.VOTER)) < 2
+    if too_few or unexplained or likeness_across(sample, ranked) < 1:
         return [Proposal({}, fallback=True)]
     # The rows are rankings. If the columns are none, the rows are the voters.
     return [Proposal({}, convention=likeness(sample.numbers[ranked].T) < 1)]
@@ -76,9 +65,8 @@ def candidates(sample: Sample) -> list[Proposal]:
         return []
     body, columns = sample.body, sample.pool
     if all(words.grid_of(body.heading(column)) for column in columns):
-        beside = [
-            c for c in sample.ends(sample.with_ranks(sample.free)) if not words.grid_of(body.heading(c))
-        ]
+        numeric = sample.ends(sample.with_ranks(sample.free))
+        beside = [c for c in numeric if not words.grid_of(body.heading(c))]
         missing = [
             c for c in beside if (sample.numbers[c] < _last_ranks(sample.numbers[[c, *columns]])).any()
         ]
@@ -159,9 +147,8 @@ def _is_candidate(sample: Sample, column: int, rest: list[int]) -> bool | None:
     apart = sample.plan.best != "highest" and not has_own_ranks and _stands_apart(own, others)
     if suspect or (serial and sample.num_rows > size):
         return False if apart and suspect else None
-    strict = (
-        len(rest) > 2 and sample.num_rows >= 2 * FEWEST_TO_JUDGE and are_rankings(others, ties=False) == 1
-    )
+    enough = len(rest) > 2 and sample.num_rows >= 2 * FEWEST_TO_JUDGE
+    strict = enough and are_rankings(others, ties=False) == 1
     return None if apart and (outer or strict) else True
 
 
@@ -181,10 +168,10 @@ def _stands_apart(own: Numbers, others: Numbers) -> bool:
 
 
 def _two_questions(sample: Sample, ballot: list[int]) -> list[list[int]]:
+    if sample.num_rows < FEWEST_TO_JUDGE or len(ballot) > WIDEST_FORM:
+        return []
     numbers = sample.numbers[ballot]
-    for cut in (
-        range(2, len(ballot) - 1) if sample.num_rows >= FEWEST_TO_JUDGE and len(ballot) <= WIDEST_FORM else ()
-    ):
+    for cut in range(2, len(ballot) - 1):
         halves = numbers[:cut], numbers[cut:]
         both = np.logical_and(*((half == 1).any(axis=0) for half in halves)).mean() > 0.5
         if both and all(are_rankings(half, ties=False) >= 0.95 for half in halves):

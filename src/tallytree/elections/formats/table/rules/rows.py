@@ -6,9 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table.cells import Cells
-from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.rules.sample import FEWEST_TO_JUDGE, WIDEST_FORM
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.io.sniff import rows
@@ -38,22 +36,21 @@ def trial_runs_and_labels(body: Body) -> dict[int, str]:
     return found
 
 
-def repeated_header(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:
+def repeated_header(cells: Cells) -> list[Proposal]:
     """Below the top, where several exports were joined."""
-    read = [column for column in cells.within_rows(columns.ballot) if cells.body.heading(column)][
-        :WIDEST_FORM
-    ]
+    read = list(filter(cells.body.heading, cells.within_rows(cells.columns.ballot)))[:WIDEST_FORM]
     if len(read) < 2 or cells.body.table.is_short or cells.body.heading(read[0]).isdecimal():
         return []
     headings = pa.array(map(cells.body.heading, read), cells.texts.written.type)
     if (codes := pc.index_in(headings, cells.texts.written)).null_count:
         return []
     again = (codes.to_numpy() == cells.codes[read].T).all(axis=1)
-    return rows.passing_over(plan, cells.lines[again].tolist(), {})
+    return rows.passing_over(cells.plan, cells.lines[again].tolist(), {})
 
 
-def totals(cells: Cells, columns: Columns, plan: BallotOptions) -> list[Proposal]:
+def totals(cells: Cells) -> list[Proposal]:
     """Anywhere in the file: rows that hold sums, and have numbers far above the usual, or nothing else."""
+    columns, plan = cells.columns, cells.plan
     if "none" in plan.skip_lines or cells.num_rows < 2:
         return []
     counts = [] if columns.counts is None else [columns.counts]

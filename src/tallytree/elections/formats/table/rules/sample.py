@@ -81,6 +81,11 @@ class Sample:
         """Whether it says when each row was sent, or by whom."""
         return any(self[column].holds(f"{ADDRESS}|{TIME}") for column in self.ends(range(self.body.width)))
 
+    @property
+    def marks_in_words(self) -> bool:
+        """Whether `marks` is given, or several columns hold ranks such as "2nd choice"."""
+        return bool(self.plan.marks or self.is_worded[self.with_ranks(self.pool)].any(axis=1).sum() > 1)
+
     def ends(self, columns: Iterable[int]) -> list[int]:
         """All of a form's columns, and of a wider table those near its ends."""
         middle = range(WIDEST_FORM // 2, self.body.width - WIDEST_FORM // 2)
@@ -157,9 +162,9 @@ def _rows(body: Body, column: int | None, question: str | None) -> list[Row]:
     """The first rows that answer the question."""
     if not body.top:
         raise InputError("there are no ballots")
-    if column is None or {folded(question or body.top[0].cell(column))} == set(
-        map(folded, body.sample(column))
-    ):
+    if column is None:
+        return body.top
+    if set(map(folded, body.sample(column))) == {folded(question or body.top[0].cell(column))}:
         return body.top
     rows, questions = list[Row](), dict[str, None]()
     for own, batch in body.map(lambda batch: rows_answering(batch, column, question), ragged=True):

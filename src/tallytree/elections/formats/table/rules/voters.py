@@ -27,11 +27,8 @@ def count_line(body: Body, plan: BallotOptions) -> list[Proposal]:
     for row in [body.header, *body.top] if names else [body.header]:
         label, *numbers = row.cells
         counts = len(numbers) > 1 and all(map(str.isdecimal, numbers))
-        if (
-            counts
-            and words.says(label, words.COUNT, words.WEIGHT)
-            and not any(map(is_number, body.sample(0)))
-        ):
+        labelled = counts and words.says(label, words.COUNT, words.WEIGHT)
+        if labelled and not any(map(is_number, body.sample(0))):
             return evident(count=f"line {row.line}")
     return []
 
@@ -42,17 +39,13 @@ def count(sample: Sample) -> list[Proposal]:
     if plan.count:
         return []
     if plan.layout in BY_COLUMN:
-        if (
-            plan.layout != "row_per_place"
-            or not body.header
-            or not all(body.heading(c).isdecimal() for c in ballot)
-        ):
+        numbered = all(body.heading(column).isdecimal() for column in ballot)
+        if plan.layout != "row_per_place" or not (body.header and numbered):
             return []
         counted = Proposal({"count": f"line {body.header.line}"}, "The header counts each column's voters.")
         return in_doubt("the header's numbers may count the voters, or name them", counted, _ONE_EACH)
-    others = {
-        c: body.heading(c) for c in sample.ends(range(body.width)) if c not in (*ballot, *sample.given[1:])
-    }
+    taken = {*ballot, *sample.given[1:]}
+    others = {c: body.heading(c) for c in sample.ends(range(body.width)) if c not in taken}
     numeric = sorted(set(sample.with_ranks(others)).difference(*questions_in(others).values()))
     if len(named := sample.saying(numeric, words.COUNT)) == 1:
         return evident(count=body.key(named[0]))
@@ -102,13 +95,14 @@ def voter(sample: Sample) -> list[Proposal]:
     return evident(voter=body.key(found[0]) if wanted else "none")
 
 
-def repeats(cells: Cells, _: Columns, plan: BallotOptions) -> list[Proposal]:
-    if cells.voters is None or plan.repeats:
+def repeats(cells: Cells) -> list[Proposal]:
+    if cells.voters is None or cells.plan.repeats:
         return []
     if not (again := np.count_nonzero(~only_ballots(cells.voters))):
         return evident(repeats="all")
+    column = quoted(cells.plan.voter)
     return in_doubt(
-        f"{quoted(plan.voter)} shows that {again:,} of the ballots came from someone who had voted already",
+        f"{column} shows that {again:,} of the ballots came from someone who had voted already",
         Proposal({"repeats": "last"}, "Each voter's last ballot counts."),
         Proposal({"repeats": "first"}, "Each voter's first ballot counts."),
         Proposal({"repeats": "all"}, "All ballots count."),
