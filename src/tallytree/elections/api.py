@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import position_of
-from tallytree.elections.count.methods import module_of
+from tallytree.elections.count.methods import seconds_of
 from tallytree.elections.count.outcome import decide
 from tallytree.elections.count.tally import Tally
-from tallytree.elections.method_table import METHODS
+from tallytree.elections.method_table import METHODS, rivals_of
 from tallytree.elections.options import ElectionOptions, Rules, Strength, Unranked
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.queries import intervals
@@ -127,10 +127,10 @@ def count_election(
     advice = list(sparse_battles(tally, method))
     if isinstance(election, Ballots) and not (options.unranked or election.unranked):
         advice += sparse_ballots(tally, method)
-    if not options.resamples:
-        return ElectionResult(tally, outcome, applied, None, tuple(advice))
-    advice += [intervals.AS_BATTLES] * isinstance(election, Pairwise)
-    found = intervals.intervals(tally, applied, outcome.tiers)
+    found = None
+    if options.resamples:
+        advice += [intervals.AS_BATTLES] * isinstance(election, Pairwise)
+        found = intervals.intervals(tally, applied, outcome.tiers)
     return ElectionResult(tally, outcome, applied, found, tuple(advice))
 
 
@@ -141,7 +141,7 @@ def tally_of(
     own_rule, withdrawn = (
         (election.unranked, election.withdrawn) if isinstance(election, Ballots) else (None, ())
     )
-    strength = options.strength or ("winning_then_losing" if options.default_option else "winning_votes")
+    strength = options.strength or options.usual_strength
     unranked = options.unranked or own_rule or "last"
     exclude = list(dict.fromkeys([*withdrawn, *options.exclude]))
     tally = Tally(election, strength, unranked, options.backend, timings)
@@ -165,22 +165,15 @@ def estimated_seconds(election: Ballots | Pairwise, options: ElectionOptions) ->
     else:
         tally = Tally(election, "winning_votes", "last", "cpu")
     try:
-        seconds = module_of(method).estimated_seconds(tally, options.seats or tally.size)
+        seconds = seconds_of(method, tally, options.seats or tally.size)
     except InputError:
         return 0.0
     if options.analysis or tally.size <= RECOUNTED_CANDIDATES:
         if method.elects_committee:
             return 2 * seconds
         seconds *= _COUNTS_IN_ANALYSIS if method.uses_strength or method.uses_unranked else 1
-        seconds += sum(
-            module_of(other).estimated_seconds(tally, 1)
-            for other in METHODS.values()
-            if not (
-                other is method
-                or other.elects_committee
-                or (other.needs_ballots and isinstance(election, Pairwise))
-            )
-        )
+        rivals = rivals_of(method, isinstance(election, Ballots))
+        seconds += sum(seconds_of(other, tally) for other in rivals)
     return seconds + (intervals.estimated_seconds(tally, options) if options.resamples else 0)
 
 

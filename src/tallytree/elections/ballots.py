@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from tallytree.arguments import check_type, checked_positions
 from tallytree.elections.candidates import checked_candidates
-from tallytree.elections.fingerprint import Fingerprint
 from tallytree.elections.frames import aligned_cells, aligned_ranks
 from tallytree.elections.options import Unranked
 from tallytree.elections.origin import NO_ORIGIN, Origin
@@ -42,7 +41,7 @@ class Ballots:
         reading: How the file was read, and what was assumed. None if there was no file.
         warnings: What was unusual in the input.
 
-    `marks`, `fingerprint` and `origin` are for tallytree's own use. Indexing and iterating give the rows,
+    `marks` and `origin` are for tallytree's own use. Indexing and iterating give the rows,
     with each candidate as a position in `candidates`.
 
     >>> ballots = tt.read_ballots("examples/lunch.txt")
@@ -58,7 +57,6 @@ class Ballots:
     withdrawn: tuple[str, ...] = ()  # candidates that the file itself takes out of the count
     reading: Reading | None = None
     warnings: tuple[str, ...] = ()
-    fingerprint: Fingerprint | None = None
     origin: Origin = NO_ORIGIN
 
     def __post_init__(self) -> None:

@@ -1,7 +1,6 @@
 """The SHA-256 of a ballot file as it was given, before any unpacking."""
 
 import hashlib
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
@@ -9,8 +8,7 @@ from pathlib import Path
 from threading import Thread
 
 from tallytree.io.npy import NPY_MAGIC
-from tallytree.io.source import File, Source, sha256_of_mapped
-from tallytree.limits import MIB
+from tallytree.io.source import Source, sha256_of_mapped
 
 Fingerprint = Callable[[], str]
 
@@ -34,11 +32,6 @@ def hashing(source: Source) -> Iterator[Fingerprint]:
         thread.join()
 
 
-def sha256_of(file: File) -> str:
-    if isinstance(file, str | os.PathLike):
-        with Path(file).open("rb") as opened:
-            return sha256_of(opened)
-    digest = hashlib.sha256()
-    while piece := file.read(MIB):
-        digest.update(piece)
-    return digest.hexdigest()
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

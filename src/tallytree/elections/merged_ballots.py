@@ -39,13 +39,8 @@ def merged(ballots: Ballots) -> Ballots:
     offsets = np.frombuffer(ends, np.int64, len(firsts) + 1) // word.itemsize
     words = np.frombuffer(text or b"", word, offsets[-1])
     counts = np.add.reduceat(marks.counts[order], firsts)
-    choices, places = map(
-        list,
-        zip(
-            *in_order(lambda run: _marks(run, size), runs_of(Marks(offsets, words, words, counts))),
-            strict=True,
-        ),
-    )
+    runs = runs_of(Marks(offsets, words, words, counts))
+    choices, places = map(list, zip(*in_order(lambda run: _marks(run, size), runs), strict=True))
     marks = Marks(offsets, joined(choices, np.int32), joined(places, np.int32), counts)
     return replace(ballots, candidates=tuple(ballots.candidates[at] for at in by_name), marks=marks)
 

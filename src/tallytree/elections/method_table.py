@@ -108,6 +108,13 @@ METHODS = {
     )
 }
 
+
+def rivals_of(method: Method, has_ballots: bool) -> list[Method]:
+    """The other methods whose winners a result is compared with."""
+    others = (other for other in METHODS.values() if other is not method and not other.elects_committee)
+    return [other for other in others if has_ballots or not other.needs_ballots]
+
+
 if TYPE_CHECKING:
     MethodName = str
 else:

@@ -22,6 +22,12 @@ _OF_ONE_CONTEST = (
     *("title", "method", "seats", "exclude", "tie_break", "resamples", "seed"),
     *("default_option", "quorum", "supermajority"),
 )
+_TAKES: dict[str, Callable[[Method], bool]] = {
+    "strength": lambda method: method.uses_strength,
+    "tie_break": lambda method: not method.elects_committee,
+    "resamples": lambda method: not method.elects_committee,
+    "default_option": lambda method: method.takes_default_option,
+}
 _RATIO = re.compile(r"([0-9]{1,18}(?:\.[0-9]{1,18})?):([1-9][0-9]{0,17})")
 
 
@@ -34,9 +40,13 @@ def parse_supermajority(text: str) -> tuple[str, str, Fraction]:
     return name, found[0], ratio
 
 
-def _for_methods(takes: Callable[[Method], bool]) -> dict[str, Any]:
-    """A field's `json_schema_extra`: the web page offers it only with these methods."""
-    return {"x-methods": [method.name for method in METHODS.values() if takes(method)]}
+def _methods_taking(option: str) -> list[str]:
+    return [method.name for method in METHODS.values() if _TAKES[option](method)]
+
+
+def _for_methods(option: str) -> dict[str, Any]:
+    """A field's `json_schema_extra`: the web page offers it only with the methods that take it."""
+    return {"x-methods": _methods_taking(option)}
 
 
 class Rules(BackendOptions):
@@ -51,7 +61,7 @@ class Rules(BackendOptions):
         description="How the strength of a defeat is measured. "
         "By default winning_votes, or with default_option, Debian's winning_then_losing.",
         json_schema_extra=value_labels(winning_then_losing="Winning, then losing votes")
-        | _for_methods(lambda method: method.uses_strength),
+        | _for_methods("strength"),
     )
     unranked: Unranked | None = Field(
         None,
@@ -67,14 +77,14 @@ class Rules(BackendOptions):
         title="Ties",
         description="Whether ties stand, or are broken by ballots that are drawn with seed.",
         json_schema_extra=value_labels(none="Stand", random_ballot="Are broken by a draw")
-        | _for_methods(lambda method: not method.elects_committee),
+        | _for_methods("tie_break"),
     )
     resamples: int | None = Field(
         None,
         ge=1,
         le=_MOST_RESAMPLES,
         description="Draw the voters again this many times, to see how sure each place is. 1,000 is usual.",
-        json_schema_extra=_for_methods(lambda method: not method.elects_committee),
+        json_schema_extra=_for_methods("resamples"),
     )
     seed: int | None = Field(
         None,
@@ -85,7 +95,7 @@ class Rules(BackendOptions):
     default_option: str | None = Field(
         None,
         description="Follow Debian's procedure: drop each option that does not beat this one.",
-        json_schema_extra=_for_methods(lambda method: method.takes_default_option),
+        json_schema_extra=_for_methods("default_option"),
     )
     quorum: float | None = Field(
         None,
@@ -117,12 +127,13 @@ class Rules(BackendOptions):
     def draw_seed(self) -> int | None:
         return self.seed if self.tie_break == "random_ballot" else None
 
+    @property
+    def usual_strength(self) -> Strength:
+        return "winning_then_losing" if self.default_option else "winning_votes"
+
     def for_a_recount(self) -> dict[str, Any]:
         """The rules that a file of the counted ballots needs, to give the same result."""
-        usual = {
-            "strength": "winning_then_losing" if self.default_option else "winning_votes",
-            "unranked": "last",
-        }
+        usual = {"strength": self.usual_strength, "unranked": "last"}
         apart = {"backend", "exclude", "title", "analysis", "matrices"}
         rules = self.model_dump(include=Rules.model_fields.keys() - apart, exclude_defaults=True)
         return {name: value for name, value in rules.items() if value != usual.get(name)}
@@ -148,21 +159,12 @@ class Rules(BackendOptions):
             raise ValueError("seed has no use without tie_break=random_ballot or resamples")
         if (self.quorum is not None or self.supermajority) and not debian:
             raise ValueError("quorum and supermajority are measured against default_option; name one")
-        method = METHODS[self.method]
-        if draws and method.elects_committee:
-            raise _works_only_with("tie_break", lambda other: not other.elects_committee)
-        if self.resamples and method.elects_committee:
-            raise _works_only_with("resamples", lambda other: not other.elects_committee)
-        if debian and not method.takes_default_option:
-            raise _works_only_with("default_option", lambda other: other.takes_default_option)
-        if method.needs_seats and self.seats is None:
-            raise ValueError(f"method={method.name} needs seats")
+        for option, used in (("tie_break", draws), ("resamples", self.resamples), ("default_option", debian)):
+            if used and self.method not in (methods := _methods_taking(option)):
+                raise ValueError(f"{option} works only with method={' or '.join(methods)}")
+        if METHODS[self.method].needs_seats and self.seats is None:
+            raise ValueError(f"method={self.method} needs seats")
         return self
-
-
-def _works_only_with(option: str, takes: Callable[[Method], bool]) -> ValueError:
-    names = " or ".join(method.name for method in METHODS.values() if takes(method))
-    return ValueError(f"{option} works only with method={names}")
 
 
 class ElectionOptions(BallotOptions, Rules):

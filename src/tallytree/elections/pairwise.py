@@ -1,13 +1,12 @@
 """An election given as its head-to-head counts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.elections.candidates import checked_candidates
-from tallytree.elections.fingerprint import Fingerprint
 from tallytree.elections.frames import aligned_matrix
 from tallytree.elections.origin import NO_ORIGIN, Origin
 from tallytree.elections.voter_counts import checked_counts
@@ -25,7 +24,8 @@ class Pairwise:
             rows are matched with its columns by their labels.
         candidates: The columns' names. By default a frame's own, and an array's positions from 0.
 
-    `read_ballots` sets `reading`, `warnings`, `fingerprint` and `origin`, which describe the file.
+    `read_ballots` sets `reading`, `warnings` and `origin`, which describe the file. `largest_count` is the
+    largest number in the matrix.
 
     >>> tt.rank(tt.Pairwise([[0, 6, 4], [3, 0, 7], [5, 2, 0]], ["Ash", "Birch", "Cedar"])).ranking
     [['Ash'], ['Birch'], ['Cedar']]
@@ -35,8 +35,8 @@ class Pairwise:
     candidates: tuple[str, ...]
     reading: Reading | None
     warnings: tuple[str, ...]
-    fingerprint: Fingerprint | None
     origin: Origin
+    largest_count: int = field(init=False)
 
     def __init__(
         self,
@@ -45,7 +45,6 @@ class Pairwise:
         *,
         reading: Reading | None = None,
         warnings: Iterable[str] = (),
-        fingerprint: Fingerprint | None = None,
         origin: Origin = NO_ORIGIN,
     ) -> None:
         if column_labels(matrix) is not None:
@@ -58,15 +57,9 @@ class Pairwise:
             candidates=checked_candidates(candidates, len(counts)),
             reading=reading,
             warnings=tuple(warnings),
-            fingerprint=fingerprint,
             origin=origin,
-            _largest=largest,
+            largest_count=largest,
         )
-
-    @property
-    def largest_count(self) -> int:
-        """The largest number in the matrix."""
-        return int(vars(self)["_largest"])
 
     def __repr__(self) -> str:
         return f"<Pairwise: {len(self.candidates):,} candidates>"

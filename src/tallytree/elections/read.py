@@ -47,15 +47,15 @@ def read_ballots(file: File | Any, **options: Unpack[BallotKeywords]) -> Ballots
         return election_in(source, given)
     with hashing(source) as fingerprint:
         election = election_in(source, given)
-    return replace(election, fingerprint=fingerprint)
+    return replace(election, origin=election.origin._replace(fingerprint=fingerprint))
 
 
 def election_in(source: Source, options: BallotOptions) -> Ballots | Pairwise:
     """As `read_ballots`, without the file's hash."""
     election = REGISTRY.read(source, options)
-    _warn_of_unused(options, source.findings)
-    warnings = (*source.findings.warnings, *election.warnings)
     findings = source.findings
+    _warn_of_unused(options, findings)
+    warnings = (*findings.warnings, *election.warnings)
     origin = Origin(source.name, findings.question, tuple(findings.questions))
     return replace(election, reading=findings.reading(), warnings=warnings, origin=origin)
 

@@ -21,7 +21,6 @@ from tallytree.elections.queries import QUERIES, sensitivity, why
 from tallytree.elections.ranking_table import ranking_table
 from tallytree.elections.report import (
     Alternative,
-    Analysis,
     Dropped,
     ElectionReport,
     Interval,
@@ -227,7 +226,7 @@ class ElectionResult:
     @property
     def sha256(self) -> str | None:
         """The SHA-256 of the ballot file as it was given. None if there was no file."""
-        fingerprint = self._tally.election.fingerprint
+        fingerprint = self._tally.election.origin.fingerprint
         return fingerprint() if fingerprint else None
 
     @property
@@ -292,16 +291,12 @@ class ElectionResult:
         '{"winners":["Curry"]}'
         """
         has_sets = self.options.analysis or self.num_candidates <= KEPT_CANDIDATES or self.condorcet_winner
-        analysis = Analysis(
-            condorcet_winner=self.condorcet_winner,
-            smith_set=self.smith_set if has_sets else None,
-            schwartz_set=self.schwartz_set if has_sets else None,
-            alternatives=self.alternatives if self._tries_other_rules else None,
-            other_methods=self.other_methods if self._tries_other_rules else None,
-        )
+        left_out = [] if has_sets else ["smith_set", "schwartz_set"]
+        left_out += [] if self._tries_other_rules else ["alternatives", "other_methods"]
         parts = {str(each): each.parts for each in self._messages if isinstance(each, Message)}
-        known = {**vars(analysis), "warning_parts": parts}
-        rest = {name: getattr(self, name) for name in ElectionReport.model_fields.keys() - known}
+        known = {**dict.fromkeys(left_out), "warning_parts": parts}
+        # `timings` is the last field, and so includes the analysis.
+        rest = {name: getattr(self, name) for name in ElectionReport.model_fields if name not in known}
         return ElectionReport(**known, **rest)
 
     def save(self, path: str | os.PathLike[str], download: str | None = None) -> None:
@@ -332,19 +327,18 @@ class ElectionResult:
         }
         traits = [requirement.name for requirement, met in meets.items() if met]
         analysed = replace(self, options=self.options.model_copy(update={"analysis": True}))
-        return FinishedElection(traits, self.report(), self._aside, lambda: self.sha256, analysed.report)
+        return FinishedElection(
+            traits, self.report(), self._tally.under, lambda: self.sha256, analysed.report
+        )
 
     def __repr__(self) -> str:
         first = " = ".join(self.ranking[0][:5])
         return f"<ElectionResult: {first} first of {self.num_candidates:,}{assumed_in(self.reading)}>"
 
     def _repr_html_(self) -> str:
-        report = self.report()
-        notes = [f"These are the first {MOST_ROWS} of {self.num_candidates:,}."] * (
-            self.num_candidates > MOST_ROWS
-        )
-        notes += caveats(self.reading, self.warnings)
-        headings, rows = ranking_table(report)
+        cut = [f"These are the first {MOST_ROWS} of {self.num_candidates:,}."]
+        notes = cut * (self.num_candidates > MOST_ROWS) + caveats(self.reading, self.warnings)
+        headings, rows = ranking_table(self.report())
         return summary_html(self.outcome, headings, islice(rows, MOST_ROWS), notes)
 
     @property
@@ -369,9 +363,5 @@ class ElectionResult:
             return [[self.condorcet_winner]] * 2
         with stage("analysis", self._tally.timings):
             # Which links there are does not depend on their strength, and these are the cheapest to make.
-            sets = self._tally.under("winning_votes", self._tally.unranked).on_links(top_sets)
+            sets = self._tally.under("winning_votes").on_links(top_sets)
         return [self._tally.names(found[np.argsort(self.tiers[found], kind="stable")]) for found in sets]
-
-    def _aside(self) -> Tally:
-        """The tally, for work that is no part of the count's timings."""
-        return self._tally.under(self._tally.strength, self._tally.unranked)

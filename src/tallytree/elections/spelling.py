@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 
@@ -109,9 +109,7 @@ def declared_positions(declared: Sequence[str], findings: Findings) -> Callable[
 def numbered_names(names: Iterable[tuple[int, str]], findings: Findings) -> tuple[str, ...]:
     """Names for candidates whom ballots mark by number. Namesakes get their number, to tell them apart."""
     tidied = [(number, tidy(name) or str(number)) for number, name in names]
-    bearers: dict[str, int] = defaultdict(int)
-    for _, name in tidied:
-        bearers[name] += 1
+    bearers = Counter(name for _, name in tidied)
     if shared := [name for name, count in bearers.items() if count > 1]:
         findings.warnings.append(f"candidates who share a name got their number after it: {listed(shared)}")
     return tuple(name if bearers[name] == 1 else f"{name} ({number})" for number, name in tidied)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.debian import default_position, dropped_options
 from tallytree.elections.count.methods import module_of
 from tallytree.elections.count.standings import Ranking
@@ -46,7 +45,7 @@ def decide(tally: Tally, rules: Rules, **variant: bool) -> Outcome:
         raise InputError(cause, option="seats")
     method = METHODS[rules.method]
     if method.needs_ballots:
-        _ballots(tally, "method")
+        tally.ballots()
     if method.elects_committee:
         return _by_committee(tally, method, rules, variant)
     outcome = _ranked(tally, method, dropped_options(tally, rules), rules.draw_seed)
@@ -86,7 +85,7 @@ def drawn_ranking(
     tally: Tally, method: Method, dropped: list[Dropped], ranking: Ranking, seed: int
 ) -> Ranking:
     """`ranking` with no tie left, whether along the way or at the end."""
-    ballots, unranked_last = _ballots(tally, "tie_break"), tally.unranked == "last"
+    ballots, unranked_last = tally.ballots("tie_break"), tally.unranked == "last"
     with stage("draw", tally.timings):
         if ranking.inner_tie:
             draw = break_ties(ballots, np.zeros(tally.size, np.int64), unranked_last, seed)
@@ -105,9 +104,8 @@ def _ranked(tally: Tally, method: Method, dropped: list[Dropped], seed: int | No
         ties = np.split(order, np.cumsum(np.bincount(plain.tiers))[:-1])
         broken = [tally.names(tie) for tie in ties if len(tie) > 1]
         if len(first := np.flatnonzero(plain.tiers == 0)) > 1:
-            warnings.append(
-                f"first place was tied between {listed(tally.names(first))}, and the draw decided it"
-            )
+            tied = listed(tally.names(first))
+            warnings.append(f"first place was tied between {tied}, and the draw decided it")
         elif plain.inner_tie:
             warnings.append(f"{plain.inner_tie}, and the draw decided it")
     elif plain.inner_tie:
@@ -150,20 +148,14 @@ def _by_committee(tally: Tally, method: Method, rules: Rules, variant: Mapping[s
     """The ranking is those elected, those undecided, and then all others as one tier."""
     seats = rules.seats or tally.size
     with stage("committee", tally.timings):
-        committee = module_of(method).elect(_ballots(tally, "method"), seats, tally.unranked, **variant)
+        committee = module_of(method).elect(tally.ballots(), seats, tally.unranked, **variant)
     groups = [group for group in [*committee.tiers, committee.undecided] if group]
     tiers = np.full(tally.size, len(groups), np.int64)
     for tier, group in enumerate(groups):
         tiers[group] = tier
     elected, undecided = tally.names(committee.elected), tally.names(committee.undecided)
-    outcome = replace(_ranked(tally, SCHULZE, []), tiers=tiers, warnings=list(committee.warnings))
-    outcome = replace(outcome, steps=lambda: committee.steps)
+    by_paths = _ranked(tally, SCHULZE, [])
+    outcome = replace(by_paths, tiers=tiers, warnings=list(committee.warnings), steps=lambda: committee.steps)
     if rules.seats is None:
         return replace(outcome, winners=tally.names(groups[0]))
     return _seated(replace(outcome, winners=elected + undecided), seats, elected, undecided)
-
-
-def _ballots(tally: Tally, option: str) -> Ballots:
-    if not isinstance(tally.election, Ballots):
-        raise InputError(f"this {option} needs ballots, and a pairwise matrix has none", option=option)
-    return tally.election

@@ -12,6 +12,7 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.options import Strength, Unranked
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import Link
+from tallytree.errors import InputError
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend, Ran, run_on
 from tallytree.kernels.schulze import dispatch
@@ -50,6 +51,12 @@ class Tally:
     def size(self) -> int:
         return len(self.candidates)
 
+    def ballots(self, option: str = "method") -> Ballots:
+        """For an option whose value needs them."""
+        if not isinstance(self.election, Ballots):
+            raise InputError(f"this {option} needs ballots, and a pairwise matrix has none", option=option)
+        return self.election
+
     def names(self, positions: ArrayLike) -> list[str]:
         return [self.candidates[position] for position in np.asarray(positions).tolist()]
 
@@ -66,8 +73,9 @@ class Tally:
         counts = None if self._pairwise is None else self._pairwise[cells]
         return replace(self, election=election, _pairwise=counts, _ties=None)
 
-    def under(self, strength: Strength, unranked: Unranked) -> "Tally":
-        """The same election under other rules, with the counts where they still hold."""
+    def under(self, strength: Strength | None = None, unranked: Unranked | None = None) -> "Tally":
+        """The same election with timings of its own and any other rules. Counts that still hold are kept."""
+        strength, unranked = strength or self.strength, unranked or self.unranked
         counts = self._pairwise if unranked == self.unranked else None
         return Tally(self.election, strength, unranked, self.backend, {}, counts)
 

@@ -52,9 +52,8 @@ def recognise(source: Source, options: BallotOptions) -> Match:
         described = any(line[0] == "{" and "}" in line for line in lines) and counted
         scored = counted and all(_EVIDENT_BALLOT.match(line) or line.endswith(":") for line in counted)
         bracketed = any("[" in line and _EVIDENT_BALLOT.match(line) for line in counted)
-        if described or bracketed or (scored and "/" in "".join(counted)):
-            return Match.KEYWORD
-        if any(map(_EVIDENT_CANDIDATE.match, lines)):
+        declared = any(map(_EVIDENT_CANDIDATE.match, lines))
+        if described or bracketed or declared or (scored and "/" in "".join(counted)):
             return Match.KEYWORD
     return Match.SUFFIX if source.suffix == ".abif" else Match.NO
 

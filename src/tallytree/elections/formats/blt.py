@@ -13,7 +13,7 @@ import numpy as np
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.formats.builder import BallotBuilder, whole_number
+from tallytree.elections.formats.builder import BallotBuilder, candidate_numbered, whole_number
 from tallytree.elections.formats.plain_lines import parsed_pieces
 from tallytree.elections.spelling import numbered_names
 from tallytree.errors import InputError, listed, quoted
@@ -145,10 +145,7 @@ class _Opening:
     def position(self, mark: str, line: int | None = None) -> int:
         if mark.strip() in self._nicknames and not mark.strip().isdigit():
             return self._nicknames[mark.strip()]
-        number = whole_number(mark, "a candidate's number", line)
-        if not 1 <= number <= self.count:
-            raise InputError(f"there is no candidate {number}; the first line declares 1..{self.count}", line)
-        return number - 1
+        return candidate_numbered(mark, self.count, line)
 
     def _apply(self, option: list[str], line: int, findings: Findings) -> None:
         name, *values = option or [""]

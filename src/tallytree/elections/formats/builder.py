@@ -40,6 +40,13 @@ def whole_number(text: str, what: str, line: int | None = None) -> int:
     return int(digits)
 
 
+def candidate_numbered(text: str, count: int, line: int | None = None) -> int:
+    """The position of the candidate whom a file calls by a number from 1 to `count`."""
+    if not 1 <= (number := whole_number(text, "a candidate's number", line)) <= count:
+        raise InputError(f"there is no candidate {number}; the first line declares 1..{count}", line)
+    return number - 1
+
+
 class _Tiers(dict[Place, int]):
     """Each distinct place's number. `tier_of` is asked once for the candidates in it."""
 

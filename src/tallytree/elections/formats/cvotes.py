@@ -74,11 +74,8 @@ def read(source: Source, options: BallotOptions) -> Ballots:
         count = whole_number(quantifier, "the count after *", line) if star else 1
         weight = whole_number(written, "the weight after ^", line) if caret else 1
         weights += weight != 1
-        builder.add(
-            [] if _EMPTY.fullmatch(ranking.strip()) else ranking.split(">"),
-            count * (weight if weighted else 1),
-            line,
-        )
+        places = [] if _EMPTY.fullmatch(ranking.strip()) else ranking.split(">")
+        builder.add(places, count * weight if weighted else count, line)
     _report(parameters, weights, bool(weighted), findings)
     ballots = candidates.ballots(builder.marks(candidates.names))
     return ballots if implicit is None else replace(ballots, unranked="last" if implicit else "ignored")

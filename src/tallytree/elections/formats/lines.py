@@ -90,12 +90,8 @@ def _without_asides(text: str) -> str:
 
 
 def _is_typed(text: str) -> bool:
-    counted = _PREFIX.match(text) and not _TIME_CELL.match(text)
-    return bool(
-        counted
-        or ("*" in text and _SUFFIX.search(text))
-        or ((">" in text or "=" in text) and _RELATION.search(text))
-    )
+    counted = (_PREFIX.match(text) and not _TIME_CELL.match(text)) or ("*" in text and _SUFFIX.search(text))
+    return bool(counted or ((">" in text or "=" in text) and _RELATION.search(text)))
 
 
 def _shares_names(text: str, others: list[str]) -> bool:
@@ -146,11 +142,8 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     elif not options.count and num_lines > _FEWEST_TO_JUDGE and (np.diff(marks.counts, prepend=0) == 1).all():
         numbered = Proposal({"count": "none"}, "The numbers count the lines, and each line is one voter's.")
         counted = Proposal({"count": "1"}, "The numbers count the voters.")
-        raise question(
-            in_doubt(
-                "the counts run 1, 2, 3 and so on, so they may only number the ballots", numbered, counted
-            )
-        )
+        doubt = "the counts run 1, 2, 3 and so on, so they may only number the ballots"
+        raise question(in_doubt(doubt, numbered, counted))
     return candidates.ballots(marks)
 
 

@@ -29,9 +29,8 @@ def write(election: Ballots | Pairwise, file: IO[bytes]) -> None:
     if isinstance(election, Pairwise):
         return pack(header, {"matrix": election.matrix}, file)
     header.unranked, header.withdrawn = election.unranked, election.withdrawn
-    return pack(
-        header, {name: np.asarray(getattr(election.marks, name), _TYPES[name]) for name in _TYPES}, file
-    )
+    arrays = {name: np.asarray(getattr(election.marks, name), _TYPES[name]) for name in _TYPES}
+    return pack(header, arrays, file)
 
 
 def read(source: Source, options: BallotOptions) -> Ballots | Pairwise:

@@ -46,9 +46,7 @@ class _Header:
     kind: str = ""
     last_line: int = 0  # of the older layout
     names: dict[int, str] = field(default_factory=dict)
-    counts: dict[str, tuple[int, int]] = field(
-        default_factory=dict
-    )  # what is counted: how many, and the line
+    counts: dict[str, tuple[int, int]] = field(default_factory=dict)  # by what is counted, with the line
 
     def name(self, number: str, name: str, line: int) -> None:
         if (key := whole_number(number, "a candidate's number", line)) in self.names:
@@ -168,9 +166,8 @@ def _older_header(first: tuple[int, str], lines: Lines) -> _Header:
     if len(totals := text.split(",")) != 3:
         raise InputError("the candidates must be followed by a line of totals: voters,votes,orders", line)
     header.last_line, voters = line, whole_number(totals[0], "the number of voters", line)
-    if voters != header.declare("voters", totals[1], line) and all(
-        order.count(",") == 2 for _, order in lines
-    ):
+    votes = header.declare("voters", totals[1], line)
+    if voters != votes and all(order.count(",") == 2 for _, order in lines):
         header.kind = "pwg"  # the same layout, with a line for each pair of candidates
     return header
 

@@ -11,7 +11,7 @@ from itertools import islice
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.formats.builder import BallotBuilder, whole_number
+from tallytree.elections.formats.builder import BallotBuilder, candidate_numbered, whole_number
 from tallytree.elections.spelling import numbered_names
 from tallytree.errors import InputError
 from tallytree.io.registry import Format, Match
@@ -48,13 +48,8 @@ def read(source: Source, options: BallotOptions) -> Ballots:
         raise InputError("the first row must give the numbers of candidates and seats, such as 5,3", 1)
     count, delimiter = int(sizes[1]), sizes[2]
     check_limit("max_candidates", count, "candidates")
-
-    def tier_of(cell: str) -> list[int]:
-        if not 1 <= (number := whole_number(cell, "a candidate's number")) <= count:
-            raise InputError(f"there is no candidate {number:,}; the first row declares {count:,}")
-        return [number - 1]
-
-    builder, names, line = BallotBuilder(findings, tier_of), dict[int, str](), 1
+    builder: BallotBuilder[str] = BallotBuilder(findings, lambda cell: [candidate_numbered(cell, count)])
+    names, line = dict[int, str](), 1
     for line, text in lines:
         cells = _cells(text, delimiter, line)
         if cells and (found := _CANDIDATE.fullmatch(cells[0])):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tallytree.cores import in_order, num_threads
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.debian import dropped_options
-from tallytree.elections.count.methods import module_of
+from tallytree.elections.count.methods import seconds_of
 from tallytree.elections.count.outcome import ranking_of
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, places_of
@@ -63,7 +63,7 @@ def intervals(tally: Tally, rules: Rules, tiers: Tiers) -> list[Interval]:
 
 def estimated_seconds(tally: Tally, rules: Rules, backend: Backend = "cpu") -> float:
     rows = len(tally.election) if isinstance(tally.election, Ballots) else tally.size**2
-    each = module_of(METHODS[rules.method]).estimated_seconds(tally, 1) + _SECONDS_PER_SAMPLE
+    each = seconds_of(METHODS[rules.method], tally) + _SECONDS_PER_SAMPLE
     if backend == "cuda":
         each -= tally.tally_seconds() * (1 - 1 / _GPU_SPEED_UP)
     return (rules.resamples or 0) * (each + rows * _SECONDS_PER_DRAWN_ROW / num_threads())
@@ -71,10 +71,8 @@ def estimated_seconds(tally: Tally, rules: Rules, backend: Backend = "cpu") -> f
 
 def _samples(ballots: Ballots, whole: Tally, rules: Rules, backend: Backend) -> Iterator[Sample]:
     method, voters = METHODS[rules.method], ballots.num_voters
-    shares, retally = (
-        ballots.marks.counts / voters,
-        Retally(ballots.marks, whole.size, voters, whole.unranked == "last"),
-    )
+    shares = ballots.marks.counts / voters
+    retally = Retally(ballots.marks, whole.size, voters, whole.unranked == "last")
     together = retally.applies and backend == "cpu" and not method.needs_ballots
 
     def drawn(number: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -6,10 +6,10 @@ from typing import get_args
 import numpy as np
 
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.count.methods import module_of
+from tallytree.elections.count.methods import module_of, seconds_of
 from tallytree.elections.count.outcome import Outcome, decide, drawn_ranking, ranked_groups
 from tallytree.elections.count.tally import Tally
-from tallytree.elections.method_table import METHODS
+from tallytree.elections.method_table import METHODS, rivals_of
 from tallytree.elections.options import Rules, Strength, Unranked
 from tallytree.elections.report import Alternative, OtherMethod
 from tallytree.errors import LimitError, Message, Setting, listed
@@ -22,12 +22,9 @@ def alternatives(tally: Tally, rules: Rules, outcome: Outcome, condorcet: bool) 
     """One rule changes at a time. `condorcet` says whether there is a Condorcet winner."""
     method = METHODS[rules.method]
     if method.margins_of:
-        if (
-            not rules.analysis
-            and module_of(method).estimated_seconds(tally, rules.seats or tally.size) > _AFFORDABLE_SECONDS
-        ):
+        if not rules.analysis and seconds_of(method, tally, rules.seats or tally.size) > _AFFORDABLE_SECONDS:
             return []
-        other = decide(tally.under("margin", tally.unranked), rules, by_margins=True)
+        other = decide(tally.under("margin"), rules, by_margins=True)
         return [_alternative("margin", tally.unranked, other, outcome)]
     found = []
     condorcet &= method.elects_condorcet_winner
@@ -45,17 +42,11 @@ def other_methods(tally: Tally, rules: Rules, outcome: Outcome, condorcet: str |
     """Each under the count's own rules, and among those who were not dropped."""
     if METHODS[rules.method].elects_committee:
         return []
-    among = tally.under(tally.strength, tally.unranked).among(ranked_groups(tally, outcome.dropped)[0])
+    among = tally.under().among(ranked_groups(tally, outcome.dropped)[0])
     # First choices mean nothing where the file says that a ballot compares only those whom it marks.
     has_rankings = isinstance(tally.election, Ballots) and tally.election.unranked != "ignored"
     found = []
-    for method in METHODS.values():
-        if (
-            method.elects_committee
-            or method.name == rules.method
-            or (method.needs_ballots and not has_rankings)
-        ):
-            continue
+    for method in rivals_of(METHODS[rules.method], has_rankings):
         if method.elects_condorcet_winner and condorcet in among.candidates:
             winners = [str(condorcet)]
         else:
@@ -66,9 +57,8 @@ def other_methods(tally: Tally, rules: Rules, outcome: Outcome, condorcet: str |
             if rules.draw_seed is not None:
                 ranking = drawn_ranking(among, method, [], ranking, rules.draw_seed)
             winners = among.names(np.flatnonzero(ranking.tiers == 0))
-        found.append(
-            OtherMethod(method=method.name, winners=winners, differs=set(winners) != set(outcome.winners))
-        )
+        differs = set(winners) != set(outcome.winners)
+        found.append(OtherMethod(method=method.name, winners=winners, differs=differs))
     return found
 
 

@@ -29,11 +29,19 @@ class MethodModule(Protocol):
         """The steps that it put in the report. A method that gives none needs none."""
 
     def estimated_seconds(self, tally: Tally, seats: int) -> float:
-        """Roughly how long one count takes on the CPU. It may raise the refusal that the count would."""
+        """Roughly how long one count takes on the CPU. It may raise the refusal that the count would.
+
+        A method that takes no longer than the head-to-head links do needs none.
+        """
 
 
 def module_of(method: Method) -> MethodModule:
     return cast(MethodModule, import_module(f"{__name__}.{method.name}"))
+
+
+def seconds_of(method: Method, tally: Tally, seats: int = 1) -> float:
+    estimate = getattr(module_of(method), "estimated_seconds", None)
+    return float(estimate(tally, seats)) if estimate else tally.ranking_seconds()
 
 
 def explanation_of(report: ElectionReport, shown: Shown = str) -> Explanation | None:

@@ -21,7 +21,3 @@ def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: 
         return f"{shown(name)} wins {np.sum(votes > against):,} and loses {np.sum(votes < against):,}"
 
     return f"Of their head-to-heads, {record(upper)}, and {record(lower)}."
-
-
-def estimated_seconds(tally: Tally, seats: int) -> float:
-    return tally.ranking_seconds()

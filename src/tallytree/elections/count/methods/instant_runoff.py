@@ -7,7 +7,7 @@ place that any gives.
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +46,7 @@ class _Count(NamedTuple):
 
 
 def rank(tally: Tally, draw: Tiers | None) -> Ranking:
-    ballots = cast(Ballots, tally.election)
+    ballots = tally.ballots()
     with stage("rank", tally.timings):
         counts, gave_up = _followed(ballots, draw), False
         if counts is None:
@@ -95,7 +95,7 @@ def explanation(report: ElectionReport, shown: Shown) -> Explanation:
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:
-    marks = cast(Ballots, tally.election).marks
+    marks = tally.ballots().marks
     steps = tally.size * (len(marks.counts) + tally.size) + len(marks.choices) * np.log2(1 + tally.size)
     return float(steps / _STEPS_PER_SECOND / num_threads())
 

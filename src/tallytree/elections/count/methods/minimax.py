@@ -41,10 +41,6 @@ def explanation(report: ElectionReport, shown: Shown) -> Explanation:
     return Explanation("The worst defeats", ["Candidate", "Loses most heavily to", "Votes"], rows, {2}, notes)
 
 
-def estimated_seconds(tally: Tally, seats: int) -> float:
-    return tally.ranking_seconds()
-
-
 def _worst_defeat(tally: Tally, loser: int) -> Link | None:
     """Of equal defeats, the one by the first name in the alphabet."""
     counts = tally.pairwise()

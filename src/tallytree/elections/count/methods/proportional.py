@@ -7,15 +7,9 @@ followed, so that a seat is certain only if it comes out the same every way.
 
 from itertools import combinations
 from math import comb
-from typing import cast
 
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.count.methods.committees.committee import (
-    Group,
-    in_all,
-    in_some_only,
-    joined,
-)
+from tallytree.elections.count.methods.committees.committee import Group, in_all, in_some_only, joined
 from tallytree.elections.count.methods.committees.committee import explanation as explanation
 from tallytree.elections.count.methods.committees.cost import MOST_SECONDS, Cost
 from tallytree.elections.count.methods.committees.paths import Outcome, unbeaten
@@ -80,7 +74,7 @@ def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", by_margins:
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:
-    return Cost(cast(Ballots, tally.election), seats).check("proportional", total_seconds)
+    return Cost(tally.ballots(), seats).check("proportional", total_seconds)
 
 
 def total_seconds(cost: Cost) -> float:

@@ -19,7 +19,3 @@ def rank(tally: Tally, draw: object) -> Ranking:
             return tiers(links.matrix, links.strongest, advance)
 
     return Ranking(*run_on(tally.backend, run, gpu_pays=cuda.pays(tally.ranking_seconds())))
-
-
-def estimated_seconds(tally: Tally, seats: int) -> float:
-    return tally.ranking_seconds()

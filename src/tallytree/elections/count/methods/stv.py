@@ -6,15 +6,10 @@ other has. The winners are the committees that none beats by strongest paths.
 
 from itertools import combinations
 from math import comb
-from typing import cast
 
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.methods import proportional
-from tallytree.elections.count.methods.committees.committee import (
-    Group,
-    in_all,
-    in_some_only,
-)
+from tallytree.elections.count.methods.committees.committee import Group, in_all, in_some_only
 from tallytree.elections.count.methods.committees.committee import explanation as explanation
 from tallytree.elections.count.methods.committees.cost import Cost
 from tallytree.elections.count.methods.committees.paths import Outcome, unbeaten
@@ -24,6 +19,7 @@ from tallytree.elections.count.methods.committees.vote_management import VoteMan
 from tallytree.elections.count.standings import Committee
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.options import Unranked
+from tallytree.elections.report import SeatContest
 from tallytree.errors import listed
 from tallytree.progress import advance
 
@@ -47,20 +43,17 @@ def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", by_margins:
             f"and the single-winner order ruled out {len(tied) - len(winners):,}."
         )
     certain = sorted(in_all(winners))
-    contests = [
-        contest
-        for member in (certain if len(winners) == 1 else ())
-        for contest in votes.closest_contest(
-            tuple(c for c in certain if c != member), member, ballots.candidates
-        )
-    ]
+    contests: list[SeatContest] = []
+    for member in certain if len(winners) == 1 else ():
+        others = tuple(other for other in certain if other != member)
+        contests += votes.closest_contest(others, member, ballots.candidates)
     tiers = [certain] if certain else []
     steps = {"seat_contests": contests}
     return Committee(tiers, in_some_only(winners), list(map(list, winners)), warnings, steps)
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:
-    return _checked_seconds(cast(Ballots, tally.election), seats)
+    return _checked_seconds(tally.ballots(), seats)
 
 
 def _checked_seconds(ballots: Ballots, seats: int) -> float:

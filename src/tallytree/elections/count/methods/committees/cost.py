@@ -40,10 +40,9 @@ class Cost:
         self.size, self._rows, self._voters = len(ballots.candidates), len(ballots), ballots.num_voters
         self._ballots, self.seats = ballots, seats
         self._tied_rows = 0
-        if isinstance(seats, bool) or not isinstance(seats, int | np.integer) or not 1 <= seats <= self.size:
-            raise InputError(
-                f"seats must be from 1 to {self.size:,}, the number of candidates", option="seats"
-            )
+        if not 1 <= seats <= self.size:
+            cause = f"seats must be from 1 to {self.size:,}, the number of candidates"
+            raise InputError(cause, option="seats")
 
     def check(self, method: str, formula: Formula, others: Mapping[str, Formula] | None = None) -> float:
         """The seconds that the count takes, or a LimitError, which suggests those of `others` that fit."""
