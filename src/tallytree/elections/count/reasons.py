@@ -72,10 +72,10 @@ def _by_its_method(why: Why, tally: Tally, report: ElectionReport, shown: Shown)
     """The one who is placed higher, and the sentence. Paths play no part in such a method."""
     tier = report.tier_by_name()
     upper, lower = sorted((why.a, why.b), key=tier.__getitem__)
-    drawn = any(upper in tie and lower in tie for tie in report.ties_broken)
+    standing = "level with" if tier[upper] == tier[lower] else "above"
+    cause = " by the draw" if _were_drawn(upper, lower, report) else ""
     sentences = [
-        f"{shown(upper)} is {'level with' if tier[upper] == tier[lower] else 'above'} {shown(lower)}"
-        + (" by the draw." if drawn else "."),
+        f"{shown(upper)} is {standing} {shown(lower)}{cause}.",
         module_of(METHODS[report.options.method]).reason(tally, report, upper, lower, shown),
         _direct(shown(why.a), shown(why.b), why.votes, why.against),
     ]
@@ -94,14 +94,11 @@ def _sentence(why: Why, report: ElectionReport, shown: Shown) -> str:
     if lower in dropped and upper not in dropped:
         return f"{first} is above {second}, who was dropped with {dropped[lower].reason}. {direct}"
     strength = partial(_strength, rule=report.options.strength)
+    neither = f"Neither {first} nor {second} beats the other"
     if path is None:
-        verdict = (
-            f"Neither {first} nor {second} beats the other: no path of wins leads from one to the other."
-        )
+        verdict = f"{neither}: no path of wins leads from one to the other."
     elif why.winner is None:
-        verdict = (
-            f"Neither {first} nor {second} beats the other: the strongest path each way has {strength(path)}."
-        )
+        verdict = f"{neither}: the strongest path each way has {strength(path)}."
     else:
         route = " → ".join([first, *(shown(link.loser) for link in path.links)])
         answer = f"the strongest path back has only {strength(back)}" if back else "no path leads back"
@@ -112,9 +109,13 @@ def _sentence(why: Why, report: ElectionReport, shown: Shown) -> str:
         return f"{verdict} {direct} These paths did not fill the seats; {method.title} did."
     if why.winner or tier[upper] == tier[lower]:
         return f"{verdict} {direct}"
-    if any(upper in tie and lower in tie for tie in report.ties_broken):
+    if _were_drawn(upper, lower, report):
         return f"{verdict} {direct} The draw put {first} first."
     return f"{verdict} {direct} {second} is placed lower because of defeats by other candidates."
+
+
+def _were_drawn(a: str, b: str, report: ElectionReport) -> bool:
+    return any(a in tie and b in tie for tie in report.ties_broken)
 
 
 def _direct(first: str, second: str, votes: int, against: int) -> str:

@@ -104,9 +104,8 @@ def _json_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
 
     rows = written(ballots.marks, lines_of, size if ignored else 1)
     yield f'{{"recount_with": {_json(recount)},\n '.encode() if recount else b"{"
-    yield f'"candidates": {_json(ballots.candidates)},\n "ballots": ['.encode() + next(rows).removeprefix(
-        b","
-    )
+    yield f'"candidates": {_json(ballots.candidates)},\n "ballots": ['.encode()
+    yield next(rows).removeprefix(b",")
     yield from rows
     yield b"\n]}\n"
 
@@ -120,9 +119,8 @@ def _blt_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
 
     yield _lines(f"{len(ballots.candidates)} {recount.get('seats', 1)}")
     yield from written(ballots.marks, lines_of)
-    yield _lines(
-        "0", *('"' + name.replace('"', '""') + '"' for name in (*ballots.candidates, _title(recount)))
-    )
+    names = (name.replace('"', '""') for name in (*ballots.candidates, _title(recount)))
+    yield _lines("0", *(f'"{name}"' for name in names))
 
 
 def _abif_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:

@@ -29,12 +29,9 @@ class Spelling:
         self, offsets: NDArray[np.int64], choices: NDArray[np.int32], places: NDArray[np.int32]
     ) -> pa.Array:
         """One text for each ballot, whose marks lie best first."""
-        starts_a_ballot = np.zeros(len(choices) + 1, np.bool_)
+        tied, starts_a_ballot = np.zeros((2, len(choices) + 1), np.bool_)
         starts_a_ballot[offsets] = True
-        tied = (
-            np.concatenate(([False], places[1:] == places[:-1], [False]))[: len(choices) + 1]
-            & ~starts_a_ballot
-        )
+        tied[1:-1] = (places[1:] == places[:-1]) & ~starts_a_ballot[1:-1]
         forms = np.where(starts_a_ballot[1:], 4 + tied[:-1], 2 * tied[:-1] + tied[1:])
         marks = self._texts.take(forms * self._size + choices)
         ends = pa.py_buffer(offsets_of(marks)[offsets])

@@ -13,7 +13,7 @@ from itertools import groupby, islice
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.formats.builder import BallotBuilder, whole_number
+from tallytree.elections.formats.builder import BallotBuilder, at_line, whole_number
 from tallytree.elections.formats.candidate_index import CandidateIndex
 from tallytree.elections.formats.plain_lines import parsed_pieces
 from tallytree.elections.spelling import declared_positions, numbered_names, tidy
@@ -161,11 +161,8 @@ class _Candidates:
 
     def leave_unranked(self, tokens: list[str], line: int) -> None:
         """They stand, though this ballot gives them no place."""
-        try:
+        with at_line(line):
             self._unscored.update(self.tier_of(tuple(tokens)))
-        except InputError as refusal:
-            refusal.line = line
-            raise
 
     def ballots(self, builder: BallotBuilder[str | tuple[str, ...]]) -> Ballots:
         marks = builder.marks(self._candidates.names)

@@ -1,7 +1,8 @@
 """Collects ballots one by one, or a piece of plain lines at a time."""
 
 from array import array
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -24,6 +25,16 @@ _MOST_DIGITS = len(str(MOST_VOTERS))
 _PLACES_PER_RUN = 1 << 18
 # In the marks, and in the narrow runs that those are made from.
 _BYTES_PER_BALLOT, _BYTES_PER_MARK = 20, 12
+
+
+@contextmanager
+def at_line(line: int) -> Iterator[None]:
+    """Give its line to a refusal from code that does not know it."""
+    try:
+        yield
+    except InputError as refusal:
+        refusal.line = line
+        raise
 
 
 def whole_number(text: str, what: str, line: int | None = None) -> int:
@@ -84,7 +95,7 @@ class BallotBuilder(Generic[Place]):
                 self._aside.append(len(self._counts))
                 self._places.append(self._tiers[no_opinion])
             self._places.extend(map(self._tiers.__getitem__, places))
-        except InputError as refusal:
+        except InputError as refusal:  # `at_line` would be slow, once for each ballot
             refusal.line = line
             raise
         self._ends.append(len(self._places))

@@ -13,7 +13,7 @@ from itertools import islice, takewhile
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.formats.builder import BallotBuilder, whole_number
+from tallytree.elections.formats.builder import BallotBuilder, at_line, whole_number
 from tallytree.elections.formats.candidate_index import CandidateIndex
 from tallytree.elections.spelling import folded
 from tallytree.errors import InputError, quoted
@@ -50,11 +50,8 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     parameters, lines = _parts(source)
     weighted, implicit = _flag(parameters, "weight allowed"), _flag(parameters, "implicit ranking")
     list_line, listing = parameters.get("candidates", (0, ""))
-    try:
+    with at_line(list_line):
         candidates = CandidateIndex(findings, [name for name in listing.split(";") if name.strip()] or None)
-    except InputError as refusal:
-        refusal.line = list_line
-        raise
 
     def tier_of(place: str) -> Iterator[int]:
         for name in place.split("="):

@@ -155,13 +155,11 @@ def _listed(ballots: Ballots, counts: list[_Count]) -> list[Round]:
         names = [ballots.candidates[at] for at in count.standing]
         last = sorted(ballots.candidates[at] for at in count.last)
         goes_out = count.together and len(last) < len(names)
-        votes = sorted(
-            zip(names, count.votes.round(6).tolist(), strict=True), key=lambda own: (-own[1], own[0])
-        )
+        votes = dict(zip(names, count.votes.round(6).tolist(), strict=True))
         rounds.append(
             Round(
                 number=number,
-                votes=dict(votes),
+                votes=dict(sorted(votes.items(), key=lambda own: (-own[1], own[0]))),
                 exhausted=ballots.num_voters - round(count.votes.sum()),
                 eliminated=last if goes_out else [],
                 tied=last if not goes_out and len(last) > 1 else [],

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.formats.builder import at_line
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.voters import counts_in
@@ -83,10 +84,7 @@ def _rows(cells: Cells, column: int, names: list[str], findings: Findings) -> ND
     position_of = declared_positions(names, findings)
     rows: dict[int, int] = {}
     for row, label in enumerate(cells.texts.at(cells.codes[column])):
-        try:
+        with at_line(int(cells.lines[row])):
             if rows.setdefault(position_of(label), row) != row:
                 raise InputError(f"{quoted(label)} has two rows")
-        except InputError as refusal:
-            refusal.line = int(cells.lines[row])
-            raise
     return np.array(list(rows))
