@@ -95,10 +95,7 @@ class BaseGraph:
         >>> tt.Graph([0], [1], names=["mill", "barn"]).names_of([1, 0]).to_pylist()
         ['barn', 'mill']
         """
-        positions = checked_positions(vertices, self.num_vertices, "vertices")
-        if isinstance(self.names, range):
-            return pa.array(self.names.start + positions * self.names.step).cast(pa.large_string())
-        return self.names.take(positions).cast(pa.large_string())
+        return names_at(self.names, checked_positions(vertices, self.num_vertices, "vertices"))
 
     def as_read(self, reading: Reading, warnings: Iterable[str]) -> Self:
         """This graph, with the account of the file that it came from. For tallytree's own use."""
@@ -108,6 +105,11 @@ class BaseGraph:
 
     def __repr__(self) -> str:
         return f"<Graph: {self.num_vertices:,} vertices, {self.num_edges:,} edges>"
+
+
+def names_at(names: range | pa.Array, vertices: NDArray[np.int64]) -> pa.Array:
+    own = pa.array(names.start + vertices * names.step) if isinstance(names, range) else names.take(vertices)
+    return own.cast(pa.large_string())
 
 
 def vertex_names(names: Sequence[str] | range | pa.Array | None, count: int) -> range | pa.Array:

@@ -8,6 +8,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
+from tallytree.graphs.base_graph import names_at
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import Graph
 from tallytree.stored_format import FORMAT_VERSION, check_format
@@ -39,17 +40,11 @@ def read_edges(path: Path, offset: int, limit: int) -> tuple[pa.Table, int]:
     """Some rows of the forest's `edge_table`, and the number of all. No others are read."""
     head, edges, vertices = _mapped(path)
     page = edges.slice(min(offset, len(edges)), limit)
-
-    def names_of(ends: str) -> pa.Array:
-        if not head["numbers"]:
-            return vertices["name"].take(page[ends]).cast(pa.large_string())
-        start, _, step = head["numbers"]
-        return pa.array(start + page[ends].to_numpy().astype(np.int64) * step).cast(pa.large_string())
-
+    names = range(*head["numbers"]) if head["numbers"] else vertices["name"]
     columns = {
         "index": page["index"],
-        "source": names_of("sources"),
-        "target": names_of("targets"),
+        "source": names_at(names, np.asarray(page["sources"], np.int64)),
+        "target": names_at(names, np.asarray(page["targets"], np.int64)),
         "weight": page["weights"],
     }
     required = {"required": page["required"]} if "required" in page.column_names else {}

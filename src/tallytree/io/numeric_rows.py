@@ -18,6 +18,7 @@ from tallytree.cores import in_order
 from tallytree.errors import InputError, LimitError, quoted
 from tallytree.io.pieces import LINE_END, spans
 from tallytree.io.source import line_at
+from tallytree.io.tables.table import strings_of
 from tallytree.limits import MIB, check_limit
 
 INT64 = range(-(2**63), 2**63)
@@ -50,8 +51,7 @@ class Block:
         blank[1:-1] = (data == ord(" ")) | (data == ord("\n")) | (data == ord("\t")) | (data == ord("\r"))
         bounds = np.flatnonzero(blank[1:] != blank[:-1])
         self._starts = bounds[::2]
-        buffers = [None, pa.py_buffer(bounds if len(bounds) else np.zeros(1, np.int64)), pa.py_buffer(data)]
-        self._words_and_gaps = pa.Array.from_buffers(pa.large_string(), max(len(bounds) - 1, 0), buffers)
+        self._words_and_gaps = strings_of(bounds if len(bounds) else np.zeros(1, np.int64), data)
 
     def __len__(self) -> int:
         return len(self._starts)

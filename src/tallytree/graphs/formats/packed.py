@@ -4,7 +4,6 @@ from typing import IO, Annotated, Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pydantic import Field
 
@@ -12,13 +11,14 @@ from tallytree.errors import InputError
 from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize
+from tallytree.graphs.formats.table.cells import check_lengths
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Metric, Points
 from tallytree.graphs.rounding import Rounding
 from tallytree.io.packed import PACKED_MAGIC, Arrays, Header, damaged, pack, unpack
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
-from tallytree.limits import check_limit
+from tallytree.io.tables.table import strings_of
 
 
 class _Header(Header):
@@ -97,9 +97,9 @@ def _names(header: _Header, arrays: Arrays) -> range | pa.Array:
     offsets, text = arrays["name_offsets"].astype(np.int64), arrays["name_bytes"]
     if len(offsets) != header.num_vertices + 1:
         raise damaged()
-    names = pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(text))
+    names = strings_of(offsets, text)
     names.validate(full=True)
-    check_limit("max_name_length", pc.max(pc.utf8_length(names)).as_py() or 0, "characters in a name")
+    check_lengths(names)
     return names
 
 

@@ -45,8 +45,15 @@ def may_be_grouped(sample: list[str], delimiter: str | None) -> bool:
 def refuse_grouped(cells: pa.ChunkedArray, refuse: Refusal) -> None:
     """Refuse 1.200 beside 950: a program writes the shortest decimals or a fixed number, and not both."""
     if _matching(cells, r"^[-+]?[0-9]{1,3}$").any() and _matching(cells, _GROUPED).all():
-        for row in np.flatnonzero(_matching(cells, r"\...0$"))[:1].tolist():
-            refuse(row, f"{quoted(cells[row].as_py())} {_EITHER_MARK}", True)
+        refuse_first(refuse, cells, _matching(cells, r"\...0$"), _EITHER_MARK, True)
+
+
+def refuse_first(
+    refuse: Refusal, cells: pa.ChunkedArray, faulty: NDArray[np.bool_], cause: str, about_mark: bool = False
+) -> None:
+    if faulty.any():
+        row = int(faulty.argmax())
+        refuse(row, f"{quoted(cells[row].as_py())} {cause}", about_mark)
 
 
 def _matching(cells: pa.ChunkedArray, pattern: str) -> NDArray[np.bool_]:
@@ -86,10 +93,8 @@ def durations(cells: pa.ChunkedArray, refuse: Refusal) -> NDArray[Any] | None:
     if timed.sum() <= others.sum():
         return None
     first, colons = int(timed.argmax()), np.asarray(pc.count_substring(cells, ":"))
-    for row in np.flatnonzero(others | (timed & (colons != colons[first])))[:1].tolist():
-        refuse(
-            row, f"{quoted(cells[row].as_py())} is not a duration like {quoted(cells[first].as_py())}", False
-        )
+    unlike = others | (timed & (colons != colons[first]))
+    refuse_first(refuse, cells, unlike, f"is not a duration like {quoted(cells[first].as_py())}")
     parts = pc.split_pattern(pc.utf8_ltrim(cells.filter(timed), "-"), ":")
     sizes = np.asarray(pc.list_flatten(parts).cast(pa.float64())).reshape(len(parts), -1)
     numbers = np.zeros(len(cells))
@@ -103,21 +108,16 @@ def written_numbers(
 ) -> tuple[NDArray[Any], int]:
     """The cells as numbers, however people write them, and how many had a decimal comma."""
 
-    def refuse_first(faulty: NDArray[np.bool_], cause: str, about_mark: bool = False) -> None:
-        if faulty.any():
-            row = int(faulty.argmax())
-            refuse(row, f"{quoted(cells[row].as_py())} {cause}", about_mark)
-
     fits = {name: _matching(cells, form) for name, form in _FORMS.items()}
-    refuse_first(~(fits["point"] | fits["comma"]), "is not a number")
+    refuse_first(refuse, cells, ~(fits["point"] | fits["comma"]), "is not a number")
     if decimal is None:
         if fits["point"].all() and fits["comma"].all():
             # Only where semicolons stand in for commas does a point separate thousands.
             points = _matching(cells, r"\.")
             doubtful = _matching(cells, ",") | (points & (delimiter == ";" and not points.all()))
-            refuse_first(doubtful, _EITHER_MARK, True)
+            refuse_first(refuse, cells, doubtful, _EITHER_MARK, True)
         decimal = "comma" if fits["comma"].sum() > fits["point"].sum() else "point"
-    refuse_first(~fits[decimal], f"is not a number with a decimal {decimal}", True)
+    refuse_first(refuse, cells, ~fits[decimal], f"is not a number with a decimal {decimal}", True)
     cells = pc.replace_substring_regex(cells, r"^\+|" + _GROUP.format("," if decimal == "point" else "."), "")
     commas = int(_matching(cells, ",").sum())
     cells = pc.replace_substring(pc.replace_substring(cells, ",", "."), "−", "-")

@@ -14,7 +14,7 @@ from tallytree.errors import InputError, quoted, unclear
 from tallytree.io.source import ZIP_ERRORS
 from tallytree.io.tables.formulas import UNSAVED
 from tallytree.io.tables.table import CELLS_PER_BATCH, Batch, Result, Shortcut, Table
-from tallytree.io.tables.workbook_size import unpacked_workbook
+from tallytree.io.tables.workbook_size import DAMAGED, unpacked_workbook
 from tallytree.io.tables.xls_size import checked_xls
 
 XLS_MAGIC = b"\xd0\xcf\x11\xe0"  # also of any workbook that has a password
@@ -42,7 +42,7 @@ class Sheet(Table):
                 isinstance(failure, (CalamineError, *ZIP_ERRORS))
                 or type(failure).__name__ == "PanicException"
             ):
-                raise InputError("the file is damaged, has a password or is no workbook") from None
+                raise InputError(DAMAGED) from None
             raise
         filled = [title for title, sheet in sheets.items() if sheet.start is not None]
         if not filled:

@@ -14,6 +14,7 @@ from tallytree.io.tables.formulas import has_placeholders, with_unsaved_marked
 from tallytree.limits import check_limit
 
 BYTES_PER_CELL = 32
+DAMAGED = "the file is damaged, has a password or is no workbook"
 _BOOK = "xl/workbook.xml"
 _FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,7})([0-9]{1,10})["'][^<>]*(?<!/)>""")
 _SHARED_CELL = re.compile(rb"""\bt=["']s["'][^<>]*+>\s*+<(?:\w+:)?v>([0-9]{1,10})<""")

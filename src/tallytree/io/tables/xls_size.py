@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from tallytree.errors import InputError
-from tallytree.io.tables.workbook_size import BYTES_PER_CELL
+from tallytree.io.tables.workbook_size import BYTES_PER_CELL, DAMAGED
 from tallytree.limits import check_limit
 
 _BOF, _EOF, _SHEET, _SHARED_TEXTS, _CONTINUE = 0x809, 0x0A, 0x85, 0xFC, 0x3C
@@ -29,7 +29,7 @@ def checked_xls(data: memoryview) -> io.BytesIO:
     except InputError:
         raise
     except (OSError, TypeError, ValueError, LookupError, OverflowError, RecursionError, struct.error):
-        raise InputError("the file is damaged, has a password or is no workbook") from None
+        raise InputError(DAMAGED) from None
     return io.BytesIO(data)
 
 

@@ -20,6 +20,7 @@ from tallytree.io.tables.numbers import (
     may_be_grouped,
     plain_ids,
     plain_numbers,
+    refuse_first,
     refuse_grouped,
     written_numbers,
 )
@@ -94,8 +95,7 @@ def numbers_in(
             if int(text) != float(text):
                 refuse(row, f"{quoted(text)} is too large to be exact beside decimals or inf", False)
         spelt_out = np.asarray(pc.match_substring(cells, "inf", ignore_case=True))
-        for row in np.flatnonzero(np.isinf(numbers) & ~spelt_out)[:1].tolist():
-            refuse(row, f"{quoted(cells[row].as_py())} does not fit float64", False)
+        refuse_first(refuse, cells, np.isinf(numbers) & ~spelt_out, "does not fit float64")
     return numbers
 
 
@@ -112,6 +112,10 @@ def marks_in(cells: pa.ChunkedArray, line_of: LineOf) -> NDArray[np.bool_]:
         cause = f"{quoted(cells[row].as_py())} does not say whether the edge is required"
         raise InputError(f"{cause}; write yes or no, true or false, 1 or 0, x or nothing", line_of(row))
     return yes
+
+
+def check_lengths(names: pa.Array) -> None:
+    check_limit("max_name_length", pc.max(pc.utf8_length(names)).as_py() or 0, "characters in a name")
 
 
 def checked_name(text: str | None, what: str, line: int | None) -> str:

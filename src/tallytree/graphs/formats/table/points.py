@@ -10,11 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, listed, quoted
-from tallytree.graphs.formats.table.cells import (
-    cells_of,
-    has_decimal_points,
-    numbers_in,
-)
+from tallytree.graphs.formats.table.cells import cells_of, check_lengths, has_decimal_points, numbers_in
 from tallytree.graphs.formats.table.profiles import profile_codes
 from tallytree.graphs.formats.table.rules.words import named_degrees
 from tallytree.graphs.graph_options import GraphOptions
@@ -23,7 +19,6 @@ from tallytree.io.reading import Findings
 from tallytree.io.tables.numbers import plain_numbers
 from tallytree.io.tables.table import Batch
 from tallytree.io.tables.table_body import Body
-from tallytree.limits import check_limit
 
 
 def read_points(whole: Body, plan: GraphOptions, findings: Findings) -> Points:
@@ -78,7 +73,7 @@ def distinct_names(names: pa.Array, column: str, findings: Findings) -> pa.Array
     """Each point needs a name of its own, so the second Portland becomes "Portland (2)"."""
     if not pc.all(pc.string_is_ascii(names)).as_py():
         names = pa.array([unicodedata.normalize("NFC", name) for name in names.to_pylist()], names.type)
-    check_limit("max_name_length", pc.max(pc.utf8_length(names)).as_py(), "characters in a name")
+    check_lengths(names)
     coded = names.dictionary_encode()
     faulty = np.ones(len(names), np.bool_)
     faulty[np.unique(coded.indices.to_numpy(), return_index=True)[1]] = False

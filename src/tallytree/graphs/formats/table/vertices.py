@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from tallytree.graphs.formats.table.cells import check_lengths
 from tallytree.io.reading import Findings
 from tallytree.io.tables.numbers import plain_ids
 from tallytree.io.tables.table import characters_of, offsets_of, strings_of
@@ -99,7 +100,7 @@ def _composed(
     ends: NDArray[np.int32], names: pa.Array, findings: Findings
 ) -> tuple[NDArray[np.int32], pa.Array]:
     """The same, with each name in one Unicode form."""
-    check_limit("max_name_length", pc.max(pc.utf8_length(names)).as_py(), "characters in a name")
+    check_lengths(names)
     accented = pc.invert(pc.string_is_ascii(names))
     written = names.filter(accented).to_pylist()
     composed = [unicodedata.normalize("NFC", name) for name in written]
