@@ -1,7 +1,7 @@
 // Why one candidate beats another: the sentence, and the strongest path each way.
 
 import { requestJson } from "../shell/api.js";
-import { element, field, fill, form } from "../shell/elements.js";
+import { busyUntil, element, field, fill, form } from "../shell/elements.js";
 import { faultLine, latestOnly } from "../shell/faults.js";
 import { nameSelect } from "../reading/option-form.js";
 import { pathView } from "../shell/path.js";
@@ -17,9 +17,8 @@ export function whyPanel(job, onAnswer, signal) {
   const ask = latestOnly(fault, async (a, b) => {
     [first.value, second.value] = [a, b];
     node.classList.add("asked"); // from now on it stays in sight beside the table
-    answer.ariaBusy = "true";
     try {
-      const why = await requestJson(job.links.why, { query: { a, b }, signal });
+      const why = await busyUntil(answer, requestJson(job.links.why, { query: { a, b }, signal }));
       fill(
         answer,
         element("p", prose(why.sentence)),
@@ -29,8 +28,6 @@ export function whyPanel(job, onAnswer, signal) {
     } catch (problem) {
       fill(answer);
       throw problem;
-    } finally {
-      answer.ariaBusy = null;
     }
   });
 

@@ -8,10 +8,11 @@ import { name, prose, visible } from "../shell/words.js";
 
 // As many as a person would look through.
 const MOST_SHOWN = 200;
-const TABLES = ["table", "points", "matrix", "counted"];
 
-/** Other formats have attributes for columns, and no rows to show. */
-export const isTable = (reading) => TABLES.includes(reading?.format) && reading.columns.length > 0;
+/** Other formats have attributes for columns, with no header, no rows to show and no roles to give. */
+export const isTable = (reading) =>
+  reading?.columns.length > 0 &&
+  ("header" in reading.plan || reading.examples.length > 0 || Object.keys(reading.roles).length > 0);
 
 const titleOf = (column) => column.header || `Column ${column.name.replace("#", "")}`;
 

@@ -1,7 +1,7 @@
 // A job's downloads. They are fetched rather than linked to, so that they carry the key and can say why they fail.
 
 import { request } from "./api.js";
-import { announce, button, card, element } from "./elements.js";
+import { announce, busyUntil, button, card, element } from "./elements.js";
 import { faultLine, reporting } from "./faults.js";
 import { downloadsOf } from "./openapi.js";
 
@@ -18,14 +18,11 @@ function save(blob, filename) {
 export function downloadsCard(kind, job, chosen, fields, signal) {
   const stem = job.result.options.filename?.replace(/\.[^.]*$/, "");
   const downloadButton = ({ name, title, format, parameters }, fault) => {
-    const made = button("button.small", format, () => {
+    const made = button("button.small", format, () => made.ariaBusy || reporting(fault, download));
+    const download = async () => {
       const query = Object.fromEntries(Object.entries(chosen()).filter(([key]) => parameters.includes(key)));
-      if (!made.ariaBusy) reporting(fault, () => download(query));
-    });
-    const download = async (query) => {
-      made.ariaBusy = "true";
       announce(`Preparing ${name}`);
-      const file = await request(job.links[name], { query, signal }).finally(() => (made.ariaBusy = null));
+      const file = await busyUntil(made, request(job.links[name], { query, signal }));
       save(file, stem ? `${stem}-${name}` : name);
     };
     made.ariaLabel = `${title}: ${format}`;

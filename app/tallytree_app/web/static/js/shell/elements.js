@@ -60,6 +60,12 @@ export function goTo(part) {
   part.scrollIntoView({ block: "start" });
 }
 
+/** Marks a part of the page as busy until the promise ends. */
+export function busyUntil(part, promise) {
+  part.ariaBusy = "true";
+  return promise.finally(() => (part.ariaBusy = null));
+}
+
 /** Says something to a screen reader. */
 export function announce(text) {
   if (byId("announcement").textContent !== text) byId("announcement").textContent = text;

@@ -1,7 +1,7 @@
 // One of the service's pictures. It is an image, so nothing in it can run.
 
 import { request } from "../shell/api.js";
-import { button, element } from "../shell/elements.js";
+import { busyUntil, button, element } from "../shell/elements.js";
 import { faultLine, latestOnly } from "../shell/faults.js";
 
 export function picture(path, alt, signal) {
@@ -12,14 +12,9 @@ export function picture(path, alt, signal) {
   });
   const fault = faultLine();
   const draw = latestOnly(fault, async (query) => {
-    frame.ariaBusy = "true";
-    try {
-      const drawn = await request(path, { query, signal });
-      URL.revokeObjectURL(image.src);
-      Object.assign(image, { src: URL.createObjectURL(drawn), hidden: false });
-    } finally {
-      frame.ariaBusy = null;
-    }
+    const drawn = await busyUntil(frame, request(path, { query, signal }));
+    URL.revokeObjectURL(image.src);
+    Object.assign(image, { src: URL.createObjectURL(drawn), hidden: false });
   });
   signal.addEventListener("abort", () => URL.revokeObjectURL(image.src));
   return { node: element("figure", frame, zoom, fault), draw };
