@@ -1,7 +1,10 @@
 """Options in the controls' words, and long names as short labels."""
 
 import io
+import json
 import random
+import re
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +12,7 @@ import tallytree as tt
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.report import ElectionReport
 from tallytree.errors import Setting
+from tallytree.graphs.options import TreeOptions
 from tallytree.short_names import short_names
 
 
@@ -24,8 +28,45 @@ def test_a_warning_is_a_text_for_programs_and_in_the_controls_words_in_the_repor
 
 
 def test_a_value_of_the_wrong_type_is_refused_in_plain_words():
-    with pytest.raises(tt.InputError, match=r'seats cannot be "two": it must be a whole number$'):
+    with pytest.raises(tt.InputError, match=r'"two" cannot be used: it must be a whole number; give seats'):
         ElectionOptions.parse({"seats": "two"})
+
+
+def assert_only_the_remedy_names_options(refusal):
+    names = [name for name in ElectionOptions.model_fields | TreeOptions.model_fields if "_" in name]
+    cause = re.sub(r'"[^"]*"', "", refusal.cause.removesuffix(f"; {refusal.remedy}"))
+    assert not re.search("[a-z]=", cause) and not any(name in cause for name in names), cause
+
+
+@pytest.mark.parametrize(("kind", "read"), [("elections", tt.read_ballots), ("graphs", tt.read_graph)])
+def test_a_refused_file_leaves_options_names_to_the_remedy(kind, read):
+    folder, refusals = Path(__file__).parent / "readings" / kind, []
+    for entry in json.loads((folder / "expected.json").read_text(encoding="utf-8")):
+        try:
+            read(folder / entry["file"], strict=True)
+        except tt.InputError as refusal:
+            refusals.append(refusal)
+    assert len(refusals) > 10
+    for refusal in refusals:
+        assert_only_the_remedy_names_options(refusal)
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "named"),
+    [
+        (ElectionOptions, {"tie_break": "random_ballot"}, "tie_break"),
+        (ElectionOptions, {"seed": 1}, "tie_break=random_ballot"),
+        (ElectionOptions, {"quorum": 3}, "default_option"),
+        (ElectionOptions, {"method": "stv", "seats": 2, "default_option": "Ash"}, "default_option"),
+        (ElectionOptions, {"skip_lines": "top"}, "skip_lines"),
+        (TreeOptions, {"maximum": True, "min_samples": 3}, "min_samples"),
+    ],
+)
+def test_refused_options_are_named_in_the_remedy(model, options, named):
+    with pytest.raises(tt.InputError, match=named) as caught:
+        model.parse(options)
+    assert caught.value.option in model.model_fields
+    assert_only_the_remedy_names_options(caught.value)
 
 
 def test_names_that_begin_alike_keep_the_part_that_differs():

@@ -40,11 +40,11 @@ class InputError(ValueError):
     """Input that cannot be used: what is wrong, where, and what to do.
 
     Args:
-        cause: What is wrong.
+        cause: What is wrong, in words that need no option's name.
         line: The file's line that is at fault, from 1, if there is one.
         option: The option that would settle an ambiguity, if there is one.
         choices: That option's possible values.
-        remedy: How to set that option. It is added to the cause.
+        remedy: Which options to set, by their names. It is added to the cause.
 
     Each is also an attribute. `reading` says how much of a file was understood before it was refused.
     `readings` are up to six ways to read it, likeliest first. Each has a `text`, `examples`, and the

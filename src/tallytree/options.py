@@ -50,6 +50,8 @@ class Options(BaseModel):
             return cls.model_validate(values)
         except ValidationError as invalid:
             first = invalid.errors()[0]
+        if isinstance(refusal := first.get("ctx", {}).get("error"), InputError):
+            raise refusal
         name = str(first["loc"][0]) if first["loc"] else None
         message = first["msg"].removeprefix("Value error, ").replace("Input should be", "it must be")
         message = _MUST_BE.get(first["type"].partition("_")[0], message)
@@ -61,10 +63,8 @@ class Options(BaseModel):
             near = get_close_matches(name, cls.model_fields, n=1)
             hint = f"did you mean {near[0]}?" if near else f"the options are {', '.join(cls.model_fields)}"
             raise InputError(f"there is no option {quoted(name)}; {hint}")
-        raise InputError(
-            f"option {name} cannot be {quoted(first['input'])}: {message[0].lower()}{message[1:]}",
-            option=name,
-        )
+        cause = f"{quoted(first['input'])} cannot be used: {message[0].lower()}{message[1:]}"
+        raise InputError(cause, option=name, remedy=f"give {name} another value")
 
     @classmethod
     def part_of(cls, whole: "Options") -> Self:

@@ -35,4 +35,5 @@ def position_of(name: str, candidates: Sequence[str], option: str) -> int:
             return candidates.index(spelling)
     near = get_close_matches(name, candidates, n=1)
     hint = f"did you mean {quoted(near[0])}?" if near else f"the candidates are {listed(candidates)}"
-    raise InputError(f"{option} names {quoted(name)}, who is not a candidate; {hint}", option=option)
+    cause = f"{option.replace('_', ' ')} names {quoted(name)}, who is not a candidate; {hint}"
+    raise InputError(cause, option=option)

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.method_table import METHODS, SCHULZE, Method, MethodName
+from tallytree.errors import InputError
 from tallytree.options import BackendOptions, value_labels
 
 Strength = Literal["winning_votes", "winning_then_losing", "margin", "ratio"]
@@ -154,16 +155,20 @@ class Rules(BackendOptions):
     def _rules_fit_together(self) -> Self:
         draws, debian = self.tie_break == "random_ballot", self.default_option is not None
         if draws and self.seed is None:
-            raise ValueError("tie_break=random_ballot needs a seed, so that anyone can repeat the draw")
+            cause = "a draw needs a seed, so that anyone can repeat it"
+            raise InputError(cause, option="seed", remedy="set seed, or leave tie_break unset")
         if self.seed is not None and not (draws or self.resamples):
-            raise ValueError("seed has no use without tie_break=random_ballot or resamples")
+            cause = "a seed has no use without a draw or resamples"
+            raise InputError(cause, option="seed", remedy="set tie_break=random_ballot or resamples")
         if (self.quorum is not None or self.supermajority) and not debian:
-            raise ValueError("quorum and supermajority are measured against default_option; name one")
+            cause = "a quorum and a supermajority are measured against a default option"
+            raise InputError(cause, option="default_option", remedy="name one as default_option")
         for option, used in (("tie_break", draws), ("resamples", self.resamples), ("default_option", debian)):
             if used and self.method not in (methods := _methods_taking(option)):
-                raise ValueError(f"{option} works only with method={' or '.join(methods)}")
+                remedy = f"{option} works only with method={' or '.join(methods)}"
+                raise InputError("this method does not take one of the rules", option=option, remedy=remedy)
         if METHODS[self.method].needs_seats and self.seats is None:
-            raise ValueError(f"method={self.method} needs seats")
+            raise InputError("this method needs seats", option="seats")
         return self
 
 

@@ -74,9 +74,8 @@ def find_tree(graph: Graph | Points, options: TreeOptions, timings: dict[str, fl
         elif options.min_samples is None:
             pairs, (indices, algorithm, ran) = None, edge_search.search(graph, options)
         else:
-            raise InputError(
-                "min_samples is for points, and these are edges; leave it unset", option="min_samples"
-            )
+            cause = "density is measured among points, and these are edges"
+            raise InputError(cause, option="min_samples", remedy="leave min_samples unset")
     return SpanningTree(
         graph=graph,
         edge_indices=indices,

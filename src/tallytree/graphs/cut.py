@@ -128,9 +128,9 @@ def _num_kept(forest: Forest, options: CutOptions) -> int:
     if wanted is None:
         return graph.num_edges
     if wanted > graph.num_vertices:
-        cause = f"num_clusters is {wanted:,}, and the graph has only {graph.num_vertices:,} vertices"
-        raise InputError(cause, option="num_clusters")
+        cause = f"{wanted:,} clusters are asked for, and the graph has only {graph.num_vertices:,} vertices"
+        raise InputError(cause, option="num_clusters", remedy="set num_clusters lower")
     if wanted < forest.num_components:
-        cause = f"num_clusters is {wanted:,}, and the graph has {forest.num_components:,} components"
-        raise InputError(f"{cause}, which no edge joins; ask for that many or more", option="num_clusters")
+        cause = f"the graph has {forest.num_components:,} components, which no edge joins"
+        raise InputError(cause, option="num_clusters", remedy="set num_clusters to that many or more")
     return graph.num_vertices - wanted

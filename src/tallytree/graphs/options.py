@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from tallytree.errors import InputError
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.options import BackendOptions
 
@@ -40,9 +41,8 @@ class TreeRules(BackendOptions):
                 f"not backend={self.backend}; set either one to auto"
             )
         if self.maximum and (self.min_samples or 1) > 1:
-            raise ValueError(
-                "min_samples measures density, which has no use in a maximum tree; leave one unset"
-            )
+            remedy = "leave min_samples or maximum unset"
+            raise InputError("density has no use in a maximum tree", option="min_samples", remedy=remedy)
         return self
 
 

@@ -45,7 +45,6 @@ def read_graph(file: File | Any, **options: Unpack[GraphKeywords]) -> Graph | Po
         "missing": has_edges and given.missing and given.layout not in MATRIX_LAYOUTS,
     }
     for option in filter(unused.get, unused):
-        raise InputError(
-            f"{option} does not apply to this {reading.format} file; leave it unset", option=option
-        )
+        cause = f"{option.replace('_', ' ')} does not apply to this {reading.format} file; leave it unset"
+        raise InputError(cause, option=option)
     return graph.as_read(reading, source.findings.warnings)

@@ -23,7 +23,7 @@ class Problem(BaseModel):
     line: int | None = Field(default=None, description="The line of the file that is at fault.")
     option: str | None = Field(default=None, description="The option that is at fault, or would settle it.")
     choices: list[str] | None = Field(default=None, description="The values that this option can take.")
-    remedy: str | None = Field(default=None, description="The end of `detail`, where it only offers those.")
+    remedy: str | None = Field(default=None, description="The end of `detail` that names options.")
     reading: Reading | None = Field(default=None, description="What had been made of a refused file.")
     readings: list[OfferedReading] | None = Field(
         default=None,

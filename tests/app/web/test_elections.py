@@ -263,7 +263,7 @@ def test_messages_use_the_words_of_the_controls(visit, expect):
     expect(tab.page.locator(".report .warnings")).to_contain_text("“Unranked candidates: Are not compared”")
     tab.field("Ties").select_option("Are broken by a draw")
     tab.press("Recount")
-    expect(tab.page.locator(".refusal")).to_contain_text("“Ties: Are broken by a draw” needs a seed")
+    expect(tab.page.locator(".refusal")).to_contain_text("anyone can repeat it. See “Seed” below.")
     tab.refusals = {422}
 
 

@@ -43,7 +43,9 @@ def test_a_table_gives_totals_pictures_clusters_a_bottleneck_and_its_rows(visit,
     assert len({row["cluster"] for row in csv.DictReader(io.StringIO(tab.download("Clusters: CSV")[1]))}) == 4
     tab.retype("Clusters", "9")
     tab.field("Clusters").press("Enter")
-    expect(tab.page.locator(".fault:visible")).to_contain_text("“Clusters” is 9, and the graph has only 5")
+    expect(tab.page.locator(".fault:visible")).to_have_text(
+        "9 clusters are asked for, and the graph has only 5 vertices."
+    )
     tab.field("Clusters").fill("")
     tab.refusals = {422}
 

@@ -31,7 +31,7 @@ def test_a_tier_across_the_last_seat_is_undecided(seats, elected, undecided):
     [
         ({"seats": 3}, "only 2 stand"),
         ({"tie_break": "random_ballot"}, "needs a seed"),
-        ({"seed": 1}, "without tie_break"),
+        ({"seed": 1}, "without a draw"),
         ({"quorum": 3}, "default_option"),
         ({"default_option": "Elm"}, "not a candidate"),
         ({"default_option": "Ash", "exclude": ["Ash"]}, "excluded"),

@@ -54,7 +54,7 @@ def test_the_estimator_agrees_with_scikit_learn_up_to_ties(backend, metric, dime
 
 def test_noisy_moons_need_density():
     tree = tt.spanning_tree(tt.Points(MOONS[0]))
-    assert "min_cluster_size may serve better" in tree.ask("clusters", num_clusters=2).warnings[0]
+    assert "a minimum cluster size, may serve better" in tree.ask("clusters", num_clusters=2).warnings[0]
     labels = tt.HDBSCAN(100, 10).fit_predict(MOONS[0])
     assert set(labels) == {-1, 0, 1} and adjusted_rand_score(labels, MOONS[1]) > 0.95
 

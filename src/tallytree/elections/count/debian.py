@@ -55,5 +55,7 @@ def _supermajorities(tally: Tally, rules: Rules, default: int) -> dict[int, tupl
 
 def _standing(name: str, tally: Tally, rules: Rules, option: str) -> int:
     if name in rules.exclude:
-        raise InputError(f"{option} names {quoted(name)}, who is withdrawn or excluded", option=option)
+        raise InputError(
+            f"{quoted(name)} is withdrawn or excluded", option=option, remedy=f"correct {option}"
+        )
     return position_of(name, tally.candidates, option)

@@ -54,7 +54,8 @@ class Tally:
     def ballots(self, option: str = "method") -> Ballots:
         """For an option whose value needs them."""
         if not isinstance(self.election, Ballots):
-            raise InputError(f"this {option} needs ballots, and a pairwise matrix has none", option=option)
+            cause = f"this {option.replace('_', ' ')} needs ballots, and a pairwise matrix has none"
+            raise InputError(cause, option=option)
         return self.election
 
     def names(self, positions: ArrayLike) -> list[str]:

@@ -93,7 +93,7 @@ def cut_report(cut: "Cut", offset: int = 0, limit: int = EDGES_IN_REPORT) -> Cut
     if may_be_specks and len(shares) > 1 and shares[0] >= _GIANT_SHARE and shares[1] <= _SPECK_SHARE:
         warnings.append(
             "this cut leaves one giant cluster and specks, as it does on noisy data; "
-            "min_cluster_size may serve better, and for points min_samples too"
+            "clusters by density, with a minimum cluster size, may serve better"
         )
     largest = [
         Cluster(size=int(cut.sizes[label]), colour=colour, members=cut.first_members(label, _NAMED_MEMBERS))

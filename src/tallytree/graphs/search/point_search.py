@@ -31,9 +31,8 @@ def points_tree(points: Points, rules: TreeRules) -> tuple[Graph, NDArray[np.int
         cause = f"algorithm={rules.algorithm} needs a list of edges, and points have none"
         raise InputError(cause, option="algorithm", choices=["auto", "boruvka"])
     if samples > count:
-        raise InputError(
-            f"min_samples is {samples:,}, and there are only {count:,} points", option="min_samples"
-        )
+        cause = f"density is measured among {samples:,} points, and there are only {count:,}"
+        raise InputError(cause, option="min_samples", remedy="set min_samples lower")
     check_memory(
         _BYTES_PER_VALUE * points.coordinates.size + _BYTES_PER_POINT * count, f"a tree of {count:,} points"
     )

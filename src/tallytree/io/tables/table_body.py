@@ -92,8 +92,10 @@ class Body:
         ):
             found = [int(position[1]) - 1]
         if len(found) > 1:
-            cause = f"several columns are named {quoted(name)}; set {option} to a position, counting from 1"
-            raise InputError(cause, option=option, choices=self.keys(found))
+            remedy = f"set {option} to a position, counting from 1"
+            raise InputError(
+                f"several columns are named {quoted(name)}", None, option, self.keys(found), remedy
+            )
         if not found:
             remedy = f"set {option} to one of: {listed(self.names)}"
             raise InputError(f"there is no column {quoted(name)}", None, option, self.keys(), remedy)
@@ -195,11 +197,10 @@ def body_of(table: Table, plan: FileOptions) -> Body:
     header = table.top[start - 1] if start else table.commented_header
     if not header or header.line != plan.header_line:
         lines = [str(row.line) for row in table.top[:_LINES_OFFERED]]
-        cause = (
-            f"no row at the top of the table starts on line {plan.header_line}; "
-            "set header_line to one that does"
+        cause = f"no row at the top of the table starts on line {plan.header_line}"
+        raise InputError(
+            cause, option="header_line", choices=lines, remedy="set header_line to one that does"
         )
-        raise InputError(cause, option="header_line", choices=lines)
     if table.delimiter in (SPACES, "\t") and _lacks_its_corner(header, table.top[start:]):
         header = Row(header.line, ["", *header.cells])
     return Body(table, header, start)

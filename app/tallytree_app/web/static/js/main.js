@@ -10,7 +10,6 @@ import { discardJob, endOf, newToken, startJob } from "./shell/jobs.js";
 import { askForKey } from "./shell/key.js";
 import { KINDS } from "./shell/kinds.js";
 import { loadOpenApi } from "./shell/openapi.js";
-import { speakOf } from "./reading/option-words.js";
 import { hideProgress, showProgress } from "./shell/progress.js";
 import { refusalView } from "./reading/refusal.js";
 import { resultView } from "./shell/result.js";
@@ -27,7 +26,6 @@ function show(place, title, build) {
   for (const link of document.querySelectorAll(".masthead nav a")) {
     link.ariaCurrent = link.hash === addressOf({ kind: view.kind }) ? "page" : null;
   }
-  speakOf(view.kind);
   clearRefusal();
   fill(byId("view"), build(view.calls.signal));
   scrollTo(0, 0);

@@ -30,7 +30,7 @@ _MOST_BRANCHES = 256
 def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", by_margins: bool = False) -> Committee:
     """The first `seats` places of the proportional ranking."""
     cost = Cost(ballots, seats)
-    total, done = cost.check("proportional", total_seconds) or 1.0, 0.0
+    total, done = cost.check(total_seconds) or 1.0, 0.0
     votes = VoteManagement(profile_of(ballots, unranked == "ignored"), by_margins)
     tie_break = TieBreak(votes)
     branches: set[Group] = {()}
@@ -74,7 +74,7 @@ def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", by_margins:
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:
-    return Cost(tally.ballots(), seats).check("proportional", total_seconds)
+    return Cost(tally.ballots(), seats).check(total_seconds)
 
 
 def total_seconds(cost: Cost) -> float:

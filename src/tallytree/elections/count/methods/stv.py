@@ -57,7 +57,7 @@ def estimated_seconds(tally: Tally, seats: int) -> float:
 
 
 def _checked_seconds(ballots: Ballots, seats: int) -> float:
-    return Cost(ballots, seats).check("stv", _total_seconds, {"proportional": proportional.total_seconds})
+    return Cost(ballots, seats).check(_total_seconds, {"proportional": proportional.total_seconds})
 
 
 def _total_seconds(cost: Cost) -> float:

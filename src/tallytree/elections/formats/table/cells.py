@@ -11,7 +11,7 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table.parts import Coder, Part
 from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.texts import Texts
-from tallytree.errors import InputError, quoted, unclear
+from tallytree.errors import InputError, listed, quoted, unclear
 from tallytree.io.reading import Findings
 from tallytree.io.tables.numbers import written_numbers
 from tallytree.io.tables.table_body import Body, folded
@@ -24,7 +24,11 @@ _BYTES_PER_CELL = 16
 
 def which_question(wanted: str | None, questions: Iterable[str]) -> InputError:
     cause = f"no row answers {quoted(wanted)}" if wanted else "the rows answer several questions"
-    return unclear(f"{cause} (if they all answer one, set question_column to none)", "question", questions)
+    choices = list(questions)
+    remedy = (
+        f"set question to one of: {listed(choices)} (if they all answer one, set question_column to none)"
+    )
+    return InputError(cause, None, "question", choices, remedy)
 
 
 class Cells:

@@ -25,8 +25,10 @@ def read_place_columns(cells: Cells, counts: NDArray[np.int64], findings: Findin
     rows, positions = _repeats(choices)
     if len(rows) and not cells.body.header:  # on a typed line, a repeat is a slip
         name = cells.texts[codes[rows[0], positions[0]]]
-        cause = f"{quoted(name)} appears twice on this ballot; if it means no mark, set no_mark"
-        raise InputError(cause, int(cells.lines[rows[0]]), "no_mark", [name])
+        cause = f"{quoted(name)} appears twice on this ballot"
+        raise InputError(
+            cause, int(cells.lines[rows[0]]), "no_mark", [name], "if it means no mark, set no_mark"
+        )
     return _ballots(candidates, choices, counts, (rows, positions), findings)
 
 
@@ -110,7 +112,8 @@ def _refuse_header(cells: Cells, columns: list[int], written: list[str]) -> None
     if first in written and place_of(first) and not first.isdecimal():
         is_header = np.arange(len(cells.texts)) == cells.texts.written.index(first).as_py()
         line, _ = cells.first(columns, is_header)
-        raise InputError("the header is repeated here; remove this row, or set skip_lines", line)
+        remedy = "remove this row, or set skip_lines"
+        raise InputError("the header is repeated here", line, "skip_lines", remedy=remedy)
 
 
 def _repeats(choices: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -37,8 +37,8 @@ class Columns(NamedTuple):
         question = body.find_optional(plan.question_column, "question_column")
         named = [*ballot, *(column for column in (count, voter, question) if column is not None)]
         if plan.layout and len(set(named)) < len(named):
-            cause = "columns, count, voter and question_column name one column twice"
-            raise InputError(cause, option="columns", choices=body.keys())
+            remedy = "name it only once in columns, count, voter and question_column"
+            raise InputError("one column has two roles", option="columns", choices=body.keys(), remedy=remedy)
         return cls(ballot, label, count, voter, question)
 
 

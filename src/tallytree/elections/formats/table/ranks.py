@@ -44,13 +44,18 @@ def read_rank_rows(cells: Cells, counts: NDArray[np.int64], findings: Findings) 
     first_rows[np.unique(labels, return_index=True)[1]] = True
     for line in cells.lines[~first_rows | (labels == 0)][:1].tolist():
         cause = f"the name under {quoted(cells.body.name(columns.label))} is empty, or is on an earlier row"
-        raise InputError(f"{cause}; correct it, or set skip_lines", line)
+        raise InputError(cause, line, "skip_lines", remedy="correct it, or set skip_lines")
     names = list(map(tidy, cells.texts.at(labels)))
     codes, levels = cells.codes_of(columns.ballot).T, _levels(cells, findings)
     lower = {cells.body.find(name, "lower_is_better") for name in plan.lower_is_better if name != "none"}
     if lower - set(columns.ballot):
-        cause = "lower_is_better names a column that is no judge's"
-        raise InputError(cause, option="lower_is_better", choices=cells.body.keys(columns.ballot))
+        cause = "a column in which less is more is no judge's"
+        raise InputError(
+            cause,
+            option="lower_is_better",
+            choices=cells.body.keys(columns.ballot),
+            remedy="correct lower_is_better",
+        )
     if lower and plan.best == "highest":  # those columns get codes of their own, in the opposite order
         codes = codes + len(levels) * np.isin(columns.ballot, list(lower))
         levels = np.concatenate([levels, np.where(np.isin(levels, _NONE), levels, levels.max() - levels)])
@@ -105,4 +110,4 @@ def _no_rank(cells: Cells, columns: list[int], faulty: NDArray[np.bool_]) -> Inp
     words = cells.texts.where(faulty & common, _MOST_WORDS_OFFERED)
     among = f", among: {listed(words)}" if words else ""
     remedy = f"correct it, set columns if its column is no part of the ballot, or set marks or no_mark{among}"
-    return InputError(f"{cause}; {remedy}", line, "no_mark" if words else None, words)
+    return InputError(cause, line, "no_mark" if words else None, words, remedy)

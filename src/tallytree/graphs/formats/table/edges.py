@@ -155,6 +155,5 @@ def _refuse_repeated_header(
         sources, targets = np.split(ends, 2)
         if min(source, target) >= 0 and len(body.name(columns.source)) > 1:
             for row in np.flatnonzero((sources == source) & (targets == target))[:1]:
-                raise InputError(
-                    "the header is repeated here; remove it, or set skip_lines", body.line(int(row))
-                )
+                remedy = "remove it, or set skip_lines"
+                raise InputError("the header is repeated here", body.line(int(row)), "skip_lines", (), remedy)

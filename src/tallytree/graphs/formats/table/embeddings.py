@@ -33,7 +33,7 @@ def read_embeddings(table: Records, column: str, plan: GraphOptions, findings: F
     rows = table.whole()
     findings.format = findings.layout = "points"
     if len(set(rows.column_names)) < rows.num_columns or plan.skip_lines not in ([], ["none"]):
-        raise InputError("beside embeddings, columns need names of their own, and skip_lines has no use")
+        raise InputError("beside embeddings, columns need names of their own, and no line can be left out")
     if not len(rows):
         raise InputError("there are no points")
     label = plan.label or _likely_label(rows)

@@ -2,7 +2,7 @@
 // options.js only arranges them. A field's `type` is a control of option-form.js.
 
 import { optionsOf } from "../shell/openapi.js";
-import { spelled } from "./option-words.js";
+import { spelled } from "../shell/words.js";
 
 // The page sets the first two itself. The others do not change a result.
 const NOT_OFFERED = ["filename", "from_job", "backend", "algorithm"];

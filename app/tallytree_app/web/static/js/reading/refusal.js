@@ -9,7 +9,7 @@ import { askForKey } from "../shell/key.js";
 import { optionField, optionGroups } from "./option-fields.js";
 import { optionForm } from "./option-form.js";
 import { currentKey } from "../shell/stored-key.js";
-import { sentence } from "../shell/words.js";
+import { causeOf } from "../shell/words.js";
 
 // A file may have more of these than there are cards.
 const LISTED_IN_FULL = ["question", "sheet"];
@@ -21,7 +21,7 @@ export function refusalView(kind, problem, { retry, again, dismiss }) {
   const close = button("button", "Dismiss", dismiss);
   if (!problem.job) {
     const title = problem.status === 404 ? "This result is not here" : "That did not work";
-    return panel(title, sentence(problem.detail, kind), element("div.row", wayOn(problem, again), close));
+    return panel(title, withItsControl(problem, kind), element("div.row", wayOn(problem, again), close));
   }
   const { given, option, reading, readings = [], choices = [] } = problem;
   const [hasCards, hasTable] = [readings.length > 0, isTable(reading)];
@@ -48,7 +48,7 @@ export function refusalView(kind, problem, { retry, again, dismiss }) {
   const title = needsList ? "A choice is needed" : "That did not work";
   return panel(
     hasCards ? "How should this file be read?" : title,
-    hasCards || needsList ? sentence(withoutRemedy(problem), kind) : withItsControl(problem, kind),
+    hasCards || needsList ? causeOf(problem) : withItsControl(problem, kind),
     hasCards && readingCards(readings, (options) => retry({ ...given, ...options })),
     needsList && choiceForm(kind, option, choices, answer),
     hasCards ? element("details.none", element("summary", "None of these"), byHand) : byHand,
@@ -58,12 +58,9 @@ export function refusalView(kind, problem, { retry, again, dismiss }) {
 
 const folded = (title, ...children) => element("details.before", element("summary", title), children);
 
-/** The cards or the list stand in its place. */
-const withoutRemedy = ({ detail, remedy }) => (remedy ? detail.slice(0, -`; ${remedy}`.length) : detail);
-
-function withItsControl({ detail, option }, kind) {
-  const control = optionField(kind, option);
-  return [sentence(detail, kind), control && ` See “${control.label}” below.`];
+function withItsControl(problem, kind) {
+  const control = problem.option && optionField(kind, problem.option);
+  return [causeOf(problem), control && ` See “${control.label}” below.`];
 }
 
 function grown({ option, reading, given }, items) {

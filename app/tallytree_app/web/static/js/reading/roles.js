@@ -1,5 +1,7 @@
 // The roles of a table's columns while the user changes them, and the options that they come to.
 
+import { spelled } from "../shell/words.js";
+
 export const LEFT_OUT = "left out";
 
 const WORDS = { source: "One end", target: "Other end", required: "Already built", count: "Count of voters" };
@@ -50,7 +52,7 @@ export function usedAndLeftOut(reading) {
   return [used, leftOut].map((some) => some.map(({ header, name }) => header || name.replace("#", "")));
 }
 
-export const roleInWords = (role) => WORDS[role] ?? role.replace(/^./, (first) => first.toUpperCase());
+export const roleInWords = (role) => WORDS[role] ?? spelled(role);
 
 export class Roles {
   #reading;

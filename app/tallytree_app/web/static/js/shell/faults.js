@@ -2,7 +2,7 @@
 
 import { Problem } from "./api.js";
 import { button, element, fill } from "./elements.js";
-import { sentence } from "./words.js";
+import { causeOf } from "./words.js";
 
 export const faultLine = () => element("p.fault", { role: "alert" });
 
@@ -16,7 +16,7 @@ export async function reporting(line, work, again = () => reporting(line, work))
     if (error?.name === "AbortError") return;
     if (!(error instanceof Problem)) throw error;
     const mayPass = error.passing || error.status === 401;
-    fill(line, sentence(error.detail), mayPass && [" ", button("button.small", "Try again", again)]);
+    fill(line, causeOf(error), mayPass && [" ", button("button.small", "Try again", again)]);
     if (wasAsked) line.scrollIntoView({ block: "nearest" });
   }
 }

@@ -11,22 +11,13 @@ export async function loadOpenApi(signal) {
 
 const queryOf = (operation) => (operation.parameters ?? []).filter((parameter) => parameter.in === "query");
 
-const answersOf = (kind) =>
-  Object.entries(paths).filter(([path, { get }]) => path.startsWith(`/v1/${kind.route}/`) && get);
-
 /** Each option's `name` and `schema`. */
 export const optionsOf = (kind) => queryOf(paths[`/v1/${kind.route}`].post);
 
-/** The same for all of its routes. The options come last, since a query's parameter may share a name with one. */
-export function parametersOf(kind) {
-  if (!paths) return [];
-  return [...answersOf(kind).flatMap(([, { get }]) => queryOf(get)), ...optionsOf(kind)];
-}
-
 /** Each download's `name`, `title` and `format`, and the names of its `parameters`. */
 export const downloadsOf = (kind) =>
-  answersOf(kind)
-    .filter(([, { get }]) => get["x-download"])
+  Object.entries(paths)
+    .filter(([path, { get }]) => path.startsWith(`/v1/${kind.route}/`) && get?.["x-download"])
     .map(([path, { get }]) => ({
       ...get["x-download"],
       name: path.split("/").pop(),

@@ -1,7 +1,6 @@
 // Users' names, the service's messages and numbers, as they are shown.
 
 import { element } from "./elements.js";
-import { inWords } from "../reading/option-words.js";
 
 const CONTROLS = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 const LETTER = "[\\u0590-\\u08ff\\ufb1d-\\ufdff\\ufe70-\\ufefc]";
@@ -22,13 +21,14 @@ export const prose = (text) =>
     .split(RIGHT_TO_LEFT)
     .map((part, at) => (at % 2 ? name(part) : part));
 
-/** A warning or a problem's detail, as a sentence in the page's own words. */
-export const sentence = (text, kind) =>
-  prose(
-    inWords(text, kind)
-      .replace(/^[a-z](?![a-z]*[_=])/, (first) => first.toUpperCase())
-      .replace(/[^.?]$/, "$&."),
-  );
+export const spelled = (word) => word.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+
+/** One of the service's messages, with a capital and a full stop. */
+export const sentence = (text) =>
+  prose(text.replace(/^[a-z](?![a-z]*[_=])/, (first) => first.toUpperCase()).replace(/[^.?]$/, "$&."));
+
+/** A problem's detail without its remedy, which calls the options by names that the page does not use. */
+export const causeOf = ({ detail, remedy }) => sentence(remedy ? detail.slice(0, -`; ${remedy}`.length) : detail);
 
 /** Whole numbers are exact. Others keep two decimals, or six digits if that shows more. */
 export function number(value) {

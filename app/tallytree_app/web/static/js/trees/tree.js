@@ -4,9 +4,8 @@ import { usedAndLeftOut } from "../reading/roles.js";
 import { bottleneckCard } from "./bottleneck.js";
 import { clusterControls, cutOf } from "./clusters.js";
 import { card, element, goTo } from "../shell/elements.js";
-import { spelled } from "../reading/option-words.js";
 import { picture } from "./picture.js";
-import { counted, name, names, number, prose, sentence } from "../shell/words.js";
+import { counted, name, names, number, prose, sentence, spelled } from "../shell/words.js";
 
 // Pictures take a worker's time, so they wait until the slider rests.
 const REST_MILLISECONDS = 250;

@@ -44,17 +44,17 @@ class Cost:
             cause = f"seats must be from 1 to {self.size:,}, the number of candidates"
             raise InputError(cause, option="seats")
 
-    def check(self, method: str, formula: Formula, others: Mapping[str, Formula] | None = None) -> float:
+    def check(self, formula: Formula, others: Mapping[str, Formula] | None = None) -> float:
         """The seconds that the count takes, or a LimitError, which suggests those of `others` that fit."""
         advice = "fill the seats from the top of the ranking"
         if self.size > MOST_CANDIDATES:
             raise LimitError(
-                f"method={method} takes up to {MOST_CANDIDATES} candidates, and there are {self.size:,}; "
+                f"this method takes up to {MOST_CANDIDATES} candidates, and there are {self.size:,}; "
                 f"exclude some, or {advice}"
             )
         if self.seats > MOST_SEATS:
             raise LimitError(
-                f"method={method} fills up to {MOST_SEATS} seats, not {self.seats:,}; "
+                f"this method fills up to {MOST_SEATS} seats, not {self.seats:,}; "
                 f"set seats lower, or {advice}",
                 option="seats",
             )
@@ -65,13 +65,15 @@ class Cost:
         seconds = formula(self)
         if seconds > MOST_SECONDS:
             cheaper = [name for name, other in (others or {}).items() if other(self) <= MOST_SECONDS]
-            tips = "".join(f"try method={name}, " for name in cheaper)
             raise LimitError(
-                f"method={method} for {self.seats} of {self.size} candidates on {self._rows:,} ballots is "
+                f"for {self.seats} of {self.size} candidates on {self._rows:,} ballots, this method is "
                 f"past the limit of an estimated {MOST_SECONDS} seconds; "
-                f"{tips}ask for fewer seats, exclude candidates, or {advice}"
+                f"ask for fewer seats, exclude candidates, or {advice}",
+                option="method",
+                choices=cheaper,
+                remedy=", ".join(f"or try method={name}" for name in cheaper),
             )
-        check_memory(int(seconds * _BYTES_PER_SECOND), f"method={method}")
+        check_memory(int(seconds * _BYTES_PER_SECOND), "this method")
         return seconds
 
     def outcome_seconds(self, members: int) -> float:

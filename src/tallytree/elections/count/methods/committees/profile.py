@@ -45,10 +45,11 @@ def profile_of(ballots: Ballots, ignore_unranked: bool) -> Profile:
         )
     if short := voters(~compared):
         raise InputError(
-            f"{need}, and unranked=ignored gives none to those left out "
+            f"{need}, and those left out have none, as they are not compared "
             f"({short:,} of {ballots.num_voters:,} voters leave someone out); "
-            "set unranked=last, or fill the seats from the top of the ranking",
+            "fill the seats from the top of the ranking, or rank them last",
             option="unranked",
             choices=["last"],
+            remedy="set unranked=last",
         )
     return Profile(np.ascontiguousarray(table[:, kept]), counts[kept])

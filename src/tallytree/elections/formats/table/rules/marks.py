@@ -84,7 +84,7 @@ def _words(cells: Cells) -> list[Proposal]:
     if len(graded) > 3 and len(set(map(words.grade_of, graded))) < len(graded):
         choices = texts.at(np.concatenate([marks, unknown])[:WIDEST_FORM])
         remedy = f"set marks to them, best first, and no_mark to any that are none, among: {listed(choices)}"
-        raise InputError(f"the marks are words whose order is not known; {remedy}", None, "marks", choices)
+        raise InputError("the marks are words whose order is not known", None, "marks", choices, remedy)
     return in_doubt("the marks are words whose order is not known", *map(_as_marks, orders))
 
 
