@@ -27,6 +27,11 @@ def value_labels(**words: str) -> dict[str, Any]:
     return {"x-labels": words}
 
 
+def layout_roles(roles: Mapping[str, Mapping[str, str]]) -> dict[str, Any]:
+    """A field's `json_schema_extra`: each layout's roles, as pairs, since a schema's keys are sorted."""
+    return {"x-roles": {layout: list(map(list, own.items())) for layout, own in roles.items()}}
+
+
 def table_dependents(columns: Sequence[str], of_the_layout: str) -> dict[str, Sequence[str]]:
     """The `dependents` that every table has, given the options about its columns."""
     return {

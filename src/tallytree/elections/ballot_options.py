@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from tallytree.options import FileOptions, table_dependents, value_labels
+from tallytree.options import FileOptions, layout_roles, table_dependents, value_labels
 
 Layout = Literal[
     "rank_per_candidate",
@@ -16,6 +16,23 @@ Layout = Literal[
     "battles",
     "pairwise",
 ]
+_QUESTION = {"question": "question_column"}
+_VOTERS = {"count": "count", "voter": "voter", **_QUESTION}
+_BATTLE = ("one side", "other side", "winner", "loser", "one side's score", "other side's score")
+# For each layout, the roles that a column can have, with the option that gives each.
+ROLES = {
+    "rank_per_candidate": {"candidate": "columns", **_VOTERS},
+    "candidate_per_rank": {"place": "columns", **_VOTERS},
+    "ranking_per_cell": {"ranking": "columns", **_VOTERS},
+    "row_per_mark": {
+        **dict.fromkeys(("voter", "candidate", "mark"), "columns"),
+        "count": "count",
+        **_QUESTION,
+    },
+    "row_per_candidate": {"ballot": "columns", "candidate": "label", **_QUESTION},
+    "row_per_place": {"ballot": "columns", "place": "label", **_QUESTION},
+    "battles": {**dict.fromkeys(_BATTLE, "columns"), **_VOTERS},
+}
 _ABOUT_COLUMNS = ("columns", "count", "voter", "repeats", "label", "lower_is_better")
 
 
@@ -39,7 +56,8 @@ class BallotOptions(FileOptions):
             row_per_place="A row for each place, a column for each judge",
             battles="A row for each comparison of two",
             pairwise="Head-to-head counts",
-        ),
+        )
+        | layout_roles(ROLES),
     )
     best: Literal["lowest", "highest"] | None = Field(
         None,

@@ -4,11 +4,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from tallytree.options import FileOptions, table_dependents, value_labels
+from tallytree.options import FileOptions, layout_roles, table_dependents, value_labels
 
 Metric = Literal["euclidean", "haversine", "manhattan", "cosine", "hamming"]
 
 MATRIX_LAYOUTS = ("distances", "adjacency")
+# For each layout, the roles that a column can have, with the option that gives each. The others have none.
+ROLES = {
+    "edges": {role: role for role in ("source", "target", "weight", "required")},
+    "points": {"name": "label", "coordinate": "coordinates"},
+}
 
 
 class GraphOptions(FileOptions):
@@ -26,7 +31,8 @@ class GraphOptions(FileOptions):
             adjacency="A matrix in which 0 is no edge",
             points="A row for each point",
             neighbours="A row for each vertex, with its neighbours",
-        ),
+        )
+        | layout_roles(ROLES),
     )
     source: str | None = Field(
         None, title="Column of one end", description="The column that holds one end of each edge."

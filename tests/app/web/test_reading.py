@@ -1,9 +1,7 @@
 """Readings, conventions and columns' roles on the web page, in a real browser."""
 
-import io
 import json
 
-import tallytree as tt
 from tallytree.io.reading import with_current_reading
 from tests.app.web.visit import PHONE
 from tests.paths import TESTS
@@ -101,20 +99,6 @@ def test_a_refusal_with_no_readings_shows_the_rows(visit, expect):
     tab.field("Lines to leave out").first.fill("3")
     tab.press("Read it this way")
     expect(tab.headline).to_have_text("Total km: 7")
-
-
-def test_the_page_knows_the_roles_of_each_layout(visit):
-    known = visit().page.evaluate("async () => (await import('./static/js/reading/roles.js')).LAYOUT_ROLES")
-    assert len(known) == 9
-    for layout, roles in known.items():
-        read = tt.read_graph if layout in ("edges", "points") else tt.read_ballots
-        try:
-            reading = read(io.BytesIO(b"a,b,c\n1,2,3\n2,1,3\n"), layout=layout, header=True).reading
-        except tt.InputError as refusal:
-            reading = refusal.reading
-        assert reading.roles and [role for role in roles.items() if role[0] in reading.roles] == list(
-            reading.roles.items()
-        )
 
 
 def test_lower_is_better_and_ignore_case_can_be_set(visit, expect):

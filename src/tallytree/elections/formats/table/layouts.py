@@ -1,4 +1,7 @@
-"""The layouts of a ballot table. To add one, write its reader, a row here, and its rules in `rules/`."""
+"""The layouts of a ballot table.
+
+To add one, write its reader, a row here and in `ROLES`, and its rules in `rules/`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,13 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.ballot_options import ROLES, BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats.table.battles import read_battles
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.long_rows import read_long_rows
 from tallytree.elections.formats.table.places import read_place_columns, read_place_rows
-from tallytree.elections.formats.table.plan import BY_COLUMN, Columns
+from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.ranking_cells import read_ranking_cells
 from tallytree.elections.formats.table.ranks import read_rank_columns, read_rank_rows
 from tallytree.io.reading import Findings
@@ -24,26 +27,22 @@ _FOR_BALLOTS = {"columns", "no_mark", "question", "question_column"}
 @dataclass(frozen=True)
 class Layout:
     read: Callable[[Cells, NDArray[np.int64], Findings], Ballots]
-    roles: tuple[str, ...]  # of the columns in `columns`; the last holds for all that follow
     options: tuple[str, ...]  # those that it takes beside the usual ones
-    label: str = ""  # the role of the column in `label`
 
 
 _BATTLE_ROLES = {
-    2: ("winner", "loser"),
-    4: ("one side", "other side", "one side's score", "other side's score"),
+    2: ["winner", "loser"],
+    4: ["one side", "other side", "one side's score", "other side's score"],
 }
 _WHO, _NUMBERS = ("count", "voter", "repeats"), ("best", "marks")
 LAYOUTS = {
-    "rank_per_candidate": Layout(read_rank_columns, ("candidate",), (*_NUMBERS, *_WHO)),
-    "candidate_per_rank": Layout(read_place_columns, ("place",), _WHO),
-    "ranking_per_cell": Layout(read_ranking_cells, ("ranking",), ("separator", *_WHO)),
-    "row_per_mark": Layout(read_long_rows, ("voter", "candidate", "mark"), (*_NUMBERS, "count", "voter")),
-    "row_per_candidate": Layout(
-        read_rank_rows, ("ballot",), (*_NUMBERS, "lower_is_better", "label", "count"), "candidate"
-    ),
-    "row_per_place": Layout(read_place_rows, ("ballot",), ("label", "count"), "place"),
-    "battles": Layout(read_battles, ("one side", "other side", "winner"), (*_NUMBERS, *_WHO)),
+    "rank_per_candidate": Layout(read_rank_columns, (*_NUMBERS, *_WHO)),
+    "candidate_per_rank": Layout(read_place_columns, _WHO),
+    "ranking_per_cell": Layout(read_ranking_cells, ("separator", *_WHO)),
+    "row_per_mark": Layout(read_long_rows, (*_NUMBERS, "count", "voter")),
+    "row_per_candidate": Layout(read_rank_rows, (*_NUMBERS, "lower_is_better", "label", "count")),
+    "row_per_place": Layout(read_place_rows, ("label", "count")),
+    "battles": Layout(read_battles, (*_NUMBERS, *_WHO)),
 }
 
 
@@ -53,15 +52,17 @@ def options_of(layout: str) -> set[str]:
 
 def roles_in(columns: Columns, plan: BallotOptions) -> tuple[dict[int, str], dict[str, str]]:
     """The role of each column that has one, and each role's option. A refused file may lack its layout."""
-    layout = LAYOUTS.get(plan.layout or "", LAYOUTS["rank_per_candidate"])
-    names = _BATTLE_ROLES.get(len(columns.ballot), layout.roles) if plan.layout == "battles" else layout.roles
+    roles = ROLES.get(plan.layout or "", ROLES["rank_per_candidate"])
+    others = {role: option for role, option in roles.items() if option != "columns"}
+    names = [role for role in roles if role not in others]  # the last holds for all columns that follow
+    if plan.layout == "battles":
+        names = _BATTLE_ROLES.get(len(columns.ballot), names[:3])
     used = {column: names[min(at, len(names) - 1)] for at, column in enumerate(columns.ballot)}
-    others = {"count": ("count", columns.counts), "voter": ("voter", columns.voter)}
-    if plan.layout in BY_COLUMN:
-        others = {layout.label: ("label", columns.label)}
-    others["question"] = ("question_column", columns.question)
-    roles = dict.fromkeys(names, "columns")
-    for role, (option, column) in others.items():
-        roles.setdefault(role, option)
-        used |= {} if column is None else {column: role}
-    return used, roles
+    given = {
+        "count": columns.counts,
+        "voter": columns.voter,
+        "label": columns.label,
+        "question_column": columns.question,
+    }
+    used |= {column: role for role, option in others.items() if (column := given[option]) is not None}
+    return used, dict.fromkeys(names, "columns") | others

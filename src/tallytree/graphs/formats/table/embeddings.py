@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from tallytree.errors import InputError, quoted, unclear
 from tallytree.graphs.formats.table.points import distinct_names
 from tallytree.graphs.formats.table.rules import words
-from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.graph_options import ROLES, GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.reading import Findings, View
 from tallytree.io.tables.arrow_files import Records
@@ -43,7 +43,7 @@ def read_embeddings(table: Records, column: str, plan: GraphOptions, findings: F
     findings.plan |= {"layout": "points", "coordinates": [column], "label": label, "metric": metric}
     findings.notes.append(f"The lists were read as points, with the {metric} metric.")
     view = View.of_names(rows.column_names, {label: "name", column: "coordinate"})
-    findings.view = View(view.columns, {"name": "label", "coordinate": "coordinates"})
+    findings.view = View(view.columns, ROLES["points"])
 
     lengths = np.asarray(pc.list_value_length(rows[column]).fill_null(0))
     for row in np.flatnonzero((lengths != lengths[0]) | (lengths == 0))[:1].tolist():

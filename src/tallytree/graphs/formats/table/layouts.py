@@ -10,7 +10,7 @@ from tallytree.graphs.formats.table.edges import read_edges
 from tallytree.graphs.formats.table.matrix import read_matrix
 from tallytree.graphs.formats.table.neighbours import read_neighbours
 from tallytree.graphs.formats.table.points import read_points
-from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.graph_options import ROLES, GraphOptions
 from tallytree.graphs.points import Points
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings, View
 from tallytree.io.tables.table import Row, Table
@@ -64,8 +64,8 @@ def _distances(row: Row, used: Roles, plan: GraphOptions) -> str:
 
 _MATRIX = Layout(read_matrix, {}, _distances)
 _LAYOUTS = {
-    "edges": Layout(read_edges, {role: role for role in ("source", "target", "weight", "required")}, _edge),
-    "points": Layout(read_points, {"name": "label", "coordinate": "coordinates"}, _point),
+    "edges": Layout(read_edges, ROLES["edges"], _edge),
+    "points": Layout(read_points, ROLES["points"], _point),
     "neighbours": Layout(read_neighbours, {}, _neighbours),
     "distances": _MATRIX,
     "adjacency": _MATRIX,

@@ -35,7 +35,8 @@ export function columnsForm(reading, reread, { fields = [], given = {} } = {}) {
     fill(fault);
   };
   layout?.addEventListener("change", () => {
-    roles = new Roles(inLayout(reading, layout.value));
+    const ofEach = fields.find((field) => field.name === "layout").roles;
+    roles = new Roles(inLayout(reading, layout.value, ofEach[layout.value]));
     fill(sheet, columnsTable(reading, roles, onChange));
   });
   const submit = () => {

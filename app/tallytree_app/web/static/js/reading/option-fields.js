@@ -33,6 +33,7 @@ function fieldOf({ name, schema }, placed = { hint: schema.description }) {
     name,
     label: schema.title ?? spelled(name),
     default: schema.default,
+    roles: schema["x-roles"],
     ...controlOf(schema),
     ...placed,
     when: (values) =>

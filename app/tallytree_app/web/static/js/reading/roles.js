@@ -12,34 +12,15 @@ const ORDERED = ["place", "coordinate"];
 // from the old roles (best, marks, metric), so they are found anew.
 const FRAME = ["format", "layout", "header", "header_line"];
 
-const inList = (option, ...roles) => Object.fromEntries(roles.map((role) => [role, option]));
-const QUESTION = { question: "question_column" };
-const VOTERS = { count: "count", voter: "voter", ...QUESTION };
-/** As in `reading.roles`, which has only those of the layout that was tried. Other layouts have no roles. */
-export const LAYOUT_ROLES = {
-  rank_per_candidate: { candidate: "columns", ...VOTERS },
-  candidate_per_rank: { place: "columns", ...VOTERS },
-  ranking_per_cell: { ranking: "columns", ...VOTERS },
-  row_per_mark: { ...inList("columns", "voter", "candidate", "mark"), count: "count", ...QUESTION },
-  row_per_candidate: { ballot: "columns", candidate: "label", ...QUESTION },
-  row_per_place: { ballot: "columns", place: "label", ...QUESTION },
-  battles: {
-    ...inList("columns", "one side", "other side", "winner", "loser", "one side's score", "other side's score"),
-    ...VOTERS,
-  },
-  edges: { source: "source", target: "target", weight: "weight", required: "required" },
-  points: { name: "label", coordinate: "coordinates" },
-};
-
-/** The reading under another layout, in which no column has a role yet. */
-export function inLayout(reading, layout) {
+/** The reading under another layout, in which no column has a role yet. Some layouts have no `roles`. */
+export function inLayout(reading, layout, roles) {
   if (!layout || layout === reading.layout) return reading;
   const { header, header_line } = reading.plan;
   return {
     ...reading,
-    roles: LAYOUT_ROLES[layout] ?? {},
+    roles: Object.fromEntries(roles ?? []),
     plan: Object.fromEntries(Object.entries({ layout, header, header_line }).filter(([, set]) => set != null)),
-    columns: reading.columns.map((column) => ({ ...column, role: layout in LAYOUT_ROLES ? LEFT_OUT : "used" })),
+    columns: reading.columns.map((column) => ({ ...column, role: roles ? LEFT_OUT : "used" })),
   };
 }
 
