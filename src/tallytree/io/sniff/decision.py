@@ -85,7 +85,7 @@ def question(proposals: Sequence[Proposal]) -> Question:
     cause = doubted.doubt if doubted else "the file can be read in more than one way"
     remedy = f"set {option} to {' or '.join(dict.fromkeys(shown))}"
     if doubted and doubted.unmended:
-        cause += ", or else have the file read as it is"
+        cause += ", or else say how to read the file"
     asked = Question(cause, proposals[0].line, option, choices, remedy)
     asked.proposals = proposals
     return asked
