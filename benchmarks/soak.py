@@ -4,8 +4,9 @@
     python benchmarks/soak.py --faults pause fill
     python benchmarks/soak.py --fault-every 0     # no faults, so that no restart hides a leak
 
-A fault is a killed process, a process paused for longer than a lease, or a disk that another program fills. A
-paused store is cut off from everything. Jobs that meet the full disk may fail with 503, and are sent again.
+A fault is a killed process, a process paused for longer than a lease, a disk that another program fills, or a
+power cut. A paused store is cut off from everything. Jobs that meet the full disk may fail with 503, and are
+sent again. The disk is an ext4 image, so the script must run as root.
 
 Elections are checked against the method's definition, and trees against SciPy. A job is lost if it was
 accepted and then vanishes or never ends, and wrong if its answer differs. One that used up its tries has
@@ -34,9 +35,10 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.elections import definition
-from tests.workers.running import children, full_disk, paused, resident_bytes, serving_on_a_small_disk, until
+from tests.workers.disks import Machine, full_disk
+from tests.workers.running import children, paused, resident_bytes, until
 
-RETENTION_SECONDS = 45
+RETENTION_SECONDS = 90
 PATIENCE_SECONDS = 600
 DISK_MEGABYTES = 1000
 FAULT_SECONDS = 6
@@ -146,21 +148,26 @@ def processes(service):
     return found
 
 
-def kill(service, part):
-    os.kill(processes(service)[part], signal.SIGKILL)
+def kill(machine, part):
+    os.kill(processes(machine.service)[part], signal.SIGKILL)
 
 
-def pause(service, part):
-    with paused(processes(service)[part]):
+def pause(machine, part):
+    with paused(processes(machine.service)[part]):
         time.sleep(FAULT_SECONDS)
 
 
-def fill(service, _):
-    with full_disk(service):
+def fill(machine, _):
+    with full_disk(machine.service):
         time.sleep(FAULT_SECONDS)
 
 
-FAULTS = {(kill, part): 3 for part in PARTS} | {(pause, part): 1 for part in PARTS} | {(fill, "disk"): 2}
+def cut(machine, _):
+    machine.cut_power()
+
+
+FAULTS = {(kill, part): 3 for part in PARTS} | {(pause, part): 1 for part in PARTS}
+FAULTS |= {(fill, "disk"): 2, (cut, "power"): 5}
 
 
 def dealt_faults(names, chance):
@@ -170,13 +177,13 @@ def dealt_faults(names, chance):
         yield from chance.sample(deck, len(deck))
 
 
-def cause_faults(service, arguments, stopped, caused):
+def cause_faults(machine, arguments, stopped, caused):
     chance, seconds = random.Random(0), arguments.fault_every
     faults = dealt_faults(arguments.faults, chance)
     while seconds and not stopped.wait(seconds * chance.uniform(0.5, 1.5)):
         fault, part = next(faults)
         with suppress(KeyError, ProcessLookupError):
-            fault(service, part)
+            fault(machine, part)
             caused[f"{fault.__name__} {part}"] += 1
 
 
@@ -189,24 +196,25 @@ def show_memory(service, label, started):
     print("".join(f"{cell:>14}" for cell in cells), flush=True)
 
 
-def soak(service, arguments):
+def soak(machine, arguments):
     verdicts, caused, stopped = Counter(), Counter(), threading.Event()
-    faulter = threading.Thread(target=cause_faults, args=(service, arguments, stopped, caused), daemon=True)
+    faulter = threading.Thread(target=cause_faults, args=(machine, arguments, stopped, caused), daemon=True)
     print("Resident memory in MB\n" + "".join(f"{name:>14}" for name in ("jobs", "seconds", *PARTS)))
-    show_memory(service, 0, started := time.monotonic())
+    show_memory(machine.service, 0, started := time.monotonic())
     faulter.start()
     with ThreadPoolExecutor(arguments.clients) as clients:
         for number, (found, evidence) in enumerate(
-            clients.map(lambda n: verdict(service.http, n), range(arguments.jobs))
+            clients.map(lambda n: verdict(machine.http, n), range(arguments.jobs))
         ):
             verdicts[found] += 1
             if found != "right":
                 print(f"job {number} is {found}: {evidence}", flush=True)
             if (number + 1) % max(arguments.jobs // 10, 1) == 0:
-                show_memory(service, number + 1, started)
+                show_memory(machine.service, number + 1, started)
     stopped.set()
     faulter.join()
 
+    service = machine.service
     with suppress(AssertionError):
         until(lambda: not service.folders(), 3 * RETENTION_SECONDS)
     show_memory(service, "expired", started)
@@ -228,15 +236,15 @@ def main():
     parser.add_argument("--jobs", type=int, default=2000)
     parser.add_argument("--clients", type=int, default=8)
     parser.add_argument("--fault-every", type=float, default=4, help="seconds between faults, on average")
-    names = ["kill", "pause", "fill"]
+    names = ["kill", "pause", "fill", "cut"]
     parser.add_argument("--faults", nargs="+", choices=names, default=names)
     arguments = parser.parse_args()
     settings = {"warm_up": True, "retention_seconds": RETENTION_SECONDS, "upload_idle_seconds": 20}
     with (
         tempfile.TemporaryDirectory() as folder,
-        serving_on_a_small_disk(Path(folder), DISK_MEGABYTES, **settings) as service,
+        Machine(Path(folder), DISK_MEGABYTES, **settings) as machine,
     ):
-        faults = soak(service, arguments)
+        faults = soak(machine, arguments)
     sys.exit(bool(faults))
 
 

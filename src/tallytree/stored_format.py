@@ -3,6 +3,8 @@
 A release reads every earlier format, and refuses a later one. A part that has no number is older than 3.
 """
 
+import errno
+
 from tallytree import __version__
 
 FORMAT_VERSION = 3
@@ -10,6 +12,13 @@ FORMAT_VERSION = 3
 
 class LaterFormat(Exception):
     """A later release stored this. The service answers 501, and leaves it as it is."""
+
+
+class NotWhole(OSError):
+    """A stored file is shorter than it was written. It is never served."""
+
+    def __init__(self, name: str, remedy: str = "run the job again with from_job") -> None:
+        super().__init__(errno.EIO, f"the job's {name} file is not whole; {remedy}")
 
 
 def check_format(version: int) -> None:

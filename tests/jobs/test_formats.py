@@ -9,7 +9,7 @@ import tallytree as tt
 from tallytree.jobs.record import JobSpec
 from tallytree.stored_format import FORMAT_VERSION
 from tests.jobs.write_data_folder import BALLOTS, ROADS, SETTINGS, SIGNED, post
-from tests.workers.running import PATIENT, problem, serving, until
+from tests.workers.running import PATIENT, WIDE, problem, serving, until
 
 
 @pytest.fixture(scope="module", params=range(1, FORMAT_VERSION + 1))
@@ -59,7 +59,7 @@ def test_a_record_of_a_later_format_is_refused_with_the_cause(service):
 def test_a_part_of_a_later_format_is_refused_as_a_record_is(tmp_path):
     now, later = (f'"version": {version}'.encode() for version in (FORMAT_VERSION, FORMAT_VERSION + 1))
     with serving(tmp_path, max_stored_edge_bytes=0, **SETTINGS) as service:
-        election = post(service, "/v1/elections", "done.txt", BALLOTS).json()["links"]
+        election = post(service, "/v1/elections", "done.txt", WIDE).json()["links"]
         tree = post(service, "/v1/spanning-trees", "roads.csv", ROADS).json()["links"]
         for part in (*tmp_path.glob("files/*/pairwise"), *tmp_path.glob("files/*/forest")):
             part.write_bytes(part.read_bytes().replace(now, later, 1))

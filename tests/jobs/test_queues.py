@@ -31,7 +31,6 @@ def test_choice_of_queue(backend, size, live_queues, queue):
 def running_job(context, worker):
     context.submit(spec := JobSpec(kind="election"))
     assert context.queues.dequeue("cpu", 1) == spec.id and context.queues.take(spec.id, "cpu", worker)
-    context.jobs.begin(spec.id)
     return spec.id
 
 
@@ -48,7 +47,7 @@ def test_an_entry_without_its_lease_is_recovered_once_and_its_old_worker_has_no_
     assert queues.dequeue("cpu", 1) == lost and queues.take(lost, "cpu", "next")
     assert not queues.take(lost, "cpu", "paused") and not queues.renew(lost, "cpu", "paused")
     queues.requeue(lost, "cpu", "paused", "cpu", lost_try=True)
-    queues.acknowledge(lost, "cpu", "paused")
+    assert not queues.end(lost, "cpu", "paused", context.jobs.done(lost, b"1", {}))
     assert queues.renew(lost, "cpu", "next") and queues["cpu"].job_ids == [waiting.id]
 
 

@@ -1,6 +1,7 @@
 """Records, rows and files."""
 
 import random
+import time
 
 import numpy as np
 import pyarrow as pa
@@ -20,38 +21,42 @@ def job_id(context):
     return spec.id
 
 
+def finish(context, job_id, result):
+    return context.jobs.end(context.jobs.done(job_id, result, {}))
+
+
 def largest_value(context, job_id):
     return max(map(len, context.redis.hvals(f"tallytree:job:{job_id}")))
 
 
 def test_a_large_result_comes_back_whole_from_small_chunks(context, job_id):
     result = random.Random(0).randbytes(3 * MIB + 5)
-    context.jobs.finish(job_id, result, [])
+    finish(context, job_id, result)
     assert context.jobs.get(job_id).result == result
     assert largest_value(context, job_id) <= MIB
 
 
 def test_a_job_that_has_ended_does_not_change(context, job_id):
-    assert context.jobs.finish(job_id, b"1", [])
-    assert not context.jobs.finish(job_id, b"2", [])
-    assert not context.jobs.fail(job_id, Problem.of(500, "late"))
-    assert not context.jobs.begin(job_id)
-    assert context.queues.dequeue("cpu", 1) == job_id and context.queues.recover() == []
+    assert finish(context, job_id, b"1")
+    assert not finish(context, job_id, b"2")
+    assert not context.jobs.end(context.jobs.failed(job_id, Problem.of(500, "late")))
+    assert context.queues.dequeue("cpu", 1) == job_id and not context.queues.take(job_id, "cpu", "late")
+    assert context.queues.recover() == [] and not context.redis.keys(f"rq:*{job_id}*")
     assert (context.jobs.get(job_id).status, context.jobs.get(job_id).result) == ("done", b"1")
 
 
 def test_a_deleted_job_stays_deleted(context, job_id):
-    context.jobs.begin(job_id)
+    assert context.queues.take(context.queues.dequeue("cpu", 1), "cpu", "one")
     context.delete(job_id)
     assert not context.jobs.advance(job_id, Progress(stage="read", fraction=0.5))
-    assert not context.jobs.finish(job_id, b"1", [])
-    assert set(context.redis.keys()) == {b"rq:queues", b"tallytree:deleted"}
+    assert not finish(context, job_id, b"1")
+    assert set(context.redis.keys()) == {b"rq:queues", b"tallytree:deleted", b"tallytree:clock"}
 
 
 def test_a_record_expires_only_once_its_job_has_ended(context, job_id):
-    assert context.redis.ttl(f"tallytree:job:{job_id}") == -1
-    context.jobs.finish(job_id, b"1", [])
-    assert context.redis.ttl(f"tallytree:job:{job_id}") == pytest.approx(7 * 24 * 60 * 60, abs=60)
+    assert context.jobs.expiry(job_id) is None
+    finish(context, job_id, b"1")
+    assert context.jobs.expiry(job_id).timestamp() == pytest.approx(time.time() + 7 * 24 * 60 * 60, abs=60)
 
 
 def test_rows_with_long_names_are_paged_from_small_chunks(context, job_id):
@@ -66,12 +71,20 @@ def test_rows_with_long_names_are_paged_from_small_chunks(context, job_id):
 @pytest.mark.parametrize("scheme", ["file", "memory"])
 def test_files_on_a_disk_and_elsewhere(tmp_path, scheme):
     files = FileStore(f"{scheme}://{tmp_path}")
-    keep_matrix(files, "first", "pairwise", ["Ash\n", "Björk"], np.eye(2, dtype=int))
-    files.copy("pairwise", "first", "second")
+    with files.writing("first", "part") as file:
+        file.write(b"Ash")
+    files.copy("part", "first", "second")
     files.delete("first")
-    names, matrix = read_matrix(files, "second", "pairwise")
-    assert (names, matrix.tolist()) == (["Ash\n", "Björk"], [[1, 0], [0, 1]])
-    with files.on_disk("second", "pairwise") as path:
-        assert b'["Ash' in path.read_bytes()
-    with pytest.raises(FileNotFoundError), files.on_disk("first", "pairwise"):
+    with files.on_disk("second", "part") as path:
+        assert path.read_bytes() == b"Ash"
+    with pytest.raises(FileNotFoundError), files.on_disk("first", "part"):
         pass
+
+
+@pytest.mark.parametrize("size", [2, 100])
+def test_a_matrix_comes_back_from_the_record_or_from_its_file(context, job_id, size):
+    names, matrix = [f"Björk\n{n}" for n in range(size)], np.tri(size, dtype=int).T
+    fields = keep_matrix(context, job_id, "pairwise", names, matrix)
+    assert bool(fields) == (size == 2) != bool(context.files.job_ids())
+    context.jobs.end(context.jobs.done(job_id, b"1", fields))
+    np.testing.assert_equal(read_matrix(context, job_id, "pairwise"), (names, matrix))

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tallytree.stored_format import FORMAT_VERSION
-from tests.workers.running import ASYNC, PATIENT, serving, until
+from tests.workers.running import ASYNC, PATIENT, WIDE, serving, until
 
 KEY = "archive"
 SIGNED = {"Authorization": f"Bearer {KEY}"}
@@ -26,6 +26,7 @@ def post(service, path, name, content, headers=PATIENT):
 def write(folder):
     with serving(folder, max_stored_edge_bytes=0, **SETTINGS) as service:
         post(service, "/v1/elections", "done.txt", BALLOTS)
+        post(service, "/v1/elections", "wide.txt", WIDE)
         post(service, "/v1/elections", "failed.txt", "Ash > Ash")
         post(service, "/v1/spanning-trees", "roads.csv", ROADS)
     with serving(folder, workers=0, **SETTINGS) as service:
@@ -41,5 +42,5 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         write(Path(scratch))
         shutil.rmtree(target, ignore_errors=True)
-        shutil.copytree(scratch, target, ignore=shutil.ignore_patterns("*.log", "lock", "*.sock"))
+        shutil.copytree(scratch, target, ignore=shutil.ignore_patterns("*.log", "lock", "room", "*.sock"))
     (target / ".gitattributes").write_text("* -text\n")

@@ -14,7 +14,6 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tallytree.jobs.connection import socket_path
 from tallytree.jobs.context import Context
 from tallytree.jobs.settings import Settings
 from tallytree_workers.processes import tie_to_parent
@@ -24,6 +23,8 @@ ASYNC = {"Prefer": "respond-async"}
 PATIENT = {"Prefer": "wait=120"}
 # Too many bytes for the quick worker.
 LARGE_ELECTION = "Ash > Birch > Cedar\n" * 60_000
+# Too many candidates for the job's record to hold their counts.
+WIDE = " > ".join(f"t{n}" for n in range(50))
 
 
 def until(condition, seconds=60):
@@ -65,34 +66,8 @@ def winners(http):
 
 
 @contextmanager
-def serving_on_a_small_disk(folder, megabytes, **settings):
-    """Only the service has the disk, so its `data_dir` and `context` go through its view of the files."""
-    mount = f'mount -t tmpfs -o size={megabytes}m tmpfs "{folder}" && exec "$@"'
-    wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"]
-    if subprocess.run([*wrapper, "true"], capture_output=True, check=False).returncode:
-        pytest.skip("this user may not mount a small disk in a namespace")
-    with serving(folder, wrapper=wrapper, **settings) as service:
-        root = f"/proc/{service.process.pid}/root"
-        service.data_dir = Path(f"{root}{folder}")
-        service.context = Context(Settings(data_dir=folder, redis_url=f"unix://{root}{socket_path(folder)}"))
-        yield service
-
-
-@contextmanager
-def full_disk(service):
-    filler = service.data_dir / "another program's"
-    with suppress(OSError), filler.open("wb", buffering=0) as file:
-        while True:
-            file.write(bytes(1 << 20))
-    try:
-        yield
-    finally:
-        filler.unlink()
-
-
-@contextmanager
 def paused(pid):
-    """While `serve` itself is paused, it restarts and mends nothing."""
+    """While `serve` itself is paused, it restarts nothing."""
     os.kill(pid, signal.SIGSTOP)
     try:
         yield
@@ -230,11 +205,11 @@ def started(command, log, variables=(), **settings):
 
 
 @contextmanager
-def serving(data_dir, workers=1, variables=(), wrapper=(), **settings):
+def serving(data_dir, workers=1, variables=(), wrapper=(), port=0, **settings):
     """`workers=None` leaves their number to `serve`. `wrapper` is a command that runs it."""
     data_dir.mkdir(parents=True, exist_ok=True)
     log = data_dir / "serve.log"
-    flags = ["--port", 0, "--data-dir", data_dir, *([] if workers is None else ["--workers", workers])]
+    flags = ["--port", port, "--data-dir", data_dir, *([] if workers is None else ["--workers", workers])]
     with started([*wrapper, *tallytree("serve", *flags)], log, variables, **settings) as process:
         service = Service(process, data_dir, log)
         with service.http:

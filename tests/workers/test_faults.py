@@ -13,19 +13,20 @@ from contextlib import suppress
 
 import httpx
 import pytest
+from redis import RedisError
 
 from tallytree.jobs.connection import store_url
+from tallytree.jobs.store_check import ping_fault
+from tests.workers.disks import full_disk, serving_on_a_small_disk
 from tests.workers.running import (
     ASYNC,
     LARGE_ELECTION,
     PATIENT,
     children,
-    full_disk,
     living,
     paused,
     problem,
     serving,
-    serving_on_a_small_disk,
     until,
     winners,
 )
@@ -188,11 +189,27 @@ def test_a_full_disk_keeps_its_reserve_and_deleting_is_the_way_out(tmp_path):
 
         for answer in disk.glob("files/*/answer"):
             answer.unlink()
+        store = service.child("-server")
         with full_disk(service):
-            until(lambda: "cannot write to its disk" in http.get("/readyz").text)
+            until(lambda: not living([store]) and is_ready(http))  # it starts again in the room that was held
+            assert "No space left" in problem(http.post("/v1/elections", content="Ash > Elm"), 503)["detail"]
             assert http.delete(tree["links"]["self"]).status_code == 204
             until(lambda: is_ready(http))
             assert winners(http) == ["Ash"]
+
+
+def test_a_store_that_has_no_room_at_all_comes_back_with_its_jobs(tmp_path):
+    with serving_on_a_small_disk(tmp_path, 20, workers=0) as service:
+        http, links = service.http, []
+        for _ in range(2):
+            links.append(http.post("/v1/elections", content="Ash > Elm", headers=ASYNC).headers["location"])
+            until((room := service.data_dir / "store" / "room").exists)
+            with paused(service.process.pid):
+                room.unlink()
+                with full_disk(service), pytest.raises(RedisError):
+                    service.context.redis.set("cut short", "x" * 10_000)
+            until(lambda: not ping_fault(service.context.redis))
+            assert {http.get(link).json()["status"] for link in links} == {"queued"}
 
 
 def test_a_store_that_hangs_gives_503_after_one_wait_and_loses_nothing(service):

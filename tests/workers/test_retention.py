@@ -1,8 +1,19 @@
-"""What no worker takes, and what belongs to no job, does not stay."""
+"""What no worker takes, and what belongs to no job, does not stay. Nothing goes before its time."""
 
 import os
+from datetime import datetime
 
 from tests.workers.running import ASYNC, PATIENT, problem, serving, until
+
+CLOCK, DAY = "tallytree:clock", 24 * 60 * 60
+
+
+def reboot(redis, days_later):
+    """Leaves the store's clock as a machine finds it that was off for so long."""
+    now, date = map(float, redis.hmget(CLOCK, "now", "date"))
+    redis.pipeline().delete(CLOCK).hset(
+        CLOCK, mapping={"now": now, "date": date - days_later * DAY}
+    ).execute()
 
 
 def test_a_job_that_nobody_takes_fails_then_expires_and_orphans_are_swept(tmp_path):
@@ -18,9 +29,34 @@ def test_a_job_that_nobody_takes_fails_then_expires_and_orphans_are_swept(tmp_pa
         assert "TALLYTREE_QUEUE_SECONDS" in service.http.get(path, headers=PATIENT).json()["error"]["detail"]
         until(lambda: service.folders() == {young.parent, foreign.parent})
         problem(service.http.get(path), 404)
-        lasting = {b"rq:queues", b"tallytree:counters", b"tallytree:backlog"}
+        lasting = {b"rq:queues", b"tallytree:counters", b"tallytree:backlog", b"tallytree:clock"}
         until(
             lambda: (
                 set(service.context.redis.keys()) - {b"tallytree:deleted", b"tallytree:rewritten"} == lasting
             )
         )
+
+
+def test_downtime_is_not_waiting(tmp_path):
+    with serving(tmp_path, workers=0) as service:
+        links = [
+            service.http.post("/v1/elections", content="a>b", headers=ASYNC).headers["location"]
+            for _ in range(50)
+        ]
+        reboot(service.context.redis, days_later=30)
+    with serving(tmp_path) as service:
+        assert {service.http.get(link, headers=PATIENT).json()["status"] for link in links} == {"done"}
+
+
+def test_a_jump_of_the_clock_expires_nothing_and_time_that_passes_does(tmp_path):
+    with serving(tmp_path) as service:
+        link = service.http.post("/v1/elections", content="a>b", headers=PATIENT).headers["location"]
+        [listed] = service.http.get("/v1/elections").json()["jobs"]
+        service.context.redis.hincrbyfloat(CLOCK, "date", -30 * DAY)  # as if the date had jumped since
+    with serving(tmp_path, workers=0) as service:
+        [again] = service.http.get("/v1/elections").json()["jobs"]
+        moved = datetime.fromisoformat(again["expires"]) - datetime.fromisoformat(listed["expires"])
+        assert abs(moved.total_seconds()) < 60
+        reboot(service.context.redis, days_later=8)
+    with serving(tmp_path, workers=0) as service:
+        until(lambda: service.http.get(link).status_code == 404 and not service.folders())

@@ -3,8 +3,9 @@
 The engine stays warm between jobs. Native code cannot be interrupted, so to stop a long job is to kill it.
 """
 
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from multiprocessing import Pipe
 from subprocess import TimeoutExpired
 
@@ -32,6 +33,7 @@ class Done:
     fell_back: bool = False
     needs_restart: bool = False  # the GPU failed, and a CUDA context does not recover
     headline: str = ""
+    small_parts: Mapping[str, bytes] = field(default_factory=dict)  # to keep in the job's record
 
 
 @dataclass(frozen=True)

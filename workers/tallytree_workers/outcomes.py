@@ -1,5 +1,6 @@
 """What becomes of a job once a worker has tried it: it ends, or it is queued again."""
 
+import json
 import logging
 from contextlib import suppress
 from http import HTTPStatus
@@ -28,8 +29,6 @@ def record_outcome(
 
     This is safe to repeat.
     """
-    if not context.queues.renew(spec.id, queue, worker):  # it was deleted, or given to another worker
-        return _clear_if_deleted(context, spec.id)
     about = {"job": spec.id, "kind": spec.kind, "queue": queue, "seconds": round(seconds, 4)}
     if isinstance(outcome, Died) and tries >= (last_try := context.settings.max_tries):
         detail = (
@@ -39,17 +38,18 @@ def record_outcome(
         outcome = Failed(Problem.of(HTTPStatus.INTERNAL_SERVER_ERROR, detail))
     match outcome:
         case Done(result, kept, traits, backend, fell_back):
+            fields = {"kept": json.dumps(kept), "traits": json.dumps(traits), "outcome": outcome.headline}
             counts = counts_of(spec, "done", backend, seconds, fell_back)
-            if stored := context.jobs.finish(spec.id, result, kept, traits, counts, outcome.headline):
-                log.info("done", extra=about | {"backend": backend, "fell_back": fell_back})
+            ending = context.jobs.done(spec.id, result, {**fields, **outcome.small_parts}, counts)
+            status, about = "done", about | {"backend": backend, "fell_back": fell_back}
         case Failed(problem):  # its detail may quote the upload, so it is not logged
-            if stored := context.jobs.fail(spec.id, problem, counts_of(spec, "failed", seconds=seconds)):
-                log.info("failed", extra=about | {"status": problem.status})
+            ending = context.jobs.failed(spec.id, problem, counts_of(spec, "failed", seconds=seconds))
+            status, about = "failed", about | {"status": problem.status}
         case _:
             return _put_back(context, queue, worker, spec, outcome)
-    if not stored:
-        _clear_if_deleted(context, spec.id)
-    return context.queues.acknowledge(spec.id, queue, worker)
+    if context.queues.end(spec.id, queue, worker, ending):
+        return log.info(status, extra=about)
+    return _clear_if_deleted(context, spec.id)  # or it was given to another worker
 
 
 def _clear_if_deleted(context: Context, job_id: str) -> None:
@@ -67,9 +67,9 @@ def _put_back(
         if isinstance(outcome, TooLong)
         else queue
     )
-    context.queues.requeue(spec.id, queue, worker, to, lost_try=isinstance(outcome, Died))
+    requeued = context.queues.requeue(spec.id, queue, worker, to, lost_try=isinstance(outcome, Died))
     _clear_if_deleted(context, spec.id)
-    if isinstance(outcome, Died):
+    if requeued and isinstance(outcome, Died):
         log.warning("stopped with %s, and queued again", outcome.how, extra={"job": spec.id})
-    else:
+    elif requeued:
         log.info("queued again", extra={"job": spec.id, "queue": to})

@@ -35,12 +35,16 @@ def start_child(
     descriptors: Sequence[int] = (),
     orphan_signal: signal.Signals = signal.SIGKILL,
 ) -> subprocess.Popen[bytes]:
-    """Start a process that Ctrl-C does not reach, so that its parent decides when it stops."""
+    """Start a process that Ctrl-C does not reach, so that its parent decides when it stops.
+
+    The files that it makes are private.
+    """
     return subprocess.Popen(
         command,
         env={**os.environ, **environment},
         stdin=subprocess.DEVNULL,
         pass_fds=descriptors,
+        umask=0o077,
         start_new_session=True,
         preexec_fn=tie_to_parent(orphan_signal),
     )

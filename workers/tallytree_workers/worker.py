@@ -77,14 +77,14 @@ class WarmWorker:
             return time.sleep(_DEQUEUE_SECONDS)
         self._heartbeat("idle")
         job_id = context.queues.dequeue(self._queue, _DEQUEUE_SECONDS)
-        if not (job_id and context.queues.take(job_id, *holder)):
+        if not job_id:
             return None
         try:
-            begun = context.jobs.begin(job_id)
+            begun = context.queues.take(job_id, *holder)
         except LaterFormat as later:
-            context.jobs.fail(job_id, Problem.of_later_format(later))
-            begun = None
-        return self._run(*begun) if begun else context.queues.acknowledge(job_id, *holder)
+            context.queues.end(job_id, *holder, context.jobs.failed(job_id, Problem.of_later_format(later)))
+            return None
+        return self._run(*begun) if begun else None
 
     def _run(self, spec: JobSpec, tries: int) -> None:
         started, name = monotonic(), self._registration.name

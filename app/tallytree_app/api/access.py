@@ -26,7 +26,8 @@ _BEARER = HTTPBearer(scheme_name="key", description="One of TALLYTREE_API_KEYS."
 # Gives the requests of the minute that began with the first of them, and the seconds left in it.
 _COUNT = """
 local count = redis.call('INCR', KEYS[1])
-if count == 1 then redis.call('EXPIRE', KEYS[1], 60) end
+local clock_went_back = redis.call('TTL', KEYS[1]) > 60
+if count == 1 or clock_went_back then redis.call('EXPIRE', KEYS[1], 60) end
 return {count, redis.call('TTL', KEYS[1])}
 """
 

@@ -82,8 +82,12 @@ def _idempotency_key(request: Request, kind: Kind) -> str | None:
 
 async def _queue(context: Context, spec: JobSpec, upload: Upload, earlier: JobSpec | None) -> Record:
     expected = earlier.upload_bytes if earlier else upload.stated_bytes
-    await run_in_threadpool(context.files.make_room, 0 if earlier else expected)
-    await run_in_threadpool(context.admission.admit, spec, expected)
+
+    def admit() -> None:
+        context.files.make_room(0 if earlier else expected)
+        context.admission.admit(spec, expected)
+
+    await run_in_threadpool(admit)
     queued = False
     try:
         async with _renewing_slot(context, spec.id):

@@ -81,10 +81,10 @@ class Upload:
             if not self.num_bytes:
                 raise InputError("the file is empty; send it as the body, or as the form field `file`")
             files.make_room(len(block))
-            file = file or files.open(job_id, UPLOAD, "wb")
+            file = file or files.create(job_id, UPLOAD)
             file.write(block)
             if last:
-                file.close()
+                files.finish(file)
                 file = None
 
         try:

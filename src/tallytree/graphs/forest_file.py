@@ -11,9 +11,10 @@ import pyarrow as pa
 from tallytree.graphs.base_graph import names_at
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import Graph
-from tallytree.stored_format import FORMAT_VERSION, check_format
+from tallytree.stored_format import FORMAT_VERSION, NotWhole, check_format
 
 _ALIGNMENT = 64  # of the streams, so that they can be used where they are mapped
+_END = b"\xff" * 4 + bytes(4)  # of a stream
 
 
 def write_forest(forest: Forest, file: IO[bytes]) -> None:
@@ -53,12 +54,19 @@ def read_edges(path: Path, offset: int, limit: int) -> tuple[pa.Table, int]:
 
 def _mapped(path: Path) -> tuple[dict[str, Any], pa.Table, pa.Table]:
     with path.open("rb") as file:
-        head = json.loads(file.readline())
+        line = file.readline()
+        if not line.endswith(b"\n"):
+            raise NotWhole("forest")
+        head = json.loads(line)
         check_format(head["version"])
-        streams = pa.BufferReader(
-            memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[file.tell() :]
-        )
-    edges, vertices = (pa.ipc.open_stream(streams).read_all() for _ in range(2))
+        mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[len(line) :]
+    streams = pa.BufferReader(mapped)
+    try:
+        edges, vertices = (pa.ipc.open_stream(streams).read_all() for _ in range(2))
+    except (pa.ArrowInvalid, OSError):
+        raise NotWhole("forest") from None
+    if mapped[-len(_END) :] != _END:  # Arrow takes a stream that stops between two messages for whole
+        raise NotWhole("forest")
     return head, edges, vertices
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from redis import Redis
 
+from tallytree.jobs.clock import Clock
 from tallytree.jobs.keys import DUE, job_key
 from tallytree.jobs.problem import Refusal
 from tallytree.jobs.record import JobSpec
@@ -51,7 +52,7 @@ redis.call('HINCRBY', '{_TOTALS}', 'bytes:' .. ARGV[3], ARGV[2])
 redis.call('HSET', '{_SLOTS}', ARGV[1], ARGV[2] .. ' ' .. ARGV[3])
 redis.call('HINCRBY', '{_TOTALS}', 'bytes', ARGV[2])
 redis.call('HINCRBY', '{_TOTALS}', 'jobs:' .. ARGV[3], 1)
-redis.call('ZADD', '{DUE}', redis.call('TIME')[1] + ARGV[7], ARGV[1])
+redis.call('ZADD', '{DUE}', ARGV[7], ARGV[1])
 """
 _CAUSES = {
     "max_jobs_per_key": (HTTPStatus.TOO_MANY_REQUESTS, "this key has as many unfinished jobs as it may"),
@@ -65,7 +66,8 @@ _CAUSES = {
 
 
 class Admission:
-    def __init__(self, redis: Redis, settings: Settings) -> None:
+    def __init__(self, redis: Redis, clock: Clock, settings: Settings) -> None:
+        self._clock = clock
         self._redis = redis
         self._settings = settings
         # The sweeper frees a slot, and deletes its files, unless it is renewed or queued within this time.
@@ -87,7 +89,7 @@ class Admission:
             job_key(spec.id),
             *slot,
             *limits,
-            self.slot_seconds,
+            self._clock.now() + self.slot_seconds,
             share,
             self._value("max_bytes_per_key"),
         )
@@ -99,7 +101,7 @@ class Admission:
             raise Refusal(status, f"{cause}: see {self._limit(reached.decode())}", _RETRY_SECONDS)
 
     def renew(self, job_id: str) -> None:
-        self._redis.zadd(DUE, {job_id: self._redis.time()[0] + self.slot_seconds}, xx=True)
+        self._redis.zadd(DUE, {job_id: self._clock.now() + self.slot_seconds}, xx=True)
 
     def size(self) -> tuple[int, int]:
         """How many jobs hold a slot, and the bytes of their uploads."""

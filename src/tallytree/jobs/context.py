@@ -8,21 +8,18 @@ from redis import RedisError
 from redis.client import Pipeline
 
 from tallytree.jobs.admission import Admission
+from tallytree.jobs.clock import Clock
 from tallytree.jobs.connection import Role, connect
 from tallytree.jobs.counters import counts_of
 from tallytree.jobs.files import FileStore
 from tallytree.jobs.index import JobIndex, idempotency_entry
 from tallytree.jobs.keys import DUE, job_key
-from tallytree.jobs.problem import Problem, is_disk_fault
+from tallytree.jobs.problem import Problem
 from tallytree.jobs.queues import Queues, choose_queue
 from tallytree.jobs.record import JobSpec, Record
 from tallytree.jobs.settings import Settings
 from tallytree.jobs.store import JobStore
-from tallytree.jobs.store_check import ping_fault
 from tallytree.jobs.worker_registry import WorkerRegistry
-
-# A store that could not write tries again each second.
-_RESUME_SECONDS = 3
 
 
 def _queries(job_id: str) -> str:
@@ -34,8 +31,9 @@ class Context:
     def __init__(self, settings: Settings, role: Role = "api") -> None:
         self.settings = settings
         self.redis = connect(settings, role)
-        self.jobs = JobStore(self.redis, settings.retention_seconds)
-        self.admission = Admission(self.redis, settings)
+        self.clock = Clock(self.redis)
+        self.jobs = JobStore(self.redis, self.clock, settings.retention_seconds)
+        self.admission = Admission(self.redis, self.clock, settings)
         self.index = JobIndex(self.redis)
         self.queues = Queues(self.redis, settings.lease_seconds)
         self.worker_registry = WorkerRegistry(self.redis)
@@ -47,7 +45,7 @@ class Context:
 
         False where another job has its idempotency key.
         """
-        queue = choose_queue(spec, self.worker_registry.live_queues())
+        queue = choose_queue(spec, self.worker_registry.recent_queues())
         watched = [idempotency_entry(spec.idempotency_key)] if spec.idempotency_key else []
 
         def add(pipeline: Pipeline) -> None:
@@ -99,21 +97,18 @@ class Context:
 
     def fail_queued(self, spec: JobSpec, problem: Problem) -> None:
         """Fail a job that is waiting."""
-        self.jobs.fail(spec.id, problem, counts_of(spec, "failed"))
+        self.jobs.end(self.jobs.failed(spec.id, problem, counts_of(spec, "failed")))
         self.queues.remove(spec.id)
 
     def cancel(self, record: Record) -> None:
         """Delete a job at its owner's wish. It counts as cancelled unless it had ended.
 
         The files go first where no worker would miss them. So a job whose files cannot be deleted is still
-        there to be deleted again, and a store that a full disk has stopped gets room to go on.
+        there to be deleted again.
         """
-        disk_is_full = is_disk_fault(ping_fault(self.redis))
-        if record.ended or disk_is_full:
-            self.delete_files(record.spec.id)
-        deadline = time.monotonic() + _RESUME_SECONDS
-        while disk_is_full and ping_fault(self.redis) and time.monotonic() < deadline:
-            time.sleep(0.05)
+        if record.ended:
+            for each in (*self._query_ids(record.spec.id), record.spec.id):
+                self.files.delete(each)
         self.jobs.delete(record.spec.id, counts_of(record.spec, "cancelled"))
         self.delete(record.spec.id)
 
@@ -127,11 +122,6 @@ class Context:
         self.redis.delete(_queries(job_id))
         self.files.delete(job_id)
         self.redis.zrem(DUE, job_id)
-
-    def delete_files(self, job_id: str) -> None:
-        """This needs no write to the store."""
-        for each in (*self._query_ids(job_id), job_id):
-            self.files.delete(each)
 
     def _query_ids(self, job_id: str, last: int = -1) -> list[str]:
         ids: list[Any] = self.redis.zrange(_queries(job_id), 0, last)

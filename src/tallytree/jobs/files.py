@@ -1,4 +1,7 @@
-"""The file store: a folder for each job, on a disk or in a bucket."""
+"""The file store: a folder for each job, on a disk or in a bucket.
+
+A file is on the disk before any record names it, and only its owner can read it.
+"""
 
 import errno
 import io
@@ -13,12 +16,13 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory, TemporaryFile
-from typing import IO, Any, Literal, cast
+from typing import IO, Any, cast
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from tallytree.errors import InputError
+from tallytree.jobs.syncing import make_folder, sync
 from tallytree.limits import MIB
 
 UPLOAD = "upload"
@@ -47,10 +51,20 @@ class FileStore:
 
             self.errors += (BotoCoreError, ClientError)
 
-    def open(self, job_id: str, name: str, mode: Literal["rb", "wb"] = "rb") -> IO[bytes]:
-        if mode == "wb":
-            self._make_folder(job_id)
-        return cast(IO[bytes], self._system.open(self._path(job_id, name), mode, block_size=_BLOCK_BYTES))
+    def open(self, job_id: str, name: str) -> IO[bytes]:
+        return cast(IO[bytes], self._system.open(self._path(job_id, name), block_size=_BLOCK_BYTES))
+
+    def create(self, job_id: str, name: str) -> IO[bytes]:
+        """A file that is written as it arrives. End it with `finish` or `abandon`."""
+        if not self._local:
+            return cast(IO[bytes], self._system.open(self._path(job_id, name), "wb", block_size=_BLOCK_BYTES))
+        return open(self._folder(job_id) / name, "wb", opener=partial(os.open, mode=0o600))
+
+    def finish(self, file: IO[bytes]) -> None:
+        file.close()
+        if self._local:
+            path = Path(file.name)
+            sync(path, *path.parents[:2])
 
     def abandon(self, file: Any) -> None:
         """Close a file that was not written to its end. A bucket drops the parts that it was sent."""
@@ -70,14 +84,16 @@ class FileStore:
                     yield file
                 self._system.put_file(str(draft), self._path(job_id, name), chunksize=_BLOCK_BYTES)
             return
-        self._make_folder(job_id)
+        folder = self._folder(job_id)
         make_room = partial(self.make_room, reserve_share=1 if name == ANSWER else 0.5)
-        with NamedTemporaryFile(dir=Path(self._root, job_id), delete=False) as named:
+        with NamedTemporaryFile(dir=folder, delete=False) as named:
             try:
                 with io.BufferedWriter(_Metered(named.file, make_room), MIB) as metered:
                     yield metered
                 named.close()
-                Path(named.name).replace(self._path(job_id, name))
+                sync(Path(named.name))
+                Path(named.name).replace(folder / name)
+                sync(folder, folder.parent)
             finally:
                 Path(named.name).unlink(missing_ok=True)
 
@@ -96,18 +112,20 @@ class FileStore:
 
     def copy(self, name: str, from_id: str, to_id: str) -> None:
         """Give another job the same file. Either job can then be deleted without harm to the other."""
-        self._make_folder(to_id)
-        paths = self._path(from_id, name), self._path(to_id, name)
-        if self._local:
-            with suppress(OSError):  # not every file system has hard links
-                return os.link(*paths)
-        self._system.cp_file(*paths)
-        return None
+        if not self._local:
+            return cast(None, self._system.cp_file(self._path(from_id, name), self._path(to_id, name)))
+        source, folder = Path(self._path(from_id, name)), self._folder(to_id)
+        with suppress(OSError):  # not every file system has hard links
+            (folder / name).hardlink_to(source)
+            return sync(folder, folder.parent)
+        with source.open("rb") as file, self.writing(to_id, name) as copy:
+            return shutil.copyfileobj(file, copy)
 
     def delete(self, job_id: str) -> None:
         with suppress(FileNotFoundError):
             if self._local:
-                return shutil.rmtree(Path(self._root, job_id))
+                shutil.rmtree(Path(self._root, job_id))
+                return sync(Path(self._root))
             for path in self._system.find(f"{self._root}/{job_id}/"):
                 self._system.rm_file(path)  # `rm` would not say that the bucket refused
         return None
@@ -119,7 +137,7 @@ class FileStore:
         """
         if not self._local:
             return
-        Path(self._root).mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folder(Path(self._root))
         total, _, free = shutil.disk_usage(self._root)
         lacking = num_bytes + reserve_share * min(_RESERVE_BYTES, total // 10) - free
         if not total or lacking <= 0:
@@ -156,10 +174,11 @@ class FileStore:
                 found.append((path.stat().st_mtime, path.stat().st_size, path))
         return sorted(found)
 
-    def _make_folder(self, job_id: str) -> None:
-        if self._local:
-            Path(self._root).mkdir(mode=0o700, parents=True, exist_ok=True)
-            Path(self._root, job_id).mkdir(exist_ok=True)
+    def _folder(self, job_id: str) -> Path:
+        """It is synced with its first file, since one commit of the disk's journal then serves both."""
+        make_folder(Path(self._root))
+        (folder := Path(self._root, job_id)).mkdir(mode=0o700, exist_ok=True)
+        return folder
 
     def _path(self, job_id: str, name: str) -> str:
         return f"{self._root}/{job_id}/{name}"

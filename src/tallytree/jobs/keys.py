@@ -1,6 +1,6 @@
 """The names in the store that several modules use."""
 
-# Job ids, by when the sweeper should next look at each. A job is here for as long as it stores anything.
+# Job ids, by when on the `Clock` the sweeper next looks at each. A job is here while it stores anything.
 DUE = "tallytree:due"
 # Present where something was deleted that the store's append-only file may still hold.
 DELETED = "tallytree:deleted"

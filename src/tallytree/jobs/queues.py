@@ -12,14 +12,13 @@ from typing import Any, get_args
 from redis import Redis
 from redis.client import Pipeline
 from rq import Queue
-from rq.exceptions import DequeueTimeout
 from rq.job import Job
 from rq.results import Result
 from rq.serializers import JSONSerializer
 
 from tallytree.jobs.keys import job_key
 from tallytree.jobs.record import JobSpec
-from tallytree.jobs.store import PUT_BACK
+from tallytree.jobs.store import BEGIN, END, PUT_BACK, Ending
 from tallytree.jobs.worker_registry import QueueName
 from tallytree.limits import MIB
 
@@ -41,7 +40,6 @@ redis.call('DEL', lease)
 redis.call('SET', lease, worker, 'EX', seconds)
 redis.call('HSET', entry, 'worker_name', worker, 'status', 'started')
 redis.call('ZADD', started, redis.call('TIME')[1] + seconds + 2, id .. ':' .. worker)
-return 1
 """
 _LET_GO = """
 redis.call('DEL', lease, results)
@@ -56,12 +54,17 @@ redis.call(next_queue == waiting and 'LPUSH' or 'RPUSH', next_queue, id)
 {PUT_BACK}
 """
 _IF_UNLEASED = "if redis.call('EXISTS', lease) == 1 or not redis.call('LPOS', taken, id) then return end"
-_TAKE = f"{_IF_UNLEASED} if holder ~= '' or redis.call('EXISTS', entry) == 0 then return end {_LEASE}"
-_RENEW = f"{_IF_HELD} {_LEASE}"
 _DISCARD = f"{_LET_GO} redis.call('DEL', entry)"
-_ACKNOWLEDGE = f"{_IF_HELD} {_DISCARD}"
+_TAKE = f"""{_IF_UNLEASED}
+if holder ~= '' then return end
+local begun = redis.call('EXISTS', entry) == 1 and (function() {BEGIN} end)()
+if begun then {_LEASE} else {_DISCARD} end
+return begun
+"""
+_RENEW = f"{_IF_HELD} {_LEASE} return 1"
+_END = f"{_IF_HELD} {_DISCARD} local ARGV = {{unpack(ARGV, 6)}} {END}"
 _REMOVE = f"redis.call('LREM', waiting, 1, id) {_DISCARD}"
-_REQUEUE = f"{_IF_HELD} {_QUEUE_AGAIN}"
+_REQUEUE = f"{_IF_HELD} {_QUEUE_AGAIN} return 1"
 # A worker that has just dequeued the entry may lose it so. It then fails to take it, and dequeues it again.
 _RECOVER = f"{_IF_UNLEASED} {_QUEUE_AGAIN} return was_running"
 _REROUTE = """
@@ -99,27 +102,29 @@ class Queues:
 
     def dequeue(self, name: QueueName, seconds: float) -> str | None:
         """The id of the next job, or None where none comes in that time. `take` it at once."""
-        try:
-            found = Queue.dequeue_any([self[name]], seconds, self._redis, serializer=JSONSerializer)  # type: ignore[arg-type]
-        except DequeueTimeout:
-            return None
-        return found[0].id if found else None
+        queue = self[name]
+        found: Any = self._redis.blmove(queue.key, queue.intermediate_queue_key, seconds)  # type: ignore[arg-type]
+        return found.decode() if found else None
 
-    def take(self, job_id: str, name: QueueName, worker: str) -> bool:
-        """Hold a dequeued entry. False where it has gone back to its queue, or to another worker."""
-        return self._run(_TAKE, job_id, name, worker)
+    def take(self, job_id: str, name: QueueName, worker: str) -> tuple[JobSpec, int] | None:
+        """Hold a dequeued entry, and mark its job as running. Gives its spec, and which try this is.
+
+        None where the job has ended, or the entry has gone back to its queue or to another worker.
+        """
+        begun = self._run(_TAKE, job_id, name, worker)
+        return (JobSpec.from_stored(begun[0]), begun[1]) if begun else None
 
     def renew(self, job_id: str, name: QueueName, worker: str) -> bool:
         """False where the worker no longer holds the entry. The next two then change nothing either."""
-        return self._run(_RENEW, job_id, name, worker)
+        return bool(self._run(_RENEW, job_id, name, worker))
 
-    def acknowledge(self, job_id: str, name: QueueName, worker: str) -> None:
-        """Discard the entry, now that its job has ended."""
-        self._run(_ACKNOWLEDGE, job_id, name, worker)
+    def end(self, job_id: str, name: QueueName, worker: str, ending: Ending) -> bool:
+        """End the job and discard its entry. False too where the job had ended, or is gone."""
+        return bool(self._run(_END, job_id, name, worker, ending=ending))
 
-    def requeue(self, job_id: str, name: QueueName, worker: str, to: QueueName, *, lost_try: bool) -> None:
+    def requeue(self, job_id: str, name: QueueName, worker: str, to: QueueName, *, lost_try: bool) -> bool:
         """Put the job back: at the front of its own queue, or the back of another."""
-        self._run(_REQUEUE, job_id, name, worker, to, lost_try)
+        return bool(self._run(_REQUEUE, job_id, name, worker, to, lost_try))
 
     def recover(self) -> list[str]:
         """Put back each entry whose lease has run out. Gives the jobs that were running."""
@@ -148,7 +153,8 @@ class Queues:
         worker: str = "",
         to: QueueName | None = None,
         lost_try: bool = True,
-    ) -> bool:
+        ending: Ending = (),
+    ) -> Any:
         queue, to = self[name], to or name
         keys = [
             job_key(job_id),
@@ -163,5 +169,5 @@ class Queues:
             Result.get_key(job_id),  # type: ignore[no-untyped-call]
             self[to].key,
         ]
-        arguments = job_id, worker, self._lease_seconds, to, int(lost_try)
-        return bool(self._redis.eval(_NAMES + script, len(keys), *keys, *arguments))
+        arguments = job_id, worker, self._lease_seconds, to, int(lost_try), *ending
+        return self._redis.eval(_NAMES + script, len(keys), *keys, *arguments)

@@ -2,6 +2,7 @@
 
 import os
 import socket
+from time import monotonic
 from typing import Any, Literal, NamedTuple, get_args
 
 from redis import Redis
@@ -13,6 +14,7 @@ QueueName = Literal["quick", "cpu", "gpu"]
 State = Literal["started", "idle", "busy", "suspended"]
 
 _FRESH_SECONDS = 5  # a worker whose heartbeat is older than this is taken for dead
+_RECENT_SECONDS = 0.1
 
 
 class WorkerInfo(NamedTuple):
@@ -27,9 +29,11 @@ class WorkerInfo(NamedTuple):
 class WorkerRegistry:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
+        self._recent: set[QueueName] = set()
+        self._recent_until = 0.0
 
     def live(self) -> list[WorkerInfo]:
-        """`Worker.all` gives the same, with two round trips for each worker. Every POST asks."""
+        """`Worker.all` gives the same, with two round trips for each worker."""
         keys: Any = self._redis.smembers(Worker.redis_workers_keys)
         with self._redis.pipeline(transaction=False) as pipeline:
             for key in keys:
@@ -44,6 +48,12 @@ class WorkerRegistry:
     def live_queues(self) -> set[QueueName]:
         """The queues that have a worker, even one that is still starting."""
         return {info.queue for info in self.live()}
+
+    def recent_queues(self) -> set[QueueName]:
+        """The same as of a moment ago, which does for routing: a job on a deserted queue is moved."""
+        if monotonic() > self._recent_until:
+            self._recent, self._recent_until = self.live_queues(), monotonic() + _RECENT_SECONDS
+        return self._recent
 
 
 class Registration:

@@ -4,7 +4,6 @@ import errno
 import ipaddress
 import logging
 import socket
-import threading
 from contextlib import suppress
 
 from redis import OutOfMemoryError, RedisError
@@ -13,11 +12,11 @@ from tallytree.jobs.context import Context
 from tallytree.jobs.problem import is_disk_fault, logged_fault
 from tallytree.jobs.settings import Settings
 from tallytree.jobs.store_check import ping_fault, shortcomings
+from tallytree.jobs.syncing import make_folder, sync
 from tallytree_workers.logs import start_logging
 from tallytree_workers.processes import python_module
-from tallytree_workers.serve.append_only import keep_sound
 from tallytree_workers.serve.gpus import find_gpus
-from tallytree_workers.serve.store import find_server, start_store, store_folder
+from tallytree_workers.serve.store import find_server, keep_room, start_store, store_folder
 from tallytree_workers.serve.supervisor import Child, StartError, Supervisor
 
 log = logging.getLogger("tallytree.serve")
@@ -34,9 +33,7 @@ def run_service(settings: Settings, api_module: str) -> None:
             supervisor.start(
                 [start_store(find_server(settings.data_dir), settings)], lambda: _silent_store(context)
             )
-            threading.Thread(
-                target=keep_sound, args=[store_folder(settings), context.redis], daemon=True
-            ).start()
+            sync(store_folder(settings))  # the store syncs only inside the folder that it makes there
         elif fault := _store_fault(context):
             raise StartError(f"the store at --redis-url cannot be reached: {fault}")
         if shortcoming := next(shortcomings(context.redis), None):
@@ -50,7 +47,7 @@ def run_service(settings: Settings, api_module: str) -> None:
         host, number = port.getsockname()[:2]
         url = f"http://[{host}]:{number}" if ":" in host else f"http://{host}:{number}"
         log.info("tallytree is ready at %s (open it in a browser; Swagger UI is at /docs)", url)
-        supervisor.watch()
+        supervisor.watch(lambda: keep_room(settings))
 
 
 def _bind(settings: Settings) -> socket.socket:
@@ -102,7 +99,7 @@ def _prepare_data_dir(context: Context) -> None:
     settings = context.settings
     try:
         if not settings.redis_url:
-            store_folder(settings).mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_folder(store_folder(settings))
         context.files.make_room(0)
     except OSError as failure:
         if failure.errno != errno.ENOSPC:

@@ -15,12 +15,14 @@ from pathlib import Path
 from tallytree.jobs.connection import socket_path
 from tallytree.jobs.settings import Settings
 from tallytree.jobs.store_check import LEAST_VERSION
+from tallytree.jobs.syncing import make_folder
+from tallytree.limits import MIB
 from tallytree.machine import usable_memory
-from tallytree_workers.serve.append_only import close_gaps
 from tallytree_workers.serve.supervisor import Child, StartError
 
 # A store that was just stopped may still be writing its data out.
 _LOCK_SECONDS = 3
+_ROOM, _ROOM_BYTES = "room", 8 * MIB
 
 log = logging.getLogger("tallytree.serve")
 
@@ -72,14 +74,14 @@ def store_folder(settings: Settings) -> Path:
 
 def start_store(server: str, settings: Settings) -> Child:
     folder = store_folder(settings)
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_folder(folder)
     flags = {
         "port": 0,
         "unixsocket": socket_path(settings.data_dir),
         "unixsocketperm": 600,
         "dir": folder,
         "appendonly": "yes",
-        "appendfsync": "no",  # see `keep_sound`
+        "appendfsync": "always",  # the writes that arrive together share one sync
         "save": "",
         "maxmemory": settings.max_store_bytes or usable_memory() // 4,
         "maxmemory-policy": "noeviction",
@@ -89,7 +91,26 @@ def start_store(server: str, settings: Settings) -> Child:
     command = [server, *(word for name, value in flags.items() for word in (f"--{name}", str(value)))]
     name = f"the store (see {flags['logfile']})"
     # The server inherits the lock, so that it is held for as long as anyone writes here.
-    return Child(name, command, {}, [_lock(folder)], signal.SIGTERM, mend=lambda: close_gaps(folder))
+    return Child(name, command, {}, [_lock(folder)], signal.SIGTERM, mend=lambda: _give_room(folder))
+
+
+def keep_room(settings: Settings) -> None:
+    """Hold some of the disk for the store, which exits when it cannot write.
+
+    Where another program fills the disk, the store starts again in this room, and jobs can be deleted.
+    """
+    room = store_folder(settings) / _ROOM
+    if settings.redis_url or room.exists():
+        return
+    with suppress(OSError):
+        total, _, free = shutil.disk_usage(room.parent)
+        if free > 3 * (size := min(_ROOM_BYTES, total // 40)):
+            room.touch(0o600)
+            room.write_bytes(os.urandom(size))  # zeros might be compressed away
+
+
+def _give_room(folder: Path) -> None:
+    (folder / _ROOM).unlink(missing_ok=True)
 
 
 def _cache() -> Path:

@@ -109,9 +109,10 @@ class Supervisor:
                 if child.num_deaths > 1:
                     raise StartError(f"{child.name} does not start; its messages are above")
 
-    def watch(self) -> None:
+    def watch(self, chore: Callable[[], None]) -> None:
         """Restart whatever ends, until a signal comes."""
         while True:
+            chore()
             self._poll()
 
     def _poll(self) -> None:

@@ -35,6 +35,7 @@ def perform(spec: JobSpec, context: Context, quick: bool) -> Done | Failed:
         report.fell_back,
         needs_restart=report.fell_back,
         headline=report.headline(),
+        small_parts=result.small_parts,
     )
 
 
@@ -56,4 +57,5 @@ def _answer(spec: JobSpec, about: str, query: str, context: Context, quick: bool
     job = FinishedJob(record.spec, context, quick, record.result, record.kept, record.traits)
     with stage("answer", {}), context.files.writing(spec.id, ANSWER) as file:
         _ANSWERS[spec.kind](job, query, spec.options, file)
-    return Done(b"null", backend="none")
+        num_bytes = file.tell()
+    return Done(b"%d" % num_bytes, backend="none")

@@ -20,6 +20,7 @@ from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import ElectionReport
 from tallytree.errors import InputError
+from tallytree.jobs.matrices import keep_matrix, read_matrix
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
 from tallytree.queries import Askable, Download, named
@@ -43,11 +44,15 @@ def perform(job: Job) -> Result:
     job.expect(api.estimated_seconds(ballots, options))
     result = api.count_election(ballots, options, timings)
     kept = (PAIRWISE.name,) if result.num_candidates <= KEPT_CANDIDATES or options.matrices else ()
+    small_parts = {}
     if kept:
         with stage("store", timings):
-            job.keep_matrix(PAIRWISE.name, result.candidates, result.pairwise)
+            small_parts = keep_matrix(
+                job.context, job.spec.id, PAIRWISE.name, result.candidates, result.pairwise
+            )
     finished = result.finished()
-    return Result(finished.report, kept, tuple(trait for trait in finished.traits if trait != PAIRWISE.name))
+    traits = tuple(trait for trait in finished.traits if trait != PAIRWISE.name)
+    return Result(finished.report, kept, traits, small_parts)
 
 
 def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[bytes]) -> None:
@@ -74,7 +79,7 @@ def _finished(job: FinishedJob, asked: Askable) -> FinishedElection:
             return tally
         expect_to_write(report.num_candidates**2)
         if PAIRWISE.name in job.kept:
-            candidates, matrix = job.matrix(PAIRWISE.name)
+            candidates, matrix = read_matrix(job.context, job.spec.id, PAIRWISE.name)
             rules = report.options.model_copy(update={"exclude": []})
             return api.tally_of(Pairwise(matrix, candidates), rules, {})[0]
         tally, _ = api.tally_of(election_of(job), report.options, {})
@@ -129,7 +134,7 @@ def election_of(job: FinishedJob) -> Ballots | Pairwise:
             return False
         if PAIRWISE.name not in job.kept:
             return api.count_election(election, report.options, {}).ranking == report.ranking
-        candidates, matrix = job.matrix(PAIRWISE.name)
+        candidates, matrix = read_matrix(job.context, job.spec.id, PAIRWISE.name)
         position = {name: at for at, name in enumerate(tally.candidates)}
         return np.array_equal(tally.counts_among([position[name] for name in candidates]), matrix)
 

@@ -1,19 +1,16 @@
 """A job as the engine sees it: one that a task is doing, or a finished one that a query is about."""
 
-import errno
 import gzip
 import json
 import math
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import TypeVar
 
-import pyarrow as pa
-from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from tallytree.elections.report import ElectionReport
@@ -22,11 +19,10 @@ from tallytree.graphs.report import TreeReport
 from tallytree.io.source import ZIP_ERRORS
 from tallytree.jobs.context import Context
 from tallytree.jobs.files import UPLOAD
-from tallytree.jobs.matrices import keep_matrix, read_matrix
 from tallytree.jobs.record import JobSpec
-from tallytree.jobs.rows import keep_rows
 from tallytree.limits import MIB
 from tallytree.options import FileOptions
+from tallytree.stored_format import NotWhole
 
 # The longest that a small job should wait behind another.
 _QUICK_SECONDS = 0.25
@@ -51,8 +47,8 @@ class Job:
     @contextmanager
     def upload(self) -> Iterator[Path]:
         with self.context.files.on_disk(self.spec.id, UPLOAD) as path:
-            if path.stat().st_size != self.spec.upload_bytes:  # as a power cut may leave it
-                raise OSError(errno.EIO, "the job's upload is not whole; send it again")
+            if path.stat().st_size != self.spec.upload_bytes:
+                raise NotWhole(UPLOAD, "send it again")
             if self.quick and _unpacked_bytes(path) > _QUICK_UNPACKED_BYTES:
                 raise NotQuick
             yield path
@@ -75,15 +71,6 @@ class Job:
             return None
         return FinishedJob(record.spec, self.context, self.quick, record.result, record.kept, record.traits)
 
-    def keep_rows(self, name: str, table: pa.Table) -> None:
-        keep_rows(self.context.jobs, self.spec.id, name, table)
-
-    def keep_matrix(self, name: str, names: Sequence[str], matrix: NDArray[Any]) -> None:
-        keep_matrix(self.context.files, self.spec.id, name, names, matrix)
-
-    def keep_file(self, name: str) -> AbstractContextManager[IO[bytes]]:
-        return self.context.files.writing(self.spec.id, name)
-
 
 @dataclass(frozen=True)
 class Result:
@@ -92,6 +79,7 @@ class Result:
     report: ElectionReport | TreeReport
     kept: tuple[str, ...] = ()  # the parts that have a route, each of which is named in `links`
     traits: tuple[str, ...] = ()  # anything else that a query's `needs` may name
+    small_parts: Mapping[str, bytes] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -151,12 +139,6 @@ class FinishedJob(Job):
         if not has_its_size(content):
             raise InputError("an earlier release misread this job's file; send it again for a right result")
         return content
-
-    def matrix(self, name: str) -> tuple[list[str], NDArray[Any]]:
-        return read_matrix(self.context.files, self.spec.id, name)
-
-    def file(self, name: str) -> AbstractContextManager[Path]:
-        return self.context.files.on_disk(self.spec.id, name)
 
 
 def _unpacked_bytes(path: Path) -> int:

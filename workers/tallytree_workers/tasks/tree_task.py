@@ -20,6 +20,7 @@ from tallytree.graphs.points import Points, search_seconds
 from tallytree.graphs.report import TreeReport
 from tallytree.graphs.search import point_search
 from tallytree.jobs.files import FOREST
+from tallytree.jobs.rows import keep_rows
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
@@ -55,8 +56,8 @@ def perform(job: Job) -> Result:
             len(tree.edge_indices) * _LEAST_BYTES_PER_EDGE <= room
             and (edges := tree.edge_table()).nbytes <= room
         ):
-            job.keep_rows("edges", edges)
-        with job.keep_file(FOREST) as file:
+            keep_rows(job.context.jobs, job.spec.id, "edges", edges)
+        with job.context.files.writing(job.spec.id, FOREST) as file:
             write_forest(tree.forest, file)
     has_rows = isinstance(graph, Graph) and graph.rows is not None
     return Result(tree.report(), ("edges",), (*tree.finished().traits, *[_HAS_ROWS] * has_rows))
@@ -69,7 +70,7 @@ def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[byt
     def load_forest() -> Forest:
         each = _SECONDS_TO_WRITE if isinstance(asked, Download) else _SECONDS_TO_CUT
         job.expect(report.num_vertices * each)
-        with job.file(FOREST) as path:
+        with job.context.files.on_disk(job.spec.id, FOREST) as path:
             return read_forest(path)
 
     def load_input() -> Graph | Points:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 from http import HTTPStatus
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -11,7 +11,7 @@ from fastapi.responses import StreamingResponse
 
 from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
 from tallytree.elections.finished import PAIRWISE
-from tallytree.jobs.matrices import read_names
+from tallytree.jobs.matrices import open_matrix, read_head
 from tallytree_app.api.kinds import ELECTIONS
 from tallytree_app.api.problems import documented
 from tallytree_app.api.routes.jobs import context_of
@@ -33,16 +33,15 @@ def pairwise(request: Request, id: str) -> Response:
     if not find_done_job(request, ELECTIONS, id).has(PAIRWISE):
         raise HTTPException(HTTPStatus.NOT_FOUND, PAIRWISE.refusal(ELECTIONS.noun, "pairwise part"))
     with ExitStack() as opened:
-        file = opened.enter_context(context_of(request).files.open(id, PAIRWISE.name))
-        candidates = read_names(file)
+        file = opened.enter_context(open_matrix(context_of(request), id, PAIRWISE.name))
+        candidates, dtype = read_head(file, PAIRWISE.name)
         opened.pop_all()  # the answer closes it
-    return StreamingResponse(_pieces(candidates, file), media_type="application/json")
+    return StreamingResponse(_pieces(candidates, dtype, file), media_type="application/json")
 
 
-def _pieces(candidates: list[str], file: IO[bytes]) -> Iterator[bytes]:
+def _pieces(candidates: list[str], dtype: np.dtype[Any], file: IO[bytes]) -> Iterator[bytes]:
     """Reads what `keep_matrix` wrote a few rows at a time, since it may be larger than memory."""
     with file:
-        np.lib.format.read_magic(file)
-        (size, _), _, dtype = np.lib.format.read_array_header_1_0(file)
+        size = len(candidates)
         bands = iter(lambda: file.read(rows_per_piece(size) * size * dtype.itemsize), b"")
         yield from json_pieces(candidates, (np.frombuffer(band, dtype).reshape(-1, size) for band in bands))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from http import HTTPStatus
 from typing import IO, Any
 
@@ -11,6 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
+from tallytree.jobs.context import Context
 from tallytree.jobs.files import ANSWER
 from tallytree.jobs.record import Progress, Record, Status
 from tallytree.limits import MIB
@@ -29,7 +31,7 @@ _INERT = {
     "base-uri 'none'; form-action 'none'; frame-ancestors 'self'",
     "X-Content-Type-Options": "nosniff",
 }
-# A kept answer may have been dropped to make room on the disk.
+# A kept answer may have been dropped to make room on the disk, or damaged.
 _ASKINGS = 3
 _BYTES = {"type": "string", "format": "binary"}
 
@@ -89,14 +91,23 @@ def query_route(kind: Kind, query: Askable) -> APIRouter:
                 return problem_response(record.error.model_copy(update={"job": None}))
             if record.status != "done":
                 break
-            try:
-                return _stream(await run_in_threadpool(context.files.open, spec.id, ANSWER), query)
-            except FileNotFoundError:
-                await run_in_threadpool(context.delete, spec.id)
+            if file := await run_in_threadpool(_whole_answer, context, record):
+                return _stream(file, query)
+            await run_in_threadpool(context.delete, spec.id)
         await run_in_threadpool(find_done_job, request, kind, id)
         raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, "the answer is not ready; ask again")
 
     return router
+
+
+def _whole_answer(context: Context, record: Record) -> IO[bytes] | None:
+    """A query's result is the size of its answer."""
+    with suppress(FileNotFoundError):
+        file = context.files.open(record.spec.id, ANSWER)
+        if b"%d" % file.seek(0, 2) == record.result:
+            return file
+        file.close()
+    return None
 
 
 def _pending(record: Record) -> Response:
