@@ -59,7 +59,7 @@ x-worker: &worker
     test: [CMD, tallytree, worker, --check]
     interval: 15s
     timeout: 10s
-    start_period: 2m  # kernels compile again where the CPU differs from the one that built the image
+    start_period: 30s
 
 services:
   # It has no password, so it stays on the internal network.

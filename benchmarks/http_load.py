@@ -1,8 +1,9 @@
 """The default `tallytree serve` under load, over loopback.
 
-    python benchmarks/http_load.py [small] [beside] [waiting] [recovery] [rude] [hung] [--long-ballots N]
+    python benchmarks/http_load.py [TRIAL ...] [--long-ballots N]
 
-small      the time and rate of a 45-voter election
+small      the time and rate of a 45-voter election, beside the time of /healthz
+first      the time from `tallytree serve` to its first answer, with the kernels compiled and without
 beside     the same election while a job of about a minute runs, whose progress is sampled too
 waiting    500 clients that wait for one job
 recovery   the time from `kill -9` of a worker, and of its engine, until their job runs again
@@ -53,20 +54,45 @@ def small_elections(service, count):
     return times
 
 
+def health_checks(service, count):
+    times = []
+    with closing(HTTPConnection(service.http.base_url.host, service.http.base_url.port)) as connection:
+        for _ in range(count):
+            started = time.perf_counter()
+            connection.request("GET", "/healthz")
+            assert loads(connection.getresponse().read())["status"] == "ok"
+            times.append(1000 * (time.perf_counter() - started))
+    return times
+
+
 def spread(times):
     median, most = np.percentile(times, [50, 99])
     return (
-        f"median {median:.1f} ms, 99th percentile {most:.1f} ms, slowest {max(times):.1f} ms, of {len(times)}"
+        f"median {median:.2f} ms, 99th percentile {most:.1f} ms, slowest {max(times):.1f} ms, of {len(times)}"
     )
 
 
 def small(service, _):
     small_elections(service, 20)
     print(f"45 voters, one client: {spread(small_elections(service, 500))}")
+    print(f"/healthz, one client: {spread(health_checks(service, 500))}")
     started = time.perf_counter()
     with ThreadPoolExecutor(16) as clients:
         count = sum(map(len, clients.map(small_elections, [service] * 16, [100] * 16)))
     print(f"45 voters, 16 clients: {count / (time.perf_counter() - started):.0f} jobs a second")
+
+
+def first(*_):
+    for cache in ("full", "empty"):
+        with tempfile.TemporaryDirectory() as folder:
+            variables = {"NUMBA_CACHE_DIR": f"{folder}/kernels"} if cache == "empty" else {}
+            started = time.perf_counter()
+            with serving(Path(folder), None, variables | {"TALLYTREE_WARM_UP": "true"}) as service:
+                small_elections(service, 1)
+                answered = time.perf_counter() - started
+                until(lambda service=service: service.log.read_text().count("loaded its kernels") > 1, 600)
+                loaded = time.perf_counter() - started
+        print(f"{cache} cache: the first answer after {answered:.1f} s, all kernels after {loaded:.0f} s")
 
 
 def beside(service, arguments):
@@ -149,7 +175,7 @@ def hung(service, _):
 
 
 def main():
-    trials = {trial.__name__: trial for trial in (small, beside, waiting, recovery, rude, hung)}
+    trials = {trial.__name__: trial for trial in (small, first, beside, waiting, recovery, rude, hung)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

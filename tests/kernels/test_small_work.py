@@ -1,6 +1,7 @@
 """Small work runs without Numba, and a worker that has warmed up loads no further kernel."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -94,12 +95,22 @@ def test_warming_up_leaves_no_kernel_to_compile_or_load():
     assert num_warm > 20 and later == []
 
 
+ONE_KERNEL = (
+    "import numpy as np; from tallytree.kernels.text.name_table import mark_present;"
+    "from numba.core import caching; caching.CacheImpl._locator_classes[1:] = [];"
+    "present = np.zeros(3, bool); mark_present(np.array([1], np.uint32), present); print(present.sum())"
+)
+
+
 def test_kernels_run_where_their_cache_cannot_be_written(tmp_path, monkeypatch):
     (tmp_path / "home").touch()
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "home" / "kernels"))
-    code = (
-        "import numpy as np; from tallytree.kernels.text.name_table import mark_present;"
-        "from numba.core import caching; caching.CacheImpl._locator_classes[1:] = [];"
-        "present = np.zeros(3, bool); mark_present(np.array([1], np.uint32), present); print(present.sum())"
-    )
-    assert in_a_fresh_process(code) == 1
+    assert in_a_fresh_process(ONE_KERNEL) == 1
+
+
+def test_kernels_run_where_a_power_cut_has_left_their_cache_short(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    in_a_fresh_process(ONE_KERNEL)
+    for pattern, size in (("*.nbi", 0), ("*.nbc", 100)):
+        os.truncate(*tmp_path.rglob(pattern), size)
+        assert in_a_fresh_process(ONE_KERNEL) == 1

@@ -212,6 +212,9 @@ def serving(data_dir, workers=1, variables=(), wrapper=(), port=0, **settings):
     flags = ["--port", port, "--data-dir", data_dir, *([] if workers is None else ["--workers", workers])]
     with started([*wrapper, *tallytree("serve", *flags)], log, variables, **settings) as process:
         service = Service(process, data_dir, log)
+        if settings.get("warm_up"):
+            num_workers = len(service.context.worker_registry.live())
+            until(lambda: log.read_text().count("has loaded its kernels") >= num_workers, 280)
         with service.http:
             yield service
         family = descendants(process.pid)

@@ -3,6 +3,7 @@
 import signal
 
 from tallytree.jobs.connection import store_url
+from tests.paths import ROOT
 from tests.workers.running import (
     ASYNC,
     PATIENT,
@@ -71,3 +72,20 @@ def test_a_worker_joins_an_api_that_runs_alone_and_holds_jobs_to_its_times(tmp_p
             assert worker.wait(10) == 0
         assert not living(engines)
         assert service.http.get("/readyz").status_code == 503
+
+
+def test_small_jobs_are_answered_while_the_kernels_compile(tmp_path):
+    first_start = {"TALLYTREE_WARM_UP": "true", "NUMBA_CACHE_DIR": str(tmp_path / "empty")}
+    with serving(tmp_path, variables=first_start) as service:
+        http = service.http
+        for _ in range(3):
+            for path, example, download in [
+                ("/v1/elections", "lunch.txt", "report.html"),
+                ("/v1/spanning-trees", "cables.csv", "tree.csv"),
+            ]:
+                job = http.post(
+                    path, content=(ROOT / "examples" / example).read_bytes(), headers=PATIENT
+                ).json()
+                assert http.get(job["links"][download]).status_code == 200
+                assert job["result"]["backend_reason"] == "short jobs run on the CPU"
+        assert "has loaded its kernels" not in service.log.read_text()

@@ -56,11 +56,12 @@ Outcome = Done | Failed | TooLong | Died
 
 
 class Engine:
-    def __init__(self, settings: Settings, queue: QueueName) -> None:
+    def __init__(self, settings: Settings, queue: QueueName, *, stand_in: bool = False) -> None:
+        """A stand-in does not warm up, and runs small work as Python."""
         self._pipe, theirs = Pipe()
         hidden_gpus = {} if queue == "gpu" else {"CUDA_VISIBLE_DEVICES": ""}
         with theirs:
-            command = python_module("tallytree_workers.engine_loop", queue, theirs.fileno())
+            command = python_module("tallytree_workers.engine_loop", queue, theirs.fileno(), int(stand_in))
             self._process = start_child(command, settings.environment() | hidden_gpus, [theirs.fileno()])
 
     @property

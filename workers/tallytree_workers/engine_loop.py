@@ -20,6 +20,7 @@ from tallytree.jobs.problem import Problem, logged_fault, storage_fault
 from tallytree.jobs.record import JobSpec, Progress
 from tallytree.jobs.settings import Settings
 from tallytree.kernels import cuda
+from tallytree.kernels.jit import NotSmall, renew_allowance
 from tallytree.progress import Listener, listening
 from tallytree.stored_format import LaterFormat
 from tallytree_workers.engine import Died, Done, Failed, Outcome, Ready, TooLong
@@ -39,7 +40,7 @@ def _perform(spec: JobSpec, context: Context, quick: bool) -> Outcome:
     try:
         with giving_way():
             return perform(spec, context, quick)
-    except (NotQuick, GaveWay):
+    except (NotQuick, NotSmall, GaveWay):
         return TooLong()
     except InputError as error:
         return Failed(Problem.of_input(error))
@@ -72,11 +73,11 @@ def _reporter(pipe: Connection) -> Listener:
     return report
 
 
-def main(queue: str, pipe: Connection) -> None:
+def main(queue: str, pipe: Connection, stand_in: bool) -> None:
     context = Context(Settings(), "engine")
     start_logging(context.settings)
     pa.set_cpu_count(num_threads())  # Arrow does not know a container's limit
-    if context.settings.warm_up:
+    if context.settings.warm_up and not stand_in:
         warm_up(gpu=queue == "gpu")
     gc.freeze()  # the compiler leaves many objects, and walking them would stall a short job
     retry_at = monotonic() + _GPU_RETRY_SECONDS
@@ -84,6 +85,8 @@ def main(queue: str, pipe: Connection) -> None:
         pipe.send(Ready())
         while True:
             spec = pipe.recv()
+            if stand_in:
+                renew_allowance(may_compile=queue != "quick")
             with listening(_reporter(pipe)):
                 outcome = _perform(spec, context, quick=queue == "quick")
             if queue == "gpu" and isinstance(outcome, Done) and cuda.obstacle() and monotonic() > retry_at:
@@ -92,4 +95,4 @@ def main(queue: str, pipe: Connection) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Connection(int(sys.argv[2])))
+    main(sys.argv[1], Connection(int(sys.argv[2])), sys.argv[3] == "1")

@@ -47,6 +47,8 @@ class WarmWorker:
         self._recovery = Recovery(self._context)
         self._registration = Registration(self._context.queues[queue])
         self._engine: Engine | None = None
+        self._standing_in = settings.warm_up
+        self._successor: Engine | None = None  # warms up meanwhile, which takes a minute the first time
         self._ready = False
         self._store_failing = False
         self._outcomes: Counter[type] = Counter()
@@ -64,6 +66,8 @@ class WarmWorker:
                     self._wait_for_store(failure)
         finally:
             self._kill_engine()
+            if self._successor:
+                self._successor.kill()
             with suppress(RedisError):
                 self._registration.leave()
 
@@ -171,13 +175,15 @@ class WarmWorker:
 
     def _warm_engine(self) -> bool:
         """False where the worker must stop."""
+        self._relieve_stand_in()
         if self._engine and self._engine.alive:
             return not self.stop_asked_at
         self._kill_engine()
         starts = 0
         while not self.stop_asked_at:
             if self._engine is None:
-                self._engine, starts = Engine(self._context.settings, self._queue), starts + 1
+                self._engine = Engine(self._context.settings, self._queue, stand_in=self._standing_in)
+                starts += 1
             self._heartbeat("idle" if self._ready else "started")
             match self._engine.receive(_TICK_SECONDS):
                 case Ready():
@@ -191,6 +197,17 @@ class WarmWorker:
                 case Died():
                     self._kill_engine()
         return False
+
+    def _relieve_stand_in(self) -> None:
+        """Between two jobs. A successor that died is started again like any engine."""
+        if not (self._standing_in and self._ready):
+            return
+        self._successor = self._successor or Engine(self._context.settings, self._queue)
+        if message := self._successor.receive(0):
+            self._kill_engine()
+            self._engine, self._successor, self._standing_in = self._successor, None, False
+            if isinstance(message, Ready):
+                log.info("the %s worker has loaded its kernels", self._queue)
 
     def _kill_engine(self) -> None:
         if self._engine:

@@ -17,8 +17,15 @@ Function = TypeVar("Function", bound=Callable[..., object])
 # A step is one turn of a short Python loop, about a microsecond. NumPy does this many cells in that time.
 CELLS_PER_STEP = 200
 
-_steps_left = 300_000.0
+_ALLOWANCE = 300_000.0
+
+_steps_left = _ALLOWANCE
+_may_compile = True
 _building = RLock()
+
+
+class NotSmall(BaseException):
+    """The work needs a kernel to be compiled. No reader may take this for a fault in its file."""
 
 
 def is_small(steps: float) -> bool:
@@ -34,6 +41,12 @@ def always_compile() -> None:
     """From here on small work is compiled too, as suits a process that lives long or is timed."""
     global _steps_left
     _steps_left = 0
+
+
+def renew_allowance(*, may_compile: bool) -> None:
+    """For a process that does many small jobs while another compiles the kernels."""
+    global _steps_left, _may_compile
+    _steps_left, _may_compile = _ALLOWANCE, may_compile
 
 
 def kernel(function: Function) -> Function:
@@ -93,6 +106,8 @@ class _Kernel:
         if self._compiled is None:
             if self._steps and is_small(self._steps(*arguments)):
                 return self.interpreted()(*arguments)
+            if not _may_compile:
+                raise NotSmall
             always_compile()  # Numba's price is paid
             with _building:
                 self.compiled()

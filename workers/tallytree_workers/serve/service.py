@@ -26,7 +26,7 @@ def run_service(settings: Settings, api_module: str) -> None:
     """Run until a signal comes. `api_module` is given a bound socket."""
     start_logging(settings)
     context = Context(settings)
-    # The port is bound first, so that a clash shows at once. It opens when jobs can be answered.
+    # The port opens first: a clash shows at once, and early requests wait for the API.
     with _bind(settings) as port, Supervisor(settings.grace_seconds) as supervisor:
         _prepare_data_dir(context)
         if not settings.redis_url:
@@ -39,11 +39,11 @@ def run_service(settings: Settings, api_module: str) -> None:
         if shortcoming := next(shortcomings(context.redis), None):
             raise StartError(shortcoming)
         workers = _start_workers(settings)
-        supervisor.start(workers, lambda: _unready_workers(workers, context))
+        supervisor.start(workers)
         api = Child(
             "the API", python_module(api_module, port.fileno()), settings.environment(), [port.fileno()]
         )
-        supervisor.start([api], lambda: None if _is_listening(port) else "the API")
+        supervisor.start([api], lambda: _unready_workers(workers, context) or _silent_api(port))
         host, number = port.getsockname()[:2]
         url = f"http://[{host}]:{number}" if ":" in host else f"http://{host}:{number}"
         log.info("tallytree is ready at %s (open it in a browser; Swagger UI is at /docs)", url)
@@ -59,6 +59,7 @@ def _bind(settings: Settings) -> socket.socket:
         bound = socket.socket(family, kind, protocol)
         bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         bound.bind(address)
+        bound.listen()
     except OSError as failure:
         raise StartError(
             f"cannot listen on {host}:{port}: {failure.strerror}; see --host and --port"
@@ -88,7 +89,6 @@ def _start_workers(settings: Settings) -> list[Child]:
     gpus, obstacle = find_gpus()
     if obstacle:
         log.info("%s: %s", "a GPU is left out" if gpus else "computing on the CPU", obstacle)
-    log.info("starting the workers, which compile their kernels the first time")
     count = settings.workers or len(gpus) or 1
     on_gpus = [start("gpu", CUDA_VISIBLE_DEVICES=gpu.device) for gpu in gpus[:count]]
     return [quick, *on_gpus, *(start("cpu") for _ in range(count - len(on_gpus)))]
@@ -133,8 +133,12 @@ def _unready_workers(workers: list[Child], context: Context) -> str | None:
     )
 
 
-def _is_listening(port: socket.socket) -> bool:
+def _silent_api(port: socket.socket) -> str | None:
     """A connection to the wildcard address goes to this machine."""
-    with socket.socket(port.family) as caller:
+    with suppress(OSError), socket.socket(port.family) as caller:
         caller.settimeout(1)
-        return caller.connect_ex(port.getsockname()) == 0
+        caller.connect(port.getsockname())
+        caller.sendall(b"GET /healthz HTTP/1.0\r\n\r\n")
+        if caller.recv(1024):
+            return None
+    return "the API"

@@ -64,6 +64,7 @@ def install(name: str, package: str, folder: Path | None = None) -> Path:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (prefix / "installed").exists():
             asyncio.run(_install(package, prefix))
+            os.sync()  # or a power cut could keep the mark and lose the programs
             (prefix / "installed").touch()
     return prefix / "bin"
 

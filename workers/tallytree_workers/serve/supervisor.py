@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 from tallytree_workers.processes import how_it_ended, start_child
@@ -96,7 +97,7 @@ class Supervisor:
                         child.process.wait(1)
         return kind is Stopped
 
-    def start(self, group: list[Child], awaited: Callable[[], str | None]) -> None:
+    def start(self, group: list[Child], awaited: Callable[[], str | None] = lambda: None) -> None:
         """Take charge of a group, and wait until nothing is `awaited`. One that cannot start is an error."""
         self._groups.append(group)
         next_word = time.monotonic() + _SILENT_SECONDS
@@ -105,7 +106,7 @@ class Supervisor:
             if time.monotonic() > next_word:
                 log.info("waiting for %s", what)
                 next_word = time.monotonic() + _SILENT_SECONDS
-            for child in group:
+            for child in chain(*self._groups):
                 if child.num_deaths > 1:
                     raise StartError(f"{child.name} does not start; its messages are above")
 
