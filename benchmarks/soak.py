@@ -239,7 +239,8 @@ def main():
     names = ["kill", "pause", "fill", "cut"]
     parser.add_argument("--faults", nargs="+", choices=names, default=names)
     arguments = parser.parse_args()
-    settings = {"warm_up": True, "retention_seconds": RETENTION_SECONDS, "upload_idle_seconds": 20}
+    settings = {"retention_seconds": RETENTION_SECONDS, "upload_idle_seconds": 20}
+    settings["variables"] = {"TALLYTREE_WARM_UP": "true"}  # as by default, with no wait for the kernels
     with (
         tempfile.TemporaryDirectory() as folder,
         Machine(Path(folder), DISK_MEGABYTES, **settings) as machine,

@@ -213,7 +213,7 @@ def serving(data_dir, workers=1, variables=(), wrapper=(), port=0, **settings):
     with started([*wrapper, *tallytree("serve", *flags)], log, variables, **settings) as process:
         service = Service(process, data_dir, log)
         if settings.get("warm_up"):
-            num_workers = len(service.context.worker_registry.live())
+            num_workers = log.read_text().count("worker is ready")
             until(lambda: log.read_text().count("has loaded its kernels") >= num_workers, 280)
         with service.http:
             yield service
