@@ -77,7 +77,12 @@ def source_of_retry(request: Request, context: Context, kind: Kind, job_id: str)
 
 def _idempotency_key(request: Request, kind: Kind) -> str | None:
     given = request.headers.get("idempotency-key", "").strip(' "')
-    return _digest(owner_of(request), kind.task, given) if given else None
+    return stored_key(request, kind, given) if given else None
+
+
+def stored_key(request: Request, kind: Kind, given: str) -> str:
+    """What the store knows an `Idempotency-Key` by. It differs for each owner and kind."""
+    return _digest(owner_of(request), kind.task, given)
 
 
 async def _queue(context: Context, spec: JobSpec, upload: Upload, earlier: JobSpec | None) -> Record:

@@ -7,7 +7,7 @@ from typing import Annotated
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, HTTPException, Query, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import UUID4, BaseModel, ConfigDict, Field
 
 from tallytree.jobs.record import Status
 from tallytree.stored_format import LaterFormat
@@ -16,6 +16,7 @@ from tallytree_app.api.kinds import Kind
 from tallytree_app.api.problems import documented
 from tallytree_app.api.routes.jobs import context_of, is_callers_job, job_path
 from tallytree_app.api.schemas import UPLOAD
+from tallytree_app.api.submit import stored_key
 
 # A page of one status ends here even if it is not full.
 _MOST_EXAMINED = 10_000
@@ -30,6 +31,12 @@ class Paging(BaseModel):
         [],
         max_length=100,
         description="Only these jobs, in this order. This works where anyone may use the service.",
+    )
+    # Whoever guesses the key learns the job's id, so only a random key can be looked up.
+    idempotency_key: UUID4 | None = Field(
+        None,
+        description="Only the job that a POST with this `Idempotency-Key` made. The key must be a random "
+        "UUID in lower case. This works where anyone may use the service.",
     )
     after: str = Field(
         "", pattern=r"^([0-9]+-[0-9a-f]+)?$", description="Where to go on. `links.next` has it."
@@ -63,8 +70,12 @@ def listing_route(kind: Kind) -> APIRouter:
     )
     def list_jobs(request: Request, paging: Annotated[Paging, Query()]) -> JobPage:
         context, owner = context_of(request), owner_of(request)
-        if paging.id:
-            named = (_summary(request, kind, job_id, paging.status) for job_id in paging.id)
+        if paging.id or paging.idempotency_key:
+            ids = paging.id
+            if paging.idempotency_key:
+                made = context.index.job_id_for_key(stored_key(request, kind, str(paging.idempotency_key)))
+                ids = [made] if made and (made in ids or not ids) else []
+            named = (_summary(request, kind, job_id, paging.status) for job_id in ids)
             return JobPage(jobs=list(filter(None, named)), links={})
         if owner is None and context.settings.allow_anonymous:
             raise HTTPException(HTTPStatus.FORBIDDEN, "jobs are not listed where anyone may use the service")
