@@ -88,6 +88,11 @@ def strength_digits(votes: Integers, against: Integers, strength: str) -> list[I
     return digits
 
 
+def strength_codes(votes: Integers, against: Integers, strength: str) -> NDArray[np.uint32]:
+    """Each of these wins' place, from 1, among their distinct strengths."""
+    return _places(strength_digits(votes, against, strength)) if len(votes) else np.empty(0, np.uint32)
+
+
 def _places(digits: list[Integers]) -> NDArray[np.uint32]:
     """Each entry's place, from 1, among the distinct entries."""
     order = np.lexsort(digits[::-1])
