@@ -1,4 +1,5 @@
-# Each target sets up .venv first. TALLYTREE_CUDA=auto|1|0 decides whether the CUDA code is compiled.
+# Each target sets up .venv first. TALLYTREE_CUDA=auto|1|0 compiles the CUDA code for the GPUs
+# that are present, for all, or for none.
 
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
@@ -9,15 +10,18 @@ INSTALLER ?= pip
 unexport PYTHONDONTWRITEBYTECODE
 
 BIN := .venv/bin
-BUILD_INPUTS := pyproject.toml $(wildcard setup.py native/*.* native/*/*.*)
+# What native/toolkit.py chose. It is rewritten only when that changes, as it does with a new GPU or compiler.
+CHOICE := .venv/cuda-choice
+BUILD_INPUTS := pyproject.toml $(CHOICE) $(wildcard setup.py native/*.* native/*/*.*)
 # Empty files that say what .venv holds: the package alone, or with the tools that check it.
-PACKAGE := .venv/installed-package-$(TALLYTREE_CUDA)
-TOOLS := .venv/installed-tools-$(TALLYTREE_CUDA)
+PACKAGE := .venv/installed-package
+TOOLS := .venv/installed-tools
+INSTALLED := .venv/installed-* src/tallytree/kernels/_native.*.so
 pip_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-uv_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+uv_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --reinstall-package tallytree
 KERNELS := election-kernels tree-kernels
 
-.PHONY: install serve wheel test-oldest test browser lint format $(KERNELS)
+.PHONY: install serve wheel test-oldest test browser lint format always $(KERNELS)
 
 install: $(PACKAGE)
 
@@ -74,12 +78,17 @@ $(BIN)/pip:
 $(BIN)/uv: | $(BIN)/pip
 	$(pip_INSTALL) uv
 
+$(CHOICE): always | $(BIN)/pip
+	@$(BIN)/python native/toolkit.py > $@.new
+	@cmp -s $@.new $@ && $(RM) $@.new || mv $@.new $@
+
 $(PACKAGE): $(BUILD_INPUTS) | $(BIN)/$(INSTALLER)
-	@$(RM) .venv/installed-* && $(BIN)/python native/toolkit.py
+	@$(RM) $(INSTALLED) && cat $(CHOICE)
 	$($(INSTALLER)_INSTALL) --editable .
+	@$(BIN)/python -m compileall -q src app workers
 	@touch $@
 
 $(TOOLS): $(BUILD_INPUTS) | $(BIN)/$(INSTALLER)
-	@$(RM) .venv/installed-* && $(BIN)/python native/toolkit.py
+	@$(RM) $(INSTALLED) && cat $(CHOICE)
 	$($(INSTALLER)_INSTALL) --editable '.[dev]'
 	@touch $@ $(PACKAGE)

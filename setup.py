@@ -16,10 +16,8 @@ NATIVE = Path("native")
 BINDINGS = NATIVE / "bindings.cpp"
 KERNELS = sorted(NATIVE.rglob("*.cu"))
 HEADERS = sorted([*NATIVE.rglob("*.h"), *NATIVE.rglob("*.cuh")])
-# The build machine may have no GPU, so the targets are named. Newer GPUs compile the last one's PTX.
-ARCHITECTURES = os.environ.get("TALLYTREE_CUDA_ARCHITECTURES", "75 80 90").split()
 CHOICE = runpy.run_path(str(NATIVE / "toolkit.py"))["choose"]()
-NVCC = CHOICE.nvcc
+COMPILER = CHOICE.compiler
 
 
 def toolkit_libraries(nvcc: str) -> list[str]:
@@ -35,10 +33,12 @@ class BuildWithNvcc(build_ext):
         """The bindings take as long as the slowest kernel, so they are compiled beside the kernels."""
         to_link = copy(extension)
         to_link.sources = []
-        to_link.library_dirs = [*extension.library_dirs, *toolkit_libraries(NVCC)]
+        to_link.library_dirs = [*extension.library_dirs, *toolkit_libraries(COMPILER.nvcc)]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             bindings = pool.submit(self.compile_bindings, extension)
             to_link.extra_objects = [*pool.map(self.compile_kernel, KERNELS), *bindings.result()]
+        # An earlier build may be newer than every source, and yet be for other GPUs.
+        Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
         super().build_extension(to_link)
 
     def compile_bindings(self, extension: Extension) -> list[str]:
@@ -50,14 +50,16 @@ class BuildWithNvcc(build_ext):
         )
 
     def compile_kernel(self, source: Path) -> str:
-        target = Path(self.build_temp, "-".join(ARCHITECTURES), source).with_suffix(".o")
+        nvcc, version, architectures = COMPILER
+        variant = "-".join(map(str, [*version, *architectures]))
+        target = Path(self.build_temp, variant, source).with_suffix(".o")
         newest = max(path.stat().st_mtime for path in [source, *HEADERS])
         if self.force or not target.exists() or target.stat().st_mtime < newest:
             target.parent.mkdir(parents=True, exist_ok=True)
-            codes = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in ARCHITECTURES]
-            codes.append(f"-gencode=arch=compute_{ARCHITECTURES[-1]},code=compute_{ARCHITECTURES[-1]}")
+            codes = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in architectures]
+            codes.append(f"-gencode=arch=compute_{architectures[-1]},code=compute_{architectures[-1]}")
             flags = ["-O3", "-std=c++17", "--extended-lambda", "-Xcompiler=-fPIC,-fvisibility=hidden"]
-            subprocess.run([NVCC, "-c", *flags, *codes, f"-I{NATIVE}", source, "-o", target], check=True)
+            subprocess.run([nvcc, "-c", *flags, *codes, f"-I{NATIVE}", source, "-o", target], check=True)
         return str(target)
 
 
@@ -75,7 +77,7 @@ print(CHOICE.reason)
 if CHOICE.wheels and not {"egg_info", "sdist"} & set(sys.argv):
     raise SystemExit(f"Install {' '.join(CHOICE.wheels)} first, or let pip isolate the build")
 setup(
-    ext_modules=[EXTENSION] if NVCC else [],
+    ext_modules=[EXTENSION] if COMPILER else [],
     setup_requires=list(CHOICE.wheels),
     cmdclass={"build_ext": BuildWithNvcc},
 )

@@ -1,5 +1,7 @@
 """What only the GPU does: its limits, its falling back, and sizes that need many blocks and batches."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -16,6 +18,30 @@ def test_without_a_gpu_only_auto_falls_back():
     assert (backend, ran.reason, ran.fell_back) == ("cpu", cuda.obstacle(), False)
     with pytest.raises(BackendError, match="backend=cuda cannot run"):
         tt.schulze(tt.Pairwise([[0]]), backend="cuda")
+
+
+@pytest.mark.parametrize(
+    ("error", "remedy"),
+    [
+        (
+            "no kernel image is available for execution on the device",
+            "no code for this GPU, so run `make install`",
+        ),
+        (
+            "the provided PTX was compiled with an unsupported toolchain.",
+            "too old to compile its PTX, so update",
+        ),
+        ("PTX JIT compiler library not found", "no machine code for this GPU, so run `make install`"),
+        ("CUDA driver version is insufficient for CUDA runtime version", "update the driver"),
+    ],
+)
+def test_a_gpu_that_the_build_does_not_suit_gets_the_cause_and_the_remedy(monkeypatch, error, remedy):
+    def device_name():
+        raise BackendError(f"CUDA reports: {error}")
+
+    monkeypatch.setattr(cuda, "native", lambda: SimpleNamespace(device_name=device_name))
+    with pytest.raises(BackendError, match=f"{error}; .*{remedy}"):
+        cuda.device_name.__wrapped__()
 
 
 def test_an_election_too_large_for_the_gpu_falls_back_or_is_refused(gpu, set_limit):

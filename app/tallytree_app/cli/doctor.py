@@ -39,11 +39,12 @@ def doctor(data_dir: DataDir = None, redis_url: RedisUrl = None) -> None:
 
 def _machine() -> Findings:
     from tallytree.cores import num_threads
+    from tallytree.kernels.cuda import HOW_TO_REBUILD
     from tallytree_workers.serve.gpus import find_gpus
 
     yield "tallytree", f"{tallytree.__version__} on Python {platform.python_version()}, {platform.platform()}"
     built = find_spec("tallytree.kernels._native")
-    yield "build", "with CUDA" if built else "CPU only; to add CUDA, install with TALLYTREE_CUDA=1"
+    yield "build", "with CUDA" if built else f"CPU only; to add CUDA, {HOW_TO_REBUILD}"
     yield "CPU", f"{num_threads()} threads"
     gpus, obstacle = find_gpus()
     for gpu in gpus:

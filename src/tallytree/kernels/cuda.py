@@ -19,6 +19,16 @@ _START_SECONDS = 0.6
 # The rest is left for padding, batches and the driver.
 _USABLE_SHARE = 0.95
 
+HOW_TO_REBUILD = "run `make install` in the clone, or install again with pip, on the machine that has the GPU"
+# Words of CUDA's errors at its start, and what to do about each.
+_REMEDIES = {
+    "no kernel image": f"this build has no code for this GPU, so {HOW_TO_REBUILD}",
+    "unsupported toolchain": "this build has no machine code for this GPU, and the driver is too old to "
+    f"compile its PTX, so update the driver, or {HOW_TO_REBUILD}",
+    "JIT compil": f"this build has no machine code for this GPU, so {HOW_TO_REBUILD}",
+    "driver version is insufficient": f"update the driver, or {HOW_TO_REBUILD}",
+}
+
 
 @cache
 def native() -> Any:
@@ -26,7 +36,7 @@ def native() -> Any:
         return import_module("tallytree.kernels._native")
     except ModuleNotFoundError:
         has_driver = Path("/dev/nvidiactl").exists() or Path("/dev/dxg").exists()  # the second under WSL
-        hint = "; this machine has a GPU, so install it again with TALLYTREE_CUDA=1" * has_driver
+        hint = f"; to add it, {HOW_TO_REBUILD}" * has_driver
         raise BackendError(f"tallytree was built without CUDA{hint}") from None
     except ImportError as failure:
         raise BackendError(f"the CUDA extension does not load: {failure}") from None
@@ -44,7 +54,11 @@ def obstacle() -> str | None:
 
 @cache
 def device_name() -> str:
-    return str(native().device_name())
+    try:
+        return str(native().device_name())
+    except BackendError as failure:
+        remedies = (remedy for words, remedy in _REMEDIES.items() if words in str(failure))
+        raise BackendError("; ".join([str(failure), *remedies])) from None
 
 
 def pays(cpu_seconds: float) -> bool:
