@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
 from tallytree.machine import usable_cores
@@ -25,12 +25,14 @@ def in_order(work: Callable[[Item], Result], items: Iterable[Item], alone: int =
     """
     items = iter(items)
     yield from map(work, islice(items, alone))
+    if not (following := list(islice(items, 1))):
+        return
     from concurrent.futures import Future, ThreadPoolExecutor
 
     running: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(num_threads())
     try:
-        for item in items:
+        for item in chain(following, items):
             running.append(pool.submit(work, item))
             if len(running) > 2 * num_threads():
                 yield running.popleft().result()
