@@ -2,6 +2,7 @@
 
 With keys, whoever sends one: a browser adds no bearer key of its own accord, so other sites gain nothing.
 Without keys, whoever reaches the port, except a page on another site that uses its visitor's browser.
+Either way, whoever holds a shared link may call that link's own routes.
 """
 
 import hashlib
@@ -18,11 +19,16 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from redis import ResponseError
 
 from tallytree.errors import quoted
+from tallytree.jobs.admission import Admission
 from tallytree.jobs.context import Context
 from tallytree.jobs.problem import Refusal
+from tallytree.jobs.record import JobSpec
 from tallytree.jobs.settings import Settings
 
 _BEARER = HTTPBearer(scheme_name="key", description="One of TALLYTREE_API_KEYS.", auto_error=False)
+_PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
+# Unfinished, for all the holders of one job's links. Those who ask the same thing share a query.
+_MOST_HOLDERS_QUERIES = 16
 # Gives the requests of the minute that began with the first of them, and the seconds left in it.
 _COUNT = """
 local count = redis.call('INCR', KEYS[1])
@@ -45,7 +51,7 @@ def guard(context: Context) -> Any:
             detail = "the key is not known" if given else "send a key, as `Authorization: Bearer KEY`"
             raise HTTPException(HTTPStatus.UNAUTHORIZED, detail, {"WWW-Authenticate": "Bearer"})
         request.state.owner = owner
-        await run_in_threadpool(_count_request, context, owner)
+        await run_in_threadpool(_count_request, context, owner, "key")
 
     async def check_site(request: Request) -> None:
         host = request.headers.get("host", "localhost")
@@ -68,18 +74,62 @@ def owner_of(request: Request) -> str | None:
     return owner
 
 
+def admit_holder(request: Request, context: Context, secret: str) -> None:
+    """A job's holders count as one key, apart from its owner's. It blocks, so call it in a thread."""
+    if (job_id := context.shares.job_id(secret)) is None:
+        detail = "this link does not work; it may have been withdrawn, or its result deleted or expired"
+        raise HTTPException(HTTPStatus.NOT_FOUND, detail)
+    request.state.shared_job = job_id
+    request.state.owner = holders = _owner(f"holders of {job_id}")  # no key has a space
+    _count_request(context, holders, "link")
+
+
+def shared_job_of(request: Request) -> str | None:
+    """The id of the job, where the request came by a shared link. Its holder must never learn it."""
+    return getattr(request.state, "shared_job", None)
+
+
+def admit_holders_query(request: Request, context: Context, query: JobSpec) -> JobSpec:
+    """Give the query one of the holders' few slots. It blocks."""
+    query = query.model_copy(update={"owner": owner_of(request)})
+    settings = context.settings.model_copy(update={"max_jobs_per_key": _MOST_HOLDERS_QUERIES})
+    try:
+        Admission(context.redis, context.clock, settings).admit(query, 0)
+    except Refusal as refusal:
+        detail = "too much is being asked at once; try again shortly"
+        raise Refusal(refusal.problem.status, detail, refusal.retry_seconds) from None
+    return query
+
+
+def others_can_reach(request: Request, settings: Settings) -> bool:
+    """Whether the settings or this request show that the service is not for this machine alone.
+
+    A request's headers alone prove nothing, since a proxy passes on whatever `Host` it was sent.
+    """
+    if settings.allow_anonymous or settings.allowed_hosts or settings.root_path or settings.published_host:
+        return True
+    is_forwarded = any(name.startswith(_PROXY_HEADERS) for name in request.headers)
+    ends = request.url.hostname, request.client and request.client.host
+    return is_forwarded or not all(_is_loopback(end or "") for end in ends)
+
+
+def _is_loopback(name: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(name).is_loopback
+    return f".{name.removesuffix('.')}".endswith(".localhost")
+
+
 def _owner(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:32]
 
 
-def _count_request(context: Context, owner: str) -> None:
+def _count_request(context: Context, owner: str, noun: str) -> None:
     most = context.settings.max_requests_per_minute
     with suppress(ResponseError):  # a full store must still let jobs be read and deleted
         counted: Any = context.redis.eval(_COUNT, 1, f"tallytree:requests:{owner}")
         if counted[0] > most:
-            detail = (
-                f"this key is past {most:,} requests a minute, which TALLYTREE_MAX_REQUESTS_PER_MINUTE sets"
-            )
+            limit = f"{most:,} requests a minute, which TALLYTREE_MAX_REQUESTS_PER_MINUTE sets"
+            detail = f"this {noun} is past {limit}"
             raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, detail, max(counted[1], 1))
 
 

@@ -21,6 +21,7 @@ from tallytree_app.api.routes import election_parts, health, metrics, tree_parts
 from tallytree_app.api.routes.jobs import job_routes
 from tallytree_app.api.routes.listing import listing_route
 from tallytree_app.api.routes.queries import query_route
+from tallytree_app.api.routes.sharing import holder_routes, share_routes
 
 _DESCRIPTION = """\
 Exact Schulze rankings and minimum spanning trees.
@@ -56,11 +57,14 @@ def create_app(settings: Settings) -> FastAPI:
     guarded = []
     for kind in KINDS:
         queries = (query_route(kind, query) for query in kind.queries)
-        guarded += [job_routes(kind), listing_route(kind), *queries]
-    for router in (*guarded, election_parts.router, tree_parts.router, metrics.router):
+        guarded += [job_routes(kind), listing_route(kind), share_routes(kind), *queries]
+    guarded += [election_parts.router, tree_parts.router, metrics.router]
+    for router in guarded:
         app.include_router(router, dependencies=[guard(context)])
     app.include_router(health.router)
     app.include_router(web.router)
+    for kind in KINDS:
+        app.include_router(holder_routes(kind, guarded))
     answer_errors_with_problems(app, context.errors)
     app.add_middleware(AsDeclared, settings.root_path)
     if settings.origins:

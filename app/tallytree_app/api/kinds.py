@@ -10,6 +10,7 @@ from tallytree.graphs.options import TreeOptions
 from tallytree.options import BackendOptions
 from tallytree.queries import Askable
 from tallytree_app.api.schemas import ElectionJob, JobState, TreeJob
+from tallytree_app.api.shown import OF_A_TREE, OF_AN_ELECTION, Shown
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,14 @@ class Kind:
     options: type[BackendOptions]
     job: type[JobState]
     queries: tuple[Askable, ...]  # and downloads
+    shown: Shown  # through a shared link
     json_schema: dict[str, Any]  # for the docs alone: workers check the body
     json_example: dict[str, Any]
     text_example: str
+
+    @property
+    def shared_path(self) -> str:
+        return self.path.replace("/v1/", "/v1/shared/")
 
 
 def _array(*choices: object) -> dict[str, Any]:
@@ -53,6 +59,7 @@ ELECTIONS = Kind(
     options=ElectionOptions,
     job=ElectionJob,
     queries=election_exports.ASKABLE,
+    shown=OF_AN_ELECTION,
     json_schema=_object("ballots", candidates=_NAMES, ballots=_array(_RANKING, _BALLOT)),
     json_example={
         "candidates": ["Ash", "Birch", "Cedar"],
@@ -69,6 +76,7 @@ TREES = Kind(
     options=TreeOptions,
     job=TreeJob,
     queries=tree_exports.ASKABLE,
+    shown=OF_A_TREE,
     json_schema=_object("edges", edges=_array(_TRIPLE, _EDGE), vertices=_array(_VERTEX)),
     json_example={
         "edges": [

@@ -25,6 +25,7 @@ from tallytree.client.replies import (
     Pending,
     Report,
     ServiceError,
+    SharedLink,
     State,
     parsed,
     problem_in,
@@ -178,6 +179,28 @@ class Job(Generic[Report]):
                 return copyfileobj(draft, file)
             with writing(file), Path(file).open("wb") as output:
                 return copyfileobj(draft, output)
+
+    def share(self) -> str:
+        """Wait for the job, and return a read-only link to its result, which needs no key.
+
+        Its holder sees the result, the report and the queries about it, and nothing of the upload. Each call
+        makes another link, and the earlier ones go on working.
+
+        >>> job = tt.Client("http://localhost:8000").elections.submit("examples/lunch.txt")
+        >>> job.id in job.share()
+        False
+        """
+        self.wait()
+        return parsed(SharedLink, self._connection.send("POST", f"{self._path}/share").content).url
+
+    def unshare(self) -> None:
+        """Withdraw all the links that `share` has made for this job.
+
+        >>> job = tt.Client("http://localhost:8000").elections.submit("examples/lunch.txt")
+        >>> link = job.share()
+        >>> job.unshare()
+        """
+        self._connection.send("DELETE", f"{self._path}/share")
 
     def delete(self) -> None:
         """Cancel the job, and delete all that it stored. A job that is already gone is no error.

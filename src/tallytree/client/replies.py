@@ -87,6 +87,10 @@ class State(Pending):
     result: dict[str, Any] | None = None
 
 
+class SharedLink(BaseModel):
+    url: str
+
+
 class Page(BaseModel):
     jobs: list[JobSummary]
     links: dict[str, str]

@@ -18,6 +18,7 @@ from tallytree.jobs.problem import Problem
 from tallytree.jobs.queues import Queues, choose_queue
 from tallytree.jobs.record import JobSpec, Record
 from tallytree.jobs.settings import Settings
+from tallytree.jobs.shares import Shares
 from tallytree.jobs.store import JobStore
 from tallytree.jobs.worker_registry import WorkerRegistry
 
@@ -35,6 +36,7 @@ class Context:
         self.jobs = JobStore(self.redis, self.clock, settings.retention_seconds)
         self.admission = Admission(self.redis, self.clock, settings)
         self.index = JobIndex(self.redis)
+        self.shares = Shares(self.redis)
         self.queues = Queues(self.redis, settings.lease_seconds)
         self.worker_registry = WorkerRegistry(self.redis)
         self.files = FileStore(settings.files_location)
@@ -117,6 +119,7 @@ class Context:
         self.jobs.delete(job_id)
         self.queues.remove(job_id)
         self.index.remove(job_id)
+        self.shares.withdraw(job_id)
         for query in self._query_ids(job_id):
             self.delete(query)
         self.redis.delete(_queries(job_id))

@@ -30,10 +30,10 @@ router = APIRouter(responses=documented(NOT_THERE))
 )
 def pairwise(request: Request, id: str) -> Response:
     """An election keeps them up to 2,048 candidates, and at any size with `matrices=true`."""
-    if not find_done_job(request, ELECTIONS, id).has(PAIRWISE):
+    if not (job := find_done_job(request, ELECTIONS, id)).has(PAIRWISE):
         raise HTTPException(HTTPStatus.NOT_FOUND, PAIRWISE.refusal(ELECTIONS.noun, "pairwise part"))
     with ExitStack() as opened:
-        file = opened.enter_context(open_matrix(context_of(request), id, PAIRWISE.name))
+        file = opened.enter_context(open_matrix(context_of(request), job.spec.id, PAIRWISE.name))
         candidates, dtype = read_head(file, PAIRWISE.name)
         opened.pop_all()  # the answer closes it
     return StreamingResponse(_pieces(candidates, dtype, file), media_type="application/json")

@@ -11,7 +11,7 @@ from tallytree.errors import quoted
 from tallytree.io.reading import with_current_reading
 from tallytree.jobs.context import Context
 from tallytree.jobs.record import JobSpec, Record, new_id
-from tallytree_app.api.access import owner_of
+from tallytree_app.api.access import owner_of, shared_job_of
 from tallytree_app.api.job_events import JobEvents
 from tallytree_app.api.kinds import Kind
 from tallytree_app.api.parameters import option_parameters, query_values
@@ -40,15 +40,20 @@ def context_of(request: Request) -> Context:
 
 
 def find_job(request: Request, kind: Kind, job_id: str) -> Record:
-    """Every route reaches a job through here. It blocks, so call it in a thread."""
-    record = context_of(request).jobs.get(job_id)
+    """Every route reaches a job through here. It blocks, so call it in a thread.
+
+    Under a shared link, `job_id` is the link's secret: it is for answers, and the record's id for the stores.
+    """
+    record = context_of(request).jobs.get(shared_job_of(request) or job_id)
     if record is None or not is_callers_job(request, kind, record):
         raise no_such_job(kind, job_id)
     return record
 
 
 def is_callers_job(request: Request, kind: Kind, record: Record) -> bool:
-    return not record.spec.about and (record.spec.kind, record.spec.owner) == (kind.task, owner_of(request))
+    spec = record.spec
+    may_see = spec.id == shared_job_of(request) or spec.owner == owner_of(request)
+    return may_see and spec.kind == kind.task and not spec.about
 
 
 def no_such_job(kind: Kind, job_id: str) -> HTTPException:
@@ -60,7 +65,15 @@ def no_such_job(kind: Kind, job_id: str) -> HTTPException:
 
 
 def job_path(request: Request, kind: Kind, job_id: str) -> str:
-    return f"{request.scope.get('root_path', '')}{kind.path}/{job_id}"
+    jobs = kind.shared_path if shared_job_of(request) else kind.path
+    return f"{request.scope.get('root_path', '')}{jobs}/{job_id}"
+
+
+def links_of(request: Request, kind: Kind, record: Record, job_id: str) -> dict[str, str]:
+    queries = kind.queries if record.status == "done" else ()
+    names = [*record.kept, *(query.name for query in queries if record.has(query.needs))]
+    path = job_path(request, kind, job_id)
+    return {"self": path} | {name: f"{path}/{name}" for name in names}
 
 
 def job_routes(kind: Kind) -> APIRouter:
@@ -158,9 +171,6 @@ def _source(request: Request, kind: Kind, job_id: str) -> JobSpec:
 
 
 def _job_json(request: Request, kind: Kind, record: Record) -> bytes:
-    queries = kind.queries if record.status == "done" else ()
-    names = [*record.kept, *(query.name for query in queries if record.has(query.needs))]
-    path = job_path(request, kind, record.spec.id)
     state = JobState(
         id=record.spec.id, status=record.status, progress=record.shown_progress, error=record.error
     )
@@ -168,7 +178,7 @@ def _job_json(request: Request, kind: Kind, record: Record) -> bytes:
     details = JobDetails(
         options=options,
         upload=record.spec.upload_of or record.spec.id,
-        links={"self": path} | {name: f"{path}/{name}" for name in names},
+        links=links_of(request, kind, record, record.spec.id),
     )
     # The worker's JSON goes out as it is: to parse a large result would hold up every other client.
     head = state.model_dump_json(exclude_none=record.error is not None).encode()

@@ -11,7 +11,7 @@ from pydantic import UUID4, BaseModel, ConfigDict, Field
 
 from tallytree.jobs.record import Status
 from tallytree.stored_format import LaterFormat
-from tallytree_app.api.access import owner_of
+from tallytree_app.api.access import others_can_reach, owner_of
 from tallytree_app.api.kinds import Kind
 from tallytree_app.api.problems import documented
 from tallytree_app.api.routes.jobs import context_of, is_callers_job, job_path
@@ -30,7 +30,7 @@ class Paging(BaseModel):
     id: list[str] = Field(
         [],
         max_length=100,
-        description="Only these jobs, in this order. This works where anyone may use the service.",
+        description="Only these jobs, in this order. This works where jobs are not listed.",
     )
     # Whoever guesses the key learns the job's id, so only a random key can be looked up.
     idempotency_key: UUID4 | None = Field(
@@ -66,7 +66,9 @@ def listing_route(kind: Kind) -> APIRouter:
         "",
         summary="List your jobs",
         operation_id=f"list_{kind.task}s",
-        responses=documented({403: "The service is open to anyone, so a job is known only by its id."}),
+        responses=documented(
+            {403: "Others can reach the service and it has no keys, so a job is known only by its id."}
+        ),
     )
     def list_jobs(request: Request, paging: Annotated[Paging, Query()]) -> JobPage:
         context, owner = context_of(request), owner_of(request)
@@ -77,8 +79,11 @@ def listing_route(kind: Kind) -> APIRouter:
                 ids = [made] if made and (made in ids or not ids) else []
             named = (_summary(request, kind, job_id, paging.status) for job_id in ids)
             return JobPage(jobs=list(filter(None, named)), links={})
-        if owner is None and context.settings.allow_anonymous:
-            raise HTTPException(HTTPStatus.FORBIDDEN, "jobs are not listed where anyone may use the service")
+        if owner is None and others_can_reach(request, context.settings):
+            detail = (
+                "jobs are not listed where others can reach the service, unless TALLYTREE_API_KEYS is set"
+            )
+            raise HTTPException(HTTPStatus.FORBIDDEN, detail)
         jobs: list[JobSummary] = []
         after, last, examined = None, "", 0
         for job_id, cursor in context.index.newest_first(owner, kind.task, paging.after):

@@ -18,6 +18,7 @@ def find_done_job(request: Request, kind: Kind, job_id: str) -> Record:
     return record
 
 
-def require_part(request: Request, kind: Kind, job_id: str, part: str) -> None:
-    if part not in find_done_job(request, kind, job_id).kept:
+def require_part(request: Request, kind: Kind, job_id: str, part: str) -> Record:
+    if part not in (record := find_done_job(request, kind, job_id)).kept:
         raise HTTPException(HTTPStatus.NOT_FOUND, f"this {kind.noun} is too large to keep its {part} part")
+    return record

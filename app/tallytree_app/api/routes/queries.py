@@ -1,5 +1,6 @@
 """The route of a query or a download: it checks the parameters, asks a worker, and streams the answer."""
 
+import io
 import math
 import re
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from tallytree.jobs.files import ANSWER
 from tallytree.jobs.record import Progress, Record, Status
 from tallytree.limits import MIB
 from tallytree.queries import Askable, Download
+from tallytree_app.api.access import admit_holders_query, shared_job_of
 from tallytree_app.api.job_events import JobEvents
 from tallytree_app.api.kinds import Kind
 from tallytree_app.api.parameters import option_parameters, query_values
@@ -24,6 +26,7 @@ from tallytree_app.api.prefer import prefer_parameter, seconds_to_wait
 from tallytree_app.api.problems import RETRY_SOON, documented, problem_response
 from tallytree_app.api.routes.jobs import context_of, no_such_job
 from tallytree_app.api.routes.parts import NOT_THERE, find_done_job
+from tallytree_app.api.shown import shown_problem, shown_report
 
 # A page or picture holds users' text. It may style itself, and may neither run nor fetch anything.
 _INERT = {
@@ -79,7 +82,10 @@ def query_route(kind: Kind, query: Askable) -> APIRouter:
         context = context_of(request)
         job_events: JobEvents = request.app.state.job_events
         seconds = seconds_to_wait(request.headers, math.inf)
+        is_shared = bool(shared_job_of(request))
         for _ in range(_ASKINGS):
+            if is_shared:
+                spec = await run_in_threadpool(admit_holders_query, request, context, spec)
             with job_events.watch(spec.id) as event:
                 record = await run_in_threadpool(context.ask, spec)
                 if record is None:
@@ -88,10 +94,13 @@ def query_route(kind: Kind, query: Askable) -> APIRouter:
             if not record.ended and seconds < math.inf:
                 return _pending(record)
             if record.error:
-                return problem_response(record.error.model_copy(update={"job": None}))
+                problem = record.error.model_copy(update={"job": None})
+                return problem_response(shown_problem(problem) if is_shared else problem)
             if record.status != "done":
                 break
             if file := await run_in_threadpool(_whole_answer, context, record):
+                if is_shared and query.name == "report.html":
+                    file = await run_in_threadpool(_as_shown, file)
                 return _stream(file, query)
             await run_in_threadpool(context.delete, spec.id)
         await run_in_threadpool(find_done_job, request, kind, id)
@@ -108,6 +117,12 @@ def _whole_answer(context: Context, record: Record) -> IO[bytes] | None:
             return file
         file.close()
     return None
+
+
+def _as_shown(report: IO[bytes]) -> IO[bytes]:
+    with report:
+        report.seek(0)
+        return io.BytesIO(shown_report(report.read()))
 
 
 def _pending(record: Record) -> Response:

@@ -33,12 +33,12 @@ class Page(BaseModel):
     response_model=EdgePage,
 )
 def edges(request: Request, id: str, page: Annotated[Page, Query()]) -> Response:
-    require_part(request, TREES, id, "edges")
+    job_id = require_part(request, TREES, id, "edges").spec.id
     context = context_of(request)
     try:
-        found = read_rows(context.jobs, id, "edges", page.offset, page.limit)
+        found = read_rows(context.jobs, job_id, "edges", page.offset, page.limit)
         if found is None:  # the store keeps only a small tree's edges
-            with context.files.on_disk(id, FOREST) as path:
+            with context.files.on_disk(job_id, FOREST) as path:
                 found = read_edges(path, page.offset, page.limit)
     except FileNotFoundError:
         raise no_such_job(TREES, id) from None
