@@ -146,7 +146,11 @@ def _compilers() -> Iterator[str]:
     home = os.environ.get("CUDA_HOME")
     folders = [f"{home}/bin"] if home else [*os.get_exec_path(), *Path("/usr/local").glob("cuda*/bin")]
     found = filter(None, (shutil.which("nvcc", path=folder) for folder in folders if sys.platform == "linux"))
-    yield from dict.fromkeys([*found, *_from_wheels()])
+    seen = set()
+    for nvcc in [*found, *_from_wheels()]:
+        if (real := Path(nvcc).resolve()) not in seen:
+            seen.add(real)
+            yield nvcc
 
 
 def _from_wheels() -> list[str]:

@@ -38,6 +38,7 @@ def test_a_small_file_loads_neither_numba_nor_pandas(command, tmp_path, monkeypa
     )
     loaded = in_a_fresh_process(code, command[0], EXAMPLES / command[1], *command[2:])
     assert {"numba", "llvmlite", "pandas"}.isdisjoint(loaded) and "numpy" in loaded
+    assert {"rank": "tallytree.graphs", "mst": "tallytree.elections"}[command[0]] not in loaded
 
 
 def answers(seed):

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 import warnings
 from collections.abc import Iterable, Sequence
@@ -70,6 +71,8 @@ def main() -> None:
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)
     warnings.showwarning = lambda message, *_, **__: typer.echo(f"warning: {plain(message)}", err=True)
+    if sys.argv[1:2] in (["rank"], ["mst"]):  # pydantic would read the metadata of every installed package
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     sys.meta_path.insert(0, _WithoutPandas())
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the terminal lacks
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -3,6 +3,7 @@
 import sys
 import textwrap
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import typer
 from rich.cells import cell_len, set_cell_size
@@ -10,12 +11,14 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from tallytree.elections.report import ElectionReport
 from tallytree.errors import listed, quoted
-from tallytree.graphs.report import TreeReport
 from tallytree.io.reading import Reading
 from tallytree.words import plain
 from tallytree_app.cli.shell import as_flags
+
+if TYPE_CHECKING:
+    from tallytree.elections.report import ElectionReport
+    from tallytree.graphs.report import TreeReport
 
 Fact = tuple[str, str]  # a label and its text
 
@@ -27,7 +30,7 @@ _OTHERS_SHOWN = 3
 
 
 def print_report(
-    report: ElectionReport | TreeReport,
+    report: "ElectionReport | TreeReport",
     headline: str,
     table: Table,
     facts: list[Fact],

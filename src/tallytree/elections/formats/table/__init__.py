@@ -1,57 +1,11 @@
-"""Ballot tables. `rules/` propose the plan, and the reader of its layout obeys it."""
+"""Ballot tables. They are the last resort, so their many rules load only once a file is taken for one."""
 
-from contextlib import suppress
-
-from tallytree.elections.ballot_options import BallotOptions
-from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.formats.builder import report_blanks
-from tallytree.elections.formats.table.cells import Cells
-from tallytree.elections.formats.table.examples import view_of, view_of_refused
-from tallytree.elections.formats.table.layouts import LAYOUTS
-from tallytree.elections.formats.table.matrix import read_matrix
-from tallytree.elections.formats.table.plan import Columns, ballot_body
-from tallytree.elections.formats.table.rules import plan_of_the_top, settle_the_whole
-from tallytree.elections.formats.table.voters import counts_of, drop_repeats
-from tallytree.elections.pairwise import Pairwise
-from tallytree.errors import InputError
-from tallytree.io.reading import Findings
 from tallytree.io.registry import Format, Match
-from tallytree.io.sniff.open_table import TABLE_ALIASES, TABLE_MAGIC, open_table
-from tallytree.io.sniff.trial import FirstRows
-from tallytree.io.source import Source
-from tallytree.io.tables.table import Table
+from tallytree.io.sniff.open_table import TABLE_ALIASES, TABLE_MAGIC
+from tallytree.queries import deferred
 
-
-def read(source: Source, options: BallotOptions) -> Ballots | Pairwise:
-    table = open_table(source, options, comment_marks="#", words=False)
-    if not table.top:
-        raise InputError("there are no ballots")
-    findings = source.findings
-    table = FirstRows(table) if findings.trial else table
-    try:
-        plan = plan_of_the_top(table, options.model_copy(update=findings.plan), findings)
-        return _read_by_plan(table, plan, findings)
-    except InputError:
-        with suppress(InputError):  # the plan may be at fault itself
-            body = ballot_body(table, plan := options.model_copy(update=findings.plan), findings)
-            findings.layout, findings.view = plan.layout, view_of_refused(body, plan, findings.trial)
-        raise
-
-
-def _read_by_plan(table: Table, plan: BallotOptions, findings: Findings) -> Ballots | Pairwise:
-    body = ballot_body(table, plan, findings)
-    if plan.layout == "pairwise":
-        return read_matrix(body, plan, findings)
-    cells = Cells(body, plan, Columns.of(body, plan), findings)
-    settle_the_whole(cells, findings)
-    drop_repeats(cells, findings)
-    ballots = LAYOUTS[str(plan.layout)].read(cells, counts_of(cells), findings)
-    report_blanks(ballots.marks, findings)
-    findings.layout, findings.view = plan.layout, view_of(cells, ballots, findings)
-    return ballots
-
-
+_read = deferred(f"{__name__}.read:read")
 REGISTRY.register(
-    Format("table", lambda *_: Match.LAST_RESORT, read, aliases=TABLE_ALIASES, magic=TABLE_MAGIC)
+    Format("table", lambda *_: Match.LAST_RESORT, _read, aliases=TABLE_ALIASES, magic=TABLE_MAGIC)
 )
