@@ -29,7 +29,14 @@ ADDRESS = "http://localhost:8000"
 RETURNED = {"ElectionResult", "SpanningTree", "Bottleneck", "Job", "Jobs", "JobSummary"}
 # Their names have no underscore, but they are no part of the manual.
 INTERNAL = {
-    *("Ballots.recast", "Ballots.short_marks", "ElectionResult.finished", "Graph.as_read"),
+    *(
+        "Ballots.recast",
+        "Ballots.short_marks",
+        "ElectionResult.brief",
+        "ElectionResult.finished",
+        "Meeting.finished",
+        "Graph.as_read",
+    ),
     *("Points.as_read", "Points.rounded", "SpanningTree.edge_rows", "SpanningTree.forest"),
     "SpanningTree.finished",
 }

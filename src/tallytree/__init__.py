@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from tallytree.elections.api import schulze as schulze
     from tallytree.elections.api import strongest_paths as strongest_paths
     from tallytree.elections.ballots import Ballots as Ballots
-    from tallytree.elections.meeting import Meeting as Meeting
-    from tallytree.elections.meeting import rank_questions as rank_questions
+    from tallytree.elections.meetings.meeting import Meeting as Meeting
+    from tallytree.elections.meetings.meeting import rank_questions as rank_questions
     from tallytree.elections.pairwise import Pairwise as Pairwise
     from tallytree.elections.read import read_ballots as read_ballots
     from tallytree.elections.result import ElectionResult as ElectionResult
@@ -44,13 +44,13 @@ _HOMES = {
     "Graph": "graphs.graph",
     "HDBSCAN": "graphs.hdbscan",
     "InputError": "errors",
-    "Meeting": "elections.meeting",
+    "Meeting": "elections.meetings.meeting",
     "Pairwise": "elections.pairwise",
     "Points": "graphs.points",
     "ServiceError": "client",
     "SpanningTree": "graphs.tree",
     "rank": "elections.api",
-    "rank_questions": "elections.meeting",
+    "rank_questions": "elections.meetings.meeting",
     "read_ballots": "elections.read",
     "read_graph": "graphs.read",
     "schulze": "elections.api",

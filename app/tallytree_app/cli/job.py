@@ -1,20 +1,21 @@
 """A command's job, on this machine or on a server. Either one can `report`, `ask` and `save`."""
 
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeVar
+from typing import IO, TYPE_CHECKING, TypeVar
 
 from tallytree.options import Options
+from tallytree.progress import stage
 from tallytree.queries import Download, writing
 from tallytree_app.cli.flags import input_of
 from tallytree_app.cli.readings import Given, answering, with_chosen
 from tallytree_app.cli.terminal import ProgressBar
 
 if TYPE_CHECKING:  # each command loads only its own kind of job
-    from tallytree.elections.contests import PerQuestion
+    from tallytree.elections.meeting_options import MeetingRules
+    from tallytree.elections.meetings.report import MeetingReport
     from tallytree.elections.options import ElectionOptions
-    from tallytree.elections.report import MeetingReport
     from tallytree.graphs.options import TreeOptions
     from tallytree_app.cli.remote import RemoteJob
 
@@ -78,12 +79,15 @@ def run_job(
 
 
 def local_meeting(
-    file: str | IO[bytes], options: dict[str, Any], per_question: "PerQuestion", report: Path | None
+    file: str | IO[bytes], rules: "MeetingRules", saves: dict[Path, Download], limit: int | None
 ) -> "MeetingReport":
-    from tallytree.elections.meeting import rank_questions
+    """The report has the first `limit` contests, or all where each was read by itself."""
+    from tallytree.elections.meetings.meeting import run_meeting
 
-    meeting = rank_questions(file, per_question, **options)
-    if report:
-        with writing(report):
-            meeting.save(report)
-    return meeting.report()
+    meeting = run_meeting(file, rules)
+    finished = meeting.finished()
+    with stage("write", finished.timings) if saves else nullcontext():
+        for path, download in saves.items():
+            with writing(path):
+                meeting.save(path, download.name)
+    return finished.report(limit if finished.agenda.together else None)

@@ -8,11 +8,12 @@ from typing import Annotated, Any
 
 import typer
 
-from tallytree.elections.contests import parse_per_question
 from tallytree.elections.exports import DOWNLOADS, download_for
 from tallytree.elections.finished import BALLOTS
+from tallytree.elections.meeting_options import parse_per_question
+from tallytree.elections.meetings.report import MeetingReport
 from tallytree.elections.options import ElectionOptions
-from tallytree.elections.report import MeetingReport, Why
+from tallytree.elections.report import Why
 from tallytree.errors import InputError
 from tallytree.words import plain
 from tallytree_app.cli.flags import (

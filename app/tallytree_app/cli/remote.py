@@ -9,10 +9,16 @@ import typer
 
 import tallytree
 from tallytree.elections.ballot_options import BallotOptions
-from tallytree.elections.contests import OF_ONE_CONTEST, PerQuestion, count_each, written_per_question
 from tallytree.elections.exports import MEETING
 from tallytree.elections.finished import PAIRWISE
-from tallytree.elections.report import ElectionReport, MeetingReport
+from tallytree.elections.meeting_options import (
+    OF_ONE_CONTEST,
+    MeetingRules,
+    PerQuestion,
+    written_per_question,
+)
+from tallytree.elections.meetings.report import MeetingReport
+from tallytree.elections.report import ElectionReport
 from tallytree.errors import InputError
 from tallytree.options import Options
 from tallytree.progress import Listener
@@ -76,21 +82,36 @@ def remote_meeting(
     upload: Upload, options: dict[str, Any], per_question: PerQuestion, report: Path | None
 ) -> MeetingReport:
     """Each contest is a job of its own. Where one is refused, none is kept."""
+    from tallytree.elections.meetings.agenda import in_question, named_question
+
+    rules = MeetingRules.parse(
+        options | {"all_questions": True, "per_question": written_per_question(per_question)}
+    )
     first = upload.start({n: v for n, v in options.items() if n in BallotOptions.model_fields})
     started: list[Job[ElectionReport]] = []
 
-    def count(own: dict[str, Any]) -> "Job[ElectionReport]":
-        started.append(job := first.recount(**own))
-        with cancelling(job):
-            job.wait()
-        return job
-
     try:
-        jobs = count_each(count, lambda: list(filter(None, [first.wait().question])), options, per_question)
+        questions = list(filter(None, [first.wait().question]))
+    except InputError as refusal:
+        if refusal.option != "question" or not refusal.choices:
+            raise
+        questions = list(refusal.choices)
+    if not questions:
+        raise InputError("the file names no questions, so it holds one election; count it as such")
+    given = {question: {**options, "title": None, "question": question} for question in questions}
+    for name, settings in per_question.items():
+        given[named_question(name, questions)] |= settings
+    try:
+        for question, settings in given.items():
+            with in_question(question, per_question):
+                started.append(job := first.recount(**{n: v for n, v in settings.items() if v is not None}))
+                with cancelling(job):
+                    job.wait()
     except InputError:
         for job in started:
             job.delete()
         raise
+    jobs = dict(zip(questions, started, strict=True))
     title = options.get("title") or first.options.get("filename")
     if report:
         # The job that is asked passes some of its options on, so each contest states its own value of them.
@@ -98,7 +119,10 @@ def remote_meeting(
         unset = dict.fromkeys(asked.options.keys() - OF_ONE_CONTEST - {"no_mark"})
         own = {question: unset | job.options for question, job in jobs.items()}
         asked.download(MEETING.name, report, title=title, per_question=written_per_question(own))
-    return MeetingReport(title=title, contests=[job.wait() for job in jobs.values()])
+    contests = [job.wait() for job in started]
+    ran = contests[0].model_dump(include={"backend", "backend_reason", "fell_back", "timings"})
+    whole = {"title": title, "num_contests": len(contests), "options": rules, "reading": None}
+    return MeetingReport.model_validate({"contests": contests, "warnings": [], **whole, **ran})
 
 
 @contextmanager

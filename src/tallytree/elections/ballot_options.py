@@ -122,3 +122,7 @@ class BallotOptions(FileOptions):
         title="Column that names the question",
         description="The column that says which question each row answers, or none.",
     )
+
+
+class EveryQuestion(BallotOptions):
+    """With these, a reader may give all the contests of its file at once."""

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 PAIRWISE = Requirement("pairwise", "it is too large to keep its matrices; count it again with matrices=true")
 BALLOTS = Requirement("ballots", "it was given as a pairwise matrix")
 SEVERAL_QUESTIONS = Requirement("questions", "its file has no other question")
+RUNS = Requirement("runs", "its file holds no TREC runs")
 
 Writer = Callable[[IO[bytes]], object]
 

@@ -153,6 +153,10 @@ class Rules(BackendOptions):
 
     @model_validator(mode="after")
     def _rules_fit_together(self) -> Self:
+        self.check_together()
+        return self
+
+    def check_together(self) -> None:
         draws, debian = self.tie_break == "random_ballot", self.default_option is not None
         if draws and self.seed is None:
             cause = "a draw needs a seed, so that anyone can repeat it"
@@ -169,7 +173,6 @@ class Rules(BackendOptions):
                 raise InputError("this method does not take one of the rules", option=option, remedy=remedy)
         if METHODS[self.method].needs_seats and self.seats is None:
             raise InputError("this method needs seats", option="seats")
-        return self
 
 
 class ElectionOptions(BallotOptions, Rules):

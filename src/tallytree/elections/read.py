@@ -5,6 +5,7 @@ from typing import Any, Unpack
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.contests import Contests
 from tallytree.elections.fingerprint import hashing
 from tallytree.elections.formats import REGISTRY
 from tallytree.elections.origin import Origin
@@ -52,6 +53,13 @@ def read_ballots(file: File | Any, **options: Unpack[BallotKeywords]) -> Ballots
 
 def election_in(source: Source, options: BallotOptions) -> Ballots | Pairwise:
     """As `read_ballots`, without the file's hash."""
+    election = content_of(source, options)
+    assert not isinstance(election, Contests)
+    return election
+
+
+def content_of(source: Source, options: BallotOptions) -> Ballots | Pairwise | Contests:
+    """Only `EveryQuestion` can give `Contests`."""
     election = REGISTRY.read(source, options)
     findings = source.findings
     _warn_of_unused(options, findings)

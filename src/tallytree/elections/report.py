@@ -178,11 +178,6 @@ class ElectionReport(Analysis, Steps, _Decision):
             place += len(tier)
 
 
-class MeetingReport(BaseModel, defer_build=True):
-    title: str | None
-    contests: list[ElectionReport]
-
-
 class Path(BaseModel, defer_build=True):
     links: list[Link]
     weakest: Link = Field(description="The link that sets the path's strength.")

@@ -64,6 +64,7 @@ class ElectionResult:
     options: ElectionOptions
     intervals: list[Interval] | None = None
     _advice: tuple[str, ...] = ()
+    _is_brief: bool = False
 
     @property
     def candidates(self) -> list[str]:
@@ -290,7 +291,8 @@ class ElectionResult:
         >>> result.report().model_dump_json(include={"winners"})
         '{"winners":["Curry"]}'
         """
-        has_sets = self.options.analysis or self.num_candidates <= KEPT_CANDIDATES or self.condorcet_winner
+        is_cheap = self.num_candidates <= KEPT_CANDIDATES and not self._is_brief
+        has_sets = self.options.analysis or is_cheap or self.condorcet_winner
         left_out = [] if has_sets else ["smith_set", "schwartz_set"]
         left_out += [] if self._tries_other_rules else ["alternatives", "other_methods"]
         parts = {str(each): each.parts for each in self._messages if isinstance(each, Message)}
@@ -318,6 +320,10 @@ class ElectionResult:
         with path.open("wb") as file:
             write(file)
 
+    def brief(self) -> "ElectionResult":
+        """The same result, whose report is that of a large election. For tallytree's own use."""
+        return replace(self, _is_brief=True)
+
     def finished(self) -> FinishedElection:
         """What the queries and downloads are made from. For tallytree's own use."""
         meets = {
@@ -343,7 +349,7 @@ class ElectionResult:
 
     @property
     def _tries_other_rules(self) -> bool:
-        return self.options.analysis or self.num_candidates <= RECOUNTED_CANDIDATES
+        return self.options.analysis or (self.num_candidates <= RECOUNTED_CANDIDATES and not self._is_brief)
 
     @cached_property
     def _messages(self) -> list[str]:

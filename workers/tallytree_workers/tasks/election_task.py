@@ -10,12 +10,14 @@ import numpy as np
 from tallytree.elections import api
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.contests import OF_ONE_CONTEST, MeetingOptions, contest_of, parse_per_question
 from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
 from tallytree.elections.exports import ASKABLE, MEETING
 from tallytree.elections.fingerprint import sha256_of
 from tallytree.elections.finished import BALLOTS, PAIRWISE, FinishedElection
-from tallytree.elections.meeting import count_meeting
+from tallytree.elections.meeting_options import OF_ONE_CONTEST, MeetingOptions, MeetingRules
+from tallytree.elections.meetings.agenda import contest_of, read_agenda
+from tallytree.elections.meetings.count import count_meeting
+from tallytree.elections.meetings.meeting import Meeting
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import ElectionReport
@@ -102,7 +104,7 @@ def _finished(job: FinishedJob, asked: Askable) -> FinishedElection:
 
 def _write_meeting(job: FinishedJob, report: ElectionReport, asked: MeetingOptions, file: IO[bytes]) -> None:
     job.expect(math.inf)  # any contest may be a committee's
-    given, per_question = job.spec.options, parse_per_question(asked.per_question)
+    given = job.spec.options
     shared = {option: value for option, value in given.items() if option not in OF_ONE_CONTEST}
     own = {str(report.question): {option: given[option] for option in OF_ONE_CONTEST & given.keys()}}
     if "" in given.get("no_mark", ()):  # that all other texts are marks was said of this contest alone
@@ -111,8 +113,10 @@ def _write_meeting(job: FinishedJob, report: ElectionReport, asked: MeetingOptio
     title = asked.title or given.get("filename") or "Results"
 
     def write() -> None:
+        of_all = {"title": title, "all_questions": True, "per_question": asked.per_question}
         with job.upload() as upload:
-            count_meeting(upload, shared | {"title": title}, per_question, own).write(file)
+            agenda = read_agenda(upload, MeetingRules.parse(shared | of_all), {}, stored=own)
+        Meeting(count_meeting(agenda, {})).write(file)
 
     try:
         write()

@@ -5,11 +5,11 @@ be refused is refused in that first step, before a file is opened.
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
-from tallytree.elections.contests import MeetingOptions
 from tallytree.elections.finished import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS, Writer
+from tallytree.elections.meeting_options import MeetingOptions
 from tallytree.elections.queries import QUERIES
 from tallytree.errors import InputError, quoted
 from tallytree.queries import CSV, JSON, Askable, Download, FileType, deferred
@@ -62,13 +62,13 @@ MEETING = Download(
 ASKABLE: tuple[Askable, ...] = (*QUERIES, *DOWNLOADS, MEETING)
 
 
-def download_for(path: str | os.PathLike[str]) -> Download:
+def download_for(path: str | os.PathLike[str], downloads: Sequence[Download] = DOWNLOADS) -> Download:
     """The download whose name ends the path, or else the only one with its suffix."""
     file = PurePath(os.fspath(path).lower())
-    fits = [download for download in DOWNLOADS if PurePath(download.name).suffix == file.suffix]
+    fits = [download for download in downloads if PurePath(download.name).suffix == file.suffix]
     fits = [download for download in fits if file.name.endswith(download.name)] or fits
     if len(fits) != 1:
-        names = ", ".join(download.name for download in fits or DOWNLOADS)
+        names = ", ".join(download.name for download in fits or downloads)
         raise InputError(
             f"{quoted(os.fspath(path))} does not say what to save; end the name with one of: {names}"
         )

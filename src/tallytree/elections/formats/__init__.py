@@ -2,7 +2,8 @@
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.contests import Contests
 from tallytree.elections.pairwise import Pairwise
 from tallytree.io.registry import Registry
 
-REGISTRY: Registry[Ballots | Pairwise, BallotOptions] = Registry(__name__)
+REGISTRY: Registry[Ballots | Pairwise | Contests, BallotOptions] = Registry(__name__)

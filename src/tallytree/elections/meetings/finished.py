@@ -1,0 +1,95 @@
+"""A counted meeting, from which its pages and downloads are made, in the library and on a worker."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+from tallytree.elections.api import count_election, tally_of
+from tallytree.elections.count.tally import Tally
+from tallytree.elections.finished import BALLOTS, PAIRWISE, RUNS, FinishedElection
+from tallytree.elections.meetings.agenda import Agenda, named_question
+from tallytree.elections.meetings.report import FIRST_CONTESTS, MeetingReport
+from tallytree.elections.report import ElectionReport
+from tallytree.elections.result import RECOUNTED_CANDIDATES, ElectionResult
+from tallytree.kernels.backend import Ran
+
+
+@dataclass(frozen=True, eq=False)
+class FinishedMeeting:
+    agenda: Agenda
+    # The contests that had a count of their own. A stored meeting has only their reports, as JSON.
+    alone: Mapping[int, ElectionResult | Callable[[], str]]
+    ran: Ran
+    timings: dict[str, float]
+
+    noun: ClassVar[str] = "meeting"
+
+    def __len__(self) -> int:
+        return len(self.agenda.questions)
+
+    @property
+    def title(self) -> str | None:
+        return self.agenda.options.title or self.agenda.origin.filename
+
+    @property
+    def traits(self) -> list[str]:
+        together = self.agenda.together
+        return [RUNS.name] if together and together.reading and together.reading.format == "trec" else []
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {question: at for at, question in enumerate(self.agenda.questions)}
+
+    def position_of(self, question: str) -> int:
+        """Of the contest that has this question, or is the only one with this part of it."""
+        return self.positions[named_question(question, self.positions, "question")]
+
+    def report(self, limit: int | None = FIRST_CONTESTS) -> MeetingReport:
+        together = self.agenda.together
+        return MeetingReport(
+            title=self.title,
+            num_contests=len(self),
+            contests=self.contests(0, limit),
+            options=self.agenda.options,
+            reading=together.reading if together else None,
+            warnings=list(together.warnings) if together else [],
+            backend=self.ran.backend,
+            backend_reason=self.ran.reason,
+            fell_back=self.ran.fell_back,
+            timings=self.timings,
+        )
+
+    def contests(self, offset: int, limit: int | None) -> list[ElectionReport]:
+        return [self.contest_report(contest) for contest in range(len(self))[offset:][:limit]]
+
+    def contest_report(self, contest: int) -> ElectionReport:
+        if callable(stored := self.alone.get(contest)):
+            return ElectionReport.model_validate_json(stored())
+        result = self.result(contest)
+        return result.brief().report() if self._is_large else result.report()
+
+    def result(self, contest: int) -> ElectionResult:
+        if isinstance(result := self.alone.get(contest), ElectionResult):
+            return result
+        return count_election(self.agenda.ballots(contest), self.agenda.options_of(contest), {})
+
+    def election(self, contest: int) -> FinishedElection:
+        """What one contest's queries and downloads are made from."""
+        report, fingerprint = self.contest_report(contest), self.agenda.origin.fingerprint
+
+        def load_tally() -> Tally:
+            return tally_of(self.agenda.ballots(contest), report.options, {})[0]
+
+        def load_analysed() -> ElectionReport:
+            options = report.options.model_copy(update={"analysis": True, "resamples": None})
+            return count_election(self.agenda.ballots(contest), options, {}).report()
+
+        sha256: Callable[[], str | None] = fingerprint or (lambda: None)
+        return FinishedElection([PAIRWISE.name, BALLOTS.name], report, load_tally, sha256, load_analysed)
+
+    @cached_property
+    def _is_large(self) -> bool:
+        """Whether trying the other rules for each contest would take far longer than the count."""
+        together = self.agenda.together
+        return together is not None and int(together.first_candidates[-1]) > RECOUNTED_CANDIDATES
