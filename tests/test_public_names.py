@@ -26,7 +26,7 @@ from tests.paths import ROOT
 
 ADDRESS = "http://localhost:8000"
 # Users are given these, and do not make them.
-RETURNED = {"ElectionResult", "SpanningTree", "Bottleneck", "Job", "Jobs", "JobSummary"}
+RETURNED = {"ElectionResult", "Meeting", "SpanningTree", "Bottleneck", "Job", "Jobs", "JobSummary"}
 # Their names have no underscore, but they are no part of the manual.
 INTERNAL = {
     *(
@@ -38,7 +38,7 @@ INTERNAL = {
         "Graph.as_read",
     ),
     *("Points.as_read", "Points.rounded", "SpanningTree.edge_rows", "SpanningTree.forest"),
-    "SpanningTree.finished",
+    *("SpanningTree.finished", "ElectionResult.brief", "Meeting.finished"),
 }
 
 TOP = {name: getattr(module, name) for module in (tt, client) for name in module.__all__}

@@ -10,12 +10,13 @@ import typer
 
 from tallytree.elections.exports import DOWNLOADS, download_for
 from tallytree.elections.finished import BALLOTS
-from tallytree.elections.meeting_options import parse_per_question
+from tallytree.elections.meeting_options import MeetingRules
+from tallytree.elections.meetings.downloads import MEETING_DOWNLOADS
 from tallytree.elections.meetings.report import MeetingReport
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.report import Why
 from tallytree.errors import InputError
-from tallytree.words import plain
+from tallytree.queries import Download
 from tallytree_app.cli.flags import (
     FileArgument,
     JsonFlag,
@@ -28,7 +29,7 @@ from tallytree_app.cli.flags import (
 )
 from tallytree_app.cli.job import LocalElection, local_meeting, run_job
 from tallytree_app.cli.outputs import check_outputs
-from tallytree_app.cli.rank_report import print_ranking, print_why
+from tallytree_app.cli.rank_report import CONTESTS_SHOWN, print_meeting, print_ranking, print_why
 from tallytree_app.cli.readings import answering
 from tallytree_app.cli.remote import Upload, connected, remote_meeting
 from tallytree_app.cli.terminal import print_json, showing_progress
@@ -40,6 +41,7 @@ Outputs = Annotated[
         "--output",
         "-o",
         help=f"Save the download whose name ends OUT: {', '.join(each.name for each in DOWNLOADS)}. "
+        "With --all-questions: meeting.html, ranking.csv, or run.trec, which implies it. "
         "Repeat the flag for each.",
     ),
 ]
@@ -48,7 +50,8 @@ WhyFlag = Annotated[
     typer.Option("--why", metavar="A B", help="Print why A beats B, or does not, instead of the ranking."),
 ]
 AllQuestions = Annotated[
-    bool, typer.Option("--all-questions", help="Count each contest of a form. --report then covers them all.")
+    bool,
+    typer.Option("--all-questions", help="Count each contest of the file. The outputs then cover them all."),
 ]
 PerQuestion = Annotated[
     list[str] | None,
@@ -77,12 +80,18 @@ def rank(
 ) -> None:
     """Rank the candidates of an election by the Schulze method, or another."""
     check_outputs([*filter(None, [report]), *(outputs or [])], file)
-    if per_question and not all_questions:
+    fuses = any(path.suffix.lower() == ".trec" for path in outputs or [])
+    if fuses and options.question:
+        raise InputError("run.trec holds every query of the file, so leave --question out", option="question")
+    if all_questions or fuses:
+        if why:
+            raise InputError("--why is about one contest; choose it with --question")
+        of_all = {path: download_for(path, MEETING_DOWNLOADS) for path in outputs or []}
+        of_all |= {report: download_for("meeting.html", MEETING_DOWNLOADS)} if report else {}
+        given = options.model_dump(exclude_unset=True) | {"per_question": per_question or []}
+        return _rank_all(file, given | {"all_questions": True}, of_all, as_json, server, key)
+    if per_question:
         raise InputError("--per-question has no use without --all-questions")
-    if all_questions:
-        if why or outputs:
-            raise InputError("--why and --output are about one contest; choose it with --question")
-        return _rank_all(file, options, per_question or [], as_json, report, server, key)
     saves = {path: download_for(path) for path in outputs or []}
     saves |= {report: download_for("report.html")} if report else {}
     with ExitStack() as stack, showing_progress() as show:
@@ -103,10 +112,9 @@ def rank(
 
 def _rank_all(
     file: str,
-    options: ElectionOptions,
-    per_question: list[str],
+    given: dict[str, Any],
+    saves: dict[Path, Download],
     as_json: bool,
-    report: Path | None,
     server: str | None,
     key: str | None,
 ) -> None:
@@ -116,17 +124,11 @@ def _rank_all(
             upload = Upload(jobs.enter_context(connected(server, key, show)).elections, input_of(file))
             jobs.callback(upload.delete)
             count = partial(remote_meeting, upload)
-
-        def attempt(chosen: dict[str, Any]) -> MeetingReport:
-            shared = options.model_dump(exclude_unset=True) | chosen
-            settings = shared.pop("per_question", per_question)
-            return count(shared, parse_per_question(settings), report)
-
-        meeting = answering(attempt, file, show)
+        limit = None if as_json else CONTESTS_SHOWN
+        meeting = answering(
+            lambda chosen: count(MeetingRules.parse(given | chosen), saves, limit), file, show
+        )
     if as_json:
-        return print_json(meeting)
-    for contest in meeting.contests:
-        print(plain(f"== {contest.title} =="), end="\n\n", flush=True)
-        print_ranking(contest, [report] if report and contest is meeting.contests[-1] else [])
-        print()
-    return None
+        print_json(meeting)
+    else:
+        print_meeting(meeting, list(saves))

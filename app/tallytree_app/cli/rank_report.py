@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.console import RenderableType
 from rich.text import Text
 
+from tallytree.elections.meetings.report import MeetingReport
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.ranking_table import ranking_table
 from tallytree.elections.report import ElectionReport, Why
@@ -17,6 +18,8 @@ from tallytree_app.cli.shell import as_flags
 from tallytree_app.cli.terminal import table_of
 
 _ROWS_SHOWN = 2000
+CONTESTS_SHOWN = 20
+_NAMED_RULES = {"method", "strength", "unranked", "seats", "tie_break", "resamples", "seed", "quorum"}
 
 
 def print_ranking(report: ElectionReport, saved: list[Path], with_ballots: bool = False) -> None:
@@ -31,13 +34,38 @@ def print_ranking(report: ElectionReport, saved: list[Path], with_ballots: bool 
     print_report(report, report.outcome, table, facts, *_steps(report))
 
 
+def print_meeting(meeting: MeetingReport, saved: list[Path]) -> None:
+    """A form's contests in full, and those of a larger file as a row each."""
+    if meeting.reading is None and len(meeting.contests) == meeting.num_contests:
+        for contest in meeting.contests:
+            print(plain(f"== {contest.title} =="), end="\n\n", flush=True)
+            print_ranking(contest, saved if contest is meeting.contests[-1] else [])
+            print()
+        return
+    shown = meeting.contests[:CONTESTS_SHOWN]
+    facts = [("Saved", str(path)) for path in saved]
+    part = f"the first {len(shown)} contests" if len(shown) < meeting.num_contests else "each one's outcome"
+    facts.append(("Shown", f"{part}; -o ranking.csv and --json give all, and --question one in full"))
+    given = meeting.options.model_dump(include=_NAMED_RULES, exclude_defaults=True)
+    facts.append(("Rules", _in_words({"method": meeting.options.method} | given)))
+    rows = (
+        [str(each.question), f"{each.num_candidates:,}", f"{each.num_voters:,}", each.outcome]
+        for each in shown
+    )
+    table = table_of(["Question", "Candidates", "Voters", "Outcome"], rows, [1, 2])
+    print_report(meeting, meeting.headline(), table, facts)
+
+
+def _in_words(rules: dict[str, object]) -> str:
+    return ", ".join(f"{name} {value}" for name, value in rules.items())
+
+
 def _rules(report: ElectionReport) -> Iterator[Fact]:
     options = report.options
     yield "Election", ", ".join(filter(None, [counted(report.num_candidates, "candidate"), report.turnout()]))
-    named = {"method", "strength", "unranked", "seats", "tie_break", "resamples", "seed", "quorum"}
-    named -= set() if METHODS[options.method].uses_strength else {"strength"}
+    named = _NAMED_RULES - (set() if METHODS[options.method].uses_strength else {"strength"})
     applied = options.model_dump(include=named, exclude_defaults=True)
-    yield "Rules", ", ".join(f"{name} {value}" for name, value in applied.items())
+    yield "Rules", _in_words(applied)
     if report.other_questions:
         yield (
             "Questions",

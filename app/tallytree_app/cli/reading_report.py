@@ -17,6 +17,7 @@ from tallytree.words import plain
 from tallytree_app.cli.shell import as_flags
 
 if TYPE_CHECKING:
+    from tallytree.elections.meetings.report import MeetingReport
     from tallytree.elections.report import ElectionReport
     from tallytree.graphs.report import TreeReport
 
@@ -30,7 +31,7 @@ _OTHERS_SHOWN = 3
 
 
 def print_report(
-    report: "ElectionReport | TreeReport",
+    report: "ElectionReport | MeetingReport | TreeReport",
     headline: str,
     table: Table,
     facts: list[Fact],

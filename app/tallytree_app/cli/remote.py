@@ -14,7 +14,7 @@ from tallytree.elections.finished import PAIRWISE
 from tallytree.elections.meeting_options import (
     OF_ONE_CONTEST,
     MeetingRules,
-    PerQuestion,
+    parse_per_question,
     written_per_question,
 )
 from tallytree.elections.meetings.report import MeetingReport
@@ -79,14 +79,14 @@ class RemoteJob:
 
 
 def remote_meeting(
-    upload: Upload, options: dict[str, Any], per_question: PerQuestion, report: Path | None
+    upload: Upload, rules: MeetingRules, saves: dict[Path, Download], limit: int | None
 ) -> MeetingReport:
     """Each contest is a job of its own. Where one is refused, none is kept."""
     from tallytree.elections.meetings.agenda import in_question, named_question
 
-    rules = MeetingRules.parse(
-        options | {"all_questions": True, "per_question": written_per_question(per_question)}
-    )
+    if any(download.name != MEETING.name for download in saves.values()):
+        raise InputError("a server saves only the report of all questions; count them without --server")
+    options, per_question = rules.shared(), parse_per_question(rules.per_question)
     first = upload.start({n: v for n, v in options.items() if n in BallotOptions.model_fields})
     started: list[Job[ElectionReport]] = []
 
@@ -112,8 +112,8 @@ def remote_meeting(
             job.delete()
         raise
     jobs = dict(zip(questions, started, strict=True))
-    title = options.get("title") or first.options.get("filename")
-    if report:
+    title = rules.title or first.options.get("filename")
+    for report in saves:
         # The job that is asked passes some of its options on, so each contest states its own value of them.
         asked = min(jobs.values(), key=lambda job: "no_mark" in job.options)  # which cannot be unset
         unset = dict.fromkeys(asked.options.keys() - OF_ONE_CONTEST - {"no_mark"})
