@@ -55,6 +55,7 @@ class GraphKeywords(_FileKeywords, total=False):
     target: str | int | None
     weight: str | int | None
     required: str | int | None
+    graph_column: str | int | None
     ignore_case: bool | None
     metric: Literal["euclidean", "haversine", "manhattan", "cosine", "hamming"] | None
     missing: Sequence[str | int] | str | int

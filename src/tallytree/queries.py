@@ -38,6 +38,10 @@ class Requirement(NamedTuple):
 
     name: str  # as the job's record stores it, among its kept parts or its traits
     lacking: str  # why a job may be without it
+    unless: str = ""  # a trait that takes it away
+
+    def met_by(self, traits: Collection[str]) -> bool:
+        return self.name in traits and self.unless not in traits
 
     def refusal(self, noun: str, wanted: str) -> str:
         return f"this {noun} has no {wanted}: {self.lacking}"
@@ -70,7 +74,7 @@ class Query(Generic[Subject, Parameters, Answer]):
 
     def ask(self, finished: Subject, parameters: Mapping[str, object]) -> Answer:
         """Every answer comes from here, in the library and on a worker."""
-        if self.needs and self.needs.name not in finished.traits:
+        if self.needs and not self.needs.met_by(finished.traits):
             raise InputError(self.needs.refusal(finished.noun, self.name))
         return self.function(finished, self.parameters.parse(parameters))
 

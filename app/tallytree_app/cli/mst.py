@@ -32,7 +32,8 @@ Outputs = Annotated[
         "--output",
         "-o",
         help="Save the tree as OUT's suffix says: .csv, .parquet, .graphml, .json, .geojson, .nwk, .svg or "
-        ".png; else as PBBS's sequenceInt. Repeat the flag for each.",
+        ".png; else as PBBS's sequenceInt. With --graph-column, a name that ends in graphs.csv gets each "
+        "graph's totals. Repeat the flag for each.",
     ),
 ]
 Dendrograms = Annotated[
@@ -43,6 +44,9 @@ Clusters = Annotated[Path | None, output_flag("--clusters", help="Save each vert
 Ends = Annotated[
     tuple[str, str] | None,
     typer.Option(metavar="FROM TO", help="Show the best route between two vertices, and its weakest edge."),
+]
+InGraph = Annotated[
+    str | None, typer.Option("--graph", metavar="NAME", help="The graph in which --bottleneck looks.")
 ]
 Unique = Annotated[
     bool, typer.Option("--uniqueness", help="Check for another tree of the same weight, whatever the size.")
@@ -65,6 +69,7 @@ def mst(
     clusters: Clusters = None,
     dendrogram: Dendrograms = None,
     bottleneck: Ends = None,
+    graph: InGraph = None,
     uniqueness: Unique = False,
     rounds: Rounds = None,
     server: ServerFlag = None,
@@ -73,10 +78,12 @@ def mst(
     """Find the minimum spanning tree of a graph, or one for each of its components."""
     if clusters and clusters.suffix.lower() not in ("", ".csv", ".txt"):
         raise InputError(f"--clusters writes CSV, which {quoted(clusters)} does not suggest")
+    if graph is not None and not bottleneck:
+        raise InputError("--graph has no use without --bottleneck; for many graphs, give --graph-column")
     files = [
         *([(clusters, CLUSTERS_CSV)] if clusters else []),
         *((path, dendrogram_download(path)) for path in dendrogram or ()),
-        *((path, tree_download(path)) for path in output or ()),
+        *((path, tree_download(path, has_graphs=False)) for path in output or ()),
     ]
     check_outputs([path for path, _ in files], file)
     saves = dict(files)
@@ -84,11 +91,16 @@ def mst(
         show = bar.enter_context(showing_progress())
         tree = run_job(LocalTree, file, options, saves.values(), server, key, show, stack)
         report = AnsweredReport(**dict(tree.report()))
+        if report.num_graphs:  # the column may have been chosen only when the file was read
+            saves |= {path: tree_download(path, has_graphs=True) for path in output or ()}
         if saving.asked or clusters:
             report.clusters = tree.ask("clusters", **dict(CutOptions.part_of(saving)))
         if bottleneck:
+            if graph is None and (report.num_graphs or 1) > 1:
+                raise InputError(f"there are {report.num_graphs:,} graphs; name the route's with --graph")
+            asked = {"source": bottleneck[0], "target": bottleneck[1]} | ({"graph": graph} if graph else {})
             with refused_as("bottleneck"):
-                report.bottleneck = tree.ask("bottleneck", source=bottleneck[0], target=bottleneck[1])
+                report.bottleneck = tree.ask("bottleneck", **asked)
         if uniqueness and report.uniqueness is None:
             report.uniqueness = tree.ask("uniqueness")
         for path, download in saves.items():

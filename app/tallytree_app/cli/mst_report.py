@@ -25,9 +25,11 @@ class AnsweredReport(TreeReport):
 
 
 def print_tree(report: AnsweredReport, saved: list[Path]) -> None:
-    """The table answers the narrowest query that was asked: the path, the clusters, or else the tree."""
+    """The table answers the narrowest query asked: the path, the clusters, the graphs or the tree."""
     kind = "Maximum" if report.options.maximum else "Minimum"
     shape = "forest" if report.num_components > 1 else "tree"
+    if report.num_graphs:
+        shape += f" of {counted(report.num_graphs, 'graph')}"
     if report.completion and report.completion.num_required_edges:
         shape += " that keeps the required edges"
     headline = f"{kind} spanning {shape}: {counted(report.num_tree_edges, 'edge')}, {_total(report)}"
@@ -35,9 +37,14 @@ def print_tree(report: AnsweredReport, saved: list[Path]) -> None:
         labels = sorted(
             report.clusters.labels[:_ROWS_SHOWN], key=lambda label: (label.cluster < 0, label.cluster)
         )
-        members = [("noise" if at.cluster < 0 else at.cluster, at.vertex) for at in labels]
-        table = table_of(["Cluster", "Vertex"], members, {0})
+        members = [("noise" if at.cluster < 0 else at.cluster, at.vertex, at.graph) for at in labels]
+        columns = ["Cluster", "Vertex", *(["Graph"] if report.graphs else [])]
+        table = table_of(columns, (row[: len(columns)] for row in members), {0})
         count, rest = report.num_vertices, "vertices; --clusters clusters.csv saves all"
+    elif report.graphs and not report.bottleneck:
+        totals = [(g.graph, g.vertices, g.components, g.total_weight) for g in report.graphs[:_ROWS_SHOWN]]
+        table = table_of(["Graph", "Vertices", "Components", "Total weight"], totals, {1, 2, 3})
+        count, rest = report.num_graphs or 0, "graphs; -o graphs.csv saves all"
     else:
         edges = (report.bottleneck or report).edges[:_ROWS_SHOWN]
         columns = ["Index", "Source", "Target", "Weight", *(["Status"] if report.completion else [])]
@@ -52,7 +59,7 @@ def print_tree(report: AnsweredReport, saved: list[Path]) -> None:
         counted(report.num_components, "component"),
     ]
     facts += [*_answers(report), *(("Saved", str(path)) for path in saved)]
-    facts += [("Graph", ", ".join(size)), ("Algorithm", report.algorithm)]
+    facts += [("In all" if report.graphs else "Graph", ", ".join(size)), ("Algorithm", report.algorithm)]
     print_report(report, headline, table, facts)
 
 
@@ -88,4 +95,5 @@ def _answers(report: AnsweredReport) -> Iterator[tuple[str, str]]:
 
 
 def _named(edge: Edge) -> str:
-    return f"edge {edge.index} ({quoted(edge.source)} to {quoted(edge.target)})"
+    where = "" if edge.graph is None else f" in {quoted(edge.graph)}"
+    return f"edge {edge.index} ({quoted(edge.source)} to {quoted(edge.target)}{where})"

@@ -1,5 +1,7 @@
 """Finds the spanning forest of a graph, or of all pairs of some points."""
 
+import io
+
 import numpy as np
 
 from tallytree.errors import InputError
@@ -110,6 +112,8 @@ def warm_up(backend: Backend) -> None:
     for algorithm in algorithms:
         tree = spanning_tree(graph, algorithm, backend=backend)
     tree.clusters()
+    many = read_graph(io.BytesIO(b"graph,source,target,weight\nnorth,mill,barn,1.5\n"), graph_column="graph")
+    spanning_tree(many, backend=backend).graph_table()
     tree.clusters(min_cluster_size=2)
     tree.linkage()
     tree.bottleneck(0, 1)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence, Sized
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -39,6 +39,7 @@ class BaseGraph:
     warnings: tuple[str, ...]
     geographic: bool = False  # whether the positions are longitude and latitude
     network: Network | None = None  # where it came from NetworkX
+    graphs: pa.DictionaryArray | None = None  # by vertex, where it holds many; its indices never fall
 
     def __init__(
         self,
@@ -86,6 +87,11 @@ class BaseGraph:
         """How many edges there are, self-loops and parallel edges included."""
         return len(self.sources)
 
+    @property
+    def num_graphs(self) -> int:
+        """How many graphs it holds: 1, unless it was read with `graph_column`."""
+        return 1 if self.graphs is None else len(self.graphs.dictionary)
+
     def names_of(self, vertices: ArrayLike) -> pa.Array:
         """The names of some vertices, as an Arrow array of text.
 
@@ -104,7 +110,22 @@ class BaseGraph:
         return graph
 
     def __repr__(self) -> str:
-        return f"<Graph: {self.num_vertices:,} vertices, {self.num_edges:,} edges>"
+        many = f", in {self.num_graphs:,} graphs" * (self.num_graphs > 1)
+        return f"<Graph: {self.num_vertices:,} vertices, {self.num_edges:,} edges{many}>"
+
+
+Built = TypeVar("Built", bound=BaseGraph)
+
+
+def in_graphs(graph: Built, graphs: pa.DictionaryArray | None) -> Built:
+    """Tell a graph that was just built which of many graphs each vertex is in."""
+    vars(graph)["graphs"] = graphs
+    return graph
+
+
+def graphs_at(graphs: pa.Array | pa.ChunkedArray | None, vertices: ArrayLike) -> dict[str, pa.Array]:
+    """The column `graph` for a table about these vertices, if there are many graphs."""
+    return {} if graphs is None else {"graph": graphs.take(vertices).cast(pa.large_string())}
 
 
 def names_at(names: range | pa.Array, vertices: NDArray[np.int64]) -> pa.Array:

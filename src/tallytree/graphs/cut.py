@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import graphs_at
 from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.query_options import CutOptions
@@ -40,7 +41,9 @@ class Cut:
 
     def table(self, start: int = 0, stop: int | None = None) -> pa.Table:
         vertices = np.arange(*slice(start, stop).indices(len(self.labels)))
-        columns = {"vertex": self.forest.graph.names_of(vertices), "cluster": self.labels[vertices]}
+        graph = self.forest.graph
+        columns = graphs_at(graph.graphs, vertices)
+        columns |= {"vertex": graph.names_of(vertices), "cluster": self.labels[vertices]}
         return pa.table(
             columns if self.strengths is None else columns | {"strength": self.strengths[vertices]}
         )
@@ -63,7 +66,7 @@ class Cut:
         return np.arange(min(len(self.sizes), len(COLOURS)))
 
     def first_members(self, label: int, count: int) -> list[str]:
-        return list(self.forest.graph.names_of(np.flatnonzero(self.labels == label)[:count]).to_pylist())
+        return list(self.forest.labels_of(np.flatnonzero(self.labels == label)[:count]).to_pylist())
 
     def steps(self) -> list[int | float]:
         order = self.forest.merge_order
@@ -85,6 +88,10 @@ class Cut:
 def cut(forest: Forest, options: CutOptions) -> Cut:
     forest.check_by_weight("clusters")
     graph = forest.graph
+    for option in ("num_clusters", "min_cluster_size") if graph.num_graphs > 1 else ():
+        if getattr(options, option):
+            cause = f"this cut would weigh the clusters of {graph.num_graphs:,} graphs against one another"
+            raise InputError(cause, option=option, remedy=f"set threshold in place of {option}")
     if options.min_cluster_size:
         groups, strengths = _by_density(forest, options.min_cluster_size, options.cluster_selection == "leaf")
         return Cut(forest, options, *_numbered(groups), strengths)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
+from tallytree.graphs.finished import DENDROGRAM
 from tallytree.graphs.forest import Forest
 
 
@@ -23,6 +24,8 @@ class Dendrogram:
         from tallytree.kernels.mst.union_find import dendrogram_nodes
 
         forest.check_by_weight("dendrogram")
+        if forest.graph.graphs is not None:
+            raise InputError(DENDROGRAM.refusal("tree", "dendrogram"))
         graph, order = forest.graph, forest.merge_order
         children, sizes = dendrogram_nodes(graph.sources[order], graph.targets[order], graph.num_vertices)
         weights = graph.weights[order]

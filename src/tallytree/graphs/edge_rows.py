@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError
+from tallytree.graphs.base_graph import graphs_at
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import IN_MEMORY, Graph
 from tallytree.graphs.points import Points
@@ -44,6 +45,7 @@ class EdgeRows:
         if not (is_text and reading) or reading.format == IN_MEMORY:
             return table
         ends = [graph.names_of(graph.sources), graph.names_of(graph.targets)]
+        ends += graphs_at(graph.graphs, graph.sources).values()
         return pa.table([_typed(column, ends, graph.weights) for column in table.columns], table.column_names)
 
     def with_coordinates(self, table: pa.Table) -> pa.Table:
@@ -100,6 +102,10 @@ class EdgeRows:
         if graph.positions is not None:
             places = zip(nodes, map(tuple, graph.positions.tolist()), strict=True)
             networkx.set_node_attributes(tree, dict(places), "pos")
+        if graph.graphs is not None:
+            networkx.set_node_attributes(
+                tree, dict(zip(nodes, self.forest.vertex_table().to_pylist(), strict=True))
+            )
         ends = zip(graph.sources.tolist(), graph.targets.tolist(), self.attributes().to_pylist(), strict=True)
         tree.add_edges_from((nodes[source], nodes[target], values) for source, target, values in ends)
         return tree

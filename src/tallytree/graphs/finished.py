@@ -18,6 +18,13 @@ EDGE_LIST = Requirement(
     "uniqueness is checked against a list of edges, and points have none; give their distances as a matrix",
 )
 BY_WEIGHT = Requirement("by_weight", REQUIRED_EDGES_MISLEAD)
+# The same trait, since jobs that are stored already have no other.
+DENDROGRAM = Requirement(
+    BY_WEIGHT.name,
+    "it would not be one graph's by weight alone; find one graph's tree without required or graph_column",
+    unless="graphs",
+)
+GRAPHS = Requirement("graphs", "it is one graph's; set graph_column to the column that tells several apart")
 POSITIONS = Requirement("positions", "its vertices have no positions on a plane or on the globe")
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.arrow_text import joined
+from tallytree.graphs.base_graph import graphs_at, in_graphs
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.report import REQUIRED_EDGES_MISLEAD
 from tallytree.limits import check_memory
@@ -69,11 +70,16 @@ class Forest:
             vertices = vertices[:0]
         return vertices, tree.edge[vertices[:-1]]
 
+    def labels_of(self, vertices: NDArray[np.integer[Any]]) -> pa.Array:
+        """Their names, for a place that has no room for a column of graphs: `north: mill`."""
+        names, graphs = self.graph.names_of(vertices), graphs_at(self.graph.graphs, vertices)
+        return joined(graphs["graph"], ": ", names) if graphs else names
+
     def distinct_names(self) -> pa.Array:
         """All names, for a format that knows a vertex by its name. A shared one gets the vertex's number."""
         self.check_room("a list")
         vertices = np.arange(self.graph.num_vertices)
-        names = self.graph.names_of(vertices)
+        names = self.labels_of(vertices)
         while not isinstance(self.graph.names, range) and len(pc.unique(names)) < len(names):
             codes = names.dictionary_encode().indices.to_numpy()
             numbered = joined(names, " #", pa.array(vertices))
@@ -87,6 +93,13 @@ class Forest:
         names = ["longitude", "latitude"] if self.geographic else ["x", "y"]
         return pa.table(list(self.graph.positions.T), names)
 
+    def vertex_table(self) -> pa.Table:
+        """What a graph file says of each vertex: where it lies, or else its graph and its name there."""
+        if self.graph.graphs is None:
+            return self.position_table()
+        vertices = np.arange(self.graph.num_vertices)
+        return pa.table(graphs_at(self.graph.graphs, vertices) | {"name": self.graph.names_of(vertices)})
+
     def check_room(self, what: str) -> None:
         count = self.graph.num_vertices
         check_memory(count * _BYTES_PER_VERTEX, f"{what} of {count:,} vertices")
@@ -97,36 +110,56 @@ class Forest:
             raise InputError(f"this tree has no {what}: {REQUIRED_EDGES_MISLEAD}")
         self.check_room(f"the {what}")
 
-    def vertex(self, name: object, option: str) -> int:
-        """The number of the vertex with this name. Spaces around it and the form of accents may differ."""
-        names, text = self.graph.names, str(name).encode(errors="replace").decode()
-        tidied = normalize("NFC", text.strip())
-        cause = f"there is no vertex {quoted(text)}"
-        if isinstance(names, range):
-            with suppress(ValueError):
-                if str(int(tidied)) == tidied:
-                    return names.index(int(tidied))
-            hint = f"; the vertices are numbered from {names[0]} to {names[-1]}" if names else ""
-            raise InputError(cause + hint, option=option)
-        names = names.cast(pa.large_string())
-        # Files give composed accents, but names from Python are kept as they were given.
-        for spelling in dict.fromkeys([text, text.strip(), tidied, normalize("NFD", tidied)]):
-            if len(found := pc.indices_nonzero(pc.equal(names, spelling))):
-                break
-        if len(found) == 1:
-            return int(found[0].as_py())
-        if len(found):
-            cause = f"{len(found):,} vertices are named {quoted(text)}; give each a name of its own"
-        elif len(names) <= _MOST_NAMES_SEARCHED:
-            spelled = {known.casefold(): known for known in names.to_pylist()}
-            if near := get_close_matches(text.casefold(), spelled, n=1):
-                cause += f"; did you mean {quoted(spelled[near[0]])}?"
-        raise InputError(cause, option=option)
+    def vertices_in(self, graph: object) -> range:
+        """Those of the graph with this name. Without a name there must be only one."""
+        graphs = self.graph.graphs
+        if graph is None and self.graph.num_graphs == 1:
+            return range(self.graph.num_vertices)
+        if graphs is None:
+            raise InputError(
+                "this tree was found without graph_column", None, "graph", (), "leave graph unset"
+            )
+        if graph is None:
+            cause = f"there are {self.graph.num_graphs:,} graphs, and a name may stand in several"
+            raise InputError(cause, option="graph", remedy="set graph to one of them")
+        number = _position(graph, graphs.dictionary, "graph", "graph")
+        return range(*graphs.indices.to_numpy().searchsorted([number, number + 1]))
+
+    def vertex(self, name: object, option: str, among: range) -> int:
+        """The number of the vertex with this name."""
+        return among.start + _position(name, self.graph.names[among.start : among.stop], "vertex", option)
+
+
+def _position(name: object, names: range | pa.Array, noun: str, option: str) -> int:
+    """Spaces around the name and the form of its accents may differ."""
+    text = str(name).encode(errors="replace").decode()
+    tidied = normalize("NFC", text.strip())
+    cause = f"there is no {noun} {quoted(text)}"
+    if isinstance(names, range):
+        with suppress(ValueError):
+            if str(int(tidied)) == tidied:
+                return names.index(int(tidied))
+        hint = f"; the vertices are numbered from {names[0]} to {names[-1]}" if names else ""
+        raise InputError(cause + hint, option=option)
+    names = names.cast(pa.large_string())
+    # Files give composed accents, but names from Python are kept as they were given.
+    for spelling in dict.fromkeys([text, text.strip(), tidied, normalize("NFD", tidied)]):
+        if len(found := pc.indices_nonzero(pc.equal(names, spelling))):
+            break
+    if len(found) == 1:
+        return int(found[0].as_py())
+    if len(found):
+        cause = f"{len(found):,} vertices are named {quoted(text)}; give each a name of its own"
+    elif len(names) <= _MOST_NAMES_SEARCHED:
+        spelled = {known.casefold(): known for known in names.to_pylist()}
+        if near := get_close_matches(text.casefold(), spelled, n=1):
+            cause += f"; did you mean {quoted(spelled[near[0]])}?"
+    raise InputError(cause, option=option)
 
 
 def subgraph(graph: Graph, edges: NDArray[np.int64]) -> Graph:
     """These edges alone, among all the vertices."""
-    return Graph(
+    part = Graph(
         graph.sources[edges],
         graph.targets[edges],
         graph.weights[edges],
@@ -135,6 +168,7 @@ def subgraph(graph: Graph, edges: NDArray[np.int64]) -> Graph:
         required=None if graph.required is None else graph.required[edges],
         positions=graph.positions,
     )
+    return in_graphs(part, graph.graphs)
 
 
 def edge_table(graph: Graph, places: Places, indices: NDArray[np.int64]) -> pa.Table:
@@ -144,5 +178,6 @@ def edge_table(graph: Graph, places: Places, indices: NDArray[np.int64]) -> pa.T
         "source": graph.names_of(graph.sources[places]),
         "target": graph.names_of(graph.targets[places]),
         "weight": graph.weights[places],
+        **graphs_at(graph.graphs, graph.sources[places]),
     }
     return pa.table(columns if graph.required is None else columns | {"required": graph.required[places]})

@@ -8,7 +8,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
-from tallytree.graphs.base_graph import names_at
+from tallytree.graphs.base_graph import graphs_at, in_graphs, names_at
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import Graph
 from tallytree.stored_format import FORMAT_VERSION, NotWhole, check_format
@@ -26,7 +26,7 @@ def write_forest(forest: Forest, file: IO[bytes]) -> None:
         "numbers": [names.start, names.stop, names.step] if isinstance(names, range) else None,
     }
     edges = {name: getattr(graph, name) for name in ("sources", "targets", "weights", "required")}
-    vertices = {"name": None if isinstance(names, range) else names}
+    vertices = {"name": None if isinstance(names, range) else names, "graph": graph.graphs}
     if graph.positions is not None:
         vertices |= {"x": graph.positions[:, 0], "y": graph.positions[:, 1]}
     line = json.dumps(head).encode()
@@ -47,9 +47,14 @@ def read_edges(path: Path, offset: int, limit: int) -> tuple[pa.Table, int]:
         "source": names_at(names, np.asarray(page["sources"], np.int64)),
         "target": names_at(names, np.asarray(page["targets"], np.int64)),
         "weight": page["weights"],
+        **graphs_at(_graphs_in(vertices), page["sources"]),
     }
     required = {"required": page["required"]} if "required" in page.column_names else {}
     return pa.table(columns | required), len(edges)
+
+
+def _graphs_in(vertices: pa.Table) -> pa.DictionaryArray | None:
+    return vertices["graph"].chunk(0) if "graph" in vertices.column_names else None
 
 
 def _mapped(path: Path) -> tuple[dict[str, Any], pa.Table, pa.Table]:
@@ -78,5 +83,5 @@ def read_forest(path: Path) -> Forest:
     indices = columns.pop("index")
     names = range(*head["numbers"]) if head["numbers"] else vertices["name"].combine_chunks()
     positions = np.column_stack([vertices["x"], vertices["y"]]) if "x" in vertices.column_names else None
-    graph = Graph(**columns, names=names, positions=positions)
+    graph = in_graphs(Graph(**columns, names=names, positions=positions), _graphs_in(vertices))
     return Forest(graph, indices, head["maximum"], head["geographic"])

@@ -47,6 +47,7 @@ class Graph(BaseGraph):
         target: str | None = None,
         weight: str | None = None,
         required: str | None = None,
+        graph_column: str | None = None,
     ) -> "Graph":
         """Make a graph from a table with a row for each edge. Columns not named are chosen as in a file.
 
@@ -56,6 +57,7 @@ class Graph(BaseGraph):
             target: The column that holds the other end.
             weight: The column of weights.
             required: The column that marks the edges that must stay.
+            graph_column: The column that says which graph each edge is in.
 
         >>> import pandas as pd
         >>> tt.Graph.from_table(pd.read_csv("examples/cables.csv"), "from", "to", "metres")
@@ -63,6 +65,7 @@ class Graph(BaseGraph):
         """
 
         columns = {"source": source, "target": target, "weight": weight, "required": required}
+        columns["graph_column"] = graph_column
         given = {option: str(column) for option, column in columns.items() if column is not None}
         # Edge i is row i, so no row is passed over.
         options = GraphOptions.parse({"format": "table", "layout": "edges", "skip_lines": "none", **given})

@@ -11,14 +11,14 @@ Metric = Literal["euclidean", "haversine", "manhattan", "cosine", "hamming"]
 MATRIX_LAYOUTS = ("distances", "adjacency")
 # For each layout, the roles that a column can have, with the option that gives each. The others have none.
 ROLES = {
-    "edges": {role: role for role in ("source", "target", "weight", "required")},
+    "edges": {role: role for role in ("source", "target", "weight", "required")} | {"graph": "graph_column"},
     "points": {"name": "label", "coordinate": "coordinates"},
 }
 
 
 class GraphOptions(FileOptions):
     dependents = table_dependents(
-        ["source", "target", "weight", "required", "label", "coordinates"], "metric"
+        ["source", "target", "weight", "required", "graph_column", "label", "coordinates"], "metric"
     )
 
     layout: Literal["edges", "distances", "adjacency", "points", "neighbours"] | None = Field(
@@ -49,6 +49,12 @@ class GraphOptions(FileOptions):
         None,
         title="Column of edges already built",
         description="The column or attribute that marks, with yes or no, the edges that must stay.",
+    )
+    graph_column: str | None = Field(
+        None,
+        title="Column of graphs",
+        description="The column that says which graph each edge is in; none makes all one graph. "
+        "Equal names in two graphs are two vertices.",
     )
     ignore_case: bool | None = Field(
         None,
@@ -82,6 +88,10 @@ class GraphOptions(FileOptions):
     @property
     def unweighted(self) -> bool:
         return (self.weight or "").strip().lower() == "none"
+
+    @property
+    def names_graphs(self) -> bool:
+        return (self.graph_column or "none").strip().lower() != "none"
 
     @property
     def asks_for_points(self) -> bool:

@@ -39,6 +39,7 @@ def read_graph(file: File | Any, **options: Unpack[GraphKeywords]) -> Graph | Po
     has_edges = isinstance(graph, Graph)
     unused = {
         "required": given.required not in (None, "", "none") and getattr(graph, "required", None) is None,
+        "graph_column": given.names_graphs and getattr(graph, "graphs", None) is None,
         "ignore_case": given.ignore_case and reading.layout not in ("edges", "neighbours"),
         "layout": given.layout not in (None, "edges", reading.layout),
         **{name: has_edges and getattr(given, name) for name in ("metric", "label", "coordinates")},

@@ -1,6 +1,6 @@
 """A spanning tree's result, as the service and `--json` give it."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BaseModel, Field
 
@@ -11,10 +11,16 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 EDGES_IN_REPORT = 1000
+GRAPHS_IN_REPORT = 100
 REQUIRED_EDGES_MISLEAD = (
     "it keeps required edges whatever they weigh, so its clusters and bottlenecks would not be the graph's; "
     "find the tree again without required"
 )
+
+InGraph = Annotated[
+    str | None,
+    Field(exclude_if=lambda name: name is None, description="Under graph_column, the graph that it is in."),
+]
 
 
 class Edge(BaseModel, defer_build=True):
@@ -22,6 +28,7 @@ class Edge(BaseModel, defer_build=True):
     source: str
     target: str
     weight: int | float
+    graph: InGraph = None
     required: bool | None = Field(
         None, exclude_if=lambda mark: mark is None, description="Present where the graph marks edges so."
     )
@@ -57,6 +64,15 @@ class Completion(BaseModel, defer_build=True):
     spare_edges: list[Edge] = Field(description=f"The first {EDGES_IN_REPORT:,} of those.")
 
 
+class GraphTotals(BaseModel, defer_build=True):
+    """One graph of many, and its forest."""
+
+    graph: str
+    vertices: int
+    components: int
+    total_weight: int | float
+
+
 class TreeReport(BaseModel, defer_build=True):
     num_vertices: int
     num_edges: int
@@ -68,6 +84,10 @@ class TreeReport(BaseModel, defer_build=True):
     )
     weight_unit: Literal["km"] | None = Field(None, description="km for places on the globe.")
     edges: list[Edge] = Field(description=f"The tree's first {EDGES_IN_REPORT:,} edges, by index.")
+    num_graphs: int | None = Field(None, description="Under graph_column. The other totals cover all graphs.")
+    graphs: list[GraphTotals] | None = Field(
+        None, description=f"Under graph_column, the first {GRAPHS_IN_REPORT} graphs, in the file's order."
+    )
     completion: Completion | None = Field(None, description="Where the graph marks required edges.")
     uniqueness: Uniqueness | None = Field(None, description="For a small graph; ask for it of a large one.")
     algorithm: str = Field(description="The algorithm that ran.")

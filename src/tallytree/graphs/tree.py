@@ -1,8 +1,6 @@
 """A spanning forest, and what follows from it."""
 
-import math
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from os import PathLike
 from typing import Any, Literal, Unpack
@@ -16,7 +14,7 @@ from tallytree.graphs.cut import cut
 from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.edge_rows import EdgeRows
 from tallytree.graphs.exports import dendrogram_download, save, tree_download
-from tallytree.graphs.finished import BY_WEIGHT, EDGE_LIST, POSITIONS, FinishedTree
+from tallytree.graphs.finished import BY_WEIGHT, EDGE_LIST, GRAPHS, POSITIONS, FinishedTree
 from tallytree.graphs.forest import Forest, edge_table, subgraph
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import TreeOptions, TreeRules
@@ -24,10 +22,17 @@ from tallytree.graphs.points import Points
 from tallytree.graphs.queries import QUERIES, uniqueness
 from tallytree.graphs.queries.bottleneck import Bottleneck, bottleneck
 from tallytree.graphs.query_options import CutOptions, SaveOptions
-from tallytree.graphs.report import EDGES_IN_REPORT, Completion, TreeReport, Uniqueness, edges_of
+from tallytree.graphs.report import (
+    EDGES_IN_REPORT,
+    GRAPHS_IN_REPORT,
+    Completion,
+    TreeReport,
+    Uniqueness,
+    edges_of,
+)
+from tallytree.graphs.totals import graph_table, graph_totals, total_of
 from tallytree.io.reading import Reading, assumed_in, caveats
 from tallytree.kernels.backend import Backend
-from tallytree.kernels.sums import exact_sum
 from tallytree.keywords import CutKeywords, SaveKeywords
 from tallytree.notebook import MOST_ROWS, summary_html
 from tallytree.options import lists_options
@@ -91,8 +96,8 @@ class SpanningTree:
     def total_weight(self) -> int | float:
         """Exact for integers, and rounded once for floats. A sum too large for a float is an int."""
         if isinstance(self.graph, Graph):
-            return _total(self.graph.weights[self.edge_indices])
-        return _total(self.forest.graph.weights)
+            return total_of(self.graph.weights[self.edge_indices])
+        return total_of(self.forest.graph.weights)
 
     @property
     def weight_column(self) -> str | None:
@@ -117,9 +122,9 @@ class SpanningTree:
         built, weights = graph.required[self.edge_indices], self.forest.graph.weights
         spare = np.setdiff1d(np.flatnonzero(graph.required), self.edge_indices[built], assume_unique=True)
         return Completion(
-            new_weight=_total(weights[~built]),
+            new_weight=total_of(weights[~built]),
             num_new_edges=int((~built).sum()),
-            required_weight=_total(weights[built]),
+            required_weight=total_of(weights[built]),
             num_required_edges=int(built.sum()),
             num_spare_edges=len(spare),
             spare_edges=edges_of(edge_table(graph, spare[:EDGES_IN_REPORT], spare[:EDGES_IN_REPORT])),
@@ -141,6 +146,8 @@ class SpanningTree:
     def edge_table(self, start: int = 0, stop: int | None = None) -> pa.Table:
         """The tree's edges as an Arrow table, with the columns index, source, target and weight.
 
+        Under `graph_column`, a column `graph` follows.
+
         Args:
             start: The first edge to give, from 0.
             stop: The edge to stop before, as in a slice.
@@ -153,6 +160,20 @@ class SpanningTree:
         if isinstance(self.graph, Graph):
             return edge_table(self.graph, self.edge_indices[start:stop], self.edge_indices[start:stop])
         return self.forest.edge_table(slice(start, stop))
+
+    def graph_table(self, start: int = 0, stop: int | None = None) -> pa.Table:
+        """Under `graph_column`, an Arrow table of each graph's vertices, components and total_weight.
+
+        Args:
+            start: The first graph to give, from 0 in the file's order.
+            stop: The graph to stop before, as in a slice.
+
+        >>> tree = tt.spanning_tree(tt.read_graph("examples/farms.csv", graph_column="farm"))
+        >>> tree.graph_table(stop=1).to_pylist()
+        [{'graph': 'north', 'vertices': 3, 'components': 1, 'total_weight': 270}]
+        """
+        check_slice(start, stop)
+        return graph_table(self.forest.graph, start, stop)
 
     @lists_options(CutOptions)
     def clusters(self, **options: Unpack[CutKeywords]) -> NDArray[np.int64]:
@@ -171,6 +192,8 @@ class SpanningTree:
     @lists_options(CutOptions)
     def cluster_table(self, **options: Unpack[CutKeywords]) -> pa.Table:
         """The clusters as an Arrow table, with the columns vertex and cluster.
+
+        Under `graph_column`, a column `graph` comes first.
 
         Args:
             **options: As for `clusters`. Under `min_cluster_size`, a third column has the strength with which
@@ -191,7 +214,7 @@ class SpanningTree:
         """
         return Dendrogram.of(self.forest).linkage()
 
-    def bottleneck(self, source: str | int, target: str | int) -> Bottleneck:
+    def bottleneck(self, source: str | int, target: str | int, graph: str | int | None = None) -> Bottleneck:
         """The tree's path between two vertices. No route in the graph has a lighter heaviest edge.
 
         In a maximum tree, no route has a heavier lightest edge.
@@ -199,13 +222,14 @@ class SpanningTree:
         Args:
             source: The name of the vertex where the path starts. Without names, its number.
             target: The name of the vertex where it ends.
+            graph: Under `graph_column`, the name of the graph that both are in.
 
         >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
         >>> path = tree.bottleneck("mill", "gate")
         >>> path.vertices, path.weakest.weight
         (['mill', 'barn', 'well', 'orchard', 'gate'], 180)
         """
-        return bottleneck(self.forest, source, target)
+        return bottleneck(self.forest, source, target, graph)
 
     def uniqueness(self) -> Uniqueness:
         """Check whether another tree has the same total weight. This takes a second search.
@@ -281,7 +305,8 @@ class SpanningTree:
 
         Args:
             path: The file to write. Its suffix chooses the format: `.csv`, `.parquet`, `.graphml`, `.json`,
-                `.geojson`, `.nwk`, `.svg`, `.png`, or `.txt` for the edges' indices.
+                `.geojson`, `.nwk`, `.svg`, `.png`, or `.txt` for the edges' indices. Under `graph_column`, a
+                name that ends in `graphs.csv` gets `graph_table()`.
             **options: Those of `clusters` colour a picture. `with_coordinates` is for CSV and Parquet.
 
         >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
@@ -289,7 +314,8 @@ class SpanningTree:
         >>> tree.save("plan.svg", threshold=150, with_weights=True)
         """
         path = checked_path(path)
-        save(tree_download(path), self.edge_rows, SaveOptions.parse(options), path)
+        download = tree_download(path, self._has_graphs)
+        save(download, self.edge_rows, SaveOptions.parse(options), path)
 
     @lists_options(CutOptions)
     def save_dendrogram(self, path: str | PathLike[str], **options: Unpack[CutKeywords]) -> None:
@@ -325,6 +351,8 @@ class SpanningTree:
             weight_column=self.weight_column,
             weight_unit=self.weight_unit,
             edges=edges_of(self.edge_table(stop=EDGES_IN_REPORT)),
+            num_graphs=self.forest.graph.num_graphs if self._has_graphs else None,
+            graphs=graph_totals(self.graph_table(stop=GRAPHS_IN_REPORT)) if self._has_graphs else None,
             completion=self.completion,
             uniqueness=checked,
             algorithm=self.algorithm,
@@ -343,6 +371,7 @@ class SpanningTree:
             EDGE_LIST: isinstance(self.graph, Graph),
             POSITIONS: self.forest.graph.positions is not None,
             BY_WEIGHT: not self.forest.has_required,
+            GRAPHS: self._has_graphs,
         }
         traits = [requirement.name for requirement, met in meets.items() if met]
         return FinishedTree(traits, self.options, self.report, lambda: self.forest, lambda: self.graph)
@@ -352,6 +381,10 @@ class SpanningTree:
         """For tallytree's own use."""
         return EdgeRows(self.forest, self.graph)
 
+    @property
+    def _has_graphs(self) -> bool:
+        return isinstance(self.graph, Graph) and self.graph.graphs is not None
+
     def _repr_html_(self) -> str:
         count, kind = len(self.edge_indices), "Maximum" if self.options.maximum else "Minimum"
         headline = (
@@ -360,23 +393,11 @@ class SpanningTree:
         )
         edges = self.edge_table(stop=MOST_ROWS)
         notes = [f"These are the first {MOST_ROWS} edges."] * (count > MOST_ROWS)
-        notes += [f"The graph has {self.num_components:,} components."] * (self.num_components > 1)
+        whole = f"The {self.forest.graph.num_graphs:,} graphs have" if self._has_graphs else "The graph has"
+        notes += [f"{whole} {self.num_components:,} components."] * (self.num_components > 1)
         notes += caveats(self.reading, self.warnings)
         return summary_html(headline, edges.column_names, (row.values() for row in edges.to_pylist()), notes)
 
     def __repr__(self) -> str:
         size = f"{len(self.edge_indices):,} edges, {self.num_components:,} components"
         return f"<SpanningTree: {size}{assumed_in(self.reading)}>"
-
-
-def _total(weights: NDArray[Any]) -> int | float:
-    if weights.dtype.kind == "i":
-        return exact_sum(weights)
-    try:
-        return math.fsum(weights.data)
-    except OverflowError:
-        exact = sum(map(Fraction, weights.data), Fraction())
-    try:
-        return float(exact)
-    except OverflowError:
-        return round(exact)

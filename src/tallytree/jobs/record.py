@@ -85,7 +85,7 @@ class Record:
         return self.status not in ("queued", "running")
 
     def has(self, requirement: Requirement | None) -> bool:
-        return requirement is None or requirement.name in (*self.kept, *self.traits)
+        return requirement is None or requirement.met_by((*self.kept, *self.traits))
 
     @property
     def shown_progress(self) -> Progress:

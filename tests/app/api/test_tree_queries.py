@@ -76,3 +76,28 @@ def test_required_edges_are_costed_apart_and_have_no_clusters(http):
 )
 def test_a_bad_query_is_refused(http, query, cause):
     assert cause in str(problem(http.get(f"{links_of(http, CABLES)['self']}/{query}"), 422)).replace("\\", "")
+
+
+def test_many_graphs_are_one_job(service):
+    http, links = (
+        service.http,
+        links_of(service.http, (EXAMPLES / "farms.csv").read_bytes(), graph_column="farm"),
+    )
+    assert [row[0] for row in rows_of(http.get(links["tree.csv"]))[:2]] == ["farm", "north"]
+    next(service.data_dir.glob(f"**/{links['self'].rpartition('/')[2]}/upload")).unlink()
+    assert rows_of(http.get(links["graphs.csv"])) == [
+        ["graph", "vertices", "components", "total_weight"],
+        ["north", "3", "1", "270"],
+        ["south", "4", "2", "175"],
+        ["river", "3", "1", "105"],
+    ]
+    result = http.get(links["self"]).json()["result"]
+    assert (
+        http.get(links["graphs"], params={"offset": 1, "limit": 1}).json()["graphs"] == result["graphs"][1:2]
+    )
+    assert http.get(links["edges"]).json()["edges"][-1]["graph"] == "river"
+    assert rows_of(http.get(links["clusters.csv"]))[1][:2] == ["north", "mill"]
+    path = http.get(links["bottleneck"], params={"source": "mill", "target": "barn", "graph": "south"}).json()
+    assert (result["num_graphs"], path["weakest"]["weight"]) == (3, 80)
+    assert "linkage.csv" not in links and "graph_column" in http.get(links["self"] + "/linkage.csv").text
+    assert "graphs.csv" not in links_of(http, CABLES)

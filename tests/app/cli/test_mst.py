@@ -79,3 +79,13 @@ def test_vertices_that_are_not_connected(tallytree):
 def test_a_bad_query_saves_nothing(tallytree, tmp_path):
     _, err = tallytree("mst", CABLES, "--num-clusters", 9, "-o", "tree.csv", status=2)
     assert "only 5 vertices" in err and not list(tmp_path.iterdir())
+
+
+def test_many_graphs(tallytree, tmp_path):
+    farms = "mst", EXAMPLES / "farms.csv", "--graph-column", "farm"
+    out, _ = tallytree(*farms, "-o", "graphs.csv", "-o", "plan.csv")
+    assert ["south", "4", "2", "175"] in [line.split() for line in out.splitlines()]
+    assert (tmp_path / "graphs.csv").read_text().splitlines()[2] == '"south",4,2,175'
+    assert (tmp_path / "plan.csv").read_text().startswith('"farm","from"')
+    assert "--graph" in tallytree(*farms, "--bottleneck", "mill", "barn", status=2)[1]
+    assert "at weight 80" in tallytree(*farms, "--bottleneck", "mill", "barn", "--graph", "south")[0]

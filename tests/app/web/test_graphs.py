@@ -151,3 +151,18 @@ def test_points_have_dense_clusters_and_rows_with_coordinates(visit, expect):
     plain = tab.download("The tree’s rows: CSV")[1].splitlines()[0].split(",")
     tab.page.get_by_label("Add the ends’ coordinates").check()
     assert len(tab.download("The tree’s rows: CSV")[1].splitlines()[0].split(",")) == len(plain) + 4
+
+
+def test_a_column_of_graphs_is_offered_and_each_graph_gets_its_total(visit, expect):
+    tab = visit()
+    tab.refusals = {422}
+    tab.page.get_by_role("link", name="Graphs").click()
+    tab.upload("farms.csv", (ROOT / "examples/farms.csv").read_text().replace("farm,", "network,"))
+    tab.choose("says which graph")
+    expect(tab.page.get_by_role("region", name="The graphs").locator("tr").nth(2)).to_have_text("south42175")
+    expect(tab.page.get_by_role("region", name="The tree’s edges")).to_contain_text("riverwellmill60")
+    assert tab.download("Each graph’s totals: CSV")[1].splitlines()[1] == '"north",3,1,270'
+    for label, text in {"In graph": "south", "From": "mill", "To": "barn"}.items():
+        tab.field(label).fill(text)
+    tab.press("Find the route")
+    expect(tab.page.locator(".answer")).to_contain_text("of weight 80")

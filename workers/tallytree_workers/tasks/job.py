@@ -103,6 +103,7 @@ class FinishedJob(Job):
         closing = {"skip_lines": "none"}
         if self.spec.kind != "election":
             options.setdefault("ignore_case", False)
+            options.setdefault("graph_column", "none")
         elif plan.get("layout") != "pairwise":
             closing["no_mark"] = ""
             options.setdefault("question_column", "none")

@@ -11,7 +11,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING
 
 from tallytree.errors import InputError, quoted
-from tallytree.graphs.finished import BY_WEIGHT, POSITIONS
+from tallytree.graphs.finished import BY_WEIGHT, DENDROGRAM, GRAPHS, POSITIONS
 from tallytree.graphs.queries import QUERIES
 from tallytree.graphs.query_options import CutOptions, PictureOptions, RowOptions
 from tallytree.limits import MIB
@@ -33,6 +33,15 @@ def _writer(name: str) -> Callable[..., None]:
 
 
 DOWNLOADS = (
+    _GRAPHS_CSV := Download(
+        "graphs.csv",
+        "Each graph’s totals",
+        CSV,
+        _writer("tables:write_graphs"),
+        description="Its vertices, components and total weight, in the file's order.",
+        needs=GRAPHS,
+        light=True,
+    ),
     Download(
         "tree.csv",
         "The tree’s rows",
@@ -111,7 +120,7 @@ DOWNLOADS = (
             partial(_DRAW, "dendrogram", suffix),
             parameters=CutOptions,
             description="With the cut marked.",
-            needs=BY_WEIGHT,
+            needs=DENDROGRAM,
             light=True,
         )
         for suffix, file_type in _PICTURE_TYPES.items()
@@ -121,7 +130,7 @@ DOWNLOADS = (
         "Dendrogram",
         FileType("Newick", "text/plain"),
         _writer("newick:write_newick"),
-        needs=BY_WEIGHT,
+        needs=DENDROGRAM,
         light=True,
     ),
     Download(
@@ -130,7 +139,7 @@ DOWNLOADS = (
         FileType("Linkage", "text/csv"),
         _writer("tables:write_linkage"),
         description="SciPy's linkage matrix.",
-        needs=BY_WEIGHT,
+        needs=DENDROGRAM,
         light=True,
     ),
 )
@@ -155,8 +164,10 @@ _NOT_WRITTEN = (
 )
 
 
-def tree_download(path: Path) -> Download:
-    """The format that the suffix names, or else PBBS's sequenceInt."""
+def tree_download(path: Path, has_graphs: bool) -> Download:
+    """The table of many graphs by its name, or the format that the suffix names, or PBBS's sequenceInt."""
+    if has_graphs and path.name.lower().endswith(_GRAPHS_CSV.name):
+        return _GRAPHS_CSV
     if path.suffix.lower() in _NOT_WRITTEN.split():
         raise InputError(f"a tree cannot be saved as {path.suffix}; end its name in {', '.join(_TREES)}")
     return _TREES.get(path.suffix.lower(), _TREES[".txt"])

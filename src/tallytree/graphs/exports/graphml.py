@@ -17,7 +17,7 @@ _TYPES = {"boolean": pa.types.is_boolean, "long": pa.types.is_integer, "double":
 
 def write_graphml(rows: EdgeRows, file: IO[bytes]) -> None:
     graph, ids = rows.forest.graph, _escaped(rows.forest.distinct_names())
-    nodes, edges = rows.forest.position_table(), rows.attributes()
+    nodes, edges = rows.forest.vertex_table(), rows.attributes()
     file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
     file.write(b'<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
     for owner, table in (("node", nodes), ("edge", edges)):

@@ -12,7 +12,7 @@ from tallytree.graphs.edge_rows import EdgeRows
 
 def write_node_link(rows: EdgeRows, file: IO[bytes]) -> None:
     graph, ids = rows.forest.graph, rows.forest.distinct_names()
-    places, values = rows.forest.position_table(), rows.attributes()
+    places, values = rows.forest.vertex_table(), rows.attributes()
     nodes = pa.table([ids, *places.columns], ["id", *places.column_names])
     ends = [ids.take(graph.sources), ids.take(graph.targets)]
     edges = pa.table([*ends, *values.columns], ["source", "target", *values.column_names])

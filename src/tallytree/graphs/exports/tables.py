@@ -1,4 +1,4 @@
-"""The tree's rows, its clusters and its linkage, as tables."""
+"""The tree's rows, its graphs, its clusters and its linkage, as tables."""
 
 from typing import IO
 
@@ -11,6 +11,7 @@ from tallytree.graphs.cut import cut
 from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.edge_rows import EdgeRows
 from tallytree.graphs.query_options import CutOptions, RowOptions
+from tallytree.graphs.totals import graph_table
 from tallytree.io.tables.csv_output import write_table_csv
 
 
@@ -28,6 +29,10 @@ def write_parquet(rows: EdgeRows, options: RowOptions, file: IO[bytes]) -> None:
             name += f"_{len(names) + 1}"
         names.append(name)
     pyarrow.parquet.write_table(pa.table(table.columns, names), file)
+
+
+def write_graphs(rows: EdgeRows, file: IO[bytes]) -> None:
+    write_table_csv(graph_table(rows.forest.graph), file)
 
 
 def write_clusters(rows: EdgeRows, options: CutOptions, file: IO[bytes]) -> None:

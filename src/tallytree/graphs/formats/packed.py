@@ -30,6 +30,8 @@ class _Header(Header):
 
 
 def write(graph: BaseGraph | Points, file: IO[bytes]) -> None:
+    if isinstance(graph, BaseGraph) and graph.graphs is not None:
+        raise InputError("a Graph of many graphs cannot be sent; send its file or frame, with graph_column")
     header, names = _Header(num_vertices=graph.num_vertices, warnings=list(graph.warnings)), graph.names
     arrays: dict[str, NDArray[Any] | None] = {}
     if isinstance(names, range) and names.step == 1:

@@ -45,7 +45,7 @@ class _Drawing:
         return [f"{weight:,}" if isinstance(weight, int) else f"{weight:.4g}" for weight in weights]
 
     def names(self, dots: NDArray[np.int64]) -> list[str]:
-        return canvas.shown(self.forest.graph.names_of(self.outline.vertices[dots]).to_pylist())
+        return canvas.shown(self.forest.labels_of(self.outline.vertices[dots]).to_pylist())
 
     def open(self, width: float, height: float, notes: list[str], margin: float = 0.3) -> tuple[Figure, Axes]:
         forest, count = self.forest, self.forest.graph.num_vertices

@@ -3,11 +3,12 @@
 from typing import Any
 
 from tallytree.graphs.finished import FinishedTree
-from tallytree.graphs.queries import bottleneck, clusters, uniqueness
+from tallytree.graphs.queries import bottleneck, clusters, each_graph, uniqueness
 from tallytree.queries import Query
 
 QUERIES: tuple[Query[FinishedTree, Any, Any], ...] = (
     clusters.QUERY,
     bottleneck.QUERY,
     uniqueness.QUERY,
+    each_graph.QUERY,
 )

@@ -25,6 +25,7 @@ class PathPage(Page, coerce_numbers_to_str=True):
 
     source: str = Field(description="The name of the vertex where the path starts.")
     target: str = Field(description="The name of the vertex where it ends.")
+    graph: str | None = Field(None, description="Under graph_column, the graph that both are in.")
 
 
 class BottleneckReport(BaseModel, defer_build=True):
@@ -118,14 +119,16 @@ class Bottleneck:
         return f"<Bottleneck: {len(self._places):,} edges, the weakest {self.weakest!r}>"
 
 
-def bottleneck(forest: "Forest", source: object, target: object) -> Bottleneck:
+def bottleneck(forest: "Forest", source: object, target: object, graph: object) -> Bottleneck:
     forest.check_by_weight("bottlenecks")
-    ends = forest.vertex(source, "source"), forest.vertex(target, "target")
+    among = forest.vertices_in(graph)
+    ends = forest.vertex(source, "source", among), forest.vertex(target, "target", among)
     return Bottleneck(str(source), str(target), forest, *forest.path(*ends))
 
 
 def _answer(tree: FinishedTree, asked: PathPage) -> BottleneckReport:
-    return bottleneck(tree.load_forest(), asked.source, asked.target).report(asked.offset, asked.limit)
+    path = bottleneck(tree.load_forest(), asked.source, asked.target, asked.graph)
+    return path.report(asked.offset, asked.limit)
 
 
 QUERY = Query(

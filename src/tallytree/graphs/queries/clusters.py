@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from tallytree.graphs.finished import BY_WEIGHT, FinishedTree
 from tallytree.graphs.query_options import CutOptions, Page
-from tallytree.graphs.report import EDGES_IN_REPORT
+from tallytree.graphs.report import EDGES_IN_REPORT, InGraph
 from tallytree.queries import Query
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ class CutPage(Page, CutOptions):
 
 
 class Label(BaseModel, defer_build=True):
+    graph: InGraph = None
     vertex: str
     cluster: int = Field(description="-1 is noise.")
     strength: float | None = Field(
@@ -34,7 +35,7 @@ class Label(BaseModel, defer_build=True):
 class Cluster(BaseModel, defer_build=True):
     size: int
     colour: str = Field(description="As in the pictures.")
-    members: list[str] = Field(description="Its first few vertices.")
+    members: list[str] = Field(description="Its first few vertices. Under graph_column, as `graph: name`.")
 
 
 class CutReport(BaseModel, defer_build=True):

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError
-from tallytree.graphs.base_graph import BaseGraph
+from tallytree.graphs.base_graph import BaseGraph, in_graphs
 from tallytree.graphs.formats.table.cells import (
     cells_of,
     has_decimal_points,
@@ -18,9 +18,10 @@ from tallytree.graphs.formats.table.cells import (
     may_be_rounded,
     numbers_in,
 )
+from tallytree.graphs.formats.table.graph_column import GraphColumn, naming_the_graph, stretches
 from tallytree.graphs.formats.table.plain_rows import plain_rows
 from tallytree.graphs.formats.table.spellings import respelt
-from tallytree.graphs.formats.table.typed_rows import typed_rows
+from tallytree.graphs.formats.table.typed_rows import typed_names, typed_rows
 from tallytree.graphs.formats.table.vertices import Ends, Vertices, ends_of
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.pieces import Piece
@@ -28,9 +29,10 @@ from tallytree.io.reading import Findings
 from tallytree.io.tables.numbers import may_be_grouped, plain_numbers
 from tallytree.io.tables.table import Batch, Unparsed
 from tallytree.io.tables.table_body import Body, folded
+from tallytree.kernels.mst.many_graphs import number_apart
 from tallytree.kernels.runs import joined
 
-_Edges = tuple[Ends, NDArray[Any] | None]
+_Edges = tuple[Ends, NDArray[Any] | None, pa.RunEndEncodedArray | None]  # with their weights and graphs
 
 _MANY_EDGES = 1_000_000
 _DIRECTED = re.compile(r"% *asym\b|# *Directed graph", re.IGNORECASE)
@@ -42,22 +44,26 @@ class Columns(NamedTuple):
     target: int
     weight: int | None
     required: int | None
+    graph: int | None
 
     @classmethod
     def of(cls, body: Body, plan: GraphOptions) -> Self:
         ends = body.find(str(plan.source), "source"), body.find(str(plan.target), "target")
-        columns = cls(
-            *ends, body.find_optional(plan.weight, "weight"), body.find_optional(plan.required, "required")
-        )
+        others = (body.find_optional(getattr(plan, o), o) for o in ("weight", "required", "graph_column"))
+        columns = cls(*ends, *others)
         used = [column for column in columns if column is not None]
         if len(set(used)) < len(used):
+            if columns.graph is not None and used.count(columns.graph) > 1:
+                cause = "the column of graphs cannot hold the ends, the weights or the required edges too"
+                raise InputError(cause, option="graph_column", choices=body.keys())
             cause = "source, target, weight and required must be different columns"
             raise InputError(cause, option="source", choices=body.keys())
         return columns
 
 
 def read_edges(whole: Body, plan: GraphOptions, findings: Findings) -> BaseGraph:
-    graph = edges_of(whole, plan, findings)
+    with naming_the_graph(whole, Columns.of(whole, plan).graph):
+        graph = edges_of(whole, plan, findings)
     if any(map(_DIRECTED.match, whole.table.comments)) or "directed" in map(folded, whole.top[0].cells[2:]):
         findings.notes.append("The edges are directed, and were read as undirected.")
     return graph
@@ -81,25 +87,22 @@ def edges_of(whole: Body, plan: GraphOptions, findings: Findings) -> BaseGraph:
     def edges_in(batch: Batch) -> _Edges:
         _refuse_empty_cells(batch, columns)
         weights = None if columns.weight is None else plain_numbers(batch.column(columns.weight), points)
-        return ends_of(
-            names_in(batch, columns.source, "left"), names_in(batch, columns.target, "right")
-        ), weights
+        ends = ends_of(names_in(batch, columns.source, "left"), names_in(batch, columns.target, "right"))
+        return ends, weights, None if columns.graph is None else stretches(batch.column(columns.graph))
 
     def plain_edges(rows: Unparsed) -> _Edges | None:
         if bipartite:
             return None
-        if not isinstance(rows, Piece):
-            return typed_rows(rows, *columns[:3], points)
-        if tuple(columns) not in [(0, 1, 2, None), (0, 1, None, None)]:
-            return None
-        return plain_rows(
-            rows.text, rows.num_lines, str(body.table.delimiter), columns.weight is not None, points
-        )
+        if isinstance(rows, Piece):
+            return _plain_edges(rows, columns, str(body.table.delimiter), points)
+        return _typed_edges(rows, columns, points)
 
-    vertices, runs = Vertices(), []
-    for run_of_ends, run in body.map(edges_in, findings, shortcut=plain_edges):
+    vertices, runs, graph_column = Vertices(), [], GraphColumn()
+    for run_of_ends, run, run_of_graphs in body.map(edges_in, findings, shortcut=plain_edges):
         vertices.add(run_of_ends)
         runs += [] if run is None else [run]
+        if run_of_graphs is not None:
+            graph_column.add(run_of_graphs)
     _return_memory(vertices.num_edges)
     weights, count = None, vertices.num_edges
     if sum(map(len, runs)) == count:
@@ -112,9 +115,29 @@ def edges_of(whole: Body, plan: GraphOptions, findings: Findings) -> BaseGraph:
     _refuse_repeated_header(body, columns, ends, names)
     _return_memory(count)
     weights = weights if floats is None else floats
-    return BaseGraph(
-        ends[:count], ends[count:], weights, names=names, required=marks, rows=partial(_own_rows, whole)
-    )
+    sources, targets, graphs = ends[:count], ends[count:], None
+    if columns.graph is not None:
+        of_edges, graph_names = graph_column.numbered(plan.ignore_case, findings)
+        of_vertices, named = number_apart(sources, targets, of_edges, len(names))
+        graphs = pa.DictionaryArray.from_arrays(of_vertices, graph_names)
+        names = pa.array(named + names.start) if isinstance(names, range) else names.take(named)
+    graph = BaseGraph(sources, targets, weights, names=names, required=marks, rows=partial(_own_rows, whole))
+    return in_graphs(graph, graphs)
+
+
+def _plain_edges(rows: Piece, columns: Columns, delimiter: str, points: bool) -> _Edges | None:
+    if tuple(columns) not in [(0, 1, 2, None, None), (0, 1, None, None, None)]:
+        return None
+    edges = plain_rows(rows.text, rows.num_lines, delimiter, columns.weight is not None, points)
+    return edges and (*edges, None)
+
+
+def _typed_edges(rows: pa.RecordBatch, columns: Columns, points: bool) -> _Edges | None:
+    edges = typed_rows(rows, *columns[:3], points)
+    if edges is None or columns.graph is None:
+        return edges and (*edges, None)
+    graphs = typed_names(rows.column(columns.graph))
+    return None if graphs is None else (*edges, stretches(graphs))
 
 
 def _own_rows(body: Body, edges: ArrayLike) -> pa.Table:
@@ -139,8 +162,10 @@ def _return_memory(num_edges: int) -> None:
 def _refuse_empty_cells(batch: Batch, columns: Columns) -> None:
     faults = [
         (int(batch.filled[column].argmin()) if column < batch.width else 0, role)
-        for role, column in zip(columns._fields[:3], columns, strict=False)
-        if column is not None and not (column < batch.width and batch.filled[column].all())
+        for role, column in zip(columns._fields, columns, strict=True)
+        if role != "required"
+        and column is not None
+        and not (column < batch.width and batch.filled[column].all())
     ]
     if faults:
         row, role = min(faults)

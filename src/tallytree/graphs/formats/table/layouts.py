@@ -39,7 +39,8 @@ def _some(texts: list[str]) -> str:
 
 def _edge(row: Row, used: Roles, plan: GraphOptions) -> str:
     source, target, weight = ("".join(_cells(row, used, role)) for role in ("source", "target", "weight"))
-    return f"{source} to {target} weighs {weight or 1}"
+    where = "".join(f", in graph {graph}" for graph in _cells(row, used, "graph"))
+    return f"{source} to {target} weighs {weight or 1}{where}"
 
 
 def _point(row: Row, used: Roles, plan: GraphOptions) -> str:

@@ -14,7 +14,11 @@ _AS_FLOAT = r"^(\d{1,15}\.0+|\d(\.\d+)?e\+0\d)$"
 
 
 def respelt(
-    ends: NDArray[np.int32], names: range | pa.Array, ignore_case: bool | None, findings: Findings
+    ends: NDArray[np.int32],
+    names: range | pa.Array,
+    ignore_case: bool | None,
+    findings: Findings,
+    noun: str = "vertex",
 ) -> tuple[NDArray[np.int32], range | pa.Array]:
     """With `ignore_case`, each vertex keeps its first spelling. Without an answer, such names are refused."""
     if isinstance(names, range) or names.type != pa.large_string() or ignore_case is False:
@@ -29,7 +33,7 @@ def respelt(
         return ends, names
     if ignore_case is None:
         others = f", as may {len(shared) - 1:,} more such groups" * (len(shared) > 1)
-        cause = f"{listed(names.filter(keys == shared[0]).to_pylist())} may be one vertex{others}"
+        cause = f"{listed(names.filter(keys == shared[0]).to_pylist())} may be one {noun}{others}"
         raise unclear(cause, "ignore_case", ["true", "false"])
     first = np.unique(keys, return_index=True)[1]
     findings.repairs["spellings merged"] = len(names) - len(first)

@@ -29,11 +29,16 @@ def typed_rows(
     sources, targets = _ids(records.column(source)), _ids(records.column(target))
     if sources is not None and targets is not None:
         return (sources, targets), weights
-    names = [records.column(at).cast(pa.string()).fill_null("") for at in (source, target)]
-    for side in names:
-        side.validate(full=True)
-    names = list(map(trimmed, names))
-    return (ends_of(*names), weights) if all(pc.min(pc.binary_length(n)).as_py() for n in names) else None
+    names = [typed_names(records.column(at)) for at in (source, target)]
+    return None if any(side is None for side in names) else (ends_of(*names), weights)
+
+
+def typed_names(column: pa.Array) -> pa.StringArray | None:
+    """None where one is empty."""
+    names = column.cast(pa.string()).fill_null("")
+    names.validate(full=True)
+    names = trimmed(names)
+    return names if pc.min(pc.binary_length(names)).as_py() else None
 
 
 def _ids(column: pa.Array) -> NDArray[Any] | None:

@@ -54,15 +54,15 @@ class Vertices:
         """The vertices of all the sources and then of all the targets, and the name of each vertex."""
         if self._table:
             names, self._table = strings_of(*self._table.names()), None
-            return _composed(joined(_by_side(self._numbered), np.int32), names, findings)
+            return composed(joined(_by_side(self._numbered), np.int32), names, findings)
         if self._has_text:
-            ends, names = _encoded([run.cast(pa.large_string()) for run in _as_text(self._runs)])
-            return _composed(ends.reshape(-1, 2).T.ravel(), names, findings)
+            ends, names = encoded([run.cast(pa.large_string()) for run in _as_text(self._runs)])
+            return composed(ends.reshape(-1, 2).T.ravel(), names, findings)
         runs = _by_side(self._runs)
         largest = max(int(run.max()) for run in runs)
         if largest < min(_SPARSEST_IDS * 2 * self.num_edges, 2**31):
             return _dense(joined(runs, np.int32), largest)
-        return _encoded([pa.array(run, pa.int64()) for run in runs])
+        return encoded([pa.array(run, pa.int64()) for run in runs])
 
 
 def warm_up() -> None:
@@ -96,17 +96,17 @@ def _by_side(runs: list[Ends]) -> list[NDArray[Any]]:
     return sides
 
 
-def _composed(
+def composed(
     ends: NDArray[np.int32], names: pa.Array, findings: Findings
 ) -> tuple[NDArray[np.int32], pa.Array]:
     """The same, with each name in one Unicode form."""
     check_lengths(names)
     accented = pc.invert(pc.string_is_ascii(names))
     written = names.filter(accented).to_pylist()
-    composed = [unicodedata.normalize("NFC", name) for name in written]
-    if composed == written:
+    normal = [unicodedata.normalize("NFC", name) for name in written]
+    if normal == written:
         return ends, names
-    merged, distinct = _encoded([pc.replace_with_mask(names, accented, pa.array(composed, names.type))])
+    merged, distinct = encoded([pc.replace_with_mask(names, accented, pa.array(normal, names.type))])
     findings.repairs["names merged with another Unicode form"] = len(names) - len(distinct)
     return merged[ends], distinct
 
@@ -132,6 +132,6 @@ def _dense(ids: NDArray[np.int32], largest: int) -> tuple[NDArray[np.int32], ran
     return ids, pa.array(names)
 
 
-def _encoded(runs: list[pa.Array]) -> tuple[NDArray[np.int32], pa.Array]:
+def encoded(runs: list[pa.Array]) -> tuple[NDArray[np.int32], pa.Array]:
     chunks = pa.chunked_array(runs).dictionary_encode().chunks
     return np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary

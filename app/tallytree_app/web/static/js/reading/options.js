@@ -105,6 +105,7 @@ export function treeLayout(result) {
         target: column(),
         weight: column("With none, every edge weighs 1."),
         required: column(),
+        graph_column: column("Each graph gets its own tree."),
         ignore_case: {},
       },
     },

@@ -11,12 +11,14 @@ const SHOWN_EDGES = 60;
 export function bottleneckCard({ result, links }, signal) {
   const end = () => element("input", { type: "text", required: true, autocomplete: "off", spellcheck: false });
   const [source, target] = [end(), end()];
+  const graph = result.graphs && end();
   const vertices = [...new Set(result.edges.flatMap((edge) => [edge.source, edge.target]))].sort();
   const answer = element("div.answer", { role: "status" });
   const fault = faultLine();
   const ask = latestOnly(fault, async () => {
     fill(answer);
     const query = { source: source.value, target: target.value, limit: SHOWN_EDGES };
+    if (graph) query.graph = graph.value;
     fill(answer, routeOf(await requestJson(links.bottleneck, { query, signal })));
   });
   return card(
@@ -25,7 +27,15 @@ export function bottleneckCard({ result, links }, signal) {
       "p.quiet",
       `The route between two vertices whose ${result.options.maximum ? "lightest edge is as heavy" : "heaviest edge is as light"} as it can be.`,
     ),
-    form("form.pair", ask, field("From", source), field("To", target), element("button", "Find the route")),
+    form(
+      "form.pair",
+      ask,
+      graph && field("In graph", graph),
+      field("From", source),
+      field("To", target),
+      element("button", "Find the route"),
+    ),
+    graph && suggest(result.graphs.map((each) => each.graph), graph),
     suggest(vertices, source, target),
     answer,
     fault,

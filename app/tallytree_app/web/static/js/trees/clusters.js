@@ -65,8 +65,10 @@ export function clusterControls({ result, links }, first, { onCut, onFound, sign
     "div.cut",
     field("Move the cut", slider),
     field("Threshold", inputs.threshold),
-    field("Clusters", inputs.num_clusters),
-    field("Smallest dense cluster", inputs.min_cluster_size),
+    !(result.num_graphs > 1) && [
+      field("Clusters", inputs.num_clusters),
+      field("Smallest dense cluster", inputs.min_cluster_size),
+    ],
   );
   return { controls: [fields, summary, fault], list };
 }

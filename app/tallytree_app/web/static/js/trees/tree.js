@@ -22,7 +22,7 @@ export function treeParts(job, { settings, onSettings, signal }) {
   const { result, links } = job;
   const cuttable = "clusters" in links && result.num_tree_edges > 0;
   const tree = picture(links["tree.svg"], "The tree", signal);
-  const dendrogram = cuttable && picture(links["dendrogram.svg"], "The dendrogram", signal);
+  const dendrogram = cuttable && "dendrogram.svg" in links && picture(links["dendrogram.svg"], "The dendrogram", signal);
   const weights = element("input", { type: "checkbox", checked: settings.with_weights === "true" });
   const coordinates = element("input", { type: "checkbox" });
   let cut = cuttable ? cutOf(settings) : {};
@@ -53,12 +53,12 @@ export function treeParts(job, { settings, onSettings, signal }) {
     element("label.check.weights", weights, "Show the weights"),
     clusters.list,
   );
-  const merges = cuttable && card("Dendrogram", dendrogram.node);
+  const merges = dendrogram && card("Dendrogram", dendrogram.node);
   const bottleneck = cuttable && bottleneckCard(job, signal);
   const reading = readingCard(result);
   return {
-    body: [totalsCard(result), drawn, merges, bottleneck, edgesCard(result), reading],
-    places: cuttable ? { Dendrogram: () => goTo(merges), Bottleneck: () => goTo(bottleneck) } : {},
+    body: [totalsCard(result), result.graphs && graphsCard(result), drawn, merges, bottleneck, edgesCard(result), reading],
+    places: cuttable ? { ...(merges && { Dendrogram: () => goTo(merges) }), Bottleneck: () => goTo(bottleneck) } : {},
     showReading: () => goTo(reading),
     chosen: () => ({ ...shown(), with_coordinates: coordinates.checked || null }),
     downloadFields:
@@ -69,7 +69,7 @@ export function treeParts(job, { settings, onSettings, signal }) {
 function totalsCard(result) {
   const { completion, uniqueness, warnings } = result;
   const total = (title, value) => element("div", element("dt", title), element("dd", number(value)));
-  const edge = ({ source, target }) => [name(source), " – ", name(target)];
+  const edge = ({ source, target, graph }) => [name(source), " – ", name(target), graph && [" in ", name(graph)]];
   return element(
     "section.card.totals",
     element(
@@ -79,6 +79,7 @@ function totalsCard(result) {
     element("h2", prose(totalOf(result))),
     element(
       "dl",
+      result.graphs && total("Graphs", result.num_graphs),
       total("Vertices", result.num_vertices),
       total(result.options.metric ? "Pairs of points" : "Edges given", result.num_edges),
       total("Edges kept", result.num_tree_edges),
@@ -113,36 +114,42 @@ function totalsCard(result) {
   );
 }
 
-function edgesCard({ edges, num_tree_edges: total, completion }) {
-  const head = (selector, title) => element(selector, { scope: "col" }, title);
-  const rows = edges.map((edge) =>
-    element(
-      "tr",
-      element("td", name(edge.source)),
-      element("td", name(edge.target)),
-      element("td.number", number(edge.weight)),
-      completion && element("td", edge.required ? "built" : "new"),
-    ),
-  );
+function graphsCard({ graphs, num_graphs: total }) {
+  return rowsCard(`The ${counted(total, "graph")}`, "The graphs", graphs, total, [
+    ["Graph", "", (row) => name(row.graph)],
+    ["Vertices", ".number", (row) => number(row.vertices)],
+    ["Components", ".number", (row) => number(row.components)],
+    ["Total weight", ".number", (row) => number(row.total_weight)],
+  ]);
+}
+
+function edgesCard({ edges, num_tree_edges: total, completion, graphs }) {
+  return rowsCard(`The tree’s ${counted(total, "edge")}`, "The tree’s edges", edges, total, [
+    graphs && ["Graph", "", (edge) => name(edge.graph)],
+    ["From", "", (edge) => name(edge.source)],
+    ["To", "", (edge) => name(edge.target)],
+    ["Weight", ".number", (edge) => number(edge.weight)],
+    completion && ["State", "", (edge) => (edge.required ? "built" : "new")],
+  ]);
+}
+
+/** The first `rows` of `total`. A column is its title, its class, and what makes its cell. */
+function rowsCard(title, ariaLabel, rows, total, columns) {
+  const shown = columns.filter(Boolean);
+  const heads = shown.map(([head, style]) => element(`th${style}`, { scope: "col" }, head));
+  const cellsOf = (row) => shown.map(([, style, cell]) => element(`td${style}`, cell(row)));
   const table = element(
     "table",
+    element("thead", element("tr", heads)),
     element(
-      "thead",
-      element(
-        "tr",
-        head("th", "From"),
-        head("th", "To"),
-        head("th.number", "Weight"),
-        completion && head("th", "State"),
-      ),
+      "tbody",
+      rows.map((row) => element("tr", cellsOf(row))),
     ),
-    element("tbody", rows),
   );
   return card(
-    `The tree’s ${counted(total, "edge")}`,
-    edges.length < total &&
-      element("p.quiet", `These are the first ${number(edges.length)}. The downloads have all.`),
-    element("div.scroll", { tabIndex: 0, role: "region", ariaLabel: "The tree’s edges" }, table),
+    title,
+    rows.length < total && element("p.quiet", `These are the first ${number(rows.length)}. The downloads have all.`),
+    element("div.scroll", { tabIndex: 0, role: "region", ariaLabel }, table),
   );
 }
 

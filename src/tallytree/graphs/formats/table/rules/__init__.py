@@ -5,7 +5,7 @@ from functools import partial
 from tallytree.errors import InputError
 from tallytree.graphs.formats.table.cells import no_edges
 from tallytree.graphs.formats.table.counted import counted_body
-from tallytree.graphs.formats.table.rules import edges, layout, points, profiles
+from tallytree.graphs.formats.table.rules import edges, graphs, layout, points, profiles
 from tallytree.graphs.formats.table.rules.formats import is_open
 from tallytree.graphs.formats.table.rules.header import is_header, matrix_signs
 from tallytree.graphs.formats.table.rules.rows import asides
@@ -17,7 +17,7 @@ from tallytree.io.tables.table import Table
 from tallytree.io.tables.table_body import body_of
 
 _COLUMNS = {
-    "edges": (edges.ends, edges.weight),
+    "edges": (graphs.graph_column, edges.ends, edges.weight),
     "neighbours": (layout.weights_of_neighbours,),
     "points": (profiles.alleles_or_numbers, points.axes, points.metric, points.label),
     "profiles": (profiles.label, profiles.loci),
@@ -27,6 +27,8 @@ _COLUMNS = {
 def plan_of(source: Source, table: Table, plan: GraphOptions) -> GraphOptions:
     """The format is settled by now."""
     findings, format = source.findings, source.findings.format
+    if plan.names_graphs and (format != "table" or plan.layout not in (None, "edges")):
+        plan.refuse_any(["graph_column"], "only a table with a row for each edge can hold many graphs")
     if format == "counted":
         body = counted_body(table)
         return edges.plan_of_counted(body, plan, findings) if body.top else plan

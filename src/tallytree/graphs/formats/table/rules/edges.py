@@ -37,7 +37,7 @@ def ends(body: Body, plan: GraphOptions, known: bool = False) -> list[Proposal]:
         cause = "an edge needs two cells, and this row has one; if the separator was missed, set delimiter"
         raise InputError(cause, body.top[0].line, "delimiter", list(DELIMITERS))
     columns = columns_of(body)
-    taken = body.find_optional(plan.weight, "weight"), body.find_optional(plan.required, "required")
+    taken = body.find_optional(plan.weight, "weight"), *_marking(body, plan)
     names = {"source": plan.source, "target": plan.target}
     given = {end: columns[body.find(name, end)] for end, name in names.items() if name}
     free = [column for column in columns if column.at not in taken]
@@ -64,11 +64,17 @@ def weight(body: Body, plan: GraphOptions) -> list[Proposal]:
     source, target = body.find(str(plan.source), "source"), body.find(str(plan.target), "target")
     if plan.weight:
         return []
-    taken = source, target, body.find_optional(plan.required, "required")
+    taken = source, target, *_marking(body, plan)
     others = [column for column in columns_of(body, 3 if is_konect(body) else None) if column.at not in taken]
     numbering = [column for column in others[:1] if column.at < source and numbers_rows(body, column)]
     idle = numbering + [column for column in others if body.table.is_short and not column.cells]
     return weights_among([c for c in others if c not in idle or c.says(words.ANY_MEASURE)])
+
+
+def _marking(body: Body, plan: GraphOptions) -> tuple[int | None, int | None]:
+    return body.find_optional(plan.required, "required"), body.find_optional(
+        plan.graph_column, "graph_column"
+    )
 
 
 def named_pairs(columns: list[Column], sure: bool = False) -> list[Pair]:
@@ -105,5 +111,5 @@ def could_hold_names(column: Column, columns: list[Column]) -> bool:
     # A path's first column counts the rows too, but then only an end and a weight follow it.
     numbering = column.at == 0 and column.counts_rows and sum(other.numeric for other in columns) > 3
     index = column.says(words.ROW_NUMBER) and column.distinct
-    measure = column.numeric and column.says(words.ANY_MEASURE, words.ATTRIBUTE)
+    measure = column.numeric and column.says(words.ANY_MEASURE, words.ATTRIBUTE, words.GRAPH)
     return not (numbering or index or measure or column.fractional or column.dated)

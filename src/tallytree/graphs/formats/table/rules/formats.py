@@ -38,7 +38,7 @@ _FEW_LINES = 1000  # in a longer file, one reading that fits is no coincidence
 def is_open(plan: GraphOptions) -> bool:
     """Whether no option says what the file holds. A format such as csv only says how its cells are stored."""
     columns = plan.source or plan.target or plan.required or (plan.weight and not plan.unweighted)
-    return not (_names_a_format(plan) or columns or plan.layout or plan.asks_for_points)
+    return not (_names_a_format(plan) or columns or plan.names_graphs or plan.layout or plan.asks_for_points)
 
 
 def _names_a_format(plan: GraphOptions) -> bool:

@@ -27,7 +27,7 @@ def is_header(row: Row, below: list[Row], plan: GraphOptions) -> bool | None:
     if len(row.filled) < 2:
         return None
     names = [folded(cell) for cell in cells if not is_number(cell)]
-    options = plan.source, plan.target, plan.weight, plan.label, *plan.coordinates
+    options = plan.source, plan.target, plan.weight, plan.graph_column, plan.label, *plan.coordinates
     given = {folded(name) for name in options if name} - {"none"}
     fresh = {cell for other in others for cell in other.cells[:2]}.isdisjoint(filter(None, cells[:2]))
     if fresh and (words.says(cells[0], "name|label|id") or given.intersection(names)):

@@ -55,7 +55,7 @@ def strays(body: Body, content: BaseGraph | Points, plan: GraphOptions) -> list[
 def gaps(body: Body, plan: GraphOptions, refusal: InputError) -> list[Proposal]:
     """Where a row was refused for a cell too few or too many: to leave out all such rows, if they are few."""
     numbers = [body.find_optional(name, "weight") for name in (plan.weight, *plan.coordinates)]
-    ends = [body.find_optional(name, "source") for name in (plan.source, plan.target)]
+    ends = [body.find_optional(name, "source") for name in (plan.source, plan.target, plan.graph_column)]
 
     def lacking(batch: Batch) -> tuple[NDArray[np.int64], int]:
         found = batch.filled[body.width :].any(axis=0)

@@ -11,7 +11,9 @@ _UNWEIGHTED = Proposal({"weight": "none"}, "Every edge weighs 1.")
 
 def weights_among(columns: list[Column]) -> list[Proposal]:
     """The column that is called the weight, or else the only one that measures anything."""
-    columns = [column for column in columns if not column.says(words.ID, words.ATTRIBUTE, "edge|link")]
+    columns = [
+        column for column in columns if not column.says(words.ID, words.ATTRIBUTE, words.GRAPH, "edge|link")
+    ]
     times = [column for column in columns if column.holds(f"^(?:{DURATION})$")]
     numbers = [column for column in columns if column.numeric and not column.says(words.NAME, words.PLACE)]
     numbers += [column for column in times if column.says(words.ANY_MEASURE)]

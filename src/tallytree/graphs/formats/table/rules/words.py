@@ -22,6 +22,13 @@ PLACE = rf"{DEGREES}|(.* )?[xy]( \d)?"
 FEATURE = r"(?!.*(node|vertex|id|level))(.* )?(\d|a|b)"  # "x1" and "x2", unlike "node1" and "node2"
 NAME = "(.* )?(name|label|title)"
 ID = "(.* )?(id|index|idx|key|code|no|nr)|id .*|#|unnamed 0|index level 0|([fgou]u?|osm|object)id|rownames?|"
+_WHICH = "( ?(id|idx|index|key|name|label|no|nr|num|number|#))?"
+GRAPH = f"((sub ?)?graph|graphe|grafo|network){_WHICH}"
+# These as often say where in one graph an edge lies.
+MAY_BE_GRAPH = (
+    "(g|net|netz|tree|group|instance|problem|case|scenario|sample|subject|patient|run|trial|batch|snapshot"
+    f"|data ?set|mol|molecule|project|site|region|city){_WHICH}"
+)
 CATEGORY = "class|cluster|target|group|species|category|type"
 
 _NOUNS = re.compile(r"\b(node|vertex|id|name|label)\b|#")
