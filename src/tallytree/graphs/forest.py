@@ -110,7 +110,7 @@ class Forest:
             raise InputError(f"this tree has no {what}: {REQUIRED_EDGES_MISLEAD}")
         self.check_room(f"the {what}")
 
-    def vertices_in(self, graph: object) -> range:
+    def _vertices_in(self, graph: object) -> range:
         """Those of the graph with this name. Without a name there must be only one."""
         graphs = self.graph.graphs
         if graph is None and self.graph.num_graphs == 1:
@@ -125,8 +125,9 @@ class Forest:
         number = _position(graph, graphs.dictionary, "graph", "graph")
         return range(*graphs.indices.to_numpy().searchsorted([number, number + 1]))
 
-    def vertex(self, name: object, option: str, among: range) -> int:
-        """The number of the vertex with this name."""
+    def vertex(self, name: object, option: str, graph: object = None) -> int:
+        """The number of the vertex with this name, in the graph with that one."""
+        among = self._vertices_in(graph)
         return among.start + _position(name, self.graph.names[among.start : among.stop], "vertex", option)
 
 

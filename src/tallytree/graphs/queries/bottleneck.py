@@ -121,8 +121,7 @@ class Bottleneck:
 
 def bottleneck(forest: "Forest", source: object, target: object, graph: object) -> Bottleneck:
     forest.check_by_weight("bottlenecks")
-    among = forest.vertices_in(graph)
-    ends = forest.vertex(source, "source", among), forest.vertex(target, "target", among)
+    ends = forest.vertex(source, "source", graph), forest.vertex(target, "target", graph)
     return Bottleneck(str(source), str(target), forest, *forest.path(*ends))
 
 

@@ -27,9 +27,10 @@ def graph_column(body: Body, plan: GraphOptions) -> list[Proposal]:
     if len(free) + len(ends) < 3:
         return []
     likely = [column for column in free if column.says(words.GRAPH) and _varies(body, column)]
-    for column in free:
-        if column.says(words.MAY_BE_GRAPH) and _pairs_recur(body, column, ends or _ends_beside(column, free)):
-            likely.append(column)
+    if suspects := [column for column in free if column.says(words.MAY_BE_GRAPH)]:
+        pairs = edges.named_pairs(free) or edges.unnamed_pairs(free)
+        ends = ends or [end.at for pair in pairs[:1] for end in pair]
+        likely += [column for column in suspects if _pairs_recur(body, column, ends)]
     proposals = [
         Proposal(
             {"graph_column": column.key},
@@ -51,13 +52,7 @@ def _varies(body: Body, column: Column) -> bool:
     return any(body.only([column.at]).map(has_another, ragged=True))
 
 
-def _ends_beside(column: Column, columns: list[Column]) -> list[int]:
-    others = [other for other in columns if other is not column]
-    pairs = edges.named_pairs(others) or edges.unnamed_pairs(others)
-    return [end.at for pair in pairs[:1] for end in pair]
-
-
 def _pairs_recur(body: Body, column: Column, ends: list[int]) -> bool:
     """Whether some ends are joined again under another of the column's values."""
     rows = {(row.cell(column.at), frozenset(map(row.cell, ends))) for row in body.top}
-    return len(ends) == 2 and len({pair for _, pair in rows}) < len(rows)
+    return len(ends) == 2 and column.at not in ends and len({pair for _, pair in rows}) < len(rows)
