@@ -1,5 +1,6 @@
 """The pairs that met, as the sparse kernels pass them along, on the host or on the GPU."""
 
+from math import frexp, ldexp
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -17,6 +18,17 @@ RIDGE = 2.0**-50
 MOST_ODDS = 2.0**1000
 # A direction is scaled as if it were at least this long, so that the scale fits a 32-bit float.
 LEAST_REACH = 2.0**-60
+
+
+def total_scale(largest: float) -> float:
+    """What a term for each candidate is multiplied by, so that all add up within 64 bits."""
+    return ldexp(1.0, 38 - frexp(max(largest, 2.0**-900))[1])
+
+
+def moved_odds(odds: Floats, step: Floats, share: float) -> Floats:
+    """A step s moves the logarithm by log(1 + s), which damps a long one and needs no exponential."""
+    factor = 1 + np.abs(share * step)
+    return np.where(step > 0, odds * factor, odds / factor).clip(1 / MOST_ODDS, MOST_ODDS)
 
 
 class Battles(NamedTuple):

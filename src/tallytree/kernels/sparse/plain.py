@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tallytree.kernels.schulze.matrix import Advance
 from tallytree.kernels.schulze.plain import close
 from tallytree.kernels.schulze.strengths import strength_codes
-from tallytree.kernels.sparse.pairs import LEAST_REACH, MOST_ODDS, RIDGE, Battles, Floats, Pairs
+from tallytree.kernels.sparse.pairs import LEAST_REACH, RIDGE, Battles, Floats, Pairs, moved_odds, total_scale
 
 
 class PlainPairs:
@@ -118,9 +118,7 @@ class PlainFit:
         return float(self._step.max(initial=0) - self._step.min(initial=0))
 
     def move(self, share: float) -> None:
-        factor = 1 + np.abs(share * self._step)
-        moved = np.where(self._step > 0, self._odds * factor, self._odds / factor)
-        self._odds = moved.clip(1 / MOST_ODDS, MOST_ODDS)
+        self._odds = moved_odds(self._odds, self._step, share)
 
     def odds(self) -> Floats:
         return self._odds
@@ -138,5 +136,5 @@ class PlainFit:
 
 def _total(terms: Floats) -> float:
     """A sum that does not depend on the order. There are 2²⁴ terms at most."""
-    scale = ldexp(1.0, 38 - frexp(max(np.abs(terms).max(), 2.0**-900))[1])
+    scale = total_scale(np.abs(terms).max())
     return float((terms * scale).astype(np.int64).sum()) / scale

@@ -1,0 +1,83 @@
+"""Battles in, the pairs that met out, by one sort of 64-bit keys.
+
+The pairs come out in strips: by the high bits of the second, then by the first. So a pass over them goes
+through the firsts in order, and finds the seconds in the cache.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallytree.kernels.jit import kernel
+from tallytree.kernels.schulze.matrix import Advance
+from tallytree.kernels.sparse.battles import read_only
+from tallytree.kernels.sparse.pairs import Battles, Pairs
+from tallytree.kernels.threads import in_parallel
+
+# A key holds the strip, the first (24 bits), the second within its strip, and the outcome (2 bits).
+# Bradley–Terry has 12 bytes for each second, and those of one strip should fit a core's cache.
+_STRIP_BITS = 15
+_FIRST_AT = _STRIP_BITS + 2
+_STRIP_AT = _FIRST_AT + 24
+_WON, _LOST, _TIED = range(3)
+_SAYS_NOTHING = 1 << 62
+
+
+def tally(battles: Battles, voters: int, advance: Advance) -> Pairs:
+    keys, counts = np.empty(len(battles.winners), np.int64), battles.counts
+    in_parallel(_encode, len(keys), 4, *map(read_only, battles), keys)
+    advance(0.2)
+    if len(counts):
+        counts = counts[keys.argsort()]
+    keys.sort()
+    advance(0.7)
+    keys = keys[: np.searchsorted(keys, _SAYS_NOTHING)]
+    # Only the pages that are written take memory.
+    first, second = np.empty((2, len(keys)), np.int32)
+    wins, losses, ties = np.zeros((3, len(keys)), np.uint32 if voters < 2**32 else np.uint64)
+    met = _add_up(keys, read_only(counts), first, second, wins, losses, ties)
+    return Pairs(first[:met], second[:met], wins[:met], losses[:met], ties[:met])
+
+
+@kernel
+def _encode(
+    start: int,
+    stop: int,
+    winners: NDArray[np.int32],
+    losers: NDArray[np.int32],
+    tied: NDArray[np.bool_],
+    counts: NDArray[np.int64],
+    keys: NDArray[np.int64],
+) -> None:
+    for row in range(start, stop):
+        winner, loser = np.int64(winners[row]), np.int64(losers[row])
+        first, second = min(winner, loser), max(winner, loser)
+        outcome = _TIED if len(tied) and tied[row] else np.int64(winner > loser)
+        within = second & (1 << _STRIP_BITS) - 1
+        key = second >> _STRIP_BITS << _STRIP_AT | first << _FIRST_AT | within << 2 | outcome
+        keys[row] = _SAYS_NOTHING if winner == loser or (len(counts) and counts[row] == 0) else key
+
+
+@kernel
+def _add_up(
+    keys: NDArray[np.int64],
+    counts: NDArray[np.int64],
+    first: NDArray[np.int32],
+    second: NDArray[np.int32],
+    wins: NDArray[Any],
+    losses: NDArray[Any],
+    ties: NDArray[Any],
+) -> int:
+    pair = last = -1
+    for row in range(len(keys)):
+        key, count = keys[row], counts[row] if len(counts) else 1
+        pair += key >> 2 != last
+        last = key >> 2
+        first[pair] = key >> _FIRST_AT & (1 << 24) - 1
+        second[pair] = key >> _STRIP_AT << _STRIP_BITS | last & (1 << _STRIP_BITS) - 1
+        wins[pair] += np.uint64(count * (key & 3 == _WON))
+        losses[pair] += np.uint64(count * (key & 3 == _LOST))
+        if key & 3 == _TIED:
+            ties[pair] += np.uint64(count)
+    return pair + 1
