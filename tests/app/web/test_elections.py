@@ -165,7 +165,7 @@ def test_a_link_can_be_shared_and_survives_reload_and_back_until_deleted(visit, 
     tab.delete("Delete", "Keep it")
     assert service.http.get(path).status_code == 200
     tab.delete("Delete", "Delete")
-    expect(tab.page.locator(".notice:visible")).to_have_text("The result was deleted.")
+    expect(tab.page.locator(".notice:visible")).to_have_text("“Pasted text” was deleted.")
     other.page.reload()
     expect(other.page.locator(".refusal")).to_contain_text("This result is not here")
     other.refusals = {404}

@@ -28,7 +28,7 @@ def test_the_start_lists_results_and_deletes_every_count_of_an_upload(visit, exp
     path = tab.job_path
     tab.page.go_back()
     tab.delete(f"Delete {name}", "Delete all 2")
-    expect(tab.page.locator(".notice:visible")).to_have_text("All 2 results from that file were deleted.")
+    expect(tab.page.locator(".notice:visible")).to_have_text(f"All 2 results from “{name}” were deleted.")
     expect(rows).to_contain_text([f"bad-{name}"])
     expect(rows).to_have_count(1)
     assert service.http.get(path).status_code == 404
@@ -61,6 +61,7 @@ def test_an_upload_whose_answer_was_lost_is_retried_as_the_same_job(visit, expec
 
     tab = visit()
     tab.page.route("**/v1/elections?filename=*", lose_the_answer, times=1)
+    tab.page.route("**/v1/elections?idempotency_key=*", lambda route: route.abort(), times=1)
     tab.page.route("**/report.html", lambda route: route.abort(), times=1)
     tab.upload("once.txt", "Ash > Birch")
     tab.press("Try again")

@@ -143,7 +143,7 @@ def test_a_key_is_asked_for_and_goes_with_every_call(visit, expect, tmp_path):
         tab.paste("Ash > Birch")
         give(tab, "ash-0123456789abcdef")
         expect(tab.page.get_by_text("That key is not known.")).to_be_visible()
-        give(tab, key)
+        give(tab, f"“{key}”")
         tab.page.locator("td[data-a=Ash]").click()
         expect(tab.page.locator(".answer")).to_contain_text("Ash beats Birch")
         assert "Winner: Ash" in tab.download("Report: HTML")[1]
@@ -177,5 +177,5 @@ def test_a_key_is_asked_for_and_goes_with_every_call(visit, expect, tmp_path):
         give(other, key)
         expect(other.headline).to_have_text("Winner: Ash")
         other.page.evaluate("key => sessionStorage.setItem('tallytree-key', key)", other_key)
-        other.delete("Delete", "Delete")
-        expect(other.page.locator("aside .fault:visible")).to_contain_text("Nothing was deleted")
+        other.page.evaluate("dispatchEvent(new Event('focus'))")
+        expect(other.page.locator(".notice:visible")).to_contain_text("belongs to another key")

@@ -3,10 +3,11 @@
 import { addressOf, readAddress } from "./shell/address.js";
 import { Problem } from "./shell/api.js";
 import { withoutStale } from "./reading/changes.js";
-import { deleteAfterAsking } from "./shell/deleting.js";
+import { deleteAfterAsking, goneSentence } from "./shell/deleting.js";
 import { onDrop } from "./shell/drops.js";
 import { announce, byId, element, fill, goTo } from "./shell/elements.js";
-import { discardJob, endOf, newToken, startJob } from "./shell/jobs.js";
+import { checkJob, checkViews, deleteJob, isGone, jobOfToken, watch } from "./shell/held.js";
+import { endOf, newToken, startJob } from "./shell/jobs.js";
 import { askForKey } from "./shell/key.js";
 import { KINDS } from "./shell/kinds.js";
 import { loadOpenApi } from "./shell/openapi.js";
@@ -14,10 +15,11 @@ import { hideProgress, showProgress } from "./shell/progress.js";
 import { refusalView } from "./reading/refusal.js";
 import { resultView } from "./shell/result.js";
 import { startView } from "./shell/start.js";
+import { prose } from "./shell/words.js";
 
-let view = { calls: new AbortController() }; // what is shown: its kind, its job's id and settings, and its calls
-let work = { calls: new AbortController() }; // what is awaited: whether it is an upload, and the job that Cancel deletes
-let refused = null; // the failed job whose refusal is shown
+let view = { calls: new AbortController() }; // what is shown: its kind, its job's id, filename and settings, and its calls
+let work = { calls: new AbortController() }; // what is awaited: its `source` and `options`, and the job that Cancel deletes
+let refused = null; // the kind, id and filename of the failed job whose refusal is shown
 
 function show(place, title, build) {
   view.calls.abort();
@@ -26,13 +28,13 @@ function show(place, title, build) {
   for (const link of document.querySelectorAll(".masthead nav a")) {
     link.ariaCurrent = link.hash === addressOf({ kind: view.kind }) ? "page" : null;
   }
-  clearRefusal();
   fill(byId("view"), build(view.calls.signal));
   scrollTo(0, 0);
 }
 
 function notify(text) {
-  byId("view").prepend(element("p.notice", text));
+  byId("view").querySelector(":scope > .notice")?.remove();
+  byId("view").prepend(element("p.notice", prose(text)));
   announce(text);
 }
 
@@ -52,14 +54,11 @@ function showResult(kind, job, showColumns) {
     view.settings = changed;
     if (isShown) history.replaceState(null, "", addressOf(view));
   };
-  const remove = async () => {
-    const said = await deleteAfterAsking(kind, job);
-    if (!said) return;
-    history.replaceState(null, "", addressOf({ kind }));
-    await open();
-    notify(said);
-  };
-  show({ kind, id: job.id, settings }, job.result.options.filename ?? kind.title, (signal) =>
+  const { filename } = job.result.options;
+  const summary = { ...job, kind, filename, outcome: kind.headline(job.result) };
+  const remove = (line) => deleteAfterAsking(summary, line, notify);
+  clearRefusal();
+  show({ kind, id: job.id, filename, settings }, filename ?? kind.title, (signal) =>
     resultView(kind, job, { settings, keep, showColumns, rerun, remove, signal }),
   );
   onDrop((files) => upload(kind, files, {}));
@@ -69,13 +68,9 @@ function showResult(kind, job, showColumns) {
 
 /** A refusal goes above what is shown, which stays as it is. `again` repeats what failed. */
 function showRefusal(kind, problem, again) {
-  refused = problem.job;
+  refused = problem.job && { kind, id: problem.job, filename: problem.given?.filename };
   const retry = (chosen) => run(kind, { job: problem.job }, chosen);
-  const dismiss = () => {
-    if (problem.job) attempt(kind, () => discardJob(kind, problem.job));
-    returnToView();
-  };
-  goTo(fill(byId("refusal"), refusalView(kind, problem, { retry, again, dismiss })).firstChild);
+  goTo(fill(byId("refusal"), refusalView(kind, problem, { retry, again, dismiss: returnToView })).firstChild);
   announce("");
 }
 
@@ -100,11 +95,13 @@ async function attempt(kind, steps) {
     await steps(mine.calls.signal, mine);
   } catch (error) {
     if (mine.calls.signal.aborted) return;
-    if (!(error instanceof Problem)) throw error;
-    showRefusal(kind, error, () => attempt(kind, steps));
+    if (!(error instanceof Problem)) reportError(error);
+    const problem = error instanceof Problem ? error : new Problem({ detail: `this page failed: ${error}` });
+    showRefusal(kind, problem, () => attempt(kind, steps));
   } finally {
-    mine.isUpload = false;
+    mine.source = null;
     if (work === mine) hideProgress();
+    checkViews();
   }
 }
 
@@ -120,30 +117,27 @@ function upload(kind, files, options) {
 }
 
 function run(kind, source, options) {
+  const isSameSource = work.source && work.source.file === source.file && work.source.job === source.job;
+  if (isSameSource && JSON.stringify(work.options) === JSON.stringify(options)) return; // a second press
   // Whoever is looking at the columns sees what the change made of them.
   const showColumns = Boolean(source.job && byId("view").querySelector(".columns[open]"));
   const token = newToken();
   let id = null;
   return attempt(kind, async (signal, mine) => {
-    mine.isUpload = Boolean(source.file);
-    id ??= await startJob(kind, { ...source, token }, options, signal).catch((problem) => {
-      if (source.job === refused && problem instanceof Problem)
-        Object.assign(problem, { job: refused, given: options });
-      throw problem;
+    const starting = id ? Promise.resolve(id) : startJob(kind, { ...source, token }, options, signal);
+    Object.assign(mine, { source, options, token, starting });
+    id = mine.id = await starting.catch((problem) => {
+      const isOfRefused = source.job && source.job === refused?.id && problem.status !== 404;
+      throw isOfRefused ? Object.assign(problem, { job: source.job, given: options }) : problem;
     });
-    Object.assign(mine, { id, isUpload: false });
+    signal.throwIfAborted();
     // The address keeps a job through a reload.
     const remember = () => {
       const isPassing = readAddress().id !== view.id;
       history[isPassing ? "replaceState" : "pushState"](null, "", addressOf({ kind, id }));
     };
-    if (refused) {
-      // The new job takes the place of the failed one and its copy of the file.
-      const failed = refused;
-      remember();
-      clearRefusal();
-      await discardJob(kind, failed);
-    }
+    if (refused) remember();
+    clearRefusal();
     const job = await endOf(kind, id, signal, remember);
     remember();
     finish(kind, job, showColumns);
@@ -155,7 +149,9 @@ async function open() {
   const { route, id } = readAddress();
   const kind = KINDS.find((each) => each.route === route) ?? KINDS[0];
   if (!location.hash) history.replaceState(null, "", addressOf({ kind }));
-  const { isUpload } = work;
+  const { source, starting } = work;
+  const isUpload = source?.file && !work.id;
+  clearRefusal();
   if (isUpload && !id) return showStart(kind);
   await attempt(kind, async (signal, mine) => {
     showProgress({ stage: "silent" });
@@ -172,28 +168,56 @@ async function open() {
       throw problem;
     }
   });
-  if (isUpload) notify("The upload was stopped, since you opened a result.");
+  if (!isUpload) return;
+  const isKept = await starting.catch(() => null);
+  notify(isKept ? "Your upload is among your results." : "The upload was stopped, since you opened a result.");
 }
 
-/** The job's address stays until the service has said that the job is gone. */
+/** Says "Cancelled" only once the service has no such job. Until then the job's address stays. */
 function cancel() {
-  const { kind, id } = work;
-  if (id && readAddress().id !== id) history.pushState(null, "", addressOf({ kind, id }));
-  attempt(kind, async () => {
-    hideProgress();
-    if (id) {
-      await discardJob(kind, id).catch((problem) => {
-        throw Object.assign(problem, {
-          detail: `the job is not cancelled, and this address opens it: ${problem.detail}`,
-        });
-      });
+  const { kind, id, token, starting } = work;
+  attempt(kind, async (signal, mine) => {
+    Object.assign(mine, { id, token, starting }); // for a second press
+    showProgress({ stage: "cancel" });
+    let made = id;
+    try {
+      made ??= await starting?.catch(() => jobOfToken(kind, token));
+      if (made) await deleteJob(kind, made);
+    } catch (problem) {
+      signal.throwIfAborted();
+      if (made && readAddress().id !== made) history.pushState(null, "", addressOf({ kind, id: made }));
+      const state = problem.isKept ? "is not cancelled" : "may not be cancelled";
+      problem.detail = `the job ${state}${made ? ", and this address opens it" : ""}: ${problem.detail}`;
+      throw problem;
     }
+    signal.throwIfAborted();
     if (!view.kind) history.replaceState(null, "", addressOf({ kind }));
     returnToView();
     announce("Cancelled.");
   });
 }
 
+// A result or a refusal stays only while the service holds its job. A check that fails is made again later.
+watch({
+  check: () => [view, refused].map((shown) => shown?.id && checkJob(shown.kind, shown.id).catch(() => {})),
+  draw() {
+    for (const shown of [refused, view].filter((each) => isGone(each?.id))) {
+      if (shown === view) showStart(view.kind);
+      else clearRefusal();
+      if (readAddress().id === shown.id) history.replaceState(null, "", addressOf(view));
+      notify(goneSentence(shown));
+    }
+  },
+});
+
+// The second click of a double click would land on whatever the first has put under the pointer.
+function dropSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("button:not(.chips *)")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+addEventListener("click", dropSecondClick, { capture: true });
 byId("cancel").onclick = cancel;
 byId("change-key").onclick = async () => (await askForKey()) && open();
 addEventListener("popstate", open);

@@ -1,8 +1,10 @@
 // Swagger UI, with the mends that it needs for routes that take either a file or JSON.
 
-import { currentKey, keepKey } from "./shell/stored-key.js";
+import { bareKey, currentKey, keepKey } from "./shell/stored-key.js";
 
 const SCHEME = "key";
+// The tab is frozen while an answer is coloured, which takes many seconds for a page of edges.
+const MOST_COLOURED = 10_000;
 
 const sendShownBody = {
   wrapSelectors: {
@@ -17,7 +19,11 @@ const sendShownBody = {
 /** The key is shared with the page, and lasts until the tab is closed. */
 const shareKey = {
   wrapActions: {
-    authorize: (original) => (given) => (keepKey(given[SCHEME].value), original(given)),
+    authorize: (original) => (given) => {
+      const value = bareKey(given[SCHEME].value);
+      keepKey(value);
+      return original({ [SCHEME]: { ...given[SCHEME], value } });
+    },
     logout: (original) => (given) => (keepKey(""), original(given)),
   },
 };
@@ -48,9 +54,16 @@ const offerDownload =
     return React.createElement("div", null, React.createElement(Body, { ...props, headers }), picture);
   };
 
+const plainIfLong =
+  (Highlighter, { React }) =>
+  (props) =>
+    props.children?.length > MOST_COLOURED
+      ? React.createElement("pre", { className: props.className }, props.children)
+      : React.createElement(Highlighter, props);
+
 const mends = () => ({
   statePlugins: { oas3: sendShownBody, auth: shareKey, spec: showAnswer },
-  wrapComponents: { responseBody: offerDownload },
+  wrapComponents: { responseBody: offerDownload, SyntaxHighlighter: plainIfLong },
 });
 
 const ui = SwaggerUIBundle({

@@ -1,22 +1,59 @@
-// Deleting a result, alone or with every other count of its file.
+// Deleting a result, alone or with the other counts of its file. Only what the dialog names is deleted.
 
-import { answerOf, byId } from "./elements.js";
-import { deleteJob, discardJob, listJobs } from "./jobs.js";
-import { number } from "./words.js";
+import { answerOf, byId, element, fill } from "./elements.js";
+import { reporting } from "./faults.js";
+import { checkNewest, checkViews, deleteJob, heldJobs, isGone, watch } from "./held.js";
+import { aboutJob, number, prose, quotedTitle } from "./words.js";
 
-/** Asks first. Gives a sentence on what was deleted, or null if nothing was. */
-export async function deleteAfterAsking(kind, { id, upload }) {
-  const { jobs } = await listJobs(kind, Infinity);
-  const others = jobs.filter((job) => job.upload === upload && job.id !== id);
-  const total = number(others.length + 1);
-  byId("delete-others").hidden = byId("delete-all").hidden = !others.length;
-  byId("delete-all").textContent = `Delete all ${total}`;
-  const answer = await answerOf(byId("delete-dialog"));
-  if (!answer) return null;
-  await deleteJob(kind, id).catch((problem) => {
-    throw Object.assign(problem, { detail: `nothing was deleted: ${problem.detail}` });
-  });
-  if (answer !== "all") return "The result was deleted.";
-  for (const other of others) await discardJob(kind, other.id);
-  return `All ${total} results from that file were deleted.`;
+/** Asks first. `tell` gets a sentence on what was deleted, and the line gets any problem. */
+export async function deleteAfterAsking(job, line, tell) {
+  const named = byId("delete-dialog").open ? [] : await jobsToDelete(job);
+  if (named.length) await reporting(line, async () => tell(await deleteAll(named).finally(checkViews)));
 }
+
+/** The dialog opens at once. The upload's other results join it once they are all known. */
+async function jobsToDelete(job) {
+  const [dialog, open] = [byId("delete-dialog"), new AbortController()];
+  let others = null;
+  const draw = () => {
+    if (isGone(job.id)) dialog.close("");
+    byId("delete-others").hidden = !others?.length;
+    others &&= others.filter(({ id }) => !isGone(id));
+    fill(byId("delete-about"), aboutJob(heldJobs().find(({ id }) => id === job.id) ?? job));
+    fill(byId("delete-list"), others?.map((other) => element("li", aboutJob(other))));
+    byId("delete-all").textContent = `Delete all ${number(1 + (others?.length ?? 0))}`;
+  };
+  fill(byId("delete-title"), "Delete ", prose(quotedTitle(job)), "?");
+  const answered = answerOf(dialog);
+  draw();
+  watch({ draw }, open.signal);
+  reporting(byId("delete-fault"), async () => {
+    await checkNewest(job.kind, Infinity, { signal: open.signal });
+    open.signal.throwIfAborted();
+    others = heldJobs().filter(({ id, upload }) => upload === job.upload && id !== job.id);
+    draw();
+  });
+  const answer = await answered;
+  open.abort();
+  // Its own job goes last, so that its Delete is still there after an interruption.
+  return { all: [...(others ?? []), job], delete: [job] }[answer] ?? [];
+}
+
+async function deleteAll(jobs) {
+  const [title, total] = [quotedTitle(jobs.at(-1)), number(jobs.length)];
+  let wasThere = true;
+  for (const [at, { kind, id }] of jobs.entries()) {
+    wasThere = await (isGone(id) || deleteJob(kind, id).catch((problem) => {
+      const [one, many] = problem.isKept ? ["is", "are"] : ["may be", "may be"];
+      const left = jobs.length - at;
+      const what = jobs.length > 1 ? `${number(left)} of the ${total} results` : title;
+      problem.detail = `${what} ${left > 1 ? many : one} still kept: ${problem.detail}`;
+      throw problem;
+    }));
+  }
+  if (!wasThere) return goneSentence(jobs.at(-1));
+  return jobs.length > 1 ? `All ${total} results from ${title} were deleted.` : `${title} was deleted.`;
+}
+
+export const goneSentence = (job) =>
+  `${quotedTitle(job)} is no longer here. It was deleted, has expired, or belongs to another key.`;

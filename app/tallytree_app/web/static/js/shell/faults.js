@@ -2,19 +2,21 @@
 
 import { Problem } from "./api.js";
 import { button, element, fill } from "./elements.js";
+import { checkViews } from "./held.js";
 import { causeOf } from "./words.js";
 
 export const faultLine = () => element("p.fault", { role: "alert" });
 
 /** Runs `work`, and puts its problem on the line, with a way to try again. Work that was called off has none. */
-export async function reporting(line, work, again = () => reporting(line, work)) {
-  const wasAsked = navigator.userActivation.isActive;
+export async function reporting(line, work, { again = () => reporting(line, work), unasked = false } = {}) {
+  const wasAsked = !unasked && navigator.userActivation.isActive;
   fill(line);
   try {
     await work();
   } catch (error) {
     if (error?.name === "AbortError") return;
     if (!(error instanceof Problem)) throw error;
+    if (error.status === 404 && !unasked) checkViews();
     const mayPass = error.passing || error.status === 401;
     fill(line, causeOf(error), mayPass && [" ", button("button.small", "Try again", again)]);
     if (wasAsked) line.scrollIntoView({ block: "nearest" });
@@ -33,11 +35,7 @@ export function latestOnly(line, work) {
       while (next) {
         const asked = next;
         next = null;
-        await reporting(
-          line,
-          () => work(...asked),
-          () => ask(...asked),
-        );
+        await reporting(line, () => work(...asked), { again: () => ask(...asked) });
       }
     } finally {
       busy = false;

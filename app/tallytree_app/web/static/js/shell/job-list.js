@@ -4,84 +4,73 @@ import { addressOf } from "./address.js";
 import { deleteAfterAsking } from "./deleting.js";
 import { announce, button, element, fill } from "./elements.js";
 import { faultLine, reporting } from "./faults.js";
-import { listJobs } from "./jobs.js";
+import { checkNewest, heldJobs, isUnlisted, watch } from "./held.js";
 import { KINDS } from "./kinds.js";
-import { prose, sentence, visible } from "./words.js";
+import { aboutJob, prose, titleOf } from "./words.js";
 
 const FIRST_LISTED = 8;
-const STATES = { queued: "Waiting for a worker", running: "Running" };
-
-const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+const UNFINISHED_SECONDS = 1;
 
 export function jobList(signal) {
-  const [list, notice, fault] = [element("div"), element("p.notice"), faultLine()];
+  const [list, notice, fault, undeleted] = [element("div"), element("p.notice"), faultLine(), faultLine()];
+  let [limit, hasMore, drawn, timer] = [FIRST_LISTED, null, "", null]; // `hasMore` is null until the first answer
+  const more = (words, next) => button("button.small", words, () => reporting(fault, () => load(next)));
+  const tell = (said) => (fill(notice, prose(said)), announce(said));
+  const remove = (job) => (fill(notice), deleteAfterAsking(job, undeleted, tell));
 
-  const remove = (job, line) =>
-    reporting(line, async () => {
-      const said = await deleteAfterAsking(job.kind, job);
-      if (!said) return;
-      fill(notice, said);
-      announce(said);
-      await load(list.querySelectorAll("li").length);
-    });
-
-  // The start page does not ask for a key until the user wants something that needs one.
-  async function load(limit, quietly = false) {
-    const more = (words, next) => button("button.small", words, () => reporting(fault, () => load(next)));
-    let pages;
-    try {
-      pages = await Promise.all(KINDS.map((kind) => listJobs(kind, limit, { signal, quietly })));
-    } catch (problem) {
-      if (problem?.status !== 401) throw problem;
-      return fill(list, element("h2", "Your results"), more("Show them, with your key", limit));
-    }
-    const jobs = pages
-      .flatMap((page, at) => page.jobs.map((job) => ({ ...job, kind: KINDS[at] })))
-      .sort((a, b) => new Date(b.created) - new Date(a.created));
+  function draw() {
+    const jobs = heldJobs();
     const rows = jobs.slice(0, limit).map((job) => rowOf(job, remove));
+    const rest = (jobs.length > limit || hasMore) && more("Show more", 4 * limit);
+    const shown = JSON.stringify([rows.map((row) => row.id + row.textContent), Boolean(rest)]);
+    if (hasMore === null || shown === drawn) return;
+    drawn = shown;
+    const focused = list.contains(document.activeElement) && document.activeElement;
+    const [row, tag] = [focused && focused.closest("li")?.id, focused.tagName];
     fill(
       list,
       rows.length > 0 && [
         element("h2", "Your results"),
-        pages[0].local &&
-          element("p.quiet", "This service lists no results, so only this browser knows of these."),
+        isUnlisted && element("p.quiet", "This service lists no results, so only this browser knows of these."),
         element("ul.card", rows),
-        (jobs.length > limit || pages.some((page) => page.more)) && more("Show more", 4 * limit),
+        rest,
       ],
     );
+    if (row) list.querySelector(`#${row} ${tag}`)?.focus({ preventScroll: true });
   }
 
-  reporting(fault, () => load(FIRST_LISTED, true));
-  return element("section.jobs", { ariaLabel: "Your results" }, notice, list, fault);
+  // The start page does not ask for a key until the user wants something that needs one.
+  async function load(next, quietly = false) {
+    limit = next;
+    try {
+      hasMore = (await Promise.all(KINDS.map((kind) => checkNewest(kind, limit, { signal, quietly })))).includes(true);
+      draw();
+    } catch (problem) {
+      if (problem?.status !== 401) throw problem;
+      [hasMore, drawn] = [null, ""];
+      fill(list, element("h2", "Your results"), more("Show them, with your key", limit));
+    } finally {
+      clearTimeout(timer);
+      const isUnfinished = heldJobs().slice(0, limit).some(({ status }) => ["queued", "running"].includes(status));
+      if (isUnfinished && !signal.aborted) timer = setTimeout(check, 1000 * UNFINISHED_SECONDS);
+    }
+  }
+
+  const check = () => signal.aborted || reporting(fault, () => load(limit, true), { unasked: true });
+  watch({ draw, check }, signal);
+  check();
+  return element("section.jobs", { ariaLabel: "Your results" }, notice, undeleted, list, fault);
 }
 
 function rowOf(job, remove) {
-  const title = visible(job.filename ?? "Pasted text");
-  const fault = faultLine();
-  const outcome =
-    job.status === "failed"
-      ? element("span.fault", "Refused: ", sentence(job.outcome ?? "", job.kind))
-      : prose(job.outcome ?? STATES[job.status] ?? "");
-  const removal = button("button.small.danger", "Delete", () => remove(job, fault));
+  const title = titleOf(job);
+  const removal = button("button.small.danger", "Delete", () => remove(job));
   removal.ariaLabel = `Delete ${title}`;
+  const opening = element("a.button.small", { href: addressOf(job), ariaLabel: `Open ${title}` }, "Open");
   return element(
     "li",
-    element(
-      "div",
-      element("strong", prose(title)),
-      element("div.outcome", outcome),
-      element(
-        "small",
-        job.upload !== job.id && `${job.kind.repeated} `,
-        when(job.created),
-        job.expires && ` · kept until ${when(job.expires)}`,
-      ),
-    ),
-    element(
-      "div.row",
-      element("a.button.small", { href: addressOf(job), ariaLabel: `Open ${title}` }, "Open"),
-      removal,
-    ),
-    fault,
+    { id: `job-${job.id}` },
+    element("div", element("strong", prose(title)), aboutJob(job)),
+    element("div.row", opening, removal),
   );
 }

@@ -1,39 +1,58 @@
-// A job's life through the API: start, follow, list, delete.
+// Starts a job, and follows it to its end.
 
-import { request, requestJson } from "./api.js";
+import { Problem, request, requestJson } from "./api.js";
+import { checkViews, jobOfToken, remember } from "./held.js";
 import { showProgress } from "./progress.js";
+import { quotedTitle } from "./words.js";
 
 // A larger file is worth a call beforehand, which asks for a missing key before the file is sent.
 const SMALL_BYTES = 1 << 20;
 const RETRY_SECONDS = 2;
 const SILENT_SECONDS = 30;
-const MOST_LISTED = 500;
-const MOST_REMEMBERED = 100;
 
-const pathOf = (kind, id) => `v1/${kind.route}/${id}`;
-
-// Where the service lists no jobs, this browser keeps the ids of its own.
-const placeOf = (kind) => `tallytree ${location.pathname} ${kind.route}`;
-const remembered = (kind) => localStorage.getItem(placeOf(kind))?.split(" ") ?? [];
-
-/** All tries of one POST share a token, so that they make one job. */
-export const newToken = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-
-/** The new job's id. `source` has a `token`, and a `file` or the id of the `job` whose upload is used again. */
-export async function startJob(kind, source, options, signal) {
-  // A short job may fail before its POST is answered. An option that is refused makes no job.
-  const { id } = await post(kind, source, options, signal).catch((problem) => {
-    if (!problem?.job) throw problem;
-    return { id: problem.job };
-  });
-  localStorage.setItem(
-    placeOf(kind),
-    [...new Set([id, ...remembered(kind)])].slice(0, MOST_REMEMBERED).join(" "),
+/** A random UUID, which all tries of one POST share, so that they make one job. Plain HTTP has no `randomUUID`. */
+export const newToken = () =>
+  "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, () =>
+    (crypto.getRandomValues(new Uint8Array(1))[0] % 16).toString(16),
   );
+
+/**
+ * The new job's id. `source` has a `token`, and a `file` or the id of the `job` whose upload is used again.
+ * The signal stops only a file that is still on its way. Once all has gone, just the answer can tell of the job.
+ */
+export async function startJob(kind, source, options, signal) {
+  const sending = new AbortController();
+  let isSent = !(source.file?.size > SMALL_BYTES);
+  signal.addEventListener("abort", () => isSent || sending.abort());
+  const onUpload = (fraction) => {
+    isSent ||= fraction === 1;
+    if (!signal.aborted) showProgress({ stage: "upload", fraction });
+  };
+  let id;
+  try {
+    ({ id } = await post(kind, source, options, sending.signal, onUpload));
+  } catch (problem) {
+    // A short job may fail before its POST is answered. An option that is refused makes no job.
+    const isUnanswered = !(problem.status > 0 && problem.status < 500);
+    id = problem.job ?? (isUnanswered && (await jobOfToken(kind, source.token).catch(() => null)));
+    if (!id) throw (isUnanswered && (await unreadable(source.file))) || problem;
+  }
+  remember(kind, id);
+  checkViews();
   return id;
 }
 
-async function post(kind, source, options, signal) {
+/** A browser will not send a file that has changed since it was chosen, and reports that as a fault of the network. */
+async function unreadable(file) {
+  try {
+    await file?.slice(0, 1).arrayBuffer();
+  } catch {
+    const title = quotedTitle({ filename: file.name });
+    return new Problem({ detail: `${title} has been saved again or moved, or cannot be read. Choose it again` });
+  }
+}
+
+async function post(kind, source, options, signal, onUpload) {
   const path = `v1/${kind.route}`;
   const settings = {
     method: "POST",
@@ -52,7 +71,6 @@ async function post(kind, source, options, signal) {
       if (problem.status === 401) throw problem;
     });
   }
-  const onUpload = (fraction) => showProgress({ stage: "upload", fraction });
   return requestJson(path, {
     ...settings,
     query: { ...options, filename: source.file.name },
@@ -66,7 +84,7 @@ export async function endOf(kind, id, signal, onWait) {
   for (let heard = Date.now(); ;) {
     let job = null;
     try {
-      job = await requestJson(pathOf(kind, id), { headers: { Prefer: "wait=1" }, signal });
+      job = await requestJson(`v1/${kind.route}/${id}`, { headers: { Prefer: "wait=1" }, signal });
       if (!["queued", "running"].includes(job.status)) return job;
       heard = Date.now();
       showProgress(job.status === "queued" ? { stage: "queued" } : job.progress);
@@ -83,29 +101,3 @@ export async function endOf(kind, id, signal, onWait) {
     onWait(job);
   }
 }
-
-/** The newest of the user's jobs, and whether there are `more`. `local` says that they are only this browser's. */
-export async function listJobs(kind, limit, settings) {
-  const list = (query) => requestJson(`v1/${kind.route}`, { query, ...settings });
-  try {
-    const jobs = [];
-    for (let after = null; ;) {
-      const page = await list({ limit: Math.min(limit - jobs.length, MOST_LISTED), after });
-      jobs.push(...page.jobs);
-      after = page.links.next && new URL(page.links.next, location.href).searchParams.get("after");
-      if (!after || jobs.length >= limit) return { jobs, more: Boolean(after) };
-    }
-  } catch (problem) {
-    if (problem?.status !== 403) throw problem;
-    const id = remembered(kind);
-    return { jobs: id.length > 0 ? (await list({ id })).jobs : [], local: true };
-  }
-}
-
-export const deleteJob = (kind, id) => request(pathOf(kind, id), { method: "DELETE" });
-
-/** For a job that may have gone already. */
-export const discardJob = (kind, id) =>
-  deleteJob(kind, id).catch((problem) => {
-    if (problem.status !== 404) throw problem;
-  });

@@ -5,6 +5,7 @@ import { announce, byId } from "./elements.js";
 const STAGES = {
   upload: "Uploading",
   queued: "Waiting for a worker",
+  cancel: "Cancelling",
   silent: "Waiting for the service",
   read: "Reading the file",
   tally: "Counting head to head",

@@ -3,7 +3,7 @@
 import { usedAndLeftOut } from "../reading/roles.js";
 import { downloadsCard } from "./downloads.js";
 import { announce, button, card, element, field, form, goTo } from "./elements.js";
-import { faultLine, reporting } from "./faults.js";
+import { faultLine } from "./faults.js";
 import { optionGroups } from "../reading/option-fields.js";
 import { optionForm } from "../reading/option-form.js";
 import { readingParts } from "../reading/reading.js";
@@ -104,7 +104,7 @@ function shareCard(remove) {
     element(
       "div.row",
       button("button", "Print", () => print()),
-      button("button.danger", "Delete", () => reporting(fault, remove)),
+      button("button.danger", "Delete", () => remove(fault)),
     ),
     fault,
   );

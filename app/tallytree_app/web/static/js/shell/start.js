@@ -30,6 +30,7 @@ export function startView(kind, start, signal) {
     picker,
   );
 
+  let typed = null; // the same text is the same file, so that a second press is known for one
   const text = element("textarea", {
     rows: 6,
     required: true,
@@ -37,21 +38,21 @@ export function startView(kind, start, signal) {
     wrap: "off",
     placeholder: kind.placeholder,
     value: pasted.get(kind) ?? "",
-    oninput: () => pasted.set(kind, text.value),
+    oninput: () => (pasted.set(kind, text.value), (typed = null)),
   });
   const paste = form(
     "form.paste",
-    () => send(new Blob([text.value])),
+    () => send((typed ??= new Blob([text.value]))),
     field(kind.paste, text, kind.pasteHint),
     element("button.primary", kind.start),
   );
 
   const examples = kind.examples.map((example) => {
-    const use = async () =>
-      start(
-        [new File([await request(`static/examples/${example.file}`)], example.file)],
-        example.options ?? {},
-      );
+    let file = null;
+    const use = async () => {
+      const text = await request(`static/examples/${example.file}`);
+      start([(file ??= new File([text], example.file))], example.options ?? {});
+    };
     return button("button.example", [element("strong", example.title), element("small", example.about)], () =>
       reporting(fault, use),
     );

@@ -2,6 +2,9 @@
 
 const STORED = "tallytree-key";
 
-export const currentKey = () => sessionStorage.getItem(STORED);
+/** Keys are ASCII, so anything else came along in a paste, such as curly quotes. No header could carry it. */
+export const bareKey = (pasted) => pasted.replace(/[^ -~]/g, "").trim();
 
-export const keepKey = (key) => sessionStorage.setItem(STORED, key.trim());
+export const currentKey = () => bareKey(sessionStorage.getItem(STORED) ?? "");
+
+export const keepKey = (key) => sessionStorage.setItem(STORED, key);

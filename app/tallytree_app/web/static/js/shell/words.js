@@ -46,3 +46,25 @@ export const names = (all, most, total = all.length) => [
   joined(all.slice(0, most).map(name), ", "),
   total > Math.min(most, all.length) && ` and ${number(total - Math.min(most, all.length))} more`,
 ];
+
+const STATES = { queued: "Waiting for a worker", running: "Running" };
+const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+export const titleOf = (job) => visible(job.filename ?? "Pasted text");
+export const quotedTitle = (job) => `“${titleOf(job)}”`;
+
+/** What tells one job of a file from another: how it came out, and when it was made. */
+export const aboutJob = ({ kind, id, upload, status, outcome, created, expires }) => [
+  element(
+    "div.outcome",
+    status === "failed"
+      ? element("span.fault", "Refused: ", sentence(outcome ?? ""))
+      : prose(outcome ?? STATES[status] ?? ""),
+  ),
+  element(
+    "small",
+    upload !== id && `${kind.repeated} `,
+    created && when(created),
+    expires && ` · kept until ${when(expires)}`,
+  ),
+];
