@@ -1,4 +1,4 @@
-"""The page deletes only what it names and shows only what the service holds, though answers are late or lost."""
+"""The page deletes only what it names and shows only what is kept, though answers are late or lost."""
 
 import os
 import re

@@ -121,14 +121,15 @@ function run(kind, source, options) {
   if (isSameSource && JSON.stringify(work.options) === JSON.stringify(options)) return; // a second press
   // Whoever is looking at the columns sees what the change made of them.
   const showColumns = Boolean(source.job && byId("view").querySelector(".columns[open]"));
+  const isOfRefused = Boolean(refused) && source.job === refused.id;
   const token = newToken();
   let id = null;
   return attempt(kind, async (signal, mine) => {
     const starting = id ? Promise.resolve(id) : startJob(kind, { ...source, token }, options, signal);
     Object.assign(mine, { source, options, token, starting });
     id = mine.id = await starting.catch((problem) => {
-      const isOfRefused = source.job && source.job === refused?.id && problem.status !== 404;
-      throw isOfRefused ? Object.assign(problem, { job: source.job, given: options }) : problem;
+      if (isOfRefused && problem.status !== 404) Object.assign(problem, { job: source.job, given: options });
+      throw problem;
     });
     signal.throwIfAborted();
     // The address keeps a job through a reload.
@@ -139,6 +140,9 @@ function run(kind, source, options) {
     if (refused) remember();
     clearRefusal();
     const job = await endOf(kind, id, signal, remember);
+    // The same file, read another way, takes its refusal's place. If that fails, the list still shows both.
+    if (isOfRefused && job.status !== "cancelled") await deleteJob(kind, source.job).catch(() => {});
+    signal.throwIfAborted();
     remember();
     finish(kind, job, showColumns);
   });

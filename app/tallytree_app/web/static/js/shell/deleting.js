@@ -14,14 +14,14 @@ export async function deleteAfterAsking(job, line, tell) {
 /** The dialog opens at once. The upload's other results join it once they are all known. */
 async function jobsToDelete(job) {
   const [dialog, open] = [byId("delete-dialog"), new AbortController()];
-  let others = null;
+  let others = [];
   const draw = () => {
     if (isGone(job.id)) dialog.close("");
-    byId("delete-others").hidden = !others?.length;
-    others &&= others.filter(({ id }) => !isGone(id));
+    others = others.filter(({ id }) => !isGone(id));
+    byId("delete-others").hidden = !others.length;
     fill(byId("delete-about"), aboutJob(heldJobs().find(({ id }) => id === job.id) ?? job));
-    fill(byId("delete-list"), others?.map((other) => element("li", aboutJob(other))));
-    byId("delete-all").textContent = `Delete all ${number(1 + (others?.length ?? 0))}`;
+    fill(byId("delete-list"), others.map((other) => element("li", aboutJob(other))));
+    byId("delete-all").textContent = `Delete all ${number(1 + others.length)}`;
   };
   fill(byId("delete-title"), "Delete ", prose(quotedTitle(job)), "?");
   const answered = answerOf(dialog);
@@ -36,20 +36,21 @@ async function jobsToDelete(job) {
   const answer = await answered;
   open.abort();
   // Its own job goes last, so that its Delete is still there after an interruption.
-  return { all: [...(others ?? []), job], delete: [job] }[answer] ?? [];
+  return { all: [...others, job], delete: [job] }[answer] ?? [];
 }
 
 async function deleteAll(jobs) {
   const [title, total] = [quotedTitle(jobs.at(-1)), number(jobs.length)];
   let wasThere = true;
   for (const [at, { kind, id }] of jobs.entries()) {
-    wasThere = await (isGone(id) || deleteJob(kind, id).catch((problem) => {
-      const [one, many] = problem.isKept ? ["is", "are"] : ["may be", "may be"];
+    try {
+      if (!isGone(id)) wasThere = await deleteJob(kind, id);
+    } catch (problem) {
       const left = jobs.length - at;
       const what = jobs.length > 1 ? `${number(left)} of the ${total} results` : title;
-      problem.detail = `${what} ${left > 1 ? many : one} still kept: ${problem.detail}`;
-      throw problem;
-    }));
+      const state = problem.isKept ? `${left > 1 ? "are" : "is"} still kept` : "may still be kept";
+      throw Object.assign(problem, { detail: `${what} ${state}: ${problem.detail}` });
+    }
   }
   if (!wasThere) return goneSentence(jobs.at(-1));
   return jobs.length > 1 ? `All ${total} results from ${title} were deleted.` : `${title} was deleted.`;

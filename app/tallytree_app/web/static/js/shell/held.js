@@ -1,6 +1,6 @@
 // The page's one model of the jobs that the service holds. Only the service's answers change it.
 
-import { Problem, request, requestJson } from "./api.js";
+import { request, requestJson } from "./api.js";
 import { currentKey } from "./stored-key.js";
 
 const MOST_LISTED = 500;
@@ -57,8 +57,9 @@ export async function checkNewest(kind, limit, settings) {
       jobs.push(...page.jobs);
       after = page.links.next && new URL(page.links.next, location.href).searchParams.get("after");
     } while (after && jobs.length < limit);
-    const isCovered = (job) => job.kind === kind && !(after && new Date(job.created) < new Date(jobs.at(-1)?.created));
-    return { jobs, more: Boolean(after), sought: heldJobs().filter(isCovered).map((job) => job.id) };
+    const oldest = after ? new Date(jobs.at(-1).created) : 0;
+    const covered = heldJobs().filter((job) => job.kind === kind && new Date(job.created) >= oldest);
+    return { jobs, more: Boolean(after), sought: covered.map((job) => job.id) };
   };
   try {
     if (!isUnlisted) return (await learn(kind, newest)).more;
@@ -72,17 +73,16 @@ export async function checkNewest(kind, limit, settings) {
 
 /** Says whether the job was still there. A problem's `isKept` says that the job is known to be there yet. */
 export async function deleteJob(kind, id) {
-  let status = 204;
+  let wasThere = true;
   try {
     await request(`v1/${kind.route}/${id}`, { method: "DELETE" });
   } catch (problem) {
-    if (!(problem instanceof Problem)) throw problem;
-    status = problem.status;
-    const still = status !== 404 && (await checkJob(kind, id).catch(() => null)); // only the answer may be lost
-    if (status !== 404 && still?.jobs.length !== 0) throw Object.assign(problem, { isKept: Boolean(still) });
+    wasThere = problem.status !== 404;
+    const checked = wasThere && (await checkJob(kind, id).catch(() => null)); // perhaps only the answer was lost
+    if (wasThere && !isGone(id)) throw Object.assign(problem, { isKept: Boolean(checked) });
   }
   await learn(kind, () => ({ jobs: [], sought: [id] }));
-  return status !== 404;
+  return wasThere;
 }
 
 /** Until the signal, `view.draw` follows each change, and `view.check` asks after the jobs that it shows. */

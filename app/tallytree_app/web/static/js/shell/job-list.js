@@ -43,7 +43,8 @@ export function jobList(signal) {
   async function load(next, quietly = false) {
     limit = next;
     try {
-      hasMore = (await Promise.all(KINDS.map((kind) => checkNewest(kind, limit, { signal, quietly })))).includes(true);
+      const checks = KINDS.map((kind) => checkNewest(kind, limit, { signal, quietly }));
+      hasMore = (await Promise.all(checks)).includes(true);
       draw();
     } catch (problem) {
       if (problem?.status !== 401) throw problem;
