@@ -50,7 +50,7 @@ OF_AN_ELECTION = Shown(
 OF_A_TREE = Shown(
     fields=(
         *("num_vertices", "num_edges", "num_components", "num_tree_edges", "edges", "algorithm"),
-        *("total_weight", "weight_column", "weight_unit", "completion", "uniqueness"),
+        *("total_weight", "weight_column", "weight_unit", "completion", "uniqueness", "num_graphs", "graphs"),
         *_OF_ANY_RESULT,
     ),
     options=("algorithm", "maximum", "min_samples", "metric"),
@@ -58,7 +58,7 @@ OF_A_TREE = Shown(
         "edges": _PAGE,
         "clusters": (*_CUT, *_PAGE),
         "bottleneck": ("source", "target", *_PAGE),
-        **dict.fromkeys(("uniqueness", "tree.txt", "tree.nwk", "linkage.csv"), ()),
+        **dict.fromkeys(("uniqueness", "tree.txt", "tree.nwk", "linkage.csv", "graphs.csv"), ()),
         **dict.fromkeys(("clusters.csv", "dendrogram.svg", "dendrogram.png"), _CUT),
         **dict.fromkeys(("tree.svg", "tree.png"), (*_CUT, "with_weights")),
     },

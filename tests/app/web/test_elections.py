@@ -98,7 +98,8 @@ def test_each_rule_reaches_the_count(visit, expect, service):
     def recount():
         before = tab.page.url
         tab.press("Recount")
-        expect(tab.field("Link to this result")).not_to_have_value(before)
+        expect(tab.page).not_to_have_url(before)
+        expect(tab.page.locator("#progress")).to_be_hidden()
         return service.http.get(tab.job_path).json()["result"]["options"].items()
 
     tab.field("Strength of a win").select_option("Margin")
@@ -146,6 +147,7 @@ def test_a_refusal_leaves_the_result_and_the_text_as_they_were(visit, expect):
 def test_a_link_can_be_shared_and_survives_reload_and_back_until_deleted(visit, expect, service):
     tab = visit(permissions=["clipboard-read", "clipboard-write"])
     tab.paste(CYCLE_LINES)
+    tab.press("Make a link")
     tab.press("Copy")
     expect(tab.page.get_by_role("button", name="Copied")).to_be_visible()
     link = tab.page.evaluate("navigator.clipboard.readText()")

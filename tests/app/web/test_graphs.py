@@ -119,6 +119,7 @@ def test_the_cut_is_one_state_that_downloads_fields_and_the_address_follow(visit
     tab.refusals = {502}
 
     tab.field("Show the weights").check()
+    tab.press("Make a link")
     other = visit(tab.field("Link to this result").input_value())
     expect(other.field("Threshold")).to_have_value("95")
     assert drawn(other, expect, "The tree", "tree.svg?num_clusters=4&with_weights=true")

@@ -1,7 +1,7 @@
 // Decides what the page shows, and follows a job from its upload to its result.
 
 import { addressOf, readAddress } from "./shell/address.js";
-import { Problem } from "./shell/api.js";
+import { Problem, requestJson } from "./shell/api.js";
 import { withoutStale } from "./reading/changes.js";
 import { deleteAfterAsking, goneSentence } from "./shell/deleting.js";
 import { onDrop } from "./shell/drops.js";
@@ -13,7 +13,7 @@ import { KINDS } from "./shell/kinds.js";
 import { loadOpenApi } from "./shell/openapi.js";
 import { hideProgress, showProgress } from "./shell/progress.js";
 import { refusalView } from "./reading/refusal.js";
-import { resultView } from "./shell/result.js";
+import { resultView, sharedView } from "./shell/result.js";
 import { startView } from "./shell/start.js";
 import { prose } from "./shell/words.js";
 
@@ -63,6 +63,17 @@ function showResult(kind, job, showColumns) {
   );
   onDrop((files) => upload(kind, files, {}));
   byId("view").querySelector("h1").focus({ preventScroll: true });
+  announce(kind.headline(job.result));
+}
+
+/** A shared link's result. Where the link no longer works, only a heading stands below the refusal. */
+async function showShared(kind, signal) {
+  const { secret, settings } = readAddress();
+  const place = { kind, secret, settings };
+  const keep = (changed) => history.replaceState(null, "", addressOf(Object.assign(view, { settings: changed })));
+  show(place, "Shared result", () => element("h1", { tabIndex: -1 }, "Shared result"));
+  const job = await requestJson(`v1/shared/${kind.route}/${secret}`, { signal });
+  show(place, job.result.title ?? "Shared result", (signal) => sharedView(kind, job, { settings, keep, signal }));
   announce(kind.headline(job.result));
 }
 
@@ -150,21 +161,22 @@ function run(kind, source, options) {
 
 /** Shows what the address names. An upload goes on behind either start page. */
 async function open() {
-  const { route, id } = readAddress();
+  const { route, id, secret } = readAddress();
   const kind = KINDS.find((each) => each.route === route) ?? KINDS[0];
   if (!location.hash) history.replaceState(null, "", addressOf({ kind }));
   const { source, starting } = work;
   const isUpload = source?.file && !work.id;
   clearRefusal();
-  if (isUpload && !id) return showStart(kind);
+  if (isUpload && !id && !secret) return showStart(kind);
   await attempt(kind, async (signal, mine) => {
     showProgress({ stage: "silent" });
     await loadOpenApi(signal);
+    if (secret) return showShared(kind, signal);
     if (!id) return showStart(kind);
     try {
       const job = await endOf(kind, id, signal, (unfinished) => {
         if (unfinished) mine.id = id; // Cancel deletes only a job that is known to be unfinished
-        if (view.kind !== kind || view.id) showStart(kind);
+        if (view.kind !== kind || view.id || view.secret) showStart(kind);
       });
       finish(kind, job);
     } catch (problem) {

@@ -17,6 +17,7 @@ const ELECTIONS = {
   choices: "Rules",
   again: "Recount",
   repeated: "Recounted",
+  shared: "this result with its title, its report and the head-to-head counts, but no ballot and nothing else of your file",
   examples: [
     {
       file: "town_square.txt",
@@ -50,6 +51,7 @@ const TREES = {
   choices: "Options",
   again: "Find it again",
   repeated: "Found again",
+  shared: "this tree with its names, weights, pictures and clusters, but not your file or its other columns",
   examples: [
     { file: "capitals.csv", title: "Capitals of Europe", about: "Places, joined by the shortest cable" },
     {

@@ -2,12 +2,12 @@
 
 import { usedAndLeftOut } from "../reading/roles.js";
 import { downloadsCard } from "./downloads.js";
-import { announce, button, card, element, field, form, goTo } from "./elements.js";
+import { button, card, element, form, goTo } from "./elements.js";
 import { faultLine } from "./faults.js";
 import { optionGroups } from "../reading/option-fields.js";
 import { optionForm } from "../reading/option-form.js";
 import { readingParts } from "../reading/reading.js";
-import { currentKey } from "./stored-key.js";
+import { sharing } from "./share.js";
 import { counted, name } from "./words.js";
 
 /**
@@ -17,10 +17,11 @@ import { counted, name } from "./words.js";
 export function resultView(kind, job, { settings, keep, showColumns, rerun, remove, signal }) {
   const { result } = job;
   const reread = (change) => rerun({ ...job.options, ...change });
-  const share = shareCard(remove);
+  const links = sharing(kind, job, settings, signal);
+  const share = shareCard(links.node, remove);
   const onSettings = (changed) => {
     keep(changed);
-    share.querySelector("input").value = location.href;
+    links.carry(changed);
   };
   const reading = readingParts(kind, result.reading, reread, showColumns);
   const { above, body, places, showReading, chosen, downloadFields } = kind.parts(job, {
@@ -77,35 +78,20 @@ function readingLine({ reading, warnings }) {
   return facts.filter(Boolean).map((fact) => `${fact}\u00a0· `);
 }
 
-function shareCard(remove) {
-  const link = element("input", {
-    type: "text",
-    readOnly: true,
-    value: location.href,
-    onfocus: () => link.select(),
-  });
-  const copy = button("button", "Copy", async () => {
-    link.focus();
-    // Only a secure origin has the clipboard. Elsewhere the link is left selected.
-    const copied = await navigator.clipboard?.writeText(link.value).then(
-      () => true,
-      () => false,
-    );
-    if (copied) copy.textContent = "Copied";
-    announce(copied ? "The link was copied." : "The link is selected, ready to copy.");
-  });
-  const reach = currentKey()
-    ? "It opens only with your key. To publish the result, download it."
-    : "Whoever has it can read, download and delete this result, until it expires.";
+function shareCard(links, remove) {
   const fault = faultLine();
-  return card(
-    "Share",
-    field("Link to this result", link, reach, element("div.entry", link, copy)),
-    element(
-      "div.row",
-      button("button", "Print", () => print()),
-      button("button.danger", "Delete", () => remove(fault)),
-    ),
-    fault,
+  const actions = [button("button", "Print", () => print()), button("button.danger", "Delete", () => remove(fault))];
+  return card("Share", links, element("div.row", actions), fault);
+}
+
+/** What the holder of a shared link sees. */
+export function sharedView(kind, job, { settings, keep, signal }) {
+  const { body, chosen } = kind.parts(job, { kind, settings, onSettings: keep, signal });
+  const title = element("h1", { tabIndex: -1 }, name(job.result.title ?? "Shared result"));
+  return element(
+    "div.result",
+    element("div.heading", element("div", title, element("p.quiet", "Shared with you to read."))),
+    element("div.body", body),
+    element("aside", downloadsCard(kind, job, chosen, null, signal)),
   );
 }

@@ -55,14 +55,16 @@ export function treeParts(job, { settings, onSettings, signal }) {
   );
   const merges = dendrogram && card("Dendrogram", dendrogram.node);
   const bottleneck = cuttable && bottleneckCard(job, signal);
-  const reading = readingCard(result);
+  const reading = result.reading && readingCard(result);
   return {
     body: [totalsCard(result), result.graphs && graphsCard(result), drawn, merges, bottleneck, edgesCard(result), reading],
     places: cuttable ? { ...(merges && { Dendrogram: () => goTo(merges) }), Bottleneck: () => goTo(bottleneck) } : {},
     showReading: () => goTo(reading),
     chosen: () => ({ ...shown(), with_coordinates: coordinates.checked || null }),
     downloadFields:
-      result.options.metric && element("label.check", coordinates, "Add the ends’ coordinates to the rows"),
+      result.options.metric &&
+      "tree.csv" in links &&
+      element("label.check", coordinates, "Add the ends’ coordinates to the rows"),
   };
 }
 
