@@ -156,7 +156,6 @@ def test_points_have_dense_clusters_and_rows_with_coordinates(visit, expect):
 
 def test_a_column_of_graphs_is_offered_and_each_graph_gets_its_total(visit, expect):
     tab = visit()
-    tab.refusals = {422}
     tab.page.get_by_role("link", name="Graphs").click()
     tab.upload("farms.csv", (ROOT / "examples/farms.csv").read_text().replace("farm,", "network,"))
     tab.choose("says which graph")

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tallytree.kernels.intrinsics import compare_and_swap, prefetch
 from tallytree.kernels.jit import kernel
-from tallytree.kernels.mst.edge_list import LOOK_AHEAD, EdgeList, Indices, key_of
+from tallytree.kernels.mst.edge_list import LOOK_AHEAD, EdgeList, Indices, Limit, key_of
 from tallytree.kernels.mst.light_first import forest_by_batches
 from tallytree.kernels.threads import in_parallel
 
@@ -29,7 +29,8 @@ def boruvka(
 ) -> NDArray[np.int64]:
     best = np.full(num_vertices, _NO_OFFER, np.uint32)  # by root: a position in the batch
 
-    def join(batch: EdgeList, parent: Indices, chosen: NDArray[np.bool_]) -> None:
+    def join(edges: EdgeList, limit: Limit, parent: Indices, chosen: NDArray[np.bool_]) -> None:
+        batch = edges.up_to(limit)
         while batch.size:
             ends = batch.sources, batch.targets
             in_parallel(_offer, batch.size, 8, *ends, batch.bits, batch.floats, batch.maximum, best)

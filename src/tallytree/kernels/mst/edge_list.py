@@ -21,6 +21,14 @@ LAST_KEY = 2**63 - 1  # of an infinite weight; no finite float has it, though an
 # How many edges ahead a loop asks for memory: enough to cover one cache miss.
 LOOK_AHEAD = 16
 _INFINITY = 0x7FF << 52
+_SAMPLE_SIZE = 2048
+
+
+class Limit(NamedTuple):
+    """The last edge that counts as light: its key, and its position in the list."""
+
+    key: int
+    position: int
 
 
 class EdgeList(NamedTuple):
@@ -49,11 +57,14 @@ class EdgeList(NamedTuple):
         in_parallel(_write_keys, self.size, 1, self.bits, self.floats, self.maximum, keys)
         return keys
 
-    def up_to(self, key: int, position: int) -> "EdgeList":
-        """The edges that come no later than the given one, without loops and infinite weights."""
-        if self.floats and key == LAST_KEY:
-            key, position = LAST_KEY - 1, self.size
-        return self._where(_find_light, self.bits, self.floats, self.maximum, key, position)
+    def sample(self) -> tuple[Indices, NDArray[np.int64]]:
+        """Some positions, ascending, and their keys."""
+        positions = np.sort(np.random.default_rng(0).integers(self.size, size=_SAMPLE_SIZE, dtype=np.uint32))
+        return positions, self.at(positions).keys()
+
+    def up_to(self, limit: Limit) -> "EdgeList":
+        """The edges that come no later than the given one, without loops."""
+        return self._where(find_light, self.bits, self.floats, self.maximum, *limit)
 
     def crossing(self, parent: Indices) -> "EdgeList":
         """The edges between two components, with the components' roots as their ends."""
@@ -75,7 +86,7 @@ class EdgeList(NamedTuple):
         found = np.empty(self.size, np.uint32)
 
         def search(start: int, stop: int) -> Indices:
-            return found[start : find(start, stop, self.sources, self.targets, found, *arguments)]
+            return found[start:][: find(start, stop, self.sources, self.targets, found[start:], *arguments)]
 
         return self.at(np.concatenate(in_parallel(search, self.size, 2)), parent)
 
@@ -123,7 +134,7 @@ def _flatten(start: int, stop: int, parent: Indices) -> None:
 
 
 @kernel
-def _find_light(
+def find_light(
     start: int,
     stop: int,
     sources: Indices,
@@ -135,7 +146,7 @@ def _find_light(
     last_key: int,
     last_position: int,
 ) -> int:
-    end = start
+    end = 0
     for edge in range(np.uint64(start), np.uint64(stop)):
         key = key_of(bits[edge], floats, maximum)
         light = (key < last_key) | ((key == last_key) & (np.int64(edge) <= last_position))
@@ -148,7 +159,7 @@ def _find_light(
 def _find_crossing(
     start: int, stop: int, sources: Indices, targets: Indices, found: Indices, parent: Indices
 ) -> int:
-    end = start
+    end = 0
     for edge in range(start, stop):
         ahead = min(edge + LOOK_AHEAD, stop - 1)
         prefetch(parent, sources[ahead])

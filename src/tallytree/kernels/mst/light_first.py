@@ -9,18 +9,17 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.mst.edge_list import LAST_KEY, EdgeList, Indices
+from tallytree.kernels.mst.edge_list import LAST_KEY, EdgeList, Indices, Limit
 from tallytree.progress import advance
 
-# Joins components along a batch whose ends are roots, and marks the indices of the edges that it used.
-Join = Callable[[EdgeList, Indices, NDArray[np.bool_]], None]
+# Joins components along the edges up to a limit, whose ends are roots, and marks the indices that it used.
+Join = Callable[[EdgeList, Limit, Indices, NDArray[np.bool_]], None]
 
 # With this many edges for each vertex, nine tenths of a random graph are one component.
 _FIRST_EDGES_PER_VERTEX = 1.25
 # A smaller share of the edges is not worth a pass over all of them.
 _SMALLEST_SHARE = 1 / 64
 _GROWTH = 3
-_SAMPLE_SIZE = 2048
 
 
 def forest_by_batches(edges: EdgeList, num_vertices: int, join: Join) -> NDArray[np.int64]:
@@ -29,20 +28,20 @@ def forest_by_batches(edges: EdgeList, num_vertices: int, join: Join) -> NDArray
     chosen = np.zeros(edges.size, np.bool_)
     batch_size = max(_FIRST_EDGES_PER_VERTEX * num_vertices, _SMALLEST_SHARE * edges.size)
     while 2 * batch_size < edges.size:
-        key, position = _last_of_batch(edges, batch_size / edges.size)
-        if edges.floats and key == LAST_KEY:
+        limit = _last_of_batch(edges, batch_size / edges.size)
+        if edges.floats and limit.key == LAST_KEY:
             break
-        join(edges.up_to(key, position), parent, chosen)
+        join(edges, limit, parent, chosen)
         edges = edges.crossing(parent)
         advance(1 - edges.size / len(chosen))
         batch_size *= _GROWTH
-    join(edges.up_to(LAST_KEY, edges.size), parent, chosen)
+    last_finite = LAST_KEY - 1 if edges.floats else LAST_KEY
+    join(edges, Limit(last_finite, edges.size), parent, chosen)
     return np.flatnonzero(chosen)
 
 
-def _last_of_batch(edges: EdgeList, share: float) -> tuple[int, int]:
-    """The key and position of an edge that about `share` of all edges come before."""
-    positions = np.sort(np.random.default_rng(0).integers(edges.size, size=_SAMPLE_SIZE, dtype=np.uint32))
-    keys = edges.at(positions).keys()
-    last = np.argsort(keys, kind="stable")[int(share * _SAMPLE_SIZE)]
-    return int(keys[last]), int(positions[last])
+def _last_of_batch(edges: EdgeList, share: float) -> Limit:
+    """An edge that about `share` of all edges come before."""
+    positions, keys = edges.sample()
+    last = np.argsort(keys, kind="stable")[int(share * len(keys))]
+    return Limit(int(keys[last]), int(positions[last]))
