@@ -12,6 +12,8 @@ MIB = 1 << 20
 GIB = 1 << 30
 # Kernels number vertices and edges in 32 bits.
 _LARGEST_INDEX = 2**31 - 1
+# The sparse kernels number candidates in 24 bits.
+_MOST_CANDIDATES = 2**24
 
 
 class Limits(BaseModel, frozen=True):
@@ -19,7 +21,8 @@ class Limits(BaseModel, frozen=True):
     max_unpacked_bytes: PositiveInt = 32 * GIB
     max_parsed_bytes: PositiveInt = 256 * MIB  # formats that become Python objects, such as JSON
     max_gpu_bytes: PositiveInt = 1024 * GIB  # lower it to share a GPU with other programs
-    max_candidates: PositiveInt = 131_072
+    max_candidates: int = Field(16_000_000, gt=0, le=_MOST_CANDIDATES)
+    max_matrix_candidates: PositiveInt = 131_072  # in any count that is not sparse
     max_vertices: int = Field(1_000_000_000, gt=0, le=_LARGEST_INDEX)
     max_edges: int = Field(2_000_000_000, gt=0, le=_LARGEST_INDEX)
     max_resampling_seconds: PositiveInt = 3600  # by an estimate, before the work starts

@@ -33,7 +33,7 @@ class SchulzeBench:
     tally_on: Backend
 
     def __post_init__(self) -> None:
-        check_limit("max_candidates", self.size, "candidates")
+        check_limit("max_matrix_candidates", self.size, "candidates")
         cell_bytes = cell_bytes_for(self.num_voters) if self.num_voters else 4
         check_memory(self.size * (12 * self.num_voters + 2 * cell_bytes * self.size), "this benchmark")
         self.ranks = (

@@ -21,10 +21,12 @@ if TYPE_CHECKING:  # each command loads only its own kind of job
 
 
 class LocalElection:
-    def __init__(self, file: str | IO[bytes], options: "ElectionOptions") -> None:
+    def __init__(
+        self, file: str | IO[bytes], options: "ElectionOptions", wants_matrices: bool = False
+    ) -> None:
         from tallytree.elections.api import run_election
 
-        self._result = run_election(file, options)
+        self._result = run_election(file, options, wants_matrices)
         self.report = self._result.report
         self.ask = self._result.ask
 

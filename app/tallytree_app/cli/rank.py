@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from tallytree.elections.exports import DOWNLOADS, download_for
-from tallytree.elections.finished import BALLOTS
+from tallytree.elections.finished import BALLOTS, PAIRWISE
 from tallytree.elections.meeting_options import MeetingRules
 from tallytree.elections.meetings.downloads import MEETING_DOWNLOADS
 from tallytree.elections.meetings.report import MeetingReport
@@ -95,7 +95,8 @@ def rank(
     saves = {path: download_for(path) for path in outputs or []}
     saves |= {report: download_for("report.html")} if report else {}
     with ExitStack() as stack, showing_progress() as show:
-        election = run_job(LocalElection, file, options, saves.values(), server, key, show, stack)
+        local = partial(LocalElection, wants_matrices=any(each.needs == PAIRWISE for each in saves.values()))
+        election = run_job(local, file, options, saves.values(), server, key, show, stack)
         result = election.report()
         with refused_as("why"):
             answer = election.ask("why", a=why[0], b=why[1]) if why else result

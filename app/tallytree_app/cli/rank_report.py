@@ -18,19 +18,21 @@ from tallytree_app.cli.shell import as_flags
 from tallytree_app.cli.terminal import table_of
 
 _ROWS_SHOWN = 2000
+_ROWS_OF_A_CUT_REPORT = 100
 CONTESTS_SHOWN = 20
 _NAMED_RULES = {"method", "strength", "unranked", "seats", "tie_break", "resamples", "seed", "quorum"}
 
 
 def print_ranking(report: ElectionReport, saved: list[Path], with_ballots: bool = False) -> None:
-    facts = [*(("Saved", str(path)) for path in saved), *_rules(report), *_analysis(report)]
+    most, way = (_ROWS_OF_A_CUT_REPORT, "-o ranking.csv") if report.omitted else (_ROWS_SHOWN, "--json")
+    facts = [*(("Saved", str(path)) for path in saved), *_rules(report, most), *_analysis(report)]
     if with_ballots and (rules := report.options.for_a_recount()):
         facts.insert(len(saved), ("Recount with", as_flags(rules)))
-    if report.num_candidates > _ROWS_SHOWN:
-        facts.insert(0, ("Shown", f"the first {_ROWS_SHOWN:,} candidates; --json gives all"))
+    if report.num_candidates > most:
+        facts.insert(0, ("Shown", f"the first {most:,} candidates; {way} gives all"))
     headings, rows = ranking_table(report)
     numbers = [at for at, heading in enumerate(headings) if heading not in ("Candidate", "")]
-    table = table_of(headings, islice(rows, _ROWS_SHOWN), numbers)
+    table = table_of(headings, islice(rows, most), numbers)
     print_report(report, report.outcome, table, facts, *_steps(report))
 
 
@@ -60,7 +62,7 @@ def _in_words(rules: dict[str, object]) -> str:
     return ", ".join(f"{name} {value}" for name, value in rules.items())
 
 
-def _rules(report: ElectionReport) -> Iterator[Fact]:
+def _rules(report: ElectionReport, most_rows: int) -> Iterator[Fact]:
     options = report.options
     yield "Election", ", ".join(filter(None, [counted(report.num_candidates, "candidate"), report.turnout()]))
     named = _NAMED_RULES - (set() if METHODS[options.method].uses_strength else {"strength"})
@@ -78,7 +80,7 @@ def _rules(report: ElectionReport) -> Iterator[Fact]:
         yield "Default", quoted(options.default_option) + needs
     for option in report.dropped[:_ROWS_SHOWN]:
         yield "Dropped", f"{quoted(option.candidate)}: {option.reason}"
-    for tie in report.ties_broken[:_ROWS_SHOWN]:
+    for tie in report.ties_broken[:most_rows]:
         yield "Drawn", listed(tie)
 
 
@@ -95,9 +97,10 @@ def _analysis(report: ElectionReport) -> Iterator[Fact]:
         yield "Condorcet", f"{quoted(report.condorcet_winner)} wins every head-to-head"
     else:
         yield "Condorcet", "nobody wins every head-to-head"
-        for label, members in (("Smith set", report.smith_set), ("Schwartz set", report.schwartz_set)):
-            if members:
-                yield label, "all candidates" if len(members) == report.num_candidates else listed(members)
+        for label, field in (("Smith set", "smith_set"), ("Schwartz set", "schwartz_set")):
+            if members := getattr(report, field):
+                is_all = len(members) + report.omitted.get(field, 0) == report.num_candidates
+                yield label, "all candidates" if is_all else listed(members)
     if report.alternatives is None:
         yield "Other rules", "not tried; --analysis tries them"
     elif report.alternatives and not any(other.differs for other in report.alternatives):

@@ -1,5 +1,6 @@
 """From an election and its rules to a result."""
 
+from dataclasses import replace
 from typing import Any, Unpack, get_args
 
 import numpy as np
@@ -10,7 +11,8 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import position_of
 from tallytree.elections.count.methods import seconds_of
 from tallytree.elections.count.outcome import decide
-from tallytree.elections.count.tally import Tally
+from tallytree.elections.count.sparse import check_matrices, within_limits
+from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
 from tallytree.elections.method_table import METHODS, rivals_of
 from tallytree.elections.options import ElectionOptions, Rules, Strength, Unranked
 from tallytree.elections.pairwise import Pairwise
@@ -24,6 +26,7 @@ from tallytree.kernels.backend import Backend
 from tallytree.kernels.jit import always_compile
 from tallytree.kernels.schulze.marks import are_strict
 from tallytree.keywords import RankKeywords, SchulzeKeywords
+from tallytree.limits import limits
 from tallytree.options import BackendChoice, BackendOptions, lists_options
 from tallytree.progress import stage
 
@@ -111,11 +114,13 @@ def read_election(file: File, options: ElectionOptions, timings: dict[str, float
         return election_in(source, given)
 
 
-def run_election(file: File, options: ElectionOptions) -> ElectionResult:
-    """A whole job, from file to result."""
+def run_election(file: File, options: ElectionOptions, wants_matrices: bool = False) -> ElectionResult:
+    """A whole job, from file to result. If matrices are wanted and cannot be had, nothing is counted."""
     timings: dict[str, float] = {}
     with stage("read", timings):
         election = read_ballots(file, **BallotOptions.part_of(options).model_dump())
+    if wants_matrices:
+        check_matrices(tally_of(election, options, {})[0])
     return count_election(election, options, timings)
 
 
@@ -123,7 +128,8 @@ def count_election(
     election: Ballots | Pairwise, options: ElectionOptions, timings: dict[str, float]
 ) -> ElectionResult:
     tally, applied = tally_of(election, options, timings)
-    outcome, method = decide(tally, applied), METHODS[options.method]
+    with within_limits(tally, applied):
+        outcome, method = decide(tally, applied), METHODS[options.method]
     advice = list(sparse_battles(tally, method))
     if isinstance(election, Ballots) and not (options.unranked or election.unranked):
         advice += sparse_ballots(tally, method)
@@ -163,9 +169,11 @@ def estimated_seconds(election: Ballots | Pairwise, options: ElectionOptions) ->
     if method.elects_committee:  # its cost grows so steeply that each withdrawal matters
         tally, _ = tally_of(election, options, {})
     else:
-        tally = Tally(election, "winning_votes", "last", "cpu")
+        unranked = options.unranked or (election.unranked if isinstance(election, Ballots) else None)
+        tally = Tally(election, "winning_votes", unranked or "last", "cpu")
     try:
-        seconds = seconds_of(method, tally, options.seats or tally.size)
+        with within_limits(tally, options):
+            seconds = seconds_of(method, tally, options.seats or tally.size)
     except InputError:
         return 0.0
     if options.analysis or tally.size <= RECOUNTED_CANDIDATES:
@@ -173,7 +181,8 @@ def estimated_seconds(election: Ballots | Pairwise, options: ElectionOptions) ->
             return 2 * seconds
         seconds *= _COUNTS_IN_ANALYSIS if method.uses_strength or method.uses_unranked else 1
         rivals = rivals_of(method, isinstance(election, Ballots))
-        seconds += sum(seconds_of(other, tally) for other in rivals)
+        fits = tally.size <= limits().max_matrix_candidates
+        seconds += sum(seconds_of(other, tally) for other in rivals if fits or other.can_be_sparse)
     return seconds + (intervals.estimated_seconds(tally, options) if options.resamples else 0)
 
 
@@ -196,3 +205,9 @@ def warm_up(backend: Backend) -> None:
     are_strict(Ballots.from_ranks(ranks).marks, len(ballots.candidates))
     head_to_head(ballots.marks, len(ballots.candidates), 0, True)
     strongest_paths(schulze(ballots, backend=backend, exclude=["0"]).pairwise, backend)
+    ring = np.arange(KEPT_CANDIDATES + 1)
+    battles = Ballots.from_battles(ring, np.roll(ring, 1))
+    for method in METHODS.values():
+        if method.can_be_sparse:
+            result = schulze(replace(battles), backend=backend, method=method.name)
+            result.why("0", result.smith_set[1])

@@ -1,6 +1,6 @@
 """An election's ballots, checked and ready to count."""
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.arguments import check_type, checked_positions
-from tallytree.elections.candidates import checked_candidates
+from tallytree.elections.battle_arrays import checked_battles, warnings_about
+from tallytree.elections.candidates import Numbered, candidates_at, checked_candidates
 from tallytree.elections.frames import aligned_cells, aligned_ranks
 from tallytree.elections.options import Unranked
 from tallytree.elections.origin import NO_ORIGIN, Origin
@@ -19,6 +20,8 @@ from tallytree.elections.voter_counts import checked_counts, total
 from tallytree.errors import InputError
 from tallytree.io.reading import Reading
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks, with_pairs_merged
+from tallytree.kernels.sparse import battles as battle_rows
+from tallytree.kernels.sparse.pairs import Battles
 from tallytree.labels import rows_aligned
 
 
@@ -32,7 +35,7 @@ class Ballot(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ballots:
-    """An election's ballots. Make them with `read_ballots` or `Ballots.from_ranks`, not directly.
+    """An election's ballots. Make them with `read_ballots`, `from_ranks` or `from_battles`, not directly.
 
     Attributes:
         candidates: Their names.
@@ -51,7 +54,7 @@ class Ballots:
     Ballot(tiers=[[0], [1], [2], [3]], no_opinion=[], voters=8)
     """
 
-    candidates: tuple[str, ...]
+    candidates: Sequence[str]
     marks: Marks
     unranked: Unranked | None = None  # the file's own rule, where it states one
     withdrawn: tuple[str, ...] = ()  # candidates that the file itself takes out of the count
@@ -65,7 +68,8 @@ class Ballots:
         check_type(self.candidates, Sized, "candidates", "a tuple of names")
         if self.num_voters == 0:
             raise InputError("there are no ballots")
-        checked_candidates(self.candidates, len(self.candidates))
+        if not isinstance(self.candidates, Numbered):
+            checked_candidates(self.candidates, len(self.candidates))
 
     @classmethod
     def from_ranks(
@@ -110,6 +114,35 @@ class Ballots:
         mask = None if no_opinion is None else _checked_mask(no_opinion, table.shape)
         return cls(names, marks_from_ranks(table, mask, weights.astype(np.int64)))
 
+    @classmethod
+    def from_battles(
+        cls,
+        winners: ArrayLike,
+        losers: ArrayLike,
+        candidates: Iterable[object] | int | None = None,
+        counts: ArrayLike | None = None,
+        *,
+        tied: ArrayLike | None = None,
+    ) -> "Ballots":
+        """Make ballots from arrays of winners and losers. Each row compares those two and no others.
+
+        Contiguous arrays of `int32` are not copied, so leave them unchanged while the ballots are in use.
+
+        Args:
+            winners: Each battle's winner, as a position among the candidates, from 0.
+            losers: Each battle's loser.
+            candidates: Their names, or how many there are. Without names, each is called by its position,
+                and by default they end at the highest that occurs.
+            counts: How many times each row happened. By default once.
+            tied: True for each row that was a draw.
+
+        >>> ballots = tt.Ballots.from_battles([0, 2, 2], [1, 0, 1], ["Ash", "Birch", "Cedar"])
+        >>> tt.rank(ballots).ranking
+        [['Cedar'], ['Ash'], ['Birch']]
+        """
+        names, battles = checked_battles(winners, losers, candidates, counts, tied)
+        return BattleLog.of(names, battles, warnings_about(names, battles))
+
     @cached_property
     def num_voters(self) -> int:
         """How many voters cast the ballots, blank ones included."""
@@ -119,6 +152,16 @@ class Ballots:
     def short_marks(self) -> Marks:
         """The same votes as `marks`, in fewer rows where that is quick to do. For tallytree's own use."""
         return with_pairs_merged(self.marks, len(self.candidates))
+
+    @cached_property
+    def num_battles(self) -> int:
+        """How many rows `battles` has. For tallytree's own use."""
+        return battle_rows.num_battles(self.marks)
+
+    @cached_property
+    def battles(self) -> Battles:
+        """The same votes where the unranked are ignored, two marks at a time. For tallytree's own use."""
+        return battle_rows.battles_of_marks(self.marks)
 
     @property
     def are_battles(self) -> bool:
@@ -150,6 +193,7 @@ class Ballots:
         recast = copy(self)
         marks = self.marks._replace(counts=counts)
         vars(recast).update(marks=marks, short_marks=marks)
+        vars(recast).pop("battles", None)
         return recast
 
     def only(self, positions: ArrayLike) -> "Ballots":
@@ -164,9 +208,54 @@ class Ballots:
         from tallytree.kernels.schulze.ranks_to_marks import marks_among
 
         kept = checked_positions(positions, len(self.candidates), "positions")
-        names = tuple(self.candidates[position] for position in kept)
+        names = candidates_at(self.candidates, kept)
         marks = marks_among(self.marks, kept, len(self.candidates))
         return replace(self, candidates=names, marks=marks, withdrawn=())
+
+
+class BattleLog(Ballots):
+    """Ballots that are held as battles. Marks take four times the room, so are made only when read."""
+
+    @classmethod
+    def of(cls, candidates: Sequence[str], battles: Battles, warnings: tuple[str, ...]) -> "BattleLog":
+        log, rows = object.__new__(cls), len(battles.winners)
+        voters = total(battles.counts) if len(battles.counts) else rows
+        if voters == 0:
+            raise InputError("there are no battles")
+        vars(log).update(candidates=candidates, unranked="ignored", warnings=warnings)
+        vars(log).update(battles=battles, num_battles=rows, num_voters=voters)
+        return log
+
+    @cached_property
+    def marks(self) -> Marks:
+        return battle_rows.marks_of(self.battles)
+
+    @cached_property
+    def short_marks(self) -> Marks:
+        if self._has_marks or len(self) < 4 * len(self.candidates) ** 2:
+            return with_pairs_merged(self.marks, len(self.candidates))
+        return battle_rows.marks_of(battle_rows.merged(self.battles, len(self.candidates)))
+
+    @property
+    def are_battles(self) -> bool:
+        return True
+
+    def __len__(self) -> int:
+        return super().__len__() if self._has_marks else self.num_battles
+
+    def only(self, positions: ArrayLike) -> Ballots:
+        if self._has_marks:
+            return super().only(positions)
+        kept = checked_positions(positions, size := len(self.candidates), "positions")
+        names = candidates_at(self.candidates, kept)
+        if np.count_nonzero(np.bincount(kept % size)) != max(len(kept), 1):
+            checked_candidates(names, len(names))  # which says who is there twice, or that nobody is
+        return self.of(names, battle_rows.among(self.battles, kept, size), self.warnings)
+
+    @property
+    def _has_marks(self) -> bool:
+        """A copy that `replace` makes has nothing else."""
+        return "marks" in vars(self)
 
 
 def _checked_mask(values: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.bool_]:

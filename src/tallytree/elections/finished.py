@@ -1,7 +1,7 @@
 """What an election's queries and downloads are made from, in the library and on a worker."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO, TYPE_CHECKING, ClassVar
 
@@ -9,9 +9,15 @@ from tallytree.elections.report import ElectionReport
 from tallytree.queries import Requirement
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from tallytree.elections.count.tally import Tally
 
-PAIRWISE = Requirement("pairwise", "it is too large to keep its matrices; count it again with matrices=true")
+PAIRWISE = Requirement(
+    "pairwise",
+    "it is too large to keep its matrices; count it again with matrices=true, unless it is past "
+    "TALLYTREE_MAX_MATRIX_CANDIDATES",
+)
 BALLOTS = Requirement("ballots", "it was given as a pairwise matrix")
 SEVERAL_QUESTIONS = Requirement("questions", "its file has no other question")
 RUNS = Requirement("runs", "its file holds no TREC runs")
@@ -30,6 +36,8 @@ class FinishedElection:
     load_analysed: Callable[[], ElectionReport]  # the report as `analysis=True` gives it
     # Takes the CPU seconds of the work ahead, so that the quick worker can pass long work on.
     expect: Callable[[float], None] = lambda seconds: None
+    # The whole ranking, as `ranking_rows.py` makes it. Only a report that has `omitted` some needs it.
+    load_rows: Callable[[], "pa.Table"] = field(kw_only=True)
 
     noun: ClassVar[str] = "election"
 

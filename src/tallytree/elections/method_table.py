@@ -23,6 +23,7 @@ class Method:
     uses_unranked: bool = False  # it can count under either rule for the unranked
     takes_unranked: bool = False  # that rule bears on it, but it may refuse one, so the other is not tried
     uses_ties: bool = False  # it counts the voters who put a pair level
+    can_be_sparse: bool = False  # where the unranked are ignored, it needs only the pairs that met
     takes_default_option: bool = False
     elects_condorcet_winner: bool = False  # whenever there is one, and alone
     ranks_by_paths: bool = False  # so the strongest paths explain its order
@@ -46,6 +47,7 @@ SCHULZE = Method(
     "Schulze method",
     "Where majorities run in a circle, the stronger chain of head-to-head wins decides.",
     uses_strength=True,
+    can_be_sparse=True,
     takes_default_option=True,
     ranks_by_paths=True,
     shows_paths=True,
@@ -67,6 +69,7 @@ METHODS = {
             "minimax",
             "Minimax",
             "The candidate whose worst head-to-head defeat is the mildest comes first.",
+            can_be_sparse=True,
             uses_strength=True,
             **_CONDORCET,
         ),
@@ -74,6 +77,7 @@ METHODS = {
             "copeland",
             "Copeland",
             "Each candidate scores their head-to-head wins, less their losses.",
+            can_be_sparse=True,
             score_title="Wins less losses",
             **_CONDORCET,
         ),
@@ -90,6 +94,7 @@ METHODS = {
             "A lead of 400 points means odds of ten to one.",
             uses_unranked=True,
             uses_ties=True,
+            can_be_sparse=True,
             score_title="Score",
         ),
         Method(

@@ -1,7 +1,7 @@
 """From a file to its ballots, by whichever of the formats it is in."""
 
-from dataclasses import replace
-from typing import Any, Unpack
+from copy import copy
+from typing import Any, TypeVar, Unpack
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
@@ -14,6 +14,8 @@ from tallytree.io.reading import Findings
 from tallytree.io.source import File, Source
 from tallytree.keywords import BallotKeywords
 from tallytree.options import lists_options
+
+Content = TypeVar("Content", bound=Ballots | Pairwise | Contests)
 
 _FOR_ANY_FORMAT = {"format", "filename", "encoding", "strict"}
 _FOR_OTHER_FORMATS = {
@@ -48,7 +50,7 @@ def read_ballots(file: File | Any, **options: Unpack[BallotKeywords]) -> Ballots
         return election_in(source, given)
     with hashing(source) as fingerprint:
         election = election_in(source, given)
-    return replace(election, origin=election.origin._replace(fingerprint=fingerprint))
+    return _with(election, origin=election.origin._replace(fingerprint=fingerprint))
 
 
 def election_in(source: Source, options: BallotOptions) -> Ballots | Pairwise:
@@ -65,7 +67,13 @@ def content_of(source: Source, options: BallotOptions) -> Ballots | Pairwise | C
     _warn_of_unused(options, findings)
     warnings = (*findings.warnings, *election.warnings)
     origin = Origin(source.name, findings.question, tuple(findings.questions))
-    return replace(election, reading=findings.reading(), warnings=warnings, origin=origin)
+    return _with(election, reading=findings.reading(), warnings=warnings, origin=origin)
+
+
+def _with(election: Content, **facts: Any) -> Content:
+    """`replace` would check every name again, and turn a log of battles into marks."""
+    vars(changed := copy(election)).update(facts)
+    return changed
 
 
 def _warn_of_unused(given: BallotOptions, findings: Findings) -> None:

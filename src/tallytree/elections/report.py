@@ -14,6 +14,20 @@ from tallytree.words import counted
 
 # The most entries in a list of steps.
 MOST_STEPS = 1000
+# Above this many candidates, each list of names in a report is cut to `MOST_LISTED`.
+WHOLLY_LISTED, MOST_LISTED = 131_072, 1000
+
+
+class Listing(BaseModel, defer_build=True):
+    omitted: dict[str, int] = Field(
+        {},
+        description=f"Above {WHOLLY_LISTED:,} candidates, a list holds only its first {MOST_LISTED:,} names. "
+        "This says how many each leaves out. The query `ranking` and `ranking.csv` have all candidates.",
+    )
+
+
+def status_of(seat: str | None, is_drawn: bool, is_tied: bool) -> str:
+    return ", ".join(filter(None, [seat, "by draw" * is_drawn, "tied" * (is_tied and seat != "undecided")]))
 
 
 class Link(BaseModel, defer_build=True):
@@ -68,7 +82,7 @@ class Interval(BaseModel, defer_build=True):
     high: float | None = None
 
 
-class OtherMethod(BaseModel, defer_build=True):
+class OtherMethod(Listing):
     method: str
     winners: list[str]
     differs: bool = Field(description="Whether the winners are not those of the result.")
@@ -84,7 +98,7 @@ class Dropped(BaseModel, defer_build=True):
     reason: str
 
 
-class Alternative(BaseModel, defer_build=True):
+class Alternative(Listing):
     """The outcome with one rule changed."""
 
     strength: Strength
@@ -95,7 +109,7 @@ class Alternative(BaseModel, defer_build=True):
     differs: bool = Field(description="Whether the winners or, with `seats`, the elected are other people.")
 
 
-class Analysis(BaseModel, defer_build=True):
+class Analysis(Listing):
     """What large elections give on request. Null stands for not computed, except in `condorcet_winner`."""
 
     condorcet_winner: str | None = Field(description="Who wins every head-to-head. Null where nobody does.")
@@ -171,10 +185,7 @@ class ElectionReport(Analysis, Steps, _Decision):
         place = 1
         for tier in self.ranking:
             for name in tier:
-                words = [statuses.get(name), "by draw" if name in drawn else None]
-                if len(tier) > 1 and shows_ties and words[0] != "undecided":
-                    words.append("tied")
-                yield place, name, ", ".join(filter(None, words))
+                yield place, name, status_of(statuses.get(name), name in drawn, len(tier) > 1 and shows_ties)
             place += len(tier)
 
 

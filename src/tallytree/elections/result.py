@@ -4,14 +4,16 @@ import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.arguments import check_type, checked_path
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.count import listing
 from tallytree.elections.count.outcome import Outcome, tiers_of_names
+from tallytree.elections.count.paths import top_sets
 from tallytree.elections.count.reasons import path_matrix
 from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
 from tallytree.elections.exports import download_for
@@ -39,6 +41,9 @@ from tallytree.kernels.backend import Backend
 from tallytree.notebook import MOST_ROWS, summary_html
 from tallytree.progress import stage
 from tallytree.queries import named
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 # Up to this size, the other rules are tried without being asked for.
 RECOUNTED_CANDIDATES = 500
@@ -274,7 +279,7 @@ class ElectionResult:
         """Answer a query with the model that the service gives, as the client's `ask` does.
 
         Args:
-            query: Its name, such as `why` or `analysis`.
+            query: Its name, such as `why`, `analysis` or `ranking`.
             **parameters: The query's own, such as `a` and `b` for `why`.
 
         >>> tt.rank(tt.read_ballots("examples/lunch.txt")).ask("why", a="Curry", b="Soup").winner
@@ -286,6 +291,7 @@ class ElectionResult:
         """The result as the model that the service and `--json` give.
 
         Above 500 candidates it leaves out some of the analysis, unless the count had `analysis=True`.
+        Above 131,072 it lists only the first 1,000, and `omitted` says how many more there are.
 
         >>> result = tt.rank(tt.read_ballots("examples/lunch.txt"))
         >>> result.report().model_dump_json(include={"winners"})
@@ -296,10 +302,12 @@ class ElectionResult:
         left_out = [] if has_sets else ["smith_set", "schwartz_set"]
         left_out += [] if self._tries_other_rules else ["alternatives", "other_methods"]
         parts = {str(each): each.parts for each in self._messages if isinstance(each, Message)}
-        known = {**dict.fromkeys(left_out), "warning_parts": parts}
+        known = {**dict.fromkeys(left_out), "warning_parts": parts, "omitted": {}}
+        if is_cut := listing.is_cut(self._tally, self.options):
+            known |= listing.top_of(self._tally, self._outcome)
         # `timings` is the last field, and so includes the analysis.
         rest = {name: getattr(self, name) for name in ElectionReport.model_fields if name not in known}
-        return ElectionReport(**known, **rest)
+        return ElectionReport(**(listing.shortened(known | rest) if is_cut else known | rest))
 
     def save(self, path: str | os.PathLike[str], download: str | None = None) -> None:
         """Write the report, the ranking, a matrix or the ballots to a file.
@@ -334,11 +342,16 @@ class ElectionResult:
         traits = [requirement.name for requirement, met in meets.items() if met]
         analysed = replace(self, options=self.options.model_copy(update={"analysis": True}))
         return FinishedElection(
-            traits, self.report(), self._tally.under, lambda: self.sha256, analysed.report
+            traits,
+            self.report(),
+            self._tally.under,
+            lambda: self.sha256,
+            analysed.report,
+            load_rows=lambda: self._rows,
         )
 
     def __repr__(self) -> str:
-        first = " = ".join(self.ranking[0][:5])
+        first = " = ".join(self._tally.names(np.flatnonzero(self.tiers == 0)[:5]))
         return f"<ElectionResult: {first} first of {self.num_candidates:,}{assumed_in(self.reading)}>"
 
     def _repr_html_(self) -> str:
@@ -358,16 +371,19 @@ class ElectionResult:
         return [*self._tally.election.warnings, *self._outcome.warnings, *self._advice, *changes]
 
     @cached_property
+    def _rows(self) -> "pa.Table":
+        from tallytree.elections.count.ranking_rows import rows_of
+
+        return rows_of(self._tally.candidates, self._outcome)
+
+    @cached_property
     def _steps(self) -> Steps:
         return Steps(**self._outcome.steps())
 
     @cached_property
     def _top_sets(self) -> list[list[str]]:
-        from tallytree.kernels.schulze.reach import top_sets
-
         if self.condorcet_winner is not None:
             return [[self.condorcet_winner]] * 2
         with stage("analysis", self._tally.timings):
-            # Which links there are does not depend on their strength, and these are the cheapest to make.
-            sets = self._tally.under("winning_votes").on_links(top_sets)
+            sets = top_sets(self._tally)
         return [self._tally.names(found[np.argsort(self.tiers[found], kind="stable")]) for found in sets]

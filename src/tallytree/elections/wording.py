@@ -42,19 +42,21 @@ class Decided(Protocol):
 
 def outcome_of(decided: Decided, shown: Shown = str) -> str:
     """Who won, or who takes the seats and between whom the rest are undecided."""
+    omitted = getattr(decided, "omitted", {})
     if decided.elected is None:
         title = "Winner" if len(decided.winners) == 1 else "Tied for first place"
-        return f"{title}: {named(decided.winners, _MOST_NAMED_IN_A_TIE, shown)}"
-    elected = named(decided.elected, _MOST_NAMED, shown)
-    tied = named(decided.undecided or [], _MOST_NAMED_IN_A_TIE, shown)
+        return f"{title}: {named(decided.winners, _MOST_NAMED_IN_A_TIE, shown, omitted.get('winners', 0))}"
+    elected = named(decided.elected, _MOST_NAMED, shown, omitted.get("elected", 0))
+    tied = named(decided.undecided or [], _MOST_NAMED_IN_A_TIE, shown, omitted.get("undecided", 0))
     if not decided.undecided:
         return f"Elected: {elected}" if decided.elected else "Nobody is elected"
     return f"Elected: {elected}; undecided between {tied}" if decided.elected else f"Undecided between {tied}"
 
 
-def named(names: Sequence[str], most: int, shown: Shown = str) -> str:
-    """`Ash, Birch and Cedar`, or `Ash, Birch and 5 more`."""
-    parts = [*map(shown, names[:most]), *([f"{len(names) - most:,} more"] if len(names) > most else [])]
+def named(names: Sequence[str], most: int, shown: Shown = str, omitted: int = 0) -> str:
+    """`Ash, Birch and Cedar`, or `Ash, Birch and 5 more`. `omitted` more were cut from the list."""
+    more = len(names[most:]) + omitted
+    parts = [*map(shown, names[:most]), *([f"{more:,} more"] if more else [])]
     return " and ".join([", ".join(parts[:-1]), parts[-1]] if len(parts) > 1 else parts)
 
 

@@ -28,6 +28,7 @@ from tallytree.limits import MIB
 UPLOAD = "upload"
 ANSWER = "answer"
 FOREST = "forest"
+RANKING = "ranking"
 
 # What a file in a bucket holds in memory. S3 takes 10,000 such parts.
 _BLOCK_BYTES = 8 * MIB

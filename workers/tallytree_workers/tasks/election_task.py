@@ -6,10 +6,12 @@ from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
+import pyarrow as pa
 
 from tallytree.elections import api
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.count.ranking_rows import read_rows, write_rows
 from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
 from tallytree.elections.exports import ASKABLE, MEETING
 from tallytree.elections.fingerprint import sha256_of
@@ -22,6 +24,7 @@ from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import ElectionReport
 from tallytree.errors import InputError
+from tallytree.jobs.files import RANKING
 from tallytree.jobs.matrices import keep_matrix, read_matrix
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
@@ -53,6 +56,9 @@ def perform(job: Job) -> Result:
                 job.context, job.spec.id, PAIRWISE.name, result.candidates, result.pairwise
             )
     finished = result.finished()
+    if finished.report.omitted:
+        with stage("store", finished.report.timings), job.context.files.writing(job.spec.id, RANKING) as file:
+            write_rows(finished.load_rows(), file)
     traits = tuple(trait for trait in finished.traits if trait != PAIRWISE.name)
     return Result(finished.report, kept, traits, small_parts)
 
@@ -98,8 +104,14 @@ def _finished(job: FinishedJob, asked: Askable) -> FinishedElection:
         job.expect(api.estimated_seconds(election, options))
         return api.count_election(election, options, {}).report()
 
+    def load_rows() -> pa.Table:
+        with job.context.files.on_disk(job.spec.id, RANKING) as path:
+            return read_rows(path)
+
     traits = (*job.kept, *job.traits)
-    return FinishedElection(traits, report, load_tally, load_sha256, load_analysed, job.expect)
+    return FinishedElection(
+        traits, report, load_tally, load_sha256, load_analysed, job.expect, load_rows=load_rows
+    )
 
 
 def _write_meeting(job: FinishedJob, report: ElectionReport, asked: MeetingOptions, file: IO[bytes]) -> None:
@@ -134,10 +146,11 @@ def election_of(job: FinishedJob) -> Ballots | Pairwise:
         report = job.report(ElectionReport)
         tally, _ = api.tally_of(election, report.options, {})
         voters = election.num_voters if isinstance(election, Ballots) else None
-        if (voters, set(tally.candidates)) != (report.num_voters, set(report.tier_by_name())):
+        has_all = set(tally.candidates).issuperset(report.tier_by_name())
+        if not has_all or (voters, tally.size) != (report.num_voters, report.num_candidates):
             return False
         if PAIRWISE.name not in job.kept:
-            return api.count_election(election, report.options, {}).ranking == report.ranking
+            return api.count_election(election, report.options, {}).report().ranking == report.ranking
         candidates, matrix = read_matrix(job.context, job.spec.id, PAIRWISE.name)
         position = {name: at for at, name in enumerate(tally.candidates)}
         return np.array_equal(tally.counts_among([position[name] for name in candidates]), matrix)

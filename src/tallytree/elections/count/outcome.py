@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     scores: NDArray[Any] | None = None
     steps: Callable[[], Mapping[str, Any]] = dict
+    undrawn: Tiers | None = None  # the tiers before a draw
 
 
 def decide(tally: Tally, rules: Rules, **variant: bool) -> Outcome:
@@ -95,14 +97,19 @@ def drawn_ranking(
 
 def _ranked(tally: Tally, method: Method, dropped: list[Dropped], seed: int | None = None) -> Outcome:
     ranking = plain = ranking_of(tally, method, dropped)
-    by_majorities = plain if method.elects_condorcet_winner else ranking_of(tally, SCHULZE, dropped)
-    leaders = [int(group[by_majorities.tiers[group].argmin()]) for group in ranked_groups(tally, dropped)]
+    if plain.leader is None:
+        by_majorities = plain if method.elects_condorcet_winner else ranking_of(tally, SCHULZE, dropped)
+        groups = ranked_groups(tally, dropped)
+        leaders = [int(group[by_majorities.tiers[group].argmin()]) for group in groups]
+    else:
+        by_majorities, leaders = plain, [plain.leader]
     warnings, broken = list(plain.warnings), []
     if seed is not None:
         ranking = drawn_ranking(tally, method, dropped, plain, seed)
         order = np.lexsort((ranking.tiers, plain.tiers))
-        ties = np.split(order, np.cumsum(np.bincount(plain.tiers))[:-1])
-        broken = [tally.names(tie) for tie in ties if len(tie) > 1]
+        sizes = np.bincount(plain.tiers)
+        names = iter(tally.names(order[np.repeat(sizes > 1, sizes)]))
+        broken = [list(islice(names, size)) for size in sizes[sizes > 1].tolist()]
         if len(first := np.flatnonzero(plain.tiers == 0)) > 1:
             tied = listed(tally.names(first))
             warnings.append(f"first place was tied between {tied}, and the draw decided it")
@@ -114,17 +121,19 @@ def _ranked(tally: Tally, method: Method, dropped: list[Dropped], seed: int | No
     winners, ran = tally.names(np.flatnonzero(ranking.tiers == 0)), plain.ran or by_majorities.ran
     assert ran
     outcome = Outcome(ranking.tiers, winners, ran, leaders, dropped, broken, warnings=warnings)
-    return replace(outcome, scores=ranking.scores, steps=ranking.steps)
+    undrawn = None if seed is None else plain.tiers
+    return replace(outcome, scores=ranking.scores, steps=ranking.steps, undrawn=undrawn)
 
 
 def _with_seats(outcome: Outcome, tally: Tally, seats: int, default: int | None) -> Outcome:
     """The default option means that a seat stays empty, so neither it nor anyone below takes one."""
-    ranking = tiers_of_names(tally, outcome.tiers)
-    elected: list[str] = []
-    for tier in ranking if default is None else ranking[: outcome.tiers[default]]:
-        if len(elected) + len(tier) > seats:
-            return _seated(outcome, seats, elected, tier if len(elected) < seats else [])
-        elected += tier
+    tiers = outcome.tiers
+    ends = np.cumsum(np.bincount(tiers))[: None if default is None else tiers[default]]
+    whole = int(np.searchsorted(ends, seats, "right"))  # the tiers that fit
+    seated = np.flatnonzero(tiers < whole)
+    elected = tally.names(seated[np.argsort(tiers[seated], kind="stable")])
+    if whole < len(ends) and len(elected) < seats:
+        return _seated(outcome, seats, elected, tally.names(np.flatnonzero(tiers == whole)))
     if default is not None and len(elected) < seats:
         cause = f"too few options passed against {quoted(tally.candidates[default])}"
         warning = f"seats left empty: {seats - len(elected):,} of {seats:,}, since {cause}"

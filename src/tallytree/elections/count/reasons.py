@@ -33,7 +33,7 @@ def explain(
     for group in ranked_groups(tally, report.dropped) if method.shows_paths else ():
         inside = [pair for pair in places if np.isin(pair, group).all()]
         if inside:
-            routes |= tally.among(group).on_links(partial(routes_between, group=group, pairs=inside))
+            routes |= routes_between(tally, group, inside)
     whys = []
     for a, b in places:
         (there, forth), (back, home) = routes.get((a, b), (0, [])), routes.get((b, a), (0, []))

@@ -20,6 +20,7 @@ class Ranking(NamedTuple):
     inner_tie: str | None = None
     undrawn: str = "each candidate has the best place that any way out of it gives"
     steps: Callable[[], Mapping[str, Any]] = dict  # gives the fields of `Steps` that explain the count
+    leader: int | None = None  # the only one who can be the Condorcet winner, if the method saw who
 
 
 @dataclass(frozen=True)

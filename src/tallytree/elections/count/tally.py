@@ -1,14 +1,15 @@
 """An election under its rules, and the kernels' steps that count it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.cores import num_threads
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.candidates import candidates_at
 from tallytree.elections.options import Strength, Unranked
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import Link
@@ -19,16 +20,22 @@ from tallytree.kernels.schulze import dispatch
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 from tallytree.kernels.schulze.matrix import Matrix, to_array
 from tallytree.kernels.schulze.strengths import Links, links_of
-from tallytree.limits import check_memory
+from tallytree.limits import check_limit, check_memory, limits
 from tallytree.options import BackendChoice
 from tallytree.progress import advance, stage
 
+if TYPE_CHECKING:
+    from tallytree.kernels.sparse.dispatch import Record
+    from tallytree.kernels.sparse.pairs import PairTable
+
 # Up to this size the counts are kept from the tally; a larger matrix is tallied again if it is asked for.
+# No count of this size is sparse.
 KEPT_CANDIDATES = 2048
 # What one CPU core does in a second.
 _CELLS_PER_SECOND = 4e10
 _RANKED_PAIRS_PER_SECOND = 1e8
 _MARKS_PER_SECOND = 2e8
+_SPARSE_BATTLES_PER_SECOND, _SPARSE_CANDIDATES_PER_SECOND = 1e7, 2e6
 
 Found = TypeVar("Found")
 
@@ -44,12 +51,28 @@ class Tally:
     _ties: NDArray[Any] | None = None
 
     @property
-    def candidates(self) -> tuple[str, ...]:
+    def candidates(self) -> Sequence[str]:
         return self.election.candidates
 
     @property
     def size(self) -> int:
         return len(self.candidates)
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether the count follows the pairs that met, and makes no matrix. That changes no result."""
+        election, size = self.election, self.size
+        if not (isinstance(election, Ballots) and self.unranked == "ignored"):
+            return False
+        if size > limits().max_matrix_candidates:
+            return True
+        return size > KEPT_CANDIDATES and (
+            election.are_battles
+            or election.num_battles / _SPARSE_BATTLES_PER_SECOND < size**2 / _RANKED_PAIRS_PER_SECOND
+        )
+
+    def check_matrix_limit(self) -> None:
+        check_limit("max_matrix_candidates", self.size, "candidates")
 
     def ballots(self, option: str = "method") -> Ballots:
         """For an option whose value needs them."""
@@ -59,7 +82,7 @@ class Tally:
         return self.election
 
     def names(self, positions: ArrayLike) -> list[str]:
-        return [self.candidates[position] for position in np.asarray(positions).tolist()]
+        return list(candidates_at(self.candidates, positions))
 
     def among(self, positions: ArrayLike) -> "Tally":
         """The tally, had only these candidates stood, in this order."""
@@ -83,6 +106,10 @@ class Tally:
     def counts_among(self, positions: ArrayLike) -> NDArray[Any]:
         """A few candidates' part of the pairwise matrix, without the rest of it."""
         kept = np.asarray(positions, np.int64)
+        if self.is_sparse:
+            from tallytree.kernels.sparse.dispatch import counts_among
+
+            return counts_among(self.ballots().battles, self.size, kept)
         return self.among(kept).pairwise() if self._pairwise is None else self._pairwise[np.ix_(kept, kept)]
 
     def head_to_head(self, position: int) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -90,19 +117,56 @@ class Tally:
         election = self.election
         if isinstance(election, Pairwise):
             return election.matrix[position], election.matrix[:, position]
+        if self.is_sparse:
+            [(rivals, *counts)], both = self.records([position]), np.zeros((2, self.size), np.int64)
+            both[:, rivals] = counts
+            return both[0], both[1]
         if self.size <= KEPT_CANDIDATES:
             return self.pairwise()[position], self.pairwise()[:, position]
         from tallytree.kernels.schulze.head_to_head import head_to_head
 
         return head_to_head(election.marks, self.size, position, self.unranked == "last")
 
+    def records(self, positions: ArrayLike) -> Iterator["Record"]:
+        """For each of these candidates: rivals, among them all whom it met, and the votes for and against."""
+        wanted = np.asarray(positions, np.int64)
+        if self.is_sparse:
+            from tallytree.kernels.sparse.dispatch import records
+
+            ballots = self.ballots()
+            return records(ballots.battles, self.size, ballots.num_voters, wanted)
+        counts, everyone = self.pairwise(), np.arange(self.size)
+        return ((everyone, counts[at], counts[:, at]) for at in wanted)
+
+    def on_pairs(self, work: Callable[["PairTable"], Found], passes: float = 1) -> tuple[Found, Ran]:
+        """Do `work`, which is as long as this many rankings, on the pairs that met."""
+        from tallytree.kernels.sparse.battles import battles_of_matrices
+        from tallytree.kernels.sparse.dispatch import table_of
+
+        election = self.election
+        voters = election.num_voters if isinstance(election, Ballots) else 2 * election.largest_count
+        matrices = None if self.is_sparse else (self.pairwise(), self.ties())
+
+        def run(backend: Backend) -> Found:
+            with stage("tally", self.timings):
+                battles = battles_of_matrices(*matrices) if matrices else self.ballots().battles
+                pairs = table_of(battles, self.size, voters, backend, advance)
+            try:
+                with stage("rank", self.timings):
+                    return work(pairs)
+            finally:
+                pairs.free()
+
+        return run_on(self.backend, run, gpu_pays=cuda.pays(passes * self.ranking_seconds()))
+
     def links(self, backend: Backend) -> Links:
         """The head-to-head wins with their strengths. The caller frees the matrix."""
+        self.check_matrix_limit()
         election, known = self.election, self._pairwise
         if isinstance(election, Ballots) and known is None:
             tallied = self._tally(election, backend)
             if self.size <= KEPT_CANDIDATES:
-                self._pairwise = to_array(tallied, self._matrix_type())
+                self._pairwise = to_array(tallied, self.matrix_type())
         with stage("links", self.timings):
             if isinstance(election, Pairwise):
                 counts = dispatch.counts_of_array(election.matrix, election.largest_count, backend)
@@ -114,13 +178,13 @@ class Tally:
 
     def on_links(self, work: Callable[[Links], Found]) -> Found:
         """Do `work` on the links, wherever they are best made."""
-        return self._on_links(work, self.ranking_seconds())[0]
+        return self._on_links(work, self.matrix_ranking_seconds())[0]
 
     def link_strengths(self) -> tuple[NDArray[Any], Ran]:
         """Each win as a number in the order of the strengths, and 0 where the row does not win."""
 
         def read(links: Links) -> NDArray[Any]:
-            return to_array(links.matrix, self._matrix_type(np.min_scalar_type(max(links.strongest, 256))))
+            return to_array(links.matrix, self.matrix_type(np.min_scalar_type(max(links.strongest, 256))))
 
         return self._on_links(read, self.tally_seconds())
 
@@ -135,11 +199,18 @@ class Tally:
 
     def ranking_seconds(self) -> float:
         """Roughly how long ranking by strongest paths takes on the CPU."""
+        if self.is_sparse:
+            battles = self.ballots().num_battles
+            return battles / _SPARSE_BATTLES_PER_SECOND + self.size / _SPARSE_CANDIDATES_PER_SECOND
+        return self.matrix_ranking_seconds()
+
+    def matrix_ranking_seconds(self) -> float:
+        """The same through the matrix of links, which some methods need even where few pairs met."""
         return self.tally_seconds() + self.size**2 / _RANKED_PAIRS_PER_SECOND / num_threads()
 
     def pairwise(self) -> NDArray[Any]:
         if self._pairwise is None:
-            election, dtype = self.election, self._matrix_type()
+            election, dtype = self.election, self.matrix_type()
             if isinstance(election, Pairwise):
                 self._pairwise = election.matrix.astype(dtype)
                 np.fill_diagonal(self._pairwise, 0)
@@ -161,7 +232,7 @@ class Tally:
         return self._ties
 
     def strongest_paths(self, dtype: Any = None) -> NDArray[Any]:
-        dtype = self._matrix_type(dtype)
+        dtype = self.matrix_type(dtype)
 
         def close(backend: Backend) -> NDArray[Any]:
             links = self.links(backend)
@@ -205,8 +276,9 @@ class Tally:
         np.add.at(alone, choices[silent], np.repeat(counts, np.diff(offsets))[silent])
         return np.asarray(ballots.num_voters - alone - alone[:, None] + on_one_ballot(silent))
 
-    def _matrix_type(self, wanted: Any = None) -> np.dtype[Any]:
+    def matrix_type(self, wanted: Any = None) -> np.dtype[Any]:
         """Signed, so that users can subtract counts, and 32 bits only where a large matrix fits them."""
+        self.check_matrix_limit()
         election = self.election
         largest = election.largest_count if isinstance(election, Pairwise) else election.num_voters
         narrow = self.size > KEPT_CANDIDATES and largest < 2**31

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -51,10 +51,10 @@ def _check_marks(ballots: Ballots, title: str) -> None:
         raise InputError(f"{title} cannot hold {cause}; {_INSTEAD}")
 
 
-def _check_names(names: tuple[str, ...], title: str, text: Text) -> None:
+def _check_names(names: Sequence[str], title: str, text: Text) -> None:
     """These formats have few escapes, so the names must be seen to come back from the reader."""
 
-    def survive(some: tuple[str, ...]) -> bool:
+    def survive(some: Sequence[str]) -> bool:
         sample = Ballots.from_ranks([range(len(some))], some)
         try:
             back = read_ballots(io.BytesIO(b"".join(text(sample, {}))), format=title)
@@ -104,7 +104,7 @@ def _json_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
 
     rows = written(ballots.marks, lines_of, size if ignored else 1)
     yield f'{{"recount_with": {_json(recount)},\n '.encode() if recount else b"{"
-    yield f'"candidates": {_json(ballots.candidates)},\n "ballots": ['.encode()
+    yield f'"candidates": {_json(list(ballots.candidates))},\n "ballots": ['.encode()
     yield next(rows).removeprefix(b",")
     yield from rows
     yield b"\n]}\n"

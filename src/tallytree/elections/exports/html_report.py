@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from tallytree import __version__
 from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.candidates import positions_by_name
 from tallytree.elections.count.methods import explanation_of
 from tallytree.elections.count.reasons import explain
 from tallytree.elections.exports.defeat_graph import DefeatGraph, lay_out
@@ -66,8 +67,8 @@ def _context(finished: FinishedElection) -> dict[str, Any]:
     method = METHODS[report.options.method]
     places = list(report.places())
     order = [name for _, name, _ in places]
-    position = {name: at for at, name in enumerate(tally.candidates)}
     listed = _top(order, WHOLE_RANKING, RANKING_TOP)
+    position = positions_by_name(tally.candidates, listed)
     counts = tally.counts_among([position[name] for name in listed]).tolist()
     tabled = _top(order, WHOLE_TABLE, TABLE_TOP)
 
@@ -98,7 +99,7 @@ def _context(finished: FinishedElection) -> dict[str, Any]:
         "explanation": explanation_of(report, _isolated),
         "whys": whys,
         "last_seat": last_seat,
-        "graph": _graph(finished, order, position, drawn, deciding),
+        "graph": _graph(finished, order, drawn, deciding),
         "sha256": sha256,
         "version": __version__,
     }
@@ -120,7 +121,6 @@ def _deciding(why: Why) -> list[Link]:
 def _graph(
     finished: FinishedElection,
     order: list[str],
-    position: dict[str, int],
     top: list[str],
     deciding: list[list[Link]],
 ) -> DefeatGraph:
@@ -129,7 +129,9 @@ def _graph(
         if len(more := members | {link.loser for link in links}) <= _MOST_IN_GRAPH:
             members = more
             marked |= {(link.winner, link.loser) for link in links}
+    position = positions_by_name(finished.tally.candidates, members)
     names = [name for name in order if name in members]
+    names += sorted(members.difference(names))  # a very large election's report lists only the top
     return lay_out(names, finished.tally.counts_among([position[name] for name in names]), marked)
 
 

@@ -1,6 +1,6 @@
 """The pairwise and path matrices as JSON, CSV or .npy. Rows and columns are in the candidates' order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tallytree.elections.count.reasons import path_matrix
+from tallytree.elections.count.sparse import check_matrices
 from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
 from tallytree.elections.finished import FinishedElection, Writer
 from tallytree.io.tables.csv_output import write_table_csv
@@ -19,6 +20,7 @@ _CSV_ROWS = 1024
 
 def prepare(finished: FinishedElection, name: str) -> Writer:
     tally, report = finished.tally, finished.report
+    check_matrices(tally)
     which, suffix = name.split(".")
     matrix = tally.pairwise() if which == "pairwise" else path_matrix(tally, report.dropped)
     if suffix == "npy":
@@ -30,7 +32,7 @@ def prepare(finished: FinishedElection, name: str) -> Writer:
     return lambda file: file.writelines(json_pieces(tally.candidates, bands))
 
 
-def _slices(candidates: tuple[str, ...], matrix: NDArray[Any]) -> Iterator[pa.Table]:
+def _slices(candidates: Sequence[str], matrix: NDArray[Any]) -> Iterator[pa.Table]:
     for start in range(0, len(matrix), _CSV_ROWS):
         rows = slice(start, start + _CSV_ROWS)
         yield pa.table([list(candidates[rows]), *np.ascontiguousarray(matrix[rows].T)], ["", *candidates])

@@ -19,7 +19,7 @@ def read(source: Source, options: BallotOptions) -> Pairwise:
             f"a .npy file must hold a square matrix of pairwise counts, and this has shape {array.shape}; "
             "save ballots as CSV or Parquet"
         )
-    check_limit("max_candidates", len(array), "candidates")
+    check_limit("max_matrix_candidates", len(array), "candidates")
     check_memory(array.nbytes * (3 if array.dtype.kind == "f" else 1), "this matrix")
     matrix = np.array(array, order="C")
     np.fill_diagonal(matrix, 0)

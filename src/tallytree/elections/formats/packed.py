@@ -5,7 +5,9 @@ from typing import IO
 import numpy as np
 
 from tallytree.elections.ballot_options import BallotOptions
-from tallytree.elections.ballots import Ballots
+from tallytree.elections.ballots import Ballots, BattleLog
+from tallytree.elections.battle_arrays import checked_battles
+from tallytree.elections.candidates import Numbered
 from tallytree.elections.formats import REGISTRY
 from tallytree.elections.formats.builder import repeated_marks
 from tallytree.elections.options import Unranked
@@ -14,6 +16,7 @@ from tallytree.io.packed import PACKED_MAGIC, Arrays, Header, damaged, pack, unp
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
+from tallytree.kernels.sparse.pairs import Battles
 
 _TYPES = {"offsets": np.int64, "choices": np.int32, "places": np.int32, "counts": np.int64}
 
@@ -25,7 +28,11 @@ class _Header(Header):
 
 
 def write(election: Ballots | Pairwise, file: IO[bytes]) -> None:
-    header = _Header(candidates=election.candidates, warnings=list(election.warnings))
+    names = election.candidates
+    numbers = names.numbers if isinstance(names, Numbered) and isinstance(election, BattleLog) else None
+    header = _Header(candidates=tuple(names) if numbers is None else (), warnings=list(election.warnings))
+    if isinstance(election, BattleLog):
+        return pack(header, {**election.battles._asdict(), "numbers": numbers}, file)
     if isinstance(election, Pairwise):
         return pack(header, {"matrix": election.matrix}, file)
     header.unranked, header.withdrawn = election.unranked, election.withdrawn
@@ -36,11 +43,28 @@ def write(election: Ballots | Pairwise, file: IO[bytes]) -> None:
 def read(source: Source, options: BallotOptions) -> Ballots | Pairwise:
     header, arrays = unpack(source.data, _Header)
     size, warnings = len(header.candidates), tuple(header.warnings)
+    if "winners" in arrays:
+        return _battle_log(header, arrays)
     if "matrix" in arrays and len(arrays["matrix"]) == size**2:
         return Pairwise(arrays["matrix"].reshape(size, size), header.candidates, warnings=warnings)
     return Ballots(
         header.candidates, _marks(arrays, size), header.unranked, header.withdrawn, warnings=warnings
     )
+
+
+def _battle_log(header: _Header, arrays: Arrays) -> Ballots:
+    numbers = arrays.pop("numbers", None)
+    if arrays.keys() != set(Battles._fields):
+        raise damaged()
+    tied, counts = (arrays[name] if len(arrays[name]) else None for name in ("tied", "counts"))
+    given = header.candidates if numbers is None else len(numbers)
+    names, battles = checked_battles(arrays["winners"], arrays["losers"], given, counts, tied)
+    if numbers is not None:
+        ordered = np.sort(numbers)
+        if numbers.dtype != np.int32 or ordered[0] < 0 or (ordered[1:] == ordered[:-1]).any():
+            raise damaged()
+        names = Numbered(numbers)
+    return BattleLog.of(names, battles, tuple(header.warnings))
 
 
 def _marks(arrays: Arrays, size: int) -> Marks:

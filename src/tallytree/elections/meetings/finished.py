@@ -86,7 +86,14 @@ class FinishedMeeting:
             return count_election(self.agenda.ballots(contest), options, {}).report()
 
         sha256: Callable[[], str | None] = fingerprint or (lambda: None)
-        return FinishedElection([PAIRWISE.name, BALLOTS.name], report, load_tally, sha256, load_analysed)
+        return FinishedElection(
+            [PAIRWISE.name, BALLOTS.name],
+            report,
+            load_tally,
+            sha256,
+            load_analysed,
+            load_rows=lambda: self.result(contest).finished().load_rows(),
+        )
 
     @cached_property
     def _is_large(self) -> bool:

@@ -8,7 +8,8 @@ from tallytree.queries import Query
 
 def _answer(election: FinishedElection, _: Options) -> Analysis:
     report = election.load_analysed() if election.report.other_methods is None else election.report
-    return Analysis(**{name: getattr(report, name) for name in Analysis.model_fields})
+    omitted = {name: count for name, count in report.omitted.items() if name in Analysis.model_fields}
+    return Analysis(**{name: getattr(report, name) for name in Analysis.model_fields} | {"omitted": omitted})
 
 
 QUERY = Query(

@@ -1,6 +1,6 @@
 """How sure the order is: the voters are drawn again many times, and each sample is counted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -64,7 +64,7 @@ def intervals(tally: Tally, rules: Rules, tiers: Tiers) -> list[Interval]:
 def estimated_seconds(tally: Tally, rules: Rules, backend: Backend = "cpu") -> float:
     rows = len(tally.election) if isinstance(tally.election, Ballots) else tally.size**2
     each = seconds_of(METHODS[rules.method], tally) + _SECONDS_PER_SAMPLE
-    if backend == "cuda":
+    if backend == "cuda" and not tally.is_sparse:
         each -= tally.tally_seconds() * (1 - 1 / _GPU_SPEED_UP)
     return (rules.resamples or 0) * (each + rows * _SECONDS_PER_DRAWN_ROW / num_threads())
 
@@ -84,7 +84,7 @@ def _samples(ballots: Ballots, whole: Tally, rules: Rules, backend: Backend) -> 
         (counts, draw), *matrices = given
         sample = Tally(ballots.recast(counts), whole.strength, whole.unranked, backend, {}, *matrices)
         with listening(lambda *_: None):
-            if backend == "cuda" and not method.needs_ballots:
+            if backend == "cuda" and not (method.needs_ballots or sample.is_sparse):
                 sample.pairwise()
                 sample.backend = "auto"
             ranking = ranking_of(sample, method, dropped_options(sample, rules), draw)
@@ -98,7 +98,7 @@ def _samples(ballots: Ballots, whole: Tally, rules: Rules, backend: Backend) -> 
         yield from in_order(counted, zip(draws, *matrices, strict=True), alone=1)
 
 
-def _summed_up(names: tuple[str, ...], samples: list[Sample]) -> list[Interval]:
+def _summed_up(names: Sequence[str], samples: list[Sample]) -> list[Interval]:
     """A tie takes up all its places, and those who tie for first share that resample."""
     firsts, lasts = np.array([places_of(tiers) for tiers, _ in samples], np.int32).swapaxes(0, 1)
     tail = len(samples) // _TAIL

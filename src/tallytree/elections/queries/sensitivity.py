@@ -33,7 +33,10 @@ def alternatives(tally: Tally, rules: Rules, outcome: Outcome, condorcet: bool) 
             settled = condorcet and rules.seats is None and not outcome.dropped
         else:
             settled = _all_are_marked(tally)
-        other = outcome if settled else decide(tally.under(strength, unranked), rules)
+        try:
+            other = outcome if settled else decide(tally.under(strength, unranked), rules)
+        except LimitError:  # a sparse count may be too large for a matrix
+            continue
         found.append(_alternative(strength, unranked, other, outcome))
     return found
 
@@ -51,6 +54,8 @@ def other_methods(tally: Tally, rules: Rules, outcome: Outcome, condorcet: str |
             winners = [str(condorcet)]
         else:
             try:
+                if not method.can_be_sparse:
+                    among.check_matrix_limit()
                 ranking = module_of(method).rank(among, None)
             except LimitError:
                 continue

@@ -18,10 +18,17 @@ class Pair(Options):
 
 
 def _answer(election: FinishedElection, pair: Pair) -> Why:
+    from tallytree.elections.candidates import position_of
     from tallytree.elections.count.reasons import explain
 
-    election.expect(election.report.num_candidates**2 / _SEARCHED_CELLS_PER_SECOND)
-    return explain(election.tally, election.report, [(pair.a, pair.b)])[0]
+    report = election.report
+    election.expect(report.num_candidates**2 / _SEARCHED_CELLS_PER_SECOND)
+    if report.omitted:
+        from tallytree.elections.count.ranking_rows import report_about
+
+        names = election.tally.names([position_of(name, election.tally.candidates, by) for by, name in pair])
+        report = report_about(names, report, election.load_rows())
+    return explain(election.tally, report, [(pair.a, pair.b)])[0]
 
 
 QUERY = Query(

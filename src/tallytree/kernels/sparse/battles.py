@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.jit import kernel
+from tallytree.kernels.jit import kernel, kernel_unless_small
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 from tallytree.kernels.sparse.pairs import Battles
 from tallytree.kernels.threads import in_parallel
+from tallytree.limits import check_memory
 
 NONE_TIED, ONE_EACH = np.empty(0, np.bool_), np.empty(0, np.int64)
 # NumPy takes this many rows at a time, so that its copies stay small.
@@ -24,9 +25,11 @@ def num_battles(marks: Marks) -> int:
 def battles_of_marks(marks: Marks) -> Battles:
     """A battle for each two marks on a ballot."""
     rows, is_weighted = num_battles(marks), bool((marks.counts != 1).any())
+    check_memory(rows * (9 + 8 * is_weighted), f"{rows:,} comparisons")
     winners, losers = np.zeros((2, rows), np.int32)
     battles = Battles(winners, losers, np.zeros(rows, np.bool_), np.zeros(rows * is_weighted, np.int64))
-    _pair_up(*map(read_only, marks), *battles)
+    offsets, choices, places, voters = marks
+    _pair_up(read_only(offsets), read_only(choices), read_only(places), read_only(voters), *battles)
     return battles if battles.tied.any() else battles._replace(tied=NONE_TIED)
 
 
@@ -65,9 +68,34 @@ def matrices_of(battles: Battles, size: int) -> NDArray[np.int64]:
     return cells
 
 
+def merged(battles: Battles, size: int) -> Battles:
+    """The same votes, with equal rows as one. For many battles among few candidates."""
+    kinds, winners, losers = np.nonzero(cells := matrices_of(battles, size))
+    return Battles(winners.astype(np.int32), losers.astype(np.int32), kinds == 1, cells[cells > 0])
+
+
+def narrowed_positions(positions: NDArray[Any]) -> NDArray[np.int32]:
+    if positions.dtype == np.int32:
+        return positions
+    narrow = np.empty(len(positions), np.int32)
+    in_parallel(lambda a, b: np.copyto(narrow[a:b], positions[a:b], "unsafe"), len(narrow), 1)
+    return narrow
+
+
+def attendance(battles: Battles, size: int) -> tuple[NDArray[np.bool_], int]:
+    """Who meets another, and how many rows have one candidate on both sides."""
+    present, ends = np.zeros(size, np.bool_), (read_only(battles.winners), read_only(battles.losers))
+    return present, int(sum(in_parallel(_attend, len(ends[0]), 2, *ends, present)))
+
+
 def rows_of(battles: Battles, rows: slice | NDArray[np.intp]) -> Battles:
-    winners, losers, tied, counts = (column[rows] if len(column) else column for column in battles)
-    return Battles(winners, losers, tied, counts)
+    winners, losers, tied, counts = battles
+    return Battles(
+        winners[rows],
+        losers[rows],
+        tied[rows] if len(tied) else tied,
+        counts[rows] if len(counts) else counts,
+    )
 
 
 def involving(battles: Battles, chosen: NDArray[np.bool_], sides: int) -> Battles:
@@ -124,6 +152,19 @@ def _pair_up(
                     row += 1
 
 
+@kernel_unless_small(lambda start, stop, *_: stop - start)
+def _attend(
+    start: int, stop: int, winners: NDArray[np.int32], losers: NDArray[np.int32], present: NDArray[np.bool_]
+) -> int:
+    alone = 0
+    for row in range(start, stop):
+        if winners[row] == losers[row]:
+            alone += 1
+        elif not (present[winners[row]] and present[losers[row]]):  # to write would take the line from others
+            present[winners[row]] = present[losers[row]] = True
+    return alone
+
+
 @kernel
 def _rows_with(
     start: int,
@@ -136,5 +177,5 @@ def _rows_with(
     rows, found = np.empty(stop - start + 1, np.int64), 0  # only the pages that are written take memory
     for row in range(start, stop):
         rows[found] = row
-        found += np.int64(chosen[winners[row]]) + np.int64(chosen[losers[row]]) >= sides
+        found += int(chosen[winners[row]]) + int(chosen[losers[row]]) >= sides
     return rows[:found]

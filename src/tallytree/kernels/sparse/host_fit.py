@@ -214,5 +214,5 @@ def _advance(
 def _total(start: int, stop: int, one: Floats, other: Floats, scale: float) -> int:
     total = 0
     for at in range(np.uint64(start), np.uint64(stop)):
-        total += np.int64(one[at] * other[at] * scale)
+        total += int(one[at] * other[at] * scale)
     return total

@@ -41,7 +41,7 @@ def _codes(votes: NDArray[Any], against: NDArray[Any], strength: str) -> NDArray
     table[votes] = 1
     results = np.flatnonzero(table).astype(np.uint64)
     table[results] = strength_codes(*np.divmod(results, most + 1), strength)
-    return table[votes]
+    return np.asarray(table[votes])
 
 
 @kernel

@@ -10,7 +10,7 @@ from tallytree.kernels.schulze.matrix import Advance
 
 Floats = NDArray[np.float64]
 
-# Two positions and an outcome make one 64-bit key.
+# Two positions and an outcome make one 64-bit key. `limits.py` allows no more.
 MOST_CANDIDATES = 1 << 24
 # Added to each candidate's own curvature, to keep the equations solvable where a result is all but certain.
 RIDGE = 2.0**-50
@@ -28,7 +28,7 @@ def total_scale(largest: float) -> float:
 def moved_odds(odds: Floats, step: Floats, share: float) -> Floats:
     """A step s moves the logarithm by log(1 + s), which damps a long one and needs no exponential."""
     factor = 1 + np.abs(share * step)
-    return np.where(step > 0, odds * factor, odds / factor).clip(1 / MOST_ODDS, MOST_ODDS)
+    return np.asarray(np.where(step > 0, odds * factor, odds / factor).clip(1 / MOST_ODDS, MOST_ODDS))
 
 
 class Battles(NamedTuple):

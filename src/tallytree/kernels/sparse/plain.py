@@ -50,7 +50,8 @@ class PlainPairs:
         first, second, wins, losses, ties = self._pairs
         ends = np.concatenate((first, second))
         won, lost = (np.concatenate(both) + np.tile(ties, 2) / 2 for both in ((wins, losses), (losses, wins)))
-        return 1.0 * np.bincount(ends, won, self._size), 1.0 * np.bincount(ends, lost, self._size)
+        votes, against = np.array([np.bincount(ends, side, self._size) for side in (won, lost)], np.float64)
+        return votes, against
 
     def is_connected(self) -> bool:
         _, _, wins, losses, ties = self._pairs
@@ -74,7 +75,7 @@ class PlainPairs:
     def _reach(self, forth: Any, back: Any) -> NDArray[np.bool_]:
         reach = self._matrix(forth, back, np.bool_)
         close(reach)
-        return reach | np.eye(self._size, dtype=np.bool_)
+        return np.asarray(reach | np.eye(self._size, dtype=np.bool_))
 
     def _matrix(self, forth: Any, back: Any, dtype: Any) -> NDArray[Any]:
         cells, (first, second, *_) = np.zeros((self._size, self._size), dtype), self._pairs

@@ -26,7 +26,8 @@ _SAYS_NOTHING = 1 << 62
 
 def tally(battles: Battles, voters: int, advance: Advance) -> Pairs:
     keys, counts = np.empty(len(battles.winners), np.int64), battles.counts
-    in_parallel(_encode, len(keys), 4, *map(read_only, battles), keys)
+    winners, losers, tied = read_only(battles.winners), read_only(battles.losers), read_only(battles.tied)
+    in_parallel(_encode, len(keys), 4, winners, losers, tied, read_only(counts), keys)
     advance(0.2)
     if len(counts):
         counts = counts[keys.argsort()]

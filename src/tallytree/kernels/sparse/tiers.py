@@ -98,11 +98,11 @@ def _work(
 def _by_leaders(
     tails: Vertices, ends: Vertices, codes: NDArray[np.uint32], high: int, parent: Vertices
 ) -> tuple[int, int, int]:
-    """Makes the links join leaders. Returns the least, the greatest and the mean of the codes below `high`."""
+    """Makes the links join leaders. Gives the least, greatest and mean of the codes below `high`."""
     weakest, strongest, total, count = high, 0, 0.0, 0
     for link in range(len(codes)):
         tails[link], ends[link] = _leader_of(parent, tails[link]), _leader_of(parent, ends[link])
-        code = np.int64(codes[link])
+        code = codes[link] + 0  # widened
         if code < high:
             weakest = min(weakest, code)
             strongest = max(strongest, code)

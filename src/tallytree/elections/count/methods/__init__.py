@@ -41,7 +41,9 @@ def module_of(method: Method) -> MethodModule:
 
 def seconds_of(method: Method, tally: Tally, seats: int = 1) -> float:
     estimate = getattr(module_of(method), "estimated_seconds", None)
-    return float(estimate(tally, seats)) if estimate else tally.ranking_seconds()
+    if estimate:
+        return float(estimate(tally, seats))
+    return tally.ranking_seconds() if method.can_be_sparse else tally.matrix_ranking_seconds()
 
 
 def explanation_of(report: ElectionReport, shown: Shown = str) -> Explanation | None:

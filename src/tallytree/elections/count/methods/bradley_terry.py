@@ -2,20 +2,24 @@
 
 Such scores exist only where a chain of wins or ties leads from everyone to everyone else. Otherwise each
 candidate is also given one tie with an opponent of average strength, which keeps all scores finite.
+
+The size of the field alone chooses the solver, so that the scores are the same to the last digit whether the
+tally was dense or sparse.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tallytree.elections.count import tally as tallies
 from tallytree.elections.count.standings import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.report import ElectionReport
 from tallytree.elections.wording import Shown
 from tallytree.errors import listed
+from tallytree.kernels.sparse.newton import log_odds
+from tallytree.kernels.sparse.pairs import Floats, PairTable
 from tallytree.limits import check_memory
 from tallytree.progress import advance, stage
-
-Floats = NDArray[np.float64]
 
 _ELO_PER_LOG, _MEAN = 400 / np.log(10), 1000
 _DECIMALS = 6
@@ -26,21 +30,25 @@ _LEVEL = 1e-9  # log-odds that differ by less are a tie
 _RIDGE = 1e-12  # keeps the equations solvable where a result is all but certain
 _BYTES_PER_CELL = 64
 _CELLS_PER_SECOND, _SOLVED_CELLS_PER_SECOND = 1e7, 1e10
+_RANKINGS_PER_FIT = 3  # over the pairs that met
+_UNSETTLED = (
+    "the scores had not settled when the fit had to stop, so they are rough; "
+    "that happens where only long chains of battles join the candidates"
+)
 
 
 def rank(tally: Tally, draw: object) -> Ranking:
-    check_memory(tally.size**2 * _BYTES_PER_CELL, f"Bradley–Terry among {tally.size:,} candidates")
+    if not tally.is_sparse:
+        check_memory(tally.size**2 * _BYTES_PER_CELL, f"Bradley–Terry among {tally.size:,} candidates")
+    if tally.is_sparse or tally.size > tallies.KEPT_CANDIDATES:
+        ranking, ran = tally.on_pairs(lambda pairs: _by_pairs(tally, pairs), _RANKINGS_PER_FIT)
+        return ranking._replace(ran=ran)
     wins = tally.pairwise() + tally.ties() / 2
     np.fill_diagonal(wins, 0)
     with stage("rank", tally.timings):
         connected = _reached(wins > 0).all() and _reached(wins.T > 0).all()
         logs = _fitted(wins, anchored=not connected)
-    order = np.argsort(-logs)
-    tiers = np.zeros(tally.size, np.int64)
-    tiers[order[1:]] = np.cumsum(-np.diff(logs[order]) > _LEVEL)
-    logs = (np.bincount(tiers, logs) / np.bincount(tiers))[tiers]
-    scores = (_MEAN + _ELO_PER_LOG * (logs - logs.mean())).round(_DECIMALS)
-    return Ranking(tiers, warnings=() if connected else (_warning(tally, wins),), scores=scores)
+    return _ranking(logs, [] if connected else [_warning(tally, _groups(wins))])
 
 
 def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: Shown) -> str:
@@ -55,7 +63,26 @@ def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:
     size = tally.size
-    return 2 * tally.ranking_seconds() + size**2 / _CELLS_PER_SECOND + size**3 / _SOLVED_CELLS_PER_SECOND
+    if tally.is_sparse:
+        return _RANKINGS_PER_FIT * tally.ranking_seconds()
+    solving = size**3 / _SOLVED_CELLS_PER_SECOND if size <= tallies.KEPT_CANDIDATES else 0
+    return 2 * tally.ranking_seconds() + size**2 / _CELLS_PER_SECOND + solving
+
+
+def _by_pairs(tally: Tally, pairs: PairTable) -> Ranking:
+    logs, anchored, settled = log_odds(pairs, advance)
+    warnings = [_warning(tally, pairs.groups())] if anchored else []
+    ranking = _ranking(logs, warnings + [_UNSETTLED] * (not settled))
+    return ranking._replace(leader=int(pairs.link_counts()[0].argmax()))
+
+
+def _ranking(logs: Floats, warnings: list[str]) -> Ranking:
+    order = np.argsort(-logs)
+    ordered, tiers = logs[order], np.empty(len(logs), np.int64)
+    tiers[order] = levels = np.concatenate(([0], np.cumsum(-np.diff(ordered) > _LEVEL)))
+    means = np.bincount(levels, ordered) / np.bincount(levels)
+    scores = (_MEAN + _ELO_PER_LOG * (means - ordered.mean())).round(_DECIMALS)
+    return Ranking(tiers, warnings=tuple(warnings), scores=scores[tiers])
 
 
 def _fitted(wins: Floats, anchored: bool) -> Floats:
@@ -113,18 +140,22 @@ def _reached(links: NDArray[np.bool_], start: int = 0) -> NDArray[np.bool_]:
     return np.asarray(reached)
 
 
-def _warning(tally: Tally, wins: Floats) -> str:
-    met, groups = (wins + wins.T) > 0, []
-    left = np.ones(tally.size, np.bool_)
-    while left.any():
-        groups.append(group := _reached(met, int(left.argmax())))
-        left &= ~group
-    if len(groups) > 1:
-        smallest = min(
-            (sorted(tally.names(np.flatnonzero(group))) for group in groups), key=lambda g: (len(g), g)
-        )
+def _groups(wins: Floats) -> NDArray[np.int32]:
+    """As `PairTable.groups`."""
+    met, groups = (wins + wins.T) > 0, np.full(len(wins), -1, np.int32)
+    while groups[first := int(groups.argmin())] < 0:
+        groups[_reached(met, first)] = first
+    return groups
+
+
+def _warning(tally: Tally, groups: NDArray[np.int32]) -> str:
+    sizes = np.bincount(groups)
+    if (count := np.count_nonzero(sizes)) > 1:
+        members = np.flatnonzero(sizes[groups] == sizes[sizes > 0].min())
+        _, first = min(zip(tally.names(members), members.tolist(), strict=True))
+        smallest = sorted(tally.names(np.flatnonzero(groups == groups[first])))
         return (
-            f"the candidates fall into {len(groups):,} groups that never met, so scores can be compared only "
+            f"the candidates fall into {count:,} groups that never met, so scores can be compared only "
             f"within a group; the smallest group is {listed(smallest)}"
         )
     return (

@@ -10,8 +10,12 @@ from tallytree.elections.wording import Shown
 
 
 def rank(tally: Tally, draw: object) -> Ranking:
-    strengths, ran = tally.link_strengths()
-    scores = np.count_nonzero(strengths, axis=1) - np.count_nonzero(strengths, axis=0)
+    if tally.is_sparse:
+        (won, lost), ran = tally.on_pairs(lambda pairs: pairs.link_counts())
+    else:
+        strengths, ran = tally.link_strengths()
+        won, lost = np.count_nonzero(strengths, axis=1), np.count_nonzero(strengths, axis=0)
+    scores = won - lost
     return Ranking(tiers_by(-scores), ran, scores=scores)
 
 

@@ -1,5 +1,7 @@
 """Minimax: candidates are ranked by their worst head-to-head defeat, mildest first."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from tallytree.elections.count.standings import Ranking
@@ -11,19 +13,24 @@ from tallytree.kernels.schulze.strengths import strength_digits
 
 
 def rank(tally: Tally, draw: object) -> Ranking:
-    strengths, ran = tally.link_strengths()
-    tiers = tiers_by(strengths.max(axis=0))
+    if tally.is_sparse:
+        worst, ran = tally.on_pairs(lambda pairs: pairs.worst_defeats(tally.strength))
+    else:
+        strengths, ran = tally.link_strengths()
+        worst = strengths.max(axis=0)
+    tiers = tiers_by(worst)
 
     def steps() -> dict[str, list[Link]]:
-        defeats = (_worst_defeat(tally, at) for at in np.argsort(tiers, kind="stable")[:MOST_STEPS].tolist())
-        return {"worst_defeats": list(filter(None, defeats))}
+        losers = np.argsort(tiers, kind="stable")[np.count_nonzero(worst == 0) :][:MOST_STEPS]
+        return {"worst_defeats": list(filter(None, _worst_defeats(tally, losers.tolist())))}
 
     return Ranking(tiers, ran, steps=steps)
 
 
 def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: Shown) -> str:
     def worst(name: str) -> str:
-        if not (defeat := _worst_defeat(tally, tally.candidates.index(name))):
+        [defeat] = _worst_defeats(tally, [tally.candidates.index(name)])
+        if not defeat:
             return f"{shown(name)} loses no head-to-head."
         score = f"{defeat.against:,} to {defeat.votes:,}"
         return f"The worst defeat of {shown(name)} is {score}, by {shown(defeat.winner)}."
@@ -41,14 +48,15 @@ def explanation(report: ElectionReport, shown: Shown) -> Explanation:
     return Explanation("The worst defeats", ["Candidate", "Loses most heavily to", "Votes"], rows, {2}, notes)
 
 
-def _worst_defeat(tally: Tally, loser: int) -> Link | None:
+def _worst_defeats(tally: Tally, losers: list[int]) -> Iterator[Link | None]:
     """Of equal defeats, the one by the first name in the alphabet."""
-    counts = tally.pairwise()
-    votes, against = counts[:, loser].astype(np.uint64), counts[loser].astype(np.uint64)
-    rivals = np.flatnonzero(votes > against)
-    if not len(rivals):
-        return None
-    for digit in range(len(digits := strength_digits(votes[rivals], against[rivals], tally.strength))):
-        worst = digits[digit] == digits[digit].max()
-        rivals, digits = rivals[worst], [each[worst] for each in digits]
-    return tally.link(min(rivals.tolist(), key=tally.candidates.__getitem__), loser)
+    for loser, (rivals, own, theirs) in zip(losers, tally.records(losers), strict=True):
+        votes, against = theirs.astype(np.uint64), own.astype(np.uint64)
+        if not len(rows := np.flatnonzero(votes > against)):
+            yield None
+            continue
+        for digit in range(len(digits := strength_digits(votes[rows], against[rows], tally.strength))):
+            worst = digits[digit] == digits[digit].max()
+            rows, digits = rows[worst], [each[worst] for each in digits]
+        winner, row = min(zip(tally.names(rivals[rows]), rows.tolist(), strict=True))
+        yield Link(winner=winner, loser=tally.candidates[loser], votes=votes[row], against=against[row])

@@ -89,7 +89,7 @@ def explanation(report: ElectionReport, shown: Shown) -> Explanation:
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:
-    return tally.ranking_seconds() + tally.size**2 / _CELLS_PER_SECOND
+    return tally.matrix_ranking_seconds() + tally.size**2 / _CELLS_PER_SECOND
 
 
 def _wins_in_order(strengths: NDArray[Any], draw: Tiers | None) -> tuple[Indices, Indices, NDArray[np.int64]]:

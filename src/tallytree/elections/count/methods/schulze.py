@@ -11,6 +11,8 @@ from tallytree.progress import advance, stage
 
 
 def rank(tally: Tally, draw: object) -> Ranking:
+    if tally.is_sparse:
+        return Ranking(*tally.on_pairs(lambda pairs: pairs.tiers(tally.strength, advance)))
     from tallytree.kernels.schulze.ranking import tiers
 
     def run(backend: Backend) -> NDArray[np.int64]:

@@ -29,7 +29,7 @@ def read_matrix(body: Body, plan: BallotOptions, findings: Findings) -> Pairwise
             f"{cause}; if it does, set header to true", body.table.top[0].line, "header", ["true"]
         )
     header = body.header
-    check_limit("max_candidates", len(header.filled) - 1, "candidates", header.line)
+    check_limit("max_matrix_candidates", len(header.filled) - 1, "candidates", header.line)
     if max(len(row.cells) for row in body.top) == len(header.filled) + 1 == len(header.cells) + 1:
         header = Row(header.line, ["", *header.cells])  # R leaves the corner out
     body = replace(body, header=header)

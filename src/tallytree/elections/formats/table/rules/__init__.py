@@ -24,7 +24,8 @@ _FEW_COLUMNS = 1000  # up to here, telling the candidates from the other columns
 def plan_of_the_top(table: Table, plan: BallotOptions, findings: Findings) -> BallotOptions:
     """Which rows and columns hold the ballots."""
     if not plan.columns and (widest := max(len(row.filled) for row in table.top)) > _FEW_COLUMNS:
-        check_limit("max_candidates", widest - (plan.layout == "pairwise"), "columns")
+        for limit in ("max_candidates", "max_matrix_candidates"):
+            check_limit(limit, widest - (plan.layout == "pairwise"), "columns")
     plan = decide(header_of(table, plan, header_signs(table, plan)), plan, findings)
     if plan.layout == "pairwise":
         return plan
