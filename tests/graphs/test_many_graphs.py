@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 from fractions import Fraction
 
@@ -12,6 +13,7 @@ import pytest
 
 import tallytree as tt
 from tallytree.graphs.forest_file import read_edges, read_forest, write_forest
+from tallytree.graphs.formats import packed
 from tallytree.kernels.mst import many_graphs
 from tests.paths import ROOT
 
@@ -54,11 +56,13 @@ def by_networkx(frame, maximum):
 @pytest.mark.parametrize("seed", range(12))
 def test_each_graph_gets_its_own_tree(seed, backend):
     frame, maximum = random_edges(seed, 30, 250, named=seed % 4 > 1), seed > 7
-    for given in (frame, io.BytesIO(frame.to_csv(index=False).encode())):
+    texts = frame.to_csv(index=False), (records := frame.to_json(orient="records")), f'{{"edges": {records}}}'
+    for given in (frame, *(io.BytesIO(text.encode()) for text in texts)):
         tree = tt.spanning_tree(tt.read_graph(given, graph_column="graph"), maximum=maximum, backend=backend)
         assert tree.graph_table().to_pylist() == by_networkx(frame, maximum)
         assert tree.graph_table(7, 11).to_pylist() == by_networkx(frame, maximum)[7:11]
         edges = tree.edge_table().to_pandas().set_index("index")[["graph", "source", "target"]]
+        assert tree.to_arrow()["source"].cast("string").to_pylist() == edges.source.tolist()
         assert edges.values.tolist() == frame.iloc[edges.index, :3].astype(str).values.tolist()
 
 
@@ -128,13 +132,28 @@ def test_one_graph_is_not(text):
         ("g,from,to,km\nx,a,b,1\nx,a,c,1\ny,a,b,far\n", 'line 4: in graph "y", the weight "far"'),
         ("g,from,to,km\nx,a,b,1\ny,a,,2\nz,a,b,3\n", 'line 3: in graph "y", the target is empty'),
         ("g,from,to,km\nNorth,a,b,1\nnorth,a,b,2\n", "may be one graph"),
-        ('{"edges": [["a", "b", 1]]}', "graph column does not apply"),
+        ("p sp 2 1\na 1 2 5\n", "graph column does not apply"),
+        ('[{"g": 1, "source": 1, "target": 2}, {"source": 1, "target": 2}]', "link 2: the graph is missing"),
+        ("g,x,y\n1,0.5,1.5\n1,1.5,2\n2,0,1\n", "look like points"),
         ("from,to,km\na,b,1\n", 'no column "g"'),
     ],
 )
 def test_a_fault_is_named(text, cause):
     with pytest.raises(tt.InputError, match=cause):
         tree_of(text, graph_column="g")
+
+
+@pytest.mark.parametrize("form", ["{}", '{{"edges": {}}}'])
+def test_json_edges_are_asked_about_too(form):
+    text = form.format(json.dumps([{"graph": graph, "source": "a", "target": "b"} for graph in (1, 2)]))
+    with pytest.raises(tt.InputError, match="several graphs") as refusal:
+        tree_of(text)
+    assert [tree_of(text, **reading.options).total_weight for reading in refusal.value.readings] == [2, 1]
+
+
+def test_the_client_does_not_send_many_graphs_as_one():
+    with pytest.raises(tt.InputError, match="send its file or frame"):
+        packed.write(farms().graph, io.BytesIO())
 
 
 def test_a_gap_in_a_frame_is_named():

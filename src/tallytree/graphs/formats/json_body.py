@@ -13,6 +13,8 @@ from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.node_link import as_text
 from tallytree.graphs.formats.table.cells import checked_name, marks_in
+from tallytree.graphs.formats.table.graph_column import split_by
+from tallytree.graphs.formats.table.rules import graphs, words
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.json_document import as_list, as_name, described, load_object, looks_like_json
 from tallytree.io.reading import View
@@ -32,36 +34,47 @@ def read(source: Source, options: GraphOptions) -> BaseGraph:
     edges = as_list(document["edges"], '"edges"')
     keys = dict.fromkeys(key for edge in edges if isinstance(edge, dict) for key in edge)
     ends = (options.source or "source", options.target or "target")
-    weight = options.weight or _weight_key(
-        edges, [key for key in keys if key not in (*ends, options.required)]
-    )
-    roles = {weight: "weight", options.required: "required", ends[0]: "source", ends[1]: "target"}
+    graph_key = options.graph_column if options.names_graphs else None
+    free = [key for key in keys if key not in (*ends, options.required, graph_key)]
+    graphs.ask_about_attributes(free, partial(_cells, edges), options)
+    weight = options.weight or _weight_key(edges, [key for key in free if not words.says(key, words.GRAPH)])
+    roles = {weight: "weight", options.required: "required", graph_key: "graph"}
+    roles |= {ends[0]: "source", ends[1]: "target"}
     source.findings.view = View.of_names(keys, roles)
     unweighted = options.unweighted and weight not in keys
-    for option in (*_PARTS[: 3 - unweighted], "required"):
-        if (key := getattr(options, option)) not in (None, *keys) and not key == option != "required":
+    for option in (*_PARTS[: 3 - unweighted], "required", *["graph_column"] * bool(graph_key)):
+        if (key := getattr(options, option)) not in (None, *keys) and not (
+            key == option and option in _PARTS
+        ):
             cause = f"no edge has the key {quoted(key)}; they have {listed(keys or _PARTS)}"
             raise InputError(cause, option=option, choices=list(keys))
 
     vertices: dict[str, int] = {}
-    pairs, weights = [], []
+    pairs, weights, owners = [], [], []
     for number, edge in enumerate(edges, 1):
         try:
             parts = _parts(edge, (*ends, weight))
             pairs.append([_vertex(vertices, parts[side], _PARTS[side]) for side in (0, 1)])
+            if graph_key:
+                owner = edge.get(graph_key) if isinstance(edge, dict) else None
+                owners.append(checked_name(as_name(owner), "the graph", None))
             weights += [] if unweighted else parts[2:]
             if len(weights) not in (0, number) or (options.weight and not weights and not unweighted):
                 raise InputError("some edges have no weight; give one to all of them or to none")
         except InputError as refusal:
             raise type(refusal)(f"edge {number}: {refusal.cause}") from None
     if document.get("vertices") is not None:
+        if graph_key:
+            raise InputError(
+                '"vertices" does not say which graph each is in; remove it', option="graph_column"
+            )
         for name in as_list(document["vertices"], '"vertices"'):
             _vertex(vertices, name, "name of a vertex")
     if not vertices:
         raise InputError("there are no edges and no vertices")
     sources, targets = np.array(pairs, np.int32).reshape(-1, 2).T
     cells = pa.chunked_array([_cells(edges, options.required)]) if options.required else None
-    return BaseGraph(
+    graph = BaseGraph(
         sources,
         targets,
         _exact(weights) if weights else None,
@@ -69,6 +82,7 @@ def read(source: Source, options: GraphOptions) -> BaseGraph:
         required=None if cells is None else marks_in(cells, lambda _: None),
         rows=partial(_rows, edges, (*ends, "weight" if unweighted else weight)) if keys else None,
     )
+    return split_by(graph, owners, source.findings) if graph_key else graph
 
 
 def _cells(edges: list[Any], key: str) -> pa.StringArray:

@@ -14,6 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats.table.cells import checked_name, marks_in, numbers_in
+from tallytree.graphs.formats.table.graph_column import split_by
+from tallytree.graphs.formats.table.rules import graphs
 from tallytree.graphs.formats.table.rules.weights import weights_among
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings, View
@@ -77,21 +79,37 @@ class Network:
 
         columns = {name: self._attributes[name] for name in [*self._attributes, *self.defaults]}
         required = _named(columns, options.required, "required") if options.required else None
-        weight = self._weight(
-            {name: columns[name] for name in columns if name != required}, options, findings
-        )
-        findings.view = View.of_names(columns, {weight: "weight", required: "required"})
+        graph_key = self._graph_key(options)
+        free = {name: columns[name] for name in columns if name not in (required, graph_key)}
+        weight = self._weight(free, options, findings)
+        findings.view = View.of_names(columns, {weight: "weight", required: "required", graph_key: "graph"})
         weights = None if weight is None else self._weights(weight, options, findings)
         marks = None if required is None else marks_in(self._cells(required, ""), self._lines.__getitem__)
         texts = pa.array(names, pa.large_string())
-        return BaseGraph(
+        graph = BaseGraph(
             ends[::2],
             ends[1::2],
             weights,
             names=texts,
             required=marks,
             positions=positions if len(positions) == len(nodes) else None,
-            rows=partial(_rows, texts, ends, columns, self.defaults),
+            rows=partial(_rows, texts, ends.copy() if graph_key else ends, columns, self.defaults),
+        )
+        if not graph_key:
+            return graph
+        cells = enumerate(self._lines)
+        owners = [checked_name(columns[graph_key].get(edge), "the graph", line) for edge, line in cells]
+        return split_by(graph, owners, findings)
+
+    def _graph_key(self, options: GraphOptions) -> str | None:
+        """A file that lists its nodes says thereby that a name is one vertex."""
+        if self._nodes:
+            return None
+        graphs.ask_about_attributes(self._attributes, partial(self._cells, missing=""), options)
+        return (
+            _named(self._attributes, str(options.graph_column), "graph_column")
+            if options.names_graphs
+            else None
         )
 
     def _weight(self, columns: dict[str, _Values], options: GraphOptions, findings: Findings) -> str | None:

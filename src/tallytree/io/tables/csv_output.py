@@ -28,8 +28,16 @@ def _inert(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     if pa.types.is_primitive(kind) or pa.types.is_decimal(kind):
         return column
     text = as_text(column)
+    if not _may_run(text):
+        return text
     runs = pc.and_not(pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _NUMBER))
     return pc.if_else(runs, pc.utf8_replace_slice(text, 0, 0, "'"), text)
+
+
+def _may_run(text: pa.Array | pa.ChunkedArray) -> bool:
+    """The cells' first bytes mostly tell, in a quarter of the time that the patterns take."""
+    firsts = pc.unique(pc.binary_slice(text.cast(pa.large_binary()), 0, 1)).to_pylist()
+    return any(first and (first <= b" " or first in b"=+-@") for first in firsts)
 
 
 def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError
-from tallytree.graphs.base_graph import BaseGraph, in_graphs
+from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats.table.cells import (
     cells_of,
     has_decimal_points,
@@ -29,7 +29,6 @@ from tallytree.io.reading import Findings
 from tallytree.io.tables.numbers import may_be_grouped, plain_numbers
 from tallytree.io.tables.table import Batch, Unparsed
 from tallytree.io.tables.table_body import Body, folded
-from tallytree.kernels.mst.many_graphs import number_apart
 from tallytree.kernels.runs import joined
 
 _Edges = tuple[Ends, NDArray[Any] | None, pa.RunEndEncodedArray | None]  # with their weights and graphs
@@ -115,14 +114,10 @@ def edges_of(whole: Body, plan: GraphOptions, findings: Findings) -> BaseGraph:
     _refuse_repeated_header(body, columns, ends, names)
     _return_memory(count)
     weights = weights if floats is None else floats
-    sources, targets, graphs = ends[:count], ends[count:], None
-    if columns.graph is not None:
-        of_edges, graph_names = graph_column.numbered(plan.ignore_case, findings)
-        of_vertices, named = number_apart(sources, targets, of_edges, len(names))
-        graphs = pa.DictionaryArray.from_arrays(of_vertices, graph_names)
-        names = pa.array(named + names.start) if isinstance(names, range) else names.take(named)
-    graph = BaseGraph(sources, targets, weights, names=names, required=marks, rows=partial(_own_rows, whole))
-    return in_graphs(graph, graphs)
+    graph = BaseGraph(
+        ends[:count], ends[count:], weights, names=names, required=marks, rows=partial(_own_rows, whole)
+    )
+    return graph if columns.graph is None else graph_column.split(graph, plan.ignore_case, findings)
 
 
 def _plain_edges(rows: Piece, columns: Columns, delimiter: str, points: bool) -> _Edges | None:

@@ -9,11 +9,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.base_graph import BaseGraph, in_graphs
 from tallytree.graphs.formats.table.spellings import respelt
 from tallytree.graphs.formats.table.vertices import composed, encoded
 from tallytree.io.reading import Findings
 from tallytree.io.tables.table import Batch
 from tallytree.io.tables.table_body import Body
+from tallytree.kernels.mst.many_graphs import number_apart
 
 
 class GraphColumn:
@@ -27,10 +29,25 @@ class GraphColumn:
         self._names.append(run.values.cast(pa.large_string()))
         self._lengths.append(np.diff(run.run_ends, prepend=np.int32(0)))
 
-    def numbered(self, ignore_case: bool | None, findings: Findings) -> tuple[NDArray[np.int32], pa.Array]:
-        """Each edge's graph, and the graphs' names as they first appear."""
-        graphs, names = respelt(*composed(*encoded(self._names), findings), ignore_case, findings, "graph")
-        return graphs.repeat(np.concatenate(self._lengths)), names
+    def split(self, whole: BaseGraph, ignore_case: bool | None, findings: Findings) -> BaseGraph:
+        """The graph with a vertex for each name in each graph. The ends of `whole` are used up."""
+        of_stretches, graphs = respelt(
+            *composed(*encoded(self._names), findings), ignore_case, findings, "graph"
+        )
+        of_edges, names = of_stretches.repeat(np.concatenate(self._lengths)), whole.names
+        of_vertices, named = number_apart(whole.sources, whole.targets, of_edges, len(names))
+        names = pa.array(named + names.start) if isinstance(names, range) else names.take(named)
+        apart = BaseGraph(
+            whole.sources, whole.targets, whole.weights, names=names, required=whole.required, rows=whole.rows
+        )
+        return in_graphs(apart, pa.DictionaryArray.from_arrays(of_vertices, graphs))
+
+
+def split_by(whole: BaseGraph, graphs: list[str], findings: Findings) -> BaseGraph:
+    """For a format that is read an edge at a time, and takes names as they are written."""
+    column = GraphColumn()
+    column.add(stretches(pa.array(graphs, pa.string())))
+    return column.split(whole, False, findings)
 
 
 def stretches(cells: pa.Array) -> pa.RunEndEncodedArray:

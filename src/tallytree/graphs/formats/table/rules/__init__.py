@@ -28,7 +28,7 @@ def plan_of(source: Source, table: Table, plan: GraphOptions) -> GraphOptions:
     """The format is settled by now."""
     findings, format = source.findings, source.findings.format
     if plan.names_graphs and (format != "table" or plan.layout not in (None, "edges")):
-        plan.refuse_any(["graph_column"], "only a table with a row for each edge can hold many graphs")
+        plan.refuse_any(["graph_column"], graphs.ONLY_EDGES)
     if format == "counted":
         body = counted_body(table)
         return edges.plan_of_counted(body, plan, findings) if body.top else plan
@@ -40,6 +40,7 @@ def plan_of(source: Source, table: Table, plan: GraphOptions) -> GraphOptions:
         return plan
     if not (body := body_of(table, plan)).top:
         raise InputError("there are no points") if format == "points" else no_edges(source, table)
+    graphs.refuse_points(body, plan)
     stated = evident(layout="points" if format == "points" else "edges")
     plan = decide(layout.layouts(body) if is_open(plan) else stated, plan, findings)
     if plan.layout == "points":

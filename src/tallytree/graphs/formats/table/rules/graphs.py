@@ -1,16 +1,31 @@
 """Whether a column of an edge table says which graph each edge is in."""
 
+from collections.abc import Callable, Iterable
+
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from tallytree.errors import quoted
-from tallytree.graphs.formats.table.rules import edges, words
+from tallytree.errors import InputError, quoted
+from tallytree.graphs.formats.table.rules import edges, layout, words
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.io.sniff.columns import Column, columns_of
-from tallytree.io.sniff.decision import Proposal, in_doubt
+from tallytree.io.sniff.columns import Column, columns_of, keys
+from tallytree.io.sniff.decision import Proposal, in_doubt, question
 from tallytree.io.tables.table import Batch
 from tallytree.io.tables.table_body import Body
 
+ONLY_EDGES = "only a table with a row for each edge can hold many graphs"
 _ONE_GRAPH = Proposal({"graph_column": "none"}, "All the edges are one graph.")
+
+
+def refuse_points(body: Body, plan: GraphOptions) -> None:
+    """Naming the column of graphs does not make coordinates the ends of edges."""
+    if plan.names_graphs and not (plan.layout or plan.source or plan.target):
+        likeliest = layout.layouts(body)[0]
+        if likeliest.options["layout"] == "points" and not likeliest.doubt:
+            remedy = "leave graph_column unset or, if they are edges, set layout"
+            raise InputError(
+                f"the rows look like points, and {ONLY_EDGES}", None, "layout", ["edges"], remedy
+            )
 
 
 def graph_column(body: Body, plan: GraphOptions) -> list[Proposal]:
@@ -31,14 +46,24 @@ def graph_column(body: Body, plan: GraphOptions) -> list[Proposal]:
         pairs = edges.named_pairs(free) or edges.unnamed_pairs(free)
         ends = ends or [end.at for pair in pairs[:1] for end in pair]
         likely += [column for column in suspects if _pairs_recur(body, column, ends)]
-    proposals = [
-        Proposal(
-            {"graph_column": column.key},
-            f"Column {quoted(column.key)} says which graph each edge is in. Each graph gets its own tree.",
-        )
-        for column in likely
-    ]
-    return in_doubt("the table may hold several graphs", *proposals, _ONE_GRAPH) if likely else []
+    return _readings(keys(likely)) if likely else []
+
+
+def ask_about_attributes(
+    names: Iterable[str], cells_of: Callable[[str], pa.Array], options: GraphOptions
+) -> None:
+    """The same for a bare list of edges that is no table."""
+    free = (name for name in names if name not in (options.weight, options.required))
+    suspects = [] if options.graph_column else [name for name in free if words.says(name, words.GRAPH)]
+    if likely := [name for name in suspects if len(cells_of(name).unique()) > 1]:
+        raise question(_readings(likely))
+
+
+def _readings(columns: list[str]) -> list[Proposal]:
+    """Where one of these columns may tell graphs apart."""
+    text = "says which graph each edge is in. Each graph gets its own tree."
+    proposals = (Proposal({"graph_column": column}, f"Column {quoted(column)} {text}") for column in columns)
+    return in_doubt("the edges may be those of several graphs", *proposals, _ONE_GRAPH)
 
 
 def _varies(body: Body, column: Column) -> bool:
