@@ -2,6 +2,7 @@
 #include <pybind11/functional.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
 
 #include <map>
 #include <mutex>
@@ -10,6 +11,7 @@
 #include "points/nearest.h"
 #include "points/spatial.h"
 #include "schulze/matrix.h"
+#include "sparse/pairs.h"
 
 namespace py = pybind11;
 using namespace tallytree;
@@ -107,6 +109,73 @@ void bind_schulze(py::module_& module) {
         .def("free", [](DeviceMatrix& matrix) { on_card([&] { matrix.cells = {}; }); });
 }
 
+// Calls `fill(source, ...)` on the card with a new array of `count` values for each type, and returns those.
+template <class... T, class Source>
+std::tuple<Array<T>...> filled(void (*fill)(const Source&, T*...), const Source& source, size_t count) {
+    std::tuple<Array<T>...> arrays{Array<T>(count)...};
+    auto room = std::apply(
+        [&](auto&... each) { return std::tuple(std::cref(source), each.mutable_data()...); }, arrays);
+    on_card([&] { std::apply(fill, room); });
+    return arrays;
+}
+
+void bind_sparse(py::module_& module) {
+    module.def("sparse_bytes", &sparse_bytes);
+    py::class_<DeviceFit>(module, "DeviceFit")
+        .def("linearise", [](DeviceFit& fit) { return on_card([&] { return linearise(fit); }); })
+        .def("descend", [](DeviceFit& fit, double keep,
+                           double error) { return on_card([&] { return descend(fit, keep, error); }); })
+        .def("span", [](DeviceFit& fit) { return on_card([&] { return span(fit); }); })
+        .def("move", [](DeviceFit& fit, double share) { on_card([&] { move(fit, share); }); })
+        .def("odds",
+             [](const DeviceFit& fit) { return std::get<0>(filled(copy_odds, fit, fit.pairs->size)); })
+        .def("free", [](DeviceFit& fit) { on_card([&] { fit = {}; }); });
+    py::class_<DeviceLinks>(module, "DeviceLinks")
+        .def_readonly("size", &DeviceLinks::size)
+        .def("to_host", [](const DeviceLinks& links) { return filled(copy_links, links, links.count); })
+        .def("counts", [](const DeviceLinks& links) { return filled(link_counts, links, links.size); })
+        .def("worst_defeats",
+             [](const DeviceLinks& links) { return std::get<0>(filled(worst_defeats, links, links.size)); })
+        .def("thin", [](DeviceLinks& links, const Advance& advance) {
+            Array<int32_t> stand_ins(links.size);
+            int32_t* room = stand_ins.mutable_data();
+            on_card([&] { thin(links, room, advance); });
+            return stand_ins;
+        });
+    py::class_<DevicePairs>(module, "DevicePairs")
+        .def(py::init([](const Array<int32_t>& winners, const Array<int32_t>& losers, const Array<bool>& tied,
+                         const Array<int64_t>& counts, size_t size, const Advance& advance) {
+            Battles battles{winners.data(), losers.data(), tied.size() ? tied.data() : nullptr,
+                            counts.size() ? counts.data() : nullptr, size_t(winners.size())};
+            return on_card([&] { return tally(battles, size, advance); });
+        }))
+        .def("to_host", [](const DevicePairs& pairs) { return filled(copy_pairs, pairs, pairs.count); })
+        .def("vote_counts", [](const DevicePairs& pairs) { return filled(vote_counts, pairs, pairs.size); })
+        .def("is_connected",
+             [](const DevicePairs& pairs) { return on_card([&] { return is_connected(pairs); }); })
+        .def("groups",
+             [](const DevicePairs& pairs) { return std::get<0>(filled(groups, pairs, pairs.size)); })
+        .def("links",
+             [](const DevicePairs& pairs, const std::string& name) {
+                 static const std::map<std::string, Strength> strengths{
+                     {"winning_votes", Strength::winning_votes},
+                     {"margin", Strength::margin},
+                     {"winning_then_losing", Strength::winning_then_losing},
+                     {"ratio", Strength::ratio}};
+                 return on_card([&] { return links_of(pairs, strengths.at(name)); });
+             })
+        .def(
+            "fit",
+            [](const DevicePairs& pairs, const Array<double>& odds, bool anchored, double scale, double ridge,
+               double most_odds, double least_reach) {
+                return on_card([&] {
+                    return fit_of(pairs, odds.data(), anchored, scale, {ridge, most_odds, least_reach});
+                });
+            },
+            py::keep_alive<0, 1>())
+        .def("free", [](DevicePairs& pairs) { on_card([&] { pairs = {}; }); });
+}
+
 void bind_spanning_trees(py::module_& module) {
     module.def("forest_bytes", &forest_bytes);
     module.def("spanning_forest",
@@ -181,6 +250,7 @@ PYBIND11_MODULE(_native, module) {
     module.def("device_name", [] { return on_card(device_name); });
     module.def("free_memory", [] { return on_card(free_memory); });
     bind_schulze(module);
+    bind_sparse(module);
     bind_spanning_trees(module);
     bind_points(module);
 }
