@@ -10,7 +10,8 @@ sent again. The disk is an ext4 image, so the script must run as root.
 
 Elections are checked against the method's definition, and trees against SciPy. A job is lost if it was
 accepted and then vanishes or never ends, and wrong if its answer differs. One that used up its tries has
-failed with a cause, and is counted apart. Half the jobs are deleted and the rest expire: none may be left.
+failed with a cause, and is counted apart, as is one that faults kept from its client for the whole retention.
+Half the jobs are deleted and the rest expire: none may be left.
 """
 
 import argparse
@@ -102,7 +103,13 @@ def verdict(http, number, sendings=1):
     """What became of the job, and the answer that shows it."""
     [(make, *sizes)] = random.Random(number).choices(list(MIX), list(MIX.values()))
     path, body, download, is_right = make(np.random.default_rng(number), *sizes)
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    sent = time.monotonic()
+    deadline = sent + PATIENCE_SECONDS
+
+    def gone(answer):
+        seconds = time.monotonic() - sent
+        return "expired" if seconds > RETENTION_SECONDS else "lost", f"after {seconds:.0f} s, {answer}"
+
     headers = {
         "Idempotency-Key": f"{number}-{sendings}",
         "Prefer": "respond-async" if number % 3 else "wait=10",
@@ -113,7 +120,7 @@ def verdict(http, number, sendings=1):
         while job["status"] in ("queued", "running"):
             job = insist(http, "GET", link, deadline, headers={"Prefer": "wait=10"}).json()
         if job["status"] not in ("done", "failed"):
-            return "lost", job
+            return gone(job)
         if error := job["error"]:
             if "was stopped with" in error["detail"]:
                 return "out of tries", error
@@ -129,7 +136,7 @@ def verdict(http, number, sendings=1):
     except TimeoutError:
         return "lost", "it did not end"
     if answer.is_error:
-        return "lost", answer.text
+        return gone(answer.text) if answer.status_code == 404 else ("lost", answer.text)
     rows = list(csv.DictReader(io.StringIO(answer.content.decode("utf-8-sig"))))
     return "right" if is_right(job["result"], rows) else "wrong", link
 
@@ -198,10 +205,13 @@ def show_memory(service, label, started):
 
 def soak(machine, arguments):
     verdicts, caused, stopped = Counter(), Counter(), threading.Event()
-    faulter = threading.Thread(target=cause_faults, args=(machine, arguments, stopped, caused), daemon=True)
     print("Resident memory in MB\n" + "".join(f"{name:>14}" for name in ("jobs", "seconds", *PARTS)))
     show_memory(machine.service, 0, started := time.monotonic())
-    faulter.start()
+    # A service that this thread starts ends with it, so it must last as long as the machine.
+    faulter = machine.enter_context(ThreadPoolExecutor(1)).submit(
+        cause_faults, machine, arguments, stopped, caused
+    )
+    machine.callback(stopped.set)
     with ThreadPoolExecutor(arguments.clients) as clients:
         for number, (found, evidence) in enumerate(
             clients.map(lambda n: verdict(machine.http, n), range(arguments.jobs))
@@ -212,7 +222,7 @@ def soak(machine, arguments):
             if (number + 1) % max(arguments.jobs // 10, 1) == 0:
                 show_memory(machine.service, number + 1, started)
     stopped.set()
-    faulter.join()
+    faulter.result()
 
     service = machine.service
     with suppress(AssertionError):
@@ -223,7 +233,10 @@ def soak(machine, arguments):
         f"{caused.total()} faults: " + ", ".join(f"{name} {count}" for name, count in sorted(caused.items()))
     )
     print(
-        ", ".join(f"{name} {verdicts[name]}" for name in ("right", "out of tries", "lost", "wrong")), end=""
+        ", ".join(
+            f"{name} {verdicts[name]}" for name in ("right", "out of tries", "expired", "lost", "wrong")
+        ),
+        end="",
     )
     print(f"; {len(SENT_AGAIN)} sent again for the full disk; {left} folders and records left")
     return verdicts["lost"] + verdicts["wrong"] + left
