@@ -153,8 +153,8 @@ class Service:
         """The long worker's engine, once it has shown that it is warm."""
         job = self.http.post("/v1/elections", content=LARGE_ELECTION, headers=PATIENT).json()
         assert job["status"] == "done"
-        [engine] = children(self.long_worker())
-        return engine
+        until(lambda: len(children(self.long_worker())) == 1, 280)  # its stand-in has gone
+        return children(self.long_worker())[0]
 
     def _is_with_long_worker(self, job_id):
         taken = [self.context.queues[name].intermediate_queue.get_job_ids() for name in ("cpu", "gpu")]
