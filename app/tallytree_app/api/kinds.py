@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tallytree.elections import exports as election_exports
-from tallytree.elections.options import ElectionOptions
+from tallytree.elections.meeting_options import MeetingRules
+from tallytree.elections.meetings.queries import SERVED
 from tallytree.graphs import exports as tree_exports
 from tallytree.graphs.options import TreeOptions
 from tallytree.options import BackendOptions
 from tallytree.queries import Askable
 from tallytree_app.api.schemas import ElectionJob, JobState, TreeJob
-from tallytree_app.api.shown import OF_A_TREE, OF_AN_ELECTION, Shown
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,6 @@ class Kind:
     options: type[BackendOptions]
     job: type[JobState]
     queries: tuple[Askable, ...]  # and downloads
-    shown: Shown  # through a shared link
     json_schema: dict[str, Any]  # for the docs alone: workers check the body
     json_example: dict[str, Any]
     text_example: str
@@ -56,10 +54,9 @@ ELECTIONS = Kind(
     path="/v1/elections",
     tag="Elections",
     summary="Rank candidates by the Schulze method, or another",
-    options=ElectionOptions,
+    options=MeetingRules,
     job=ElectionJob,
-    queries=election_exports.ASKABLE,
-    shown=OF_AN_ELECTION,
+    queries=SERVED,
     json_schema=_object("ballots", candidates=_NAMES, ballots=_array(_RANKING, _BALLOT)),
     json_example={
         "candidates": ["Ash", "Birch", "Cedar"],
@@ -76,7 +73,6 @@ TREES = Kind(
     options=TreeOptions,
     job=TreeJob,
     queries=tree_exports.ASKABLE,
-    shown=OF_A_TREE,
     json_schema=_object("edges", edges=_array(_TRIPLE, _EDGE), vertices=_array(_VERTEX)),
     json_example={
         "edges": [

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from tallytree.elections.meetings.report import MeetingReport
 from tallytree.elections.report import ElectionReport
 from tallytree.graphs.report import Edge, TreeReport
 from tallytree.jobs.problem import Problem
@@ -28,7 +29,9 @@ class JobDetails(BaseModel):
 
 
 class _WithElection(JobState):
-    result: ElectionReport | None = Field(description="Present once the job is done.")
+    result: ElectionReport | MeetingReport | None = Field(
+        description="Present once the job is done. With `all_questions` it is a meeting's."
+    )
 
 
 class _WithTree(JobState):

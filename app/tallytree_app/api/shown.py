@@ -4,11 +4,20 @@ The upload is no part of it: no ballot, no row, no account of its columns, and n
 """
 
 import json
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
+from typing import Any
 
+from pydantic_core import to_json
+
+from tallytree.elections.meetings.queries import ALL_CONTESTS
 from tallytree.jobs.problem import Problem
+from tallytree.jobs.record import Record
+
+# Users' text in a report is escaped, and so cannot match.
+_HOW_IT_WAS_READ = re.compile(rb'<section id="(?:q\d+-)?reading".*?</section>', re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -17,10 +26,11 @@ class Shown:
     options: Collection[str]  # among the result's
     parts: Mapping[str, Collection[str]]  # each route below the job, with its parameters
 
-    def result(self, stored: bytes) -> dict[str, object]:
-        whole = json.loads(stored)
+    def result(self, whole: dict[str, Any]) -> dict[str, object]:
         options = {name: value for name, value in whole["options"].items() if name in self.options}
         fields = {name: value for name, value in whole.items() if name in self.fields}
+        if "contests" in fields:
+            fields["contests"] = list(map(OF_AN_ELECTION.result, fields["contests"]))
         return fields | {"options": options, "reading": None}
 
 
@@ -47,6 +57,15 @@ OF_AN_ELECTION = Shown(
         **dict.fromkeys(("strongest_paths.csv", "strongest_paths.json", "strongest_paths.npy"), ()),
     },
 )
+OF_A_MEETING = Shown(
+    fields=("title", "num_contests", "contests", *_OF_ANY_RESULT),
+    options=(*OF_AN_ELECTION.options, "all_questions"),
+    parts={
+        **{name: (*own, "question") for name, own in OF_AN_ELECTION.parts.items() if name != "pairwise"},
+        "contests": (*_PAGE, "search"),
+        **dict.fromkeys(("meeting.html", "run.trec"), ()),
+    },
+)
 OF_A_TREE = Shown(
     fields=(
         *("num_vertices", "num_edges", "num_components", "num_tree_edges", "edges", "algorithm"),
@@ -65,10 +84,30 @@ OF_A_TREE = Shown(
 )
 
 
-def shown_report(page: bytes) -> bytes:
-    """`report.html` without "How the file was read". Users' text in it is escaped, and so cannot match."""
-    start = page.index(b'<section id="reading"')
-    return page[:start] + page[start:].split(b"</section>", 1)[1]
+def shown_of(job: Record) -> Shown:
+    """A link to one contest opens nothing of the file's others."""
+    return OF_A_MEETING if job.has(ALL_CONTESTS) else _BY_KIND[job.spec.kind]
+
+
+def listed_parts() -> set[str]:
+    return {name for shown in (OF_A_MEETING, *_BY_KIND.values()) for name in shown.parts}
+
+
+def _shown_report(page: bytes) -> bytes:
+    shown, found = _HOW_IT_WAS_READ.subn(b"", page)
+    if not found:
+        raise ValueError("the report's account of its file was not found, and so cannot be left out")
+    return shown
+
+
+def _shown_contests(answer: bytes) -> bytes:
+    page = json.loads(answer)
+    return to_json(page | {"contests": list(map(OF_AN_ELECTION.result, page["contests"]))})
+
+
+_BY_KIND = {"election": OF_AN_ELECTION, "spanning_tree": OF_A_TREE}
+# The answers that say how the file was read, and what takes that out.
+TRIMMED = {"report.html": _shown_report, "meeting.html": _shown_report, "contests": _shown_contests}
 
 
 def shown_problem(problem: Problem) -> Problem:

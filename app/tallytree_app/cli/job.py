@@ -1,7 +1,7 @@
 """A command's job, on this machine or on a server. Either one can `report`, `ask` and `save`."""
 
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, TypeVar
 
@@ -35,6 +35,22 @@ class LocalElection:
             self._result.save(path, download.name)
 
 
+class LocalMeeting:
+    def __init__(self, file: str | IO[bytes], rules: "MeetingRules") -> None:
+        from tallytree.elections.meetings.meeting import run_meeting
+
+        self._meeting = run_meeting(file, rules)
+
+    def report(self, limit: int | None = None) -> "MeetingReport":
+        """With the first `limit` contests, or all where each was read by itself."""
+        finished = self._meeting.finished()
+        return finished.report(limit if finished.agenda.together else None)
+
+    def save(self, download: Download, path: Path) -> None:
+        with stage("write", self._meeting.finished().timings), writing(path):
+            self._meeting.save(path, download.name)
+
+
 class LocalTree:
     def __init__(self, file: str | IO[bytes], options: "TreeOptions") -> None:
         from tallytree.graphs.api import run_tree
@@ -54,7 +70,7 @@ class LocalTree:
         return find_tree(self._tree.graph, self._tree.options, {}).timings["tree"]
 
 
-Local = TypeVar("Local", LocalElection, LocalTree)
+Local = TypeVar("Local", LocalElection, LocalMeeting, LocalTree)
 
 
 def run_job(
@@ -70,26 +86,12 @@ def run_job(
     """The job once it is done. Until `stack` closes, Ctrl-C deletes one that is on a server."""
     if server is None:
         return answering(lambda chosen: local(input_of(file), with_chosen(options, chosen)), file, show)
-    from tallytree_app.cli.remote import RemoteJob, Upload, cancelling, connected
+    from tallytree_app.cli.remote import RemoteJob, RemoteMeeting, Upload, cancelling, connected
 
     client = stack.enter_context(connected(server, key, show))
-    jobs = client.elections if local is LocalElection else client.spanning_trees
+    jobs = client.spanning_trees if local is LocalTree else client.elections
     upload = Upload(jobs, input_of(file))
-    remote = answering(lambda chosen: RemoteJob(upload, with_chosen(options, chosen), wanted), file, show)
+    start = RemoteMeeting if local is LocalMeeting else RemoteJob
+    remote = answering(lambda chosen: start(upload, with_chosen(options, chosen), wanted), file, show)
     stack.enter_context(cancelling(remote.job))
     return remote
-
-
-def local_meeting(
-    file: str | IO[bytes], rules: "MeetingRules", saves: dict[Path, Download], limit: int | None
-) -> "MeetingReport":
-    """The report has the first `limit` contests, or all where each was read by itself."""
-    from tallytree.elections.meetings.meeting import run_meeting
-
-    meeting = run_meeting(file, rules)
-    finished = meeting.finished()
-    with stage("write", finished.timings) if saves else nullcontext():
-        for path, download in saves.items():
-            with writing(path):
-                meeting.save(path, download.name)
-    return finished.report(limit if finished.agenda.together else None)

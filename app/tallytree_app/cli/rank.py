@@ -1,6 +1,5 @@
 """`tallytree rank`: from a file of ballots to the ranking."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,6 @@ from tallytree.elections.exports import DOWNLOADS, download_for
 from tallytree.elections.finished import BALLOTS, PAIRWISE
 from tallytree.elections.meeting_options import MeetingRules
 from tallytree.elections.meetings.downloads import MEETING_DOWNLOADS
-from tallytree.elections.meetings.report import MeetingReport
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.report import Why
 from tallytree.errors import InputError
@@ -22,16 +20,13 @@ from tallytree_app.cli.flags import (
     JsonFlag,
     KeyFlag,
     ServerFlag,
-    input_of,
     output_flag,
     refused_as,
     with_option_flags,
 )
-from tallytree_app.cli.job import LocalElection, local_meeting, run_job
+from tallytree_app.cli.job import LocalElection, LocalMeeting, run_job
 from tallytree_app.cli.outputs import check_outputs
 from tallytree_app.cli.rank_report import CONTESTS_SHOWN, print_meeting, print_ranking, print_why
-from tallytree_app.cli.readings import answering
-from tallytree_app.cli.remote import Upload, connected, remote_meeting
 from tallytree_app.cli.terminal import print_json, showing_progress
 
 Report = Annotated[Path | None, output_flag("--report", help="Save the printable report, as one HTML file.")]
@@ -119,16 +114,13 @@ def _rank_all(
     server: str | None,
     key: str | None,
 ) -> None:
-    with showing_progress() as show, ExitStack() as jobs:
-        count: Callable[..., MeetingReport] = partial(local_meeting, input_of(file))
-        if server is not None:
-            upload = Upload(jobs.enter_context(connected(server, key, show)).elections, input_of(file))
-            jobs.callback(upload.delete)
-            count = partial(remote_meeting, upload)
-        limit = None if as_json else CONTESTS_SHOWN
-        meeting = answering(
-            lambda chosen: count(MeetingRules.parse(given | chosen), saves, limit), file, show
+    with ExitStack() as stack, showing_progress() as show:
+        job: Any = run_job(
+            LocalMeeting, file, MeetingRules.parse(given), saves.values(), server, key, show, stack
         )
+        for path, download in saves.items():
+            job.save(download, path)
+        meeting = job.report(None if as_json else CONTESTS_SHOWN)
     if as_json:
         print_json(meeting)
     else:

@@ -11,6 +11,7 @@ from tallytree.client.job import Job, Jobs
 from tallytree.client.replies import JobSummary, ServiceError
 from tallytree.client.uploads import pack_election, pack_graph
 from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.meetings.queries import CONTESTS
 from tallytree.elections.queries import QUERIES as ELECTION_QUERIES
 from tallytree.elections.report import ElectionReport
 from tallytree.graphs.graph_options import GraphOptions
@@ -49,7 +50,12 @@ class Client:
             raise wrong_type(progress, "progress", "a function of the stage and the fraction")
         self._connection = Connection(url, key, progress, retries)
         self.elections = Jobs(
-            self._connection, "/v1/elections", ElectionReport, ELECTION_QUERIES, pack_election, BallotOptions
+            self._connection,
+            "/v1/elections",
+            ElectionReport,
+            (CONTESTS, *ELECTION_QUERIES),
+            pack_election,
+            BallotOptions,
         )
         self.spanning_trees = Jobs(
             self._connection, "/v1/spanning-trees", TreeReport, TREE_QUERIES, pack_graph, GraphOptions

@@ -12,13 +12,14 @@ from numbers import Real
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryFile
-from typing import IO, Any, Generic, Self
+from typing import IO, Any, Generic, Literal, Self, overload
 from urllib.parse import quote
 
 import httpx
 
 from tallytree.arguments import check_type, wrong_type
 from tallytree.client.connection import PIECE_BYTES, Connection, Texts, fits_an_address, texts_of
+from tallytree.client.meetings import of_the_same_meeting, with_written_rules
 from tallytree.client.replies import (
     JobSummary,
     Page,
@@ -32,6 +33,8 @@ from tallytree.client.replies import (
     unless_missing,
 )
 from tallytree.client.uploads import Packer, rewindable
+from tallytree.elections.meetings.report import MeetingReport
+from tallytree.elections.report import ElectionReport
 from tallytree.errors import InputError, quoted
 from tallytree.options import FileOptions
 from tallytree.queries import Query, writing
@@ -39,6 +42,7 @@ from tallytree.queries import Query, writing
 File = str | os.PathLike[str] | IO[bytes]
 
 _CHECKED_BYTES = 8 * 1024 * 1024
+_CONTESTS_PER_PAGE = 500
 
 
 class Job(Generic[Report]):
@@ -71,7 +75,8 @@ class Job(Generic[Report]):
         self.stage, self.fraction = state.progress.stage, state.progress.fraction
         self.links = state.links
         self.options = state.options  # as they were given
-        self.result = None if state.result is None else parsed(self._jobs._report, state.result)
+        model: Any = MeetingReport if state.options.get("all_questions") else self._jobs._report
+        self.result: Report | None = None if state.result is None else parsed(model, state.result)
         self.error = state.error.error() if state.error else None
         self._path = self._jobs._route(state.links["self"])
 
@@ -120,7 +125,8 @@ class Job(Generic[Report]):
         Args:
             **options: As for `submit`. The options for reading the file, such as `count` and `sheet`, are
                 kept from this job; None unsets one. Rules, such as `seats`, are not kept. Choosing another
-                sheet, header, layout or question unsets what was chosen under the old one.
+                sheet, header, layout or question unsets what was chosen under the old one. A meeting
+                stays one, unless a `question` is given.
 
         >>> job = tt.Client("http://localhost:8000").elections.submit("examples/lunch.txt")
         >>> job.recount(exclude=["Curry"]).wait().num_candidates
@@ -132,7 +138,7 @@ class Job(Generic[Report]):
         for option, dependents in self._jobs._reading.dependents.items():
             if option in kept and str(options.get(option, kept[option])) != str(kept[option]):
                 kept = {name: value for name, value in kept.items() if name not in dependents}
-        return self._jobs._run_again(self.id, texts_of(kept | options))
+        return self._jobs._run_again(self.id, texts_of(kept | of_the_same_meeting(self.options, options)))
 
     def ask(self, query: str, /, **parameters: object) -> Any:
         """Wait for the job, and ask a query about its result.
@@ -140,6 +146,7 @@ class Job(Generic[Report]):
         Args:
             query: A name in `links`, such as `why`, `analysis`, `clusters`, `bottleneck` or `uniqueness`.
             **parameters: The query's own, such as `a` and `b` for `why`, or `threshold` for `clusters`.
+                Where the job counted all questions, `question` names the contest.
 
         Returns:
             A query's model, as from a local result's `ask`. A dict for any other JSON, such as `edges`.
@@ -156,6 +163,22 @@ class Job(Generic[Report]):
             return json.loads(answer.getvalue())
         except ValueError:
             raise InputError(f"{quoted(query)} is not JSON; save it with download") from None
+
+    def contests(self) -> Iterator[ElectionReport]:
+        """Wait for a job that counts all questions, and yield each contest's result, in the file's order.
+
+        Pages are fetched as they are needed.
+
+        >>> client = tt.Client("http://localhost:8000")
+        >>> job = client.elections.submit("examples/annual_meeting.csv", all_questions=True)
+        >>> [contest.question for contest in job.contests()]
+        ['Chair', 'Board']
+        """
+        if not isinstance(meeting := self.wait(), MeetingReport):
+            raise InputError("this job has no contests, since it was not given all_questions=True")
+        yield from meeting.contests
+        for offset in range(len(meeting.contests), meeting.num_contests, _CONTESTS_PER_PAGE):
+            yield from self.ask("contests", offset=offset, limit=_CONTESTS_PER_PAGE).contests
 
     def download(self, name: str, file: File, /, **parameters: object) -> None:
         """Wait for the job, and save one of its downloads.
@@ -254,13 +277,22 @@ class Jobs(Generic[Report]):
         self._answers = {query.name: query.answer for query in queries}
         self._pack = pack
 
-    def submit(self, file: object, **options: object) -> "Job[Report]":
+    @overload
+    def submit(
+        self, file: object, *, all_questions: Literal[True], **options: object
+    ) -> "Job[MeetingReport]": ...
+
+    @overload
+    def submit(self, file: object, **options: object) -> "Job[Report]": ...
+
+    def submit(self, file: object, **options: object) -> "Job[Any]":
         """Upload a file and start a job, without waiting for it. It runs whether or not anyone waits.
 
         Args:
             file: A path, a binary file, or a pandas, Polars or Arrow table. Or `Ballots` or `Pairwise` for
                 an election, and `Graph` or `Points` for a tree.
-            **options: Those of `read_ballots` and `rank`, or of `read_graph` and `spanning_tree`.
+            **options: Those of `read_ballots` and `rank`, or of `read_graph` and `spanning_tree`. With
+                `all_questions=True`, those of `rank_questions`: one job then counts every contest.
 
         >>> client = tt.Client("http://localhost:8000")
         >>> job = client.elections.submit("examples/annual_meeting.csv", question="Board", seats=2)
@@ -269,7 +301,7 @@ class Jobs(Generic[Report]):
         """
         if isinstance(file, str | os.PathLike) and not options.get("filename"):
             options["filename"] = Path(file).name
-        texts = texts_of(options)
+        texts = texts_of(with_written_rules(options))
         with rewindable(file, self._pack) as stream:
             start = stream.tell()
             size = max(stream.seek(0, os.SEEK_END) - start, 0)

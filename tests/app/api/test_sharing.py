@@ -16,7 +16,7 @@ from tallytree.errors import InputError
 from tallytree.graphs.report import TreeReport
 from tallytree.jobs.problem import Problem
 from tallytree_app.api.kinds import ELECTIONS, KINDS, TREES
-from tallytree_app.api.shown import shown_problem
+from tallytree_app.api.shown import OF_A_TREE, OF_AN_ELECTION, shown_problem
 from tests.workers.running import ASYNC, PATIENT, children, problem, serving, until
 
 KEY = {"Authorization": "Bearer ash-key"}
@@ -45,6 +45,7 @@ UPLOADS = {
     ),
     "roads": (TREES, ROADS, {"weight": "km"}),
 }
+SHOWN = {"election": OF_AN_ELECTION, "spanning_tree": OF_A_TREE}
 ASKED = {"why": {"a": "Ash", "b": "Birch"}, "bottleneck": {"source": "mill", "target": "well"}}
 
 
@@ -104,9 +105,9 @@ def test_every_other_route_and_option_is_closed(locked, upload):
         below = path.partition("{id}")[2]
         for method in methods:
             assert http.request(method, path.format(id=secret), headers=KEY).status_code == 404
-            if method == "get" and (not below or below[1:] in kind.shown.parts):
+            if method == "get" and (not below or below[1:] in SHOWN[kind.task].parts):
                 for option in chain(kind.options.model_fields, ["from_job", "per_question"]):
-                    if option not in kind.shown.parts.get(below[1:], ()):
+                    if option not in SHOWN[kind.task].parts.get(below[1:], ()):
                         assert (
                             "takes no option"
                             in problem(http.get(url + below, params={option: 1}), 422)["detail"]
@@ -126,8 +127,8 @@ def test_every_other_route_and_option_is_closed(locked, upload):
 def test_nothing_that_is_listed_gives_ballots_or_rows(kind):
     for query in kind.queries:
         gives_the_upload = getattr(query, "with_input_rows", False) or re.match("ballots|meeting", query.name)
-        assert not (gives_the_upload and query.name in kind.shown.parts)
-        assert set(kind.shown.parts.get(query.name, ())) <= set(query.parameters.model_fields)
+        assert not (gives_the_upload and query.name in SHOWN[kind.task].parts)
+        assert set(SHOWN[kind.task].parts.get(query.name, ())) <= set(query.parameters.model_fields)
 
 
 def test_pages_and_refusals_name_no_job(locked):

@@ -242,23 +242,6 @@ def test_a_leaderboard_has_intervals_and_a_why_without_paths(visit, expect):
     expect(tab.page.locator(".answer dl")).to_have_count(0)
 
 
-def test_a_meetings_questions_keep_their_own_rules_and_make_one_report(visit, expect):
-    tab = visit()
-    tab.upload("meeting.csv", google_form(Avenue=1, Park=-1))
-    tab.choose("Avenue")
-    expect(tab.headline).to_have_text("Winner: Ash")
-    tab.field("Seats").fill("2")
-    tab.press("Recount")
-    expect(tab.headline).to_have_text("Elected: Ash and Birch")
-    tab.press("Park")
-    expect(tab.headline).to_have_text("Winner: Cedar")
-    report = tab.download("Report of all questions: HTML")[1]
-    assert "Elected: Ash and Birch" in report and "Winner: Cedar" in report
-    tab.press("Avenue")
-    expect(tab.headline).to_have_text("Elected: Ash and Birch")
-    assert sum(request.method == "POST" and "from_job" not in request.url for request in tab.requests) == 1
-
-
 def test_messages_use_the_words_of_the_controls(visit, expect):
     tab = visit()
     tab.paste("3: Ash\n2: Birch > Ash\n1: Cedar > Birch\n1: Cedar")

@@ -2,7 +2,9 @@
 
 import logging
 from http import HTTPStatus
+from types import ModuleType
 
+from tallytree.elections.exports import MEETING
 from tallytree.errors import BackendError
 from tallytree.jobs.context import Context
 from tallytree.jobs.files import ANSWER
@@ -10,11 +12,10 @@ from tallytree.jobs.problem import Problem
 from tallytree.jobs.record import JobSpec
 from tallytree.progress import stage
 from tallytree_workers.engine import Done, Failed
-from tallytree_workers.tasks import election_task, tree_task
+from tallytree_workers.tasks import election_task, meeting_task, other_contests, tree_task
 from tallytree_workers.tasks.job import FinishedJob, Job
 
-_TASKS = {"election": election_task.perform, "spanning_tree": tree_task.perform}
-_ANSWERS = {"election": election_task.answer, "spanning_tree": tree_task.answer}
+_TASKS = {"election": election_task, "spanning_tree": tree_task}
 
 log = logging.getLogger("tallytree.engine")
 
@@ -22,7 +23,7 @@ log = logging.getLogger("tallytree.engine")
 def perform(spec: JobSpec, context: Context, quick: bool) -> Done | Failed:
     if spec.about and spec.question:
         return _answer(spec, spec.about, spec.question, context, quick)
-    result = _TASKS[spec.kind](Job(spec, context, quick))
+    result = _task_of(spec).perform(Job(spec, context, quick))
     report = result.report
     if spec.backend == "auto" and quick:  # this engine sees no GPU, even where there is one
         report = report.model_copy(update={"backend_reason": "short jobs run on the CPU"})
@@ -50,12 +51,19 @@ def warm_up(*, gpu: bool) -> None:
                 log.warning("the GPU failed to warm up: %s", failure)
 
 
+def _task_of(spec: JobSpec) -> ModuleType:
+    """The module that can `perform` this job, and `answer` a query about it."""
+    return meeting_task if spec.options.get("all_questions") else _TASKS[spec.kind]
+
+
 def _answer(spec: JobSpec, about: str, query: str, context: Context, quick: bool) -> Done | Failed:
     record = context.jobs.get(about)
     if record is None or record.result is None:
         return Failed(Problem.of(HTTPStatus.NOT_FOUND, "the job was deleted or has expired"))
     job = FinishedJob(record.spec, context, quick, record.result, record.kept, record.traits)
+    if (task := _task_of(record.spec)) is election_task and query == MEETING.name:
+        task = other_contests
     with stage("answer", {}), context.files.writing(spec.id, ANSWER) as file:
-        _ANSWERS[spec.kind](job, query, spec.options, file)
+        task.answer(job, query, spec.options, file)
         num_bytes = file.tell()
     return Done(b"%d" % num_bytes, backend="none")

@@ -1,7 +1,6 @@
 """What the engine computes and keeps for an election, and how it answers from that."""
 
 import io
-import math
 from dataclasses import replace
 from typing import IO, Any
 
@@ -13,17 +12,16 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.ranking_rows import read_rows, write_rows
 from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
-from tallytree.elections.exports import ASKABLE, MEETING
+from tallytree.elections.exports import ASKABLE
 from tallytree.elections.fingerprint import sha256_of
 from tallytree.elections.finished import BALLOTS, PAIRWISE, FinishedElection
-from tallytree.elections.meeting_options import OF_ONE_CONTEST, MeetingOptions, MeetingRules
-from tallytree.elections.meetings.agenda import contest_of, read_agenda
-from tallytree.elections.meetings.count import count_meeting
-from tallytree.elections.meetings.meeting import Meeting
+from tallytree.elections.meeting_options import MeetingRules
+from tallytree.elections.meetings.queries import ALL_CONTESTS
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import ElectionReport
 from tallytree.errors import InputError
+from tallytree.io.reading import MOST_READINGS, OfferedReading
 from tallytree.jobs.files import RANKING
 from tallytree.jobs.matrices import keep_matrix, read_matrix
 from tallytree.kernels.backend import Backend
@@ -33,17 +31,23 @@ from tallytree_workers.tasks.job import FinishedJob, Job, Result
 
 _WARM_UP_BYTES = 1_200_000
 _WRITTEN_NUMBERS_PER_SECOND = 2e6  # on one core
-_OF_THE_ROWS = {"format", "header", "header_line", "skip_lines", "question_column"}
+_ALL_QUERIES = OfferedReading(
+    text="Fuse the runs: count each query by itself.", options={"all_questions": True}, examples=[]
+)
 
 
 def perform(job: Job) -> Result:
-    options = ElectionOptions.parse(job.spec.options)
+    options = _options(job.spec.options)
     timings: dict[str, float] = {}
     try:
         with job.upload() as upload:
             ballots = api.read_election(upload, options, timings)
-    except InputError:  # the release that counted it may not have asked
-        if not (earlier := job.recounted(BallotOptions)):
+    except InputError as refusal:
+        earlier = job.recounted(BallotOptions)  # the release that counted it may not have asked
+        if not earlier or ALL_CONTESTS.met_by(earlier.traits):
+            is_of_runs = refusal.reading and refusal.reading.format == "trec"
+            if is_of_runs and refusal.option == "question" and not options.question:
+                refusal.readings = [_ALL_QUERIES, *refusal.readings][:MOST_READINGS]
             raise
         ballots = replace(election_of(earlier), reading=earlier.report(ElectionReport).reading)
     job.expect(api.estimated_seconds(ballots, options))
@@ -65,12 +69,17 @@ def perform(job: Job) -> Result:
 
 def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[bytes]) -> None:
     asked = named(name, ASKABLE)
-    if asked is MEETING:
-        _write_meeting(job, job.report(ElectionReport), MeetingOptions.parse(parameters), file)
-    elif isinstance(asked, Download):
+    if "question" in parameters:
+        raise InputError("this job counted one contest, so leave question unset", option="question")
+    if isinstance(asked, Download):
         asked.function(_finished(job, asked), name)(file)
     else:
         file.write(asked.ask(_finished(job, asked), parameters).model_dump_json().encode())
+
+
+def _options(given: dict[str, Any]) -> ElectionOptions:
+    """A job of one contest may have been given all_questions=false."""
+    return ElectionOptions.part_of(MeetingRules.parse(given))
 
 
 def _finished(job: FinishedJob, asked: Askable) -> FinishedElection:
@@ -99,7 +108,7 @@ def _finished(job: FinishedJob, asked: Askable) -> FinishedElection:
             return sha256_of(upload)
 
     def load_analysed() -> ElectionReport:
-        given = ElectionOptions.parse({**job.spec.options, "analysis": True})
+        given = _options({**job.spec.options, "analysis": True})
         election, options = election_of(job), given.model_copy(update={"resamples": None})
         job.expect(api.estimated_seconds(election, options))
         return api.count_election(election, options, {}).report()
@@ -112,33 +121,6 @@ def _finished(job: FinishedJob, asked: Askable) -> FinishedElection:
     return FinishedElection(
         traits, report, load_tally, load_sha256, load_analysed, job.expect, load_rows=load_rows
     )
-
-
-def _write_meeting(job: FinishedJob, report: ElectionReport, asked: MeetingOptions, file: IO[bytes]) -> None:
-    job.expect(math.inf)  # any contest may be a committee's
-    given = job.spec.options
-    shared = {option: value for option, value in given.items() if option not in OF_ONE_CONTEST}
-    own = {str(report.question): {option: given[option] for option in OF_ONE_CONTEST & given.keys()}}
-    if "" in given.get("no_mark", ()):  # that all other texts are marks was said of this contest alone
-        own[str(report.question)]["no_mark"] = given["no_mark"]
-        shared["no_mark"] = list(filter(None, given["no_mark"]))
-    title = asked.title or given.get("filename") or "Results"
-
-    def write() -> None:
-        of_all = {"title": title, "all_questions": True, "per_question": asked.per_question}
-        with job.upload() as upload:
-            agenda = read_agenda(upload, MeetingRules.parse(shared | of_all), {}, stored=own)
-        Meeting(count_meeting(agenda, {})).write(file)
-
-    try:
-        write()
-    except InputError as refusal:  # the release that counted this contest may not have asked
-        was_counted = refusal.readings and contest_of(refusal) in (None, report.question)
-        if not (was_counted and (reading := election_of(job).reading)):
-            raise
-        own[str(report.question)] |= reading.plan
-        shared |= {option: reading.plan[option] for option in _OF_THE_ROWS & reading.plan.keys()}
-        write()
 
 
 def election_of(job: FinishedJob) -> Ballots | Pairwise:
@@ -160,7 +142,7 @@ def election_of(job: FinishedJob) -> Ballots | Pairwise:
 
     with job.upload() as upload:
         return job.read_again(
-            lambda options: api.read_election(upload, ElectionOptions.parse(options), {}),
+            lambda options: api.read_election(upload, _options(options), {}),
             gives_the_result,
             has_its_size,
         )

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from tallytree.elections.meetings.report import MeetingReport
 from tallytree.elections.report import ElectionReport
 from tallytree.errors import InputError
 from tallytree.graphs.report import TreeReport
@@ -76,7 +77,7 @@ class Job:
 class Result:
     """What a task gives back."""
 
-    report: ElectionReport | TreeReport
+    report: ElectionReport | MeetingReport | TreeReport
     kept: tuple[str, ...] = ()  # the parts that have a route, each of which is named in `links`
     traits: tuple[str, ...] = ()  # anything else that a query's `needs` may name
     small_parts: Mapping[str, bytes] = field(default_factory=dict)

@@ -11,6 +11,7 @@ from fastapi.responses import StreamingResponse
 
 from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
 from tallytree.elections.finished import PAIRWISE
+from tallytree.elections.meetings.queries import ALL_CONTESTS
 from tallytree.jobs.matrices import open_matrix, read_head
 from tallytree_app.api.kinds import ELECTIONS
 from tallytree_app.api.problems import documented
@@ -32,6 +33,9 @@ def pairwise(request: Request, id: str) -> Response:
     """An election keeps them up to 2,048 candidates, and at any size with `matrices=true`."""
     if not (job := find_done_job(request, ELECTIONS, id)).has(PAIRWISE):
         raise HTTPException(HTTPStatus.NOT_FOUND, PAIRWISE.refusal(ELECTIONS.noun, "pairwise part"))
+    if job.has(ALL_CONTESTS):
+        cause = "this job counted all questions; pairwise.json?question= gives the counts of one"
+        raise HTTPException(HTTPStatus.NOT_FOUND, cause)
     with ExitStack() as opened:
         file = opened.enter_context(open_matrix(context_of(request), job.spec.id, PAIRWISE.name))
         candidates, dtype = read_head(file, PAIRWISE.name)

@@ -3,7 +3,7 @@
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from http import HTTPStatus
 from typing import IO, Any
@@ -13,6 +13,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
+from tallytree.elections.meetings.queries import ALL_CONTESTS
 from tallytree.jobs.context import Context
 from tallytree.jobs.files import ANSWER
 from tallytree.jobs.record import Progress, Record, Status
@@ -26,7 +27,7 @@ from tallytree_app.api.prefer import prefer_parameter, seconds_to_wait
 from tallytree_app.api.problems import RETRY_SOON, documented, problem_response
 from tallytree_app.api.routes.jobs import context_of, no_such_job
 from tallytree_app.api.routes.parts import NOT_THERE, find_done_job
-from tallytree_app.api.shown import shown_problem, shown_report
+from tallytree_app.api.shown import TRIMMED, shown_problem
 
 # A page or picture holds users' text. It may style itself, and may neither run nor fetch anything.
 _INERT = {
@@ -76,8 +77,9 @@ def query_route(kind: Kind, query: Askable) -> APIRouter:
         if query.needs and not job.has(query.needs):
             raise HTTPException(HTTPStatus.NOT_FOUND, query.needs.refusal(kind.noun, query.name))
         parameters = query.parameters.parse(query_values(request.query_params, query.parameters))
+        light = query.light or job.has(ALL_CONTESTS)  # which is answered from what it kept
         spec = job.spec.asking(
-            query.name, parameters.model_dump(mode="json", exclude_unset=True), light=query.light
+            query.name, parameters.model_dump(mode="json", exclude_unset=True), light=light
         )
         context = context_of(request)
         job_events: JobEvents = request.app.state.job_events
@@ -99,8 +101,8 @@ def query_route(kind: Kind, query: Askable) -> APIRouter:
             if record.status != "done":
                 break
             if file := await run_in_threadpool(_whole_answer, context, record):
-                if is_shared and query.name == "report.html":
-                    file = await run_in_threadpool(_as_shown, file)
+                if is_shared and (trim := TRIMMED.get(query.name)):
+                    file = await run_in_threadpool(_as_shown, file, trim)
                 return _stream(file, query)
             await run_in_threadpool(context.delete, spec.id)
         await run_in_threadpool(find_done_job, request, kind, id)
@@ -119,10 +121,10 @@ def _whole_answer(context: Context, record: Record) -> IO[bytes] | None:
     return None
 
 
-def _as_shown(report: IO[bytes]) -> IO[bytes]:
-    with report:
-        report.seek(0)
-        return io.BytesIO(shown_report(report.read()))
+def _as_shown(answer: IO[bytes], trim: Callable[[bytes], bytes]) -> IO[bytes]:
+    with answer:
+        answer.seek(0)
+        return io.BytesIO(trim(answer.read()))
 
 
 def _pending(record: Record) -> Response:

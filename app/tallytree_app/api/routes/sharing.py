@@ -1,7 +1,8 @@
 """Shared links: the owner's routes that make and withdraw them, and the routes that they open."""
 
+import json
 import logging
-from collections.abc import Callable, Collection, Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from http import HTTPStatus
 from typing import Any
 
@@ -12,12 +13,14 @@ from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
 from tallytree.errors import InputError, quoted
+from tallytree.jobs.record import Record
 from tallytree.jobs.shares import MOST_LINKS
 from tallytree_app.api.access import admit_holder
 from tallytree_app.api.kinds import Kind
 from tallytree_app.api.problems import documented
 from tallytree_app.api.routes.jobs import NO_SUCH_JOB, context_of, find_job, links_of
 from tallytree_app.api.routes.parts import NOT_THERE, find_done_job
+from tallytree_app.api.shown import listed_parts, shown_of
 
 # The address is a secret, and a cache would outlast its withdrawal.
 _PRIVATE = {"Referrer-Policy": "no-referrer", "Cache-Control": "no-store", "X-Robots-Tag": "noindex"}
@@ -91,17 +94,21 @@ class _PrivateRoute(APIRoute):
 
 
 def holder_routes(kind: Kind, guarded: Iterable[APIRouter]) -> APIRouter:
-    """The job, and those of its owner's routes that `kind.shown` lists. Here `id` is the link's secret."""
+    """The job, and those of its owner's routes that `shown.py` lists. Here `id` is the link's secret."""
     router = APIRouter(prefix=kind.shared_path + "/{id}", include_in_schema=False, route_class=_PrivateRoute)
 
-    def admit(request: Request, id: str, parameters: Collection[str]) -> None:
+    def admitted(request: Request, id: str, part: str | None) -> Record:
         admit_holder(request, context_of(request), id)
-        for name in request.query_params.keys() - set(parameters):
+        parts = shown_of(record := find_done_job(request, kind, id)).parts
+        if part and part not in parts:
+            raise HTTPException(HTTPStatus.NOT_FOUND, f"this shared link has no {part}")
+        for name in request.query_params.keys() - set(parts[part] if part else ()):
             raise InputError(f"a shared link takes no option {quoted(name)} here")
+        return record
 
-    def taking(parameters: Collection[str]) -> Any:
+    def opening(part: str) -> Any:
         def check(request: Request, id: str) -> None:
-            admit(request, id, parameters)
+            admitted(request, id, part)
 
         return Depends(check)
 
@@ -111,13 +118,12 @@ def holder_routes(kind: Kind, guarded: Iterable[APIRouter]) -> APIRouter:
             view = f"?{request.url.query}" if request.url.query else ""  # such as a cut
             page = f"{request.scope['root_path']}/#{kind.shared_path.removeprefix('/v1/')}/{id}{view}"
             return RedirectResponse(page, HTTPStatus.SEE_OTHER)
-        admit(request, id, ())
-        record = find_done_job(request, kind, id)
+        shown = shown_of(record := admitted(request, id, None))
         links = links_of(request, kind, record, id)
         job = {
             "status": record.status,
-            "result": kind.shown.result(record.result or b""),
-            "links": {name: path for name, path in links.items() if name in ("self", *kind.shown.parts)},
+            "result": shown.result(json.loads(record.result or b"")),
+            "links": {name: path for name, path in links.items() if name in ("self", *shown.parts)},
         }
         return Response(to_json(job), media_type="application/json")
 
@@ -127,6 +133,7 @@ def holder_routes(kind: Kind, guarded: Iterable[APIRouter]) -> APIRouter:
         for route in each.routes
         if isinstance(route, APIRoute) and route.methods == {"GET"}
     }
-    for name, parameters in kind.shown.parts.items():
-        router.get(f"/{name}", dependencies=[taking(parameters)])(handlers[f"{kind.path}/{{id}}/{name}"])
+    for name in listed_parts():
+        if handler := handlers.get(f"{kind.path}/{{id}}/{name}"):
+            router.get(f"/{name}", dependencies=[opening(name)])(handler)
     return router

@@ -55,7 +55,8 @@ MEETING = Download(
     deferred(f"{__name__}.html_report:meeting_page"),
     parameters=MeetingOptions,
     description=(
-        "Counts every contest of the job's file. The job's own seats and method apply only to its own."
+        "Every contest of the job's file. A job of one contest counts the others for it, and its own seats "
+        "and method apply only to its own."
     ),
     needs=SEVERAL_QUESTIONS,
 )

@@ -1,6 +1,6 @@
 """From a file to its contests, each with its ballots and its options."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
@@ -24,6 +24,8 @@ from tallytree.errors import InputError, listed, quoted
 from tallytree.io.reading import OfferedReading
 from tallytree.io.source import File, Source
 from tallytree.progress import advance, stage
+
+_SECONDS_PER_READING = 0.02  # of a small file
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +57,12 @@ def read_agenda(
     *,
     is_upload: bool = False,
     stored: PerQuestion | None = None,
+    expect: Callable[[float], None] = lambda seconds: None,
 ) -> Agenda:
     """An upload is not hashed, since its job keeps it, and its name on the disk means nothing.
 
     `stored` has a job's own options. `per_question` overrides them, and a refusal's readings leave them out.
+    `expect` is told how many seconds it takes to read the contests that need a reading of their own.
     """
     with stage("read", timings):
         source = Source(file, given := EveryQuestion.part_of(options))
@@ -72,6 +76,7 @@ def read_agenda(
         agenda = Agenda(options, questions, origin, together and replace(together, origin=origin), apart, own)
         read_otherwise = [at for at in sorted(own) if own[at].keys() & BallotOptions.model_fields.keys()]
         alone = read_otherwise if together else range(len(questions))
+        expect(len(alone) * _SECONDS_PER_READING)
         for contest in alone:
             advance(len(apart) / len(alone))
             with in_question(questions[contest], per_question):

@@ -2,7 +2,6 @@
 
 import { addressOf, readAddress } from "./shell/address.js";
 import { Problem, requestJson } from "./shell/api.js";
-import { withoutStale } from "./reading/changes.js";
 import { deleteAfterAsking, goneSentence } from "./shell/deleting.js";
 import { onDrop } from "./shell/drops.js";
 import { announce, byId, element, fill, goTo } from "./shell/elements.js";
@@ -46,9 +45,11 @@ function showStart(kind) {
   if (!isFirst) byId("view").querySelector("h1").focus({ preventScroll: true });
 }
 
-function showResult(kind, job, showColumns) {
+async function showResult(kind, job, signal, showColumns) {
   const { settings } = readAddress();
-  const rerun = (options) => run(kind, { job: job.id }, withoutStale(kind, job.options, options));
+  const shown = await kind.inView(kind, job, settings, signal);
+  signal.throwIfAborted();
+  const rerun = (options, settings) => run(kind, { job: job.id }, options, settings);
   const keep = (changed) => {
     const isShown = readAddress().id === job.id; // else the address is that of a recount
     view.settings = changed;
@@ -59,11 +60,11 @@ function showResult(kind, job, showColumns) {
   const remove = (line) => deleteAfterAsking(summary, line, notify);
   clearRefusal();
   show({ kind, id: job.id, filename, settings }, filename ?? kind.title, (signal) =>
-    resultView(kind, job, { settings, keep, showColumns, rerun, remove, signal }),
+    resultView(kind, shown, { settings, keep, showColumns, rerun, remove, signal }),
   );
   onDrop((files) => upload(kind, files, {}));
   byId("view").querySelector("h1").focus({ preventScroll: true });
-  announce(kind.headline(job.result));
+  announce(kind.headline(shown.result));
 }
 
 /** A shared link's result. Where the link no longer works, only a heading stands below the refusal. */
@@ -73,14 +74,15 @@ async function showShared(kind, signal) {
   const keep = (changed) => history.replaceState(null, "", addressOf(Object.assign(view, { settings: changed })));
   show(place, "Shared result", () => element("h1", { tabIndex: -1 }, "Shared result"));
   const job = await requestJson(`v1/shared/${kind.route}/${secret}`, { signal });
-  show(place, job.result.title ?? "Shared result", (signal) => sharedView(kind, job, { settings, keep, signal }));
-  announce(kind.headline(job.result));
+  const shown = await kind.inView(kind, job, settings, signal);
+  show(place, job.result.title ?? "Shared result", (signal) => sharedView(kind, shown, { settings, keep, signal }));
+  announce(kind.headline(shown.result));
 }
 
 /** A refusal goes above what is shown, which stays as it is. `again` repeats what failed. */
 function showRefusal(kind, problem, again) {
   refused = problem.job && { kind, id: problem.job, filename: problem.given?.filename };
-  const retry = (chosen) => run(kind, { job: problem.job }, chosen);
+  const retry = (chosen) => run(kind, { job: problem.job }, chosen, problem.settings);
   goTo(fill(byId("refusal"), refusalView(kind, problem, { retry, again, dismiss: returnToView })).firstChild);
   announce("");
 }
@@ -116,10 +118,10 @@ async function attempt(kind, steps) {
   }
 }
 
-function finish(kind, job, showColumns = false) {
-  if (job.status === "done") return showResult(kind, job, showColumns);
+function finish(kind, job, signal, showColumns = false) {
+  if (job.status === "done") return showResult(kind, job, signal, showColumns);
   if (!job.error) throw new Problem({ status: 404, detail: "the job was deleted" });
-  throw new Problem({ ...job.error, job: job.id, given: job.options });
+  throw new Problem({ ...job.error, job: job.id, given: job.options, settings: readAddress().settings });
 }
 
 function upload(kind, files, options) {
@@ -127,7 +129,7 @@ function upload(kind, files, options) {
   else showRefusal(kind, new Problem({ detail: "drop one file at a time" }));
 }
 
-function run(kind, source, options) {
+function run(kind, source, options, settings) {
   const isSameSource = work.source && work.source.file === source.file && work.source.job === source.job;
   if (isSameSource && JSON.stringify(work.options) === JSON.stringify(options)) return; // a second press
   // Whoever is looking at the columns sees what the change made of them.
@@ -139,14 +141,14 @@ function run(kind, source, options) {
     const starting = id ? Promise.resolve(id) : startJob(kind, { ...source, token }, options, signal);
     Object.assign(mine, { source, options, token, starting });
     id = mine.id = await starting.catch((problem) => {
-      if (isOfRefused && problem.status !== 404) Object.assign(problem, { job: source.job, given: options });
+      if (isOfRefused && problem.status !== 404) Object.assign(problem, { job: source.job, given: options, settings });
       throw problem;
     });
     signal.throwIfAborted();
     // The address keeps a job through a reload.
     const remember = () => {
       const isPassing = readAddress().id !== view.id;
-      history[isPassing ? "replaceState" : "pushState"](null, "", addressOf({ kind, id }));
+      history[isPassing ? "replaceState" : "pushState"](null, "", addressOf({ kind, id, settings }));
     };
     if (refused) remember();
     clearRefusal();
@@ -155,7 +157,7 @@ function run(kind, source, options) {
     if (isOfRefused && job.status !== "cancelled") await deleteJob(kind, source.job).catch(() => {});
     signal.throwIfAborted();
     remember();
-    finish(kind, job, showColumns);
+    await finish(kind, job, signal, showColumns);
   });
 }
 
@@ -178,7 +180,7 @@ async function open() {
         if (unfinished) mine.id = id; // Cancel deletes only a job that is known to be unfinished
         if (view.kind !== kind || view.id || view.secret) showStart(kind);
       });
-      finish(kind, job);
+      await finish(kind, job, signal);
     } catch (problem) {
       if (!signal.aborted) showStart(kind);
       throw problem;

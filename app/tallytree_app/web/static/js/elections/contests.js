@@ -1,46 +1,55 @@
-// The questions of one form. Each is a job of its own, and this tab remembers the last count of each.
+// The bar that moves between the questions of one file.
 
-import { request } from "../shell/api.js";
-import { withoutStale } from "../reading/changes.js";
+import { addressOf, readAddress } from "../shell/address.js";
 import { button, element } from "../shell/elements.js";
-import { name } from "../shell/words.js";
+import { meetingAround } from "./own-rules.js";
+import { counted, name, sentence } from "../shell/words.js";
 
-/** The bar that moves between them, and the `per_question` that puts their rules into one report. */
-export function contestsOf(kind, job, rerun) {
-  const { question, other_questions: others = [] } = job.result;
-  if (!question || !others.length) return {};
-  const place = `tallytree-contests ${job.upload}`;
-  const counts = new Map(JSON.parse(sessionStorage.getItem(place)));
-  const given = { ...job.options, question };
-  counts.set(question, { path: job.links.self, id: job.id, options: given });
-  sessionStorage.setItem(place, JSON.stringify([...counts]));
+// Of more than these, the overview has a list to search.
+const MOST_BUTTONS = 20;
 
-  const go = async (other) => {
-    const { path, id, options } = counts.get(other) ?? {};
-    const isKept = path && (await request(path).catch(() => false));
-    // That all other texts are marks, which the empty text says, holds for this question alone.
-    const carried = { ...given, question: other, no_mark: given.no_mark?.filter(Boolean) };
-    if (isKept) location.hash = location.hash.replace(job.id, id);
-    else rerun(options ?? withoutStale(kind, given, carried));
-  };
-  const buttons = [question, ...others]
-    .sort(new Intl.Collator([], { numeric: true }).compare)
-    .map((each) =>
-      each === question
-        ? element("strong.button.primary", { ariaCurrent: "true" }, name(each))
-        : button("button", name(each), () => go(each)),
-    );
-  const perQuestion = others.flatMap((other) =>
-    Object.entries(counts.get(other)?.options ?? {})
-      .filter(([option]) => !["question", "filename"].includes(option))
-      .flatMap(([option, value]) => [value].flat().map((item) => `${other}:${option}=${item}`)),
+/** Of one contest of a meeting or, with no question, of its overview. */
+export const addressOfContest = (kind, job, question) =>
+  addressOf({ kind, id: job.id, secret: readAddress().secret, settings: question ? { question } : {} });
+
+export const fileWarnings = ({ warnings }) =>
+  warnings.length > 0 &&
+  element(
+    "div.warnings",
+    element("strong", "About the whole file"),
+    element(
+      "ul",
+      warnings.map((warning) => element("li", sentence(warning))),
+    ),
   );
-  const bar = element(
+
+/** A job that counted one contest leads to a new job, which counts them all. */
+export function contestsBar(kind, job, rerun) {
+  const { meeting, result } = job;
+  if (!meeting && !(result.question && result.other_questions?.length)) return null;
+  const go = (question) => {
+    if (meeting) location.hash = addressOfContest(kind, job, question);
+    else rerun(meetingAround(kind, job), question ? { question } : {});
+  };
+  const choice = (question, words = name(question)) =>
+    question === result.question
+      ? element("strong.button.primary", { ariaCurrent: "true" }, words)
+      : button("button", words, () => go(question));
+  const all =
+    meeting?.contests.map((contest) => contest.question) ??
+    [result.question, ...result.other_questions].sort(new Intl.Collator([], { numeric: true }).compare);
+  const shown = all.length > MOST_BUTTONS ? [result.question] : all;
+  const others = counted((meeting?.num_contests ?? all.length) - 1, "other question");
+  return element(
     "nav.card.contests",
     { ariaLabel: "Questions" },
     element("strong", "Questions in this file"),
-    element("div.row", buttons),
-    element("small", "Set each one’s seats and method under Rules. “Report of all questions” has them all."),
+    element(
+      "div.row",
+      choice(undefined, "All questions"),
+      shown.map((question) => choice(question)),
+    ),
+    !meeting && element("small", `Only this one is counted. Choose another button to count the ${others} too.`),
+    meeting && fileWarnings(meeting),
   );
-  return { bar, perQuestion };
 }

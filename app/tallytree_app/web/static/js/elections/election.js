@@ -1,25 +1,28 @@
 // An election's result: the service's report, with a why for any two candidates.
 
-import { contestsOf } from "./contests.js";
+import { contestsBar } from "./contests.js";
 import { element, fill, goTo } from "../shell/elements.js";
 import { faultLine, reporting } from "../shell/faults.js";
+import { overview } from "./meeting.js";
 import { makeCellsAsk } from "./pairwise.js";
 import { embedReport } from "./report.js";
 import { whyPanel } from "./why.js";
-import { prose } from "../shell/words.js";
+import { counted, prose } from "../shell/words.js";
 
 // A result that an earlier release stored has no `outcome`. Its report, which follows, words it.
-export const outcomeOf = ({ outcome }) => outcome ?? "The count is done";
+export const outcomeOf = ({ outcome, num_contests: contests }) =>
+  contests ? counted(contests, "contest") : (outcome ?? "The count is done");
 
-export function electionParts(job, { kind, rerun, signal }) {
-  const { bar, perQuestion } = contestsOf(kind, job, rerun);
+export function electionParts(job, { kind, settings, onSettings, rerun, signal }) {
+  if (job.result.contests) return { body: overview(kind, job, { settings, onSettings, signal }), chosen: () => ({}) };
+  const bar = contestsBar(kind, job, rerun);
   const contested = job.result.num_candidates > 1;
   const fault = faultLine();
   const waiting = element("p.quiet", "Writing the report…");
   const report = element("article.card.report", element("h2", prose(outcomeOf(job.result))), waiting, fault);
   const loaded = reporting(fault, async () => {
     waiting.hidden = false;
-    const root = await embedReport(report, job.links["report.html"], signal).finally(
+    const root = await embedReport(report, job.links["report.html"], job.about, signal).finally(
       () => (waiting.hidden = true),
     );
     fill(report);
@@ -36,7 +39,7 @@ export function electionParts(job, { kind, rerun, signal }) {
   return {
     above: bar,
     body: report,
-    chosen: () => ({ per_question: perQuestion }),
+    chosen: () => job.about ?? {},
     places: contested ? { "Head to head": jump("pairwise") } : {},
     showReading: jump("reading"),
   };

@@ -4,9 +4,9 @@ import { request } from "../shell/api.js";
 import { element } from "../shell/elements.js";
 
 /** The shadow root that holds the report. */
-export async function embedReport(host, path, signal) {
-  const text = async (address) => (await request(address, { signal })).text();
-  const [html, additions] = await Promise.all([text(path), text("static/css/report.css")]);
+export async function embedReport(host, path, query, signal) {
+  const text = async (address, query) => (await request(address, { query, signal })).text();
+  const [html, additions] = await Promise.all([text(path, query), text("static/css/report.css")]);
 
   // The page's policy forbids styles in markup, so they are taken out before parsing and applied from here.
   // Users' text cannot match, since its brackets and quotes are escaped.

@@ -18,7 +18,7 @@ export function whyPanel(job, onAnswer, signal) {
     [first.value, second.value] = [a, b];
     node.classList.add("asked"); // from now on it stays in sight beside the table
     try {
-      const why = await busyUntil(answer, requestJson(job.links.why, { query: { a, b }, signal }));
+      const why = await busyUntil(answer, requestJson(job.links.why, { query: { ...job.about, a, b }, signal }));
       fill(
         answer,
         element("p", prose(why.sentence)),

@@ -20,7 +20,8 @@ const FILE_FIELDS = {
 
 /** Without a result, names are typed. */
 export function electionLayout(result) {
-  const candidates = result?.ranking.flat();
+  const candidates = result?.ranking?.flat();
+  const countsAll = (values) => Boolean(result ? result.options.all_questions : values.all_questions);
   const suggestions = columnsOf(result);
   const debian = (values) => Boolean(values.default_option);
   // The constitution measures strength in its own way.
@@ -45,6 +46,11 @@ export function electionLayout(result) {
         },
         exclude: { names: candidates },
         title: {},
+        all_questions: { when: () => !result, isKept: true },
+        per_question: {
+          when: (values) => countsAll(values) && !result?.question,
+          hint: "Such as Board:seats=2. Opening a question and changing its rules adds them here.",
+        },
       },
     },
     {
@@ -70,7 +76,7 @@ export function electionLayout(result) {
     {
       title: "Columns and voters",
       fields: {
-        question: { hint: "Where a form has several." },
+        question: { when: (values) => !countsAll(values), hint: "Where a form has several." },
         question_column: { suggestions },
         columns: { suggestions, hint: "Places go best first." },
         label: { suggestions, hint: "Where each column is a judge’s ballot." },

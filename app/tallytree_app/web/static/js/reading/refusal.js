@@ -45,10 +45,14 @@ export function refusalView(kind, problem, { retry, again, dismiss }) {
         form("form", () => reread({}), folded("Other options", others.node, element("div.row", tryAgain))),
       ]
     : form("form", () => reread({}), folded("Options", others.node), element("div.row", tryAgain, !hasCards && close));
+  const canCountAll =
+    option === "question" && choices.length > 1 && !readings.some(({ options }) => options.all_questions);
+  const countAll = () => retry({ ...given, question: undefined, all_questions: true });
   const title = needsList ? "A choice is needed" : "That did not work";
   return panel(
     hasCards ? "How should this file be read?" : title,
     hasCards || needsList ? causeOf(problem) : withItsControl(problem, kind),
+    canCountAll && element("div.row", button("button.primary", "Count all questions", countAll)),
     hasCards && readingCards(readings, (options) => retry({ ...given, ...options })),
     needsList && choiceForm(kind, option, choices, answer),
     hasCards ? element("details.none", element("summary", "None of these"), byHand) : byHand,

@@ -23,7 +23,7 @@ export function downloadsCard(kind, job, chosen, fields, signal) {
       const query = Object.fromEntries(Object.entries(chosen()).filter(([key]) => parameters.includes(key)));
       announce(`Preparing ${name}`);
       const file = await busyUntil(made, request(job.links[name], { query, signal }));
-      save(file, stem ? `${stem}-${name}` : name);
+      save(file, [stem, query.question, name].filter(Boolean).join("-"));
     };
     made.ariaLabel = `${title}: ${format}`;
     return made;

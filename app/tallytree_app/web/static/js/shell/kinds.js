@@ -1,6 +1,7 @@
 // The two kinds of job, as the page presents them.
 
 import { electionParts, outcomeOf } from "../elections/election.js";
+import { electionInView } from "../elections/meeting.js";
 import { electionLayout, treeLayout } from "../reading/options.js";
 import { totalOf, treeParts } from "../trees/tree.js";
 
@@ -17,7 +18,9 @@ const ELECTIONS = {
   choices: "Rules",
   again: "Recount",
   repeated: "Recounted",
-  shared: "this result with its title, its report and the head-to-head counts, but no ballot and nothing else of your file",
+  shared: ({ meeting }) =>
+    `${meeting ? "the result of every question" : "this result"} with its title, its report and the head-to-head counts, ` +
+    "but no ballot and nothing else of your file",
   examples: [
     {
       file: "town_square.txt",
@@ -33,6 +36,7 @@ const ELECTIONS = {
     },
   ],
   layout: electionLayout,
+  inView: electionInView,
   parts: electionParts,
   headline: outcomeOf,
 };
@@ -51,7 +55,7 @@ const TREES = {
   choices: "Options",
   again: "Find it again",
   repeated: "Found again",
-  shared: "this tree with its names, weights, pictures and clusters, but not your file or its other columns",
+  shared: () => "this tree with its names, weights, pictures and clusters, but not your file or its other columns",
   examples: [
     { file: "capitals.csv", title: "Capitals of Europe", about: "Places, joined by the shortest cable" },
     {
@@ -68,6 +72,7 @@ const TREES = {
     },
   ],
   layout: treeLayout,
+  inView: (_, job) => job,
   parts: treeParts,
   headline: totalOf,
 };

@@ -8,6 +8,7 @@ const STAGES = {
   cancel: "Cancelling",
   silent: "Waiting for the service",
   read: "Reading the file",
+  count: "Counting the questions",
   tally: "Counting head to head",
   links: "Finding the defeats",
   paths: "Finding the strongest paths",

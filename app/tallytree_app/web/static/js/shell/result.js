@@ -1,5 +1,6 @@
 // What is around every result: its file, its link, its options and its downloads.
 
+import { withoutStale } from "../reading/changes.js";
 import { usedAndLeftOut } from "../reading/roles.js";
 import { downloadsCard } from "./downloads.js";
 import { button, card, element, form, goTo } from "./elements.js";
@@ -12,11 +13,18 @@ import { counted, name } from "./words.js";
 
 /**
  * `settings` are those of the address, and `keep` puts others there.
- * With `showColumns`, the columns are unfolded.
+ * With `showColumns`, the columns are unfolded. `rerun` takes a new job's options, and its view's settings.
+ *
+ * The job is as its kind's `inView` gives it. Where that shows a part, `about` has the parameters that name the part,
+ * `reach` says what its options hold for, and `changed` turns a change of them into the whole job's options.
  */
 export function resultView(kind, job, { settings, keep, showColumns, rerun, remove, signal }) {
   const { result } = job;
-  const reread = (change) => rerun({ ...job.options, ...change });
+  const again = (before, after) => {
+    const fresh = withoutStale(kind, job.options, after);
+    rerun(job.changed?.(before, fresh) ?? fresh, job.about);
+  };
+  const reread = (change) => again(job.options, { ...job.options, ...change });
   const links = sharing(kind, job, settings, signal);
   const share = shareCard(links.node, remove);
   const onSettings = (changed) => {
@@ -32,9 +40,11 @@ export function resultView(kind, job, { settings, keep, showColumns, rerun, remo
     signal,
   });
   const options = optionForm(optionGroups(kind, result), result.options);
+  const untouched = options.read();
   const change = card(
     `Change the ${kind.choices.toLowerCase()}`,
-    form("form", () => rerun(options.read()), options.node, element("button.primary.wide", kind.again)),
+    job.reach && element("p.quiet", job.reach),
+    form("form", () => again(untouched, options.read()), options.node, element("button.primary.wide", kind.again)),
   );
   const downloads = downloadsCard(kind, job, chosen, downloadFields, signal);
   const aside = { [kind.choices]: change, Downloads: downloads, Share: share };
@@ -48,12 +58,8 @@ export function resultView(kind, job, { settings, keep, showColumns, rerun, remo
       "div.heading",
       element(
         "div",
-        element(
-          "h1",
-          { tabIndex: -1 },
-          result.options.filename ? name(result.options.filename) : "Pasted text",
-        ),
-        element("p.quiet", readingLine(result), button("button.link", "How it was read", showReading)),
+        element("h1", { tabIndex: -1 }, name(job.title ?? result.options.filename ?? "Pasted text")),
+        showReading && element("p.quiet", readingLine(result), button("button.link", "How it was read", showReading)),
       ),
       element(
         "nav",
@@ -86,12 +92,12 @@ function shareCard(links, remove) {
 
 /** What the holder of a shared link sees. */
 export function sharedView(kind, job, { settings, keep, signal }) {
-  const { body, chosen } = kind.parts(job, { kind, settings, onSettings: keep, signal });
-  const title = element("h1", { tabIndex: -1 }, name(job.result.title ?? "Shared result"));
+  const { above, body, chosen } = kind.parts(job, { kind, settings, onSettings: keep, signal });
+  const title = element("h1", { tabIndex: -1 }, name(job.title ?? job.result.title ?? "Shared result"));
   return element(
     "div.result",
     element("div.heading", element("div", title, element("p.quiet", "Shared with you to read."))),
-    element("div.body", body),
+    element("div.body", above, body),
     element("aside", downloadsCard(kind, job, chosen, null, signal)),
   );
 }

@@ -61,7 +61,7 @@ export function sharing(kind, job, settings, signal) {
     () => answered || (withdraw.hidden = false), // there may be some
   );
   draw();
-  const reach = `Whoever has a link sees ${kind.shared}. They need no key, and can neither change nor delete it.`;
+  const reach = `Whoever has a link sees ${kind.shared(job)}. They need no key, and can neither change nor delete it.`;
   return {
     node: element("div.sharing", element("p", reach), entry, state, element("div.row", make, withdraw), fault),
     carry(changed) {
