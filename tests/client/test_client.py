@@ -296,13 +296,15 @@ def test_a_newer_service_may_add_fields_and_another_site_is_named(client, proxy)
                 remote.elections.get(job.id)
 
 
-def test_the_example_in_the_docs_runs(http, tmp_path):
-    example = (EXAMPLES.parent / "docs" / "client.md").read_text().split("```python")[1].split("```")[0]
+def test_the_examples_in_the_docs_run(http, tmp_path):
+    blocks = (EXAMPLES.parent / "docs" / "client.md").read_text().split("```")
+    example = "".join(block.removeprefix("python") for block in blocks[1::2] if "tt.Client(" in block)
     (tmp_path / "examples").symlink_to(EXAMPLES)
     script = example.replace("http://localhost:8000", str(http.base_url))
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     assert "Curry" in (tmp_path / "result.html").read_text()
     assert "orchard" in (tmp_path / "clusters.csv").read_text()
+    assert "Elected: Lindqvist and Haddad" in (tmp_path / "meeting.html").read_text()
 
 
 def test_the_client_loads_no_engine(http):
