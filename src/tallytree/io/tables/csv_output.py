@@ -12,15 +12,18 @@ _FORMULA = r"^(\s*[=+\-@]|[\t\r\n])"
 _NUMBER = r"^ *[+\-](\d+([.,]\d*)*|[.,]\d+)([eE][+\-]?\d+)?$"
 
 
-def write_table_csv(tables: pa.Table | Iterable[pa.Table], file: IO[bytes]) -> None:
+def write_table_csv(tables: pa.Table | Iterable[pa.Table], file: IO[bytes], header: bool = True) -> None:
     """Write a table, or the slices of one in turn.
 
     Text that a spreadsheet would run as a formula gets an apostrophe in front, in the header too.
     """
     for position, table in enumerate([tables] if isinstance(tables, pa.Table) else tables):
-        header = _inert(pa.array(table.column_names, pa.string())).to_pylist()
-        options = pyarrow.csv.WriteOptions(include_header=position == 0)
-        pyarrow.csv.write_csv(pa.table(list(map(_inert, table.columns)), header), file, options)
+        names = _inert(pa.array(table.column_names, pa.string())).to_pylist()
+        options = pyarrow.csv.WriteOptions(include_header=header and position == 0)
+        inert = pa.table(list(map(_inert, table.columns)), names)
+        # For a chunk without rows, Arrow writes whatever its buffer held before.
+        filled = pa.Table.from_batches([batch for batch in inert.to_batches() if len(batch)], inert.schema)
+        pyarrow.csv.write_csv(filled, file, options)
 
 
 def _inert(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
