@@ -78,7 +78,8 @@ class SaveKeywords(CutKeywords, total=False):
 class _RuleKeywords(TypedDict, total=False):
     seats: int | None
     exclude: Sequence[str]
-    tie_break: Literal["none", "random_ballot"]
+    tie_break: Literal["none", "random_ballot", "borda"]
+    rrf_k: int
     resamples: int | None
     seed: int | None
     default_option: str | None

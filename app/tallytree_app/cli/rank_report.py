@@ -20,7 +20,17 @@ from tallytree_app.cli.terminal import table_of
 _ROWS_SHOWN = 2000
 _ROWS_OF_A_CUT_REPORT = 100
 CONTESTS_SHOWN = 20
-_NAMED_RULES = {"method", "strength", "unranked", "seats", "tie_break", "resamples", "seed", "quorum"}
+_NAMED_RULES = {
+    "method",
+    "strength",
+    "unranked",
+    "seats",
+    "tie_break",
+    "rrf_k",
+    "resamples",
+    "seed",
+    "quorum",
+}
 
 
 def print_ranking(report: ElectionReport, saved: list[Path], with_ballots: bool = False) -> None:
@@ -81,7 +91,7 @@ def _rules(report: ElectionReport, most_rows: int) -> Iterator[Fact]:
     for option in report.dropped[:_ROWS_SHOWN]:
         yield "Dropped", f"{quoted(option.candidate)}: {option.reason}"
     for tie in report.ties_broken[:most_rows]:
-        yield "Drawn", listed(tie)
+        yield "Tie broken" if options.tie_break == "borda" else "Drawn", listed(tie)
 
 
 def _steps(report: ElectionReport) -> Iterator[RenderableType]:

@@ -1,5 +1,6 @@
 """From an election and its rules to a result."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Unpack, get_args
 
@@ -10,7 +11,7 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import position_of
 from tallytree.elections.count.methods import seconds_of
-from tallytree.elections.count.outcome import decide
+from tallytree.elections.count.outcome import Outcome, decide
 from tallytree.elections.count.sparse import check_matrices, within_limits
 from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
 from tallytree.elections.method_table import METHODS, rivals_of
@@ -125,11 +126,15 @@ def run_election(file: File, options: ElectionOptions, wants_matrices: bool = Fa
 
 
 def count_election(
-    election: Ballots | Pairwise, options: ElectionOptions, timings: dict[str, float]
+    election: Ballots | Pairwise,
+    options: ElectionOptions,
+    timings: dict[str, float],
+    known: Callable[[Tally], Outcome] | None = None,
 ) -> ElectionResult:
+    """`known` gives the method's order, where that was counted already."""
     tally, applied = tally_of(election, options, timings)
     with within_limits(tally, applied):
-        outcome, method = decide(tally, applied), METHODS[options.method]
+        outcome, method = decide(tally, applied, known and known(tally)), METHODS[options.method]
     advice = list(sparse_battles(tally, method))
     if isinstance(election, Ballots) and not (options.unranked or election.unranked):
         advice += sparse_ballots(tally, method)
@@ -150,7 +155,7 @@ def tally_of(
     strength = options.strength or options.usual_strength
     unranked = options.unranked or own_rule or "last"
     exclude = list(dict.fromkeys([*withdrawn, *options.exclude]))
-    tally = Tally(election, strength, unranked, options.backend, timings)
+    tally = Tally(election, strength, unranked, options.backend, timings, rrf_k=options.rrf_k)
     if exclude:
         gone = [position_of(name, election.candidates, "exclude") for name in exclude]
         kept = np.delete(np.arange(tally.size), gone)

@@ -30,6 +30,9 @@ class Method:
     shows_paths: bool = False  # a why gives the strongest paths, and not the module's `reason`
     by_majorities: bool = False  # so a head-to-head says something about two neighbours in its order
     score_title: str | None = None  # what its scores are, if it has any
+    score_decimals: int = 0  # with which they are shown
+    uses_k: bool = False  # of reciprocal rank fusion
+    is_compared: bool = True  # a result by another method says who would win by this one
     margins_of: str | None = None  # what its `elect` can measure `by_margins`, which is tried as another rule
 
 
@@ -98,6 +101,26 @@ METHODS = {
             score_title="Score",
         ),
         Method(
+            "borda",
+            "Borda’s count",
+            "Each ballot gives one point for last place, two for the place above, and so on.",
+            needs_ballots=True,
+            uses_unranked=True,
+            score_title="Points",
+            score_decimals=1,
+            is_compared=False,
+        ),
+        Method(
+            "rrf",
+            "Reciprocal rank fusion",
+            "Each ballot gives 1 / (k + place) to those whom it ranks, so that the top places count most.",
+            needs_ballots=True,
+            score_title="Score",
+            score_decimals=5,
+            uses_k=True,
+            is_compared=False,
+        ),
+        Method(
             "proportional",
             "Schulze’s proportional ranking",
             "The places are filled one by one, so that the top of the list mirrors the voters.",
@@ -117,7 +140,7 @@ METHODS = {
 def rivals_of(method: Method, has_ballots: bool) -> list[Method]:
     """The other methods whose winners a result is compared with."""
     others = (other for other in METHODS.values() if other is not method and not other.elects_committee)
-    return [other for other in others if has_ballots or not other.needs_ballots]
+    return [other for other in others if other.is_compared and (has_ballots or not other.needs_ballots)]
 
 
 if TYPE_CHECKING:

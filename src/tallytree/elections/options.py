@@ -17,15 +17,18 @@ Unranked = Literal["last", "ignored"]
 
 # The largest whole number that every JSON reader keeps exact.
 _LARGEST_SEED = 2**53 - 1
+RRF_K = 60  # as in the paper
+_LARGEST_K = 1_000_000
 _MOST_RESAMPLES = 100_000
 _LONGEST_TITLE = 500
 _OF_ONE_CONTEST = (
-    *("title", "method", "seats", "exclude", "tie_break", "resamples", "seed"),
+    *("title", "method", "seats", "exclude", "tie_break", "rrf_k", "resamples", "seed"),
     *("default_option", "quorum", "supermajority"),
 )
 _TAKES: dict[str, Callable[[Method], bool]] = {
     "strength": lambda method: method.uses_strength,
     "tie_break": lambda method: not method.elects_committee,
+    "rrf_k": lambda method: method.uses_k,
     "resamples": lambda method: not method.elects_committee,
     "default_option": lambda method: method.takes_default_option,
 }
@@ -73,12 +76,22 @@ class Rules(BackendOptions):
     )
     seats: int | None = Field(None, ge=1, description="How many candidates are elected.")
     exclude: list[str] = Field([], description="Candidates to withdraw before the count.")
-    tie_break: Literal["none", "random_ballot"] = Field(
+    tie_break: Literal["none", "random_ballot", "borda"] = Field(
         "none",
         title="Ties",
-        description="Whether ties stand, or are broken by ballots that are drawn with seed.",
-        json_schema_extra=value_labels(none="Stand", random_ballot="Are broken by a draw")
+        description="Whether ties stand, or are broken by ballots drawn with seed, or by Borda's count.",
+        json_schema_extra=value_labels(
+            none="Stand", random_ballot="Are broken by a draw", borda="Are broken by Borda’s count"
+        )
         | _for_methods("tie_break"),
+    )
+    rrf_k: int = Field(
+        RRF_K,
+        ge=0,
+        le=_LARGEST_K,
+        title="Constant k",
+        description="What reciprocal rank fusion adds to each place. Less favours the top places more.",
+        json_schema_extra=_for_methods("rrf_k"),
     )
     resamples: int | None = Field(
         None,
@@ -167,7 +180,12 @@ class Rules(BackendOptions):
         if (self.quorum is not None or self.supermajority) and not debian:
             cause = "a quorum and a supermajority are measured against a default option"
             raise InputError(cause, option="default_option", remedy="name one as default_option")
-        for option, used in (("tie_break", draws), ("resamples", self.resamples), ("default_option", debian)):
+        uses = {
+            "tie_break": self.tie_break != "none",
+            "rrf_k": self.rrf_k != RRF_K,
+            "resamples": self.resamples,
+        }
+        for option, used in (*uses.items(), ("default_option", debian)):
             if used and self.method not in (methods := _methods_taking(option)):
                 remedy = f"{option} works only with method={' or '.join(methods)}"
                 raise InputError("this method does not take one of the rules", option=option, remedy=remedy)

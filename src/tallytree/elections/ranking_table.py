@@ -2,30 +2,34 @@
 
 from collections.abc import Iterator
 
-from tallytree.elections.method_table import METHODS
+from tallytree.elections.method_table import METHODS, Method
 from tallytree.elections.report import ElectionReport, Interval
 
 
 def ranking_table(report: ElectionReport) -> tuple[list[str], Iterator[list[str]]]:
     """The headings and the rows. The last column holds each candidate's status."""
     intervals = {interval.candidate: interval for interval in report.intervals or ()}
-    headings = ["Place", "Candidate"]
+    headings, method = ["Place", "Candidate"], METHODS[report.options.method]
     if report.scores:
-        headings += [str(METHODS[report.options.method].score_title), *["95% range"] * bool(intervals)]
+        headings += [str(method.score_title), *["95% range"] * bool(intervals)]
     headings += ["Likely places", "Chance of first"] * bool(intervals)
 
     def row(place: int, name: str, status: str) -> list[str]:
-        cells = [f"{place}", name, *([f"{report.scores[name]:,.0f}"] if report.scores else [])]
+        cells = [f"{place}", name, *([score_text(report.scores[name], method)] if report.scores else [])]
         if interval := intervals.get(name):
-            cells += [score_range(interval)] if report.scores else []
+            cells += [score_range(interval, method)] if report.scores else []
             cells += [place_range(interval), chance(interval.first)]
         return [*cells, status]
 
     return [*headings, ""], (row(*entry) for entry in report.places())
 
 
-def score_range(interval: Interval) -> str:
-    return f"{interval.low:,.0f} to {interval.high:,.0f}"
+def score_text(score: float | None, method: Method) -> str:
+    return f"{score:,.{method.score_decimals}f}"
+
+
+def score_range(interval: Interval, method: Method) -> str:
+    return f"{score_text(interval.low, method)} to {score_text(interval.high, method)}"
 
 
 def place_range(interval: Interval) -> str:

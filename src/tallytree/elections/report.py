@@ -26,8 +26,10 @@ class Listing(BaseModel, defer_build=True):
     )
 
 
-def status_of(seat: str | None, is_drawn: bool, is_tied: bool) -> str:
-    return ", ".join(filter(None, [seat, "by draw" * is_drawn, "tied" * (is_tied and seat != "undecided")]))
+def status_of(seat: str | None, tie_break: str | None, is_tied: bool) -> str:
+    """`tie_break` is the one that split the candidate's tier, if any did."""
+    broken = {"random_ballot": "by draw", "borda": "by Borda’s count"}.get(tie_break or "")
+    return ", ".join(filter(None, [seat, broken, "tied" * (is_tied and seat != "undecided")]))
 
 
 class Link(BaseModel, defer_build=True):
@@ -133,7 +135,7 @@ class _Decision(BaseModel, defer_build=True):
     )
     elected: list[str] | None = Field(description="Those who are sure of a seat. Null without `seats`.")
     undecided: list[str] | None = Field(description="Those who are tied for the seats that are left.")
-    ties_broken: list[list[str]] = Field(description="Each tie that the draw broke, in the order drawn.")
+    ties_broken: list[list[str]] = Field(description="Each tie that `tie_break` broke, in its new order.")
     dropped: list[Dropped] = Field(description="The options that failed against `default_option`.")
     scores: dict[str, int | float] | None = Field(None, description="Best first, where the method has them.")
     intervals: list[Interval] | None = Field(None, description="Best first. Null without `resamples`.")
@@ -180,12 +182,16 @@ class ElectionReport(Analysis, Steps, _Decision):
         statuses = {option.candidate: "dropped" for option in self.dropped}
         statuses |= dict.fromkeys(self.elected or (), "elected")
         statuses |= dict.fromkeys(self.undecided or (), "undecided")
-        drawn = {name for tie in self.ties_broken for name in tie}
+        broken = {name: self.options.tie_break for tie in self.ties_broken for name in tie}
         shows_ties = not METHODS[self.options.method].elects_committee
         place = 1
         for tier in self.ranking:
             for name in tier:
-                yield place, name, status_of(statuses.get(name), name in drawn, len(tier) > 1 and shows_ties)
+                yield (
+                    place,
+                    name,
+                    status_of(statuses.get(name), broken.get(name), len(tier) > 1 and shows_ties),
+                )
             place += len(tier)
 
 

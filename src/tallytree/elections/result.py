@@ -108,7 +108,7 @@ class ElectionResult:
 
     @property
     def ties_broken(self) -> list[list[str]]:
-        """Each tie that the draw broke, in the order drawn."""
+        """Each tie that `tie_break` broke, in its new order."""
         return self._outcome.ties_broken
 
     @property
@@ -118,7 +118,7 @@ class ElectionResult:
 
     @cached_property
     def scores(self) -> dict[str, int | float] | None:
-        """Each candidate's score, best first, under Copeland and Bradley–Terry."""
+        """Each candidate's score, best first, where the method has scores."""
         if (scores := self._outcome.scores) is None:
             return None
         order = np.argsort(self.tiers, kind="stable")

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 # How a name is shown in a sentence.
 Shown = Callable[[str], str]
 
+TIE_BREAKERS = {"random_ballot": "the draw", "borda": "Borda’s count"}
 MOST_STEPS_SHOWN = 45
 _MOST_NAMED = 12
 _MOST_NAMED_IN_A_TIE = 6

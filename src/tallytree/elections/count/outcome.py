@@ -12,11 +12,12 @@ from tallytree.elections.count.debian import default_position, dropped_options
 from tallytree.elections.count.methods import module_of
 from tallytree.elections.count.standings import Ranking
 from tallytree.elections.count.tally import Tally
-from tallytree.elections.count.tie_break import break_ties
-from tallytree.elections.count.tiers import Tiers
+from tallytree.elections.count.tie_break import borda_tiers, break_ties
+from tallytree.elections.count.tiers import Tiers, were_split
 from tallytree.elections.method_table import METHODS, SCHULZE, Method
 from tallytree.elections.options import Rules
 from tallytree.elections.report import Dropped
+from tallytree.elections.wording import TIE_BREAKERS
 from tallytree.errors import InputError, Message, Setting, listed, quoted
 from tallytree.kernels.backend import Ran
 from tallytree.progress import stage
@@ -37,11 +38,12 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     scores: NDArray[Any] | None = None
     steps: Callable[[], Mapping[str, Any]] = dict
-    undrawn: Tiers | None = None  # the tiers before a draw
+    undrawn: Tiers | None = None  # the tiers before any were broken
+    tie_break: str = "random_ballot"  # which broke them
 
 
-def decide(tally: Tally, rules: Rules, **variant: bool) -> Outcome:
-    """`variant` is passed on to a method that elects a committee."""
+def decide(tally: Tally, rules: Rules, known: Outcome | None = None, **variant: bool) -> Outcome:
+    """`known` has the method's order, if that was counted. `variant` is for a committee method."""
     if rules.seats is not None and rules.seats > tally.size:
         cause = f"seats is {rules.seats:,}, and only {tally.size:,} stand; lower it"
         raise InputError(cause, option="seats")
@@ -50,7 +52,9 @@ def decide(tally: Tally, rules: Rules, **variant: bool) -> Outcome:
         tally.ballots()
     if method.elects_committee:
         return _by_committee(tally, method, rules, variant)
-    outcome = _ranked(tally, method, dropped_options(tally, rules), rules.draw_seed)
+    outcome = known or _ranked(tally, method, dropped_options(tally, rules), rules.draw_seed)
+    if rules.tie_break == "borda":
+        outcome = _ordered_by_borda(outcome, tally)
     if rules.seats is not None:
         outcome = _with_seats(outcome, tally, rules.seats, default_position(tally, rules))
     return outcome
@@ -106,10 +110,7 @@ def _ranked(tally: Tally, method: Method, dropped: list[Dropped], seed: int | No
     warnings, broken = list(plain.warnings), []
     if seed is not None:
         ranking = drawn_ranking(tally, method, dropped, plain, seed)
-        order = np.lexsort((ranking.tiers, plain.tiers))
-        sizes = np.bincount(plain.tiers)
-        names = iter(tally.names(order[np.repeat(sizes > 1, sizes)]))
-        broken = [list(islice(names, size)) for size in sizes[sizes > 1].tolist()]
+        broken = _broken(tally, plain.tiers, ranking.tiers)
         if len(first := np.flatnonzero(plain.tiers == 0)) > 1:
             tied = listed(tally.names(first))
             warnings.append(f"first place was tied between {tied}, and the draw decided it")
@@ -123,6 +124,25 @@ def _ranked(tally: Tally, method: Method, dropped: list[Dropped], seed: int | No
     outcome = Outcome(ranking.tiers, winners, ran, leaders, dropped, broken, warnings=warnings)
     undrawn = None if seed is None else plain.tiers
     return replace(outcome, scores=ranking.scores, steps=ranking.steps, undrawn=undrawn)
+
+
+def _ordered_by_borda(outcome: Outcome, tally: Tally) -> Outcome:
+    tiers, warnings = borda_tiers(tally, outcome.tiers), outcome.warnings
+    if len(winners := tally.names(np.flatnonzero(tiers == 0))) < len(outcome.winners):
+        effect = "decided it" if len(winners) == 1 else "narrowed the tie"
+        tied = f"first place was tied between {listed(outcome.winners)}"
+        warnings = [*warnings, f"{tied}, and {TIE_BREAKERS['borda']} {effect}"]
+    broken = _broken(tally, outcome.tiers, tiers)
+    ordered = replace(outcome, tiers=tiers, winners=winners, ties_broken=broken, warnings=warnings)
+    return replace(ordered, undrawn=outcome.tiers, tie_break="borda")
+
+
+def _broken(tally: Tally, before: Tiers, after: Tiers) -> list[list[str]]:
+    """Each tier that was split, in its new order."""
+    order = np.argsort(after, kind="stable")
+    order = order[were_split(before, after)[order]]
+    names, sizes = iter(tally.names(order)), np.bincount(before[order])
+    return [list(islice(names, size)) for size in sizes[sizes > 0].tolist()]
 
 
 def _with_seats(outcome: Outcome, tally: Tally, seats: int, default: int | None) -> Outcome:
@@ -144,8 +164,9 @@ def _with_seats(outcome: Outcome, tally: Tally, seats: int, default: int | None)
 def _seated(outcome: Outcome, seats: int, elected: list[str], undecided: list[str]) -> Outcome:
     warnings, seated = list(outcome.warnings), set(elected)
     for tie in outcome.ties_broken:
-        if seats > 1 and tie[0] in seated and tie[-1] not in seated:
-            warnings.append(f"the last seat was tied between {listed(tie)}, and the draw decided it")
+        if seats > 1 and tie[0] in seated and tie[-1] not in seated and not undecided:
+            breaker = TIE_BREAKERS[outcome.tie_break]
+            warnings.append(f"the last seat was tied between {listed(tie)}, and {breaker} decided it")
     if undecided:
         left = seats - len(elected)
         open_seats = "the last seat is" if left == 1 else f"the last {left:,} seats are"

@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 
 from tallytree.elections.candidates import Numbered
 from tallytree.elections.count.outcome import Outcome
-from tallytree.elections.count.tiers import places_of
+from tallytree.elections.count.tiers import places_of, were_split
 from tallytree.elections.report import ElectionReport, status_of
 from tallytree.stored_format import FORMAT_VERSION, NotWhole, check_format
 
 _SEATS = (None, "elected", "undecided")
-# The rows also have `tie`, which those share whom a draw put in order, and is -1 for all others.
+# The rows also have `tie`, which those share whom a tie-break put in order, and is -1 for all others.
 SHOWN = ("place", "candidate", "status", "score")
 
 
@@ -25,10 +25,10 @@ def rows_of(candidates: Sequence[str], outcome: Outcome) -> pa.Table:
     order, (first, last) = np.argsort(outcome.tiers, kind="stable"), places_of(outcome.tiers)
     ties = np.full(len(order), -1)
     if outcome.undrawn is not None:
-        ties = np.where(np.bincount(outcome.undrawn)[outcome.undrawn] > 1, outcome.undrawn, -1)[order]
+        ties = np.where(were_split(outcome.undrawn, outcome.tiers), outcome.undrawn, -1)[order]
     elected, undecided = len(outcome.elected or ()), len(outcome.undecided or ())
     seats = np.repeat(np.array([1, 2, 0], np.int8), [elected, undecided, len(order) - elected - undecided])
-    statuses = [status_of(*kind) for kind in product(_SEATS, (False, True), (False, True))]
+    statuses = [status_of(*kind) for kind in product(_SEATS, (None, outcome.tie_break), (False, True))]
     kinds = (4 * seats + 2 * (ties >= 0) + (first < last)[order]).astype(np.int8)
     if isinstance(candidates, Numbered):
         names = pa.array(candidates.numbers[order]).cast(pa.large_string())

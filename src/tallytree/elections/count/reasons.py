@@ -14,7 +14,7 @@ from tallytree.elections.count.paths import Route, path_along, routes_between
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.report import Dropped, ElectionReport, Path, Why
-from tallytree.elections.wording import Shown
+from tallytree.elections.wording import TIE_BREAKERS, Shown
 from tallytree.errors import InputError
 from tallytree.words import counted
 
@@ -73,7 +73,7 @@ def _by_its_method(why: Why, tally: Tally, report: ElectionReport, shown: Shown)
     tier = report.tier_by_name()
     upper, lower = sorted((why.a, why.b), key=tier.__getitem__)
     standing = "level with" if tier[upper] == tier[lower] else "above"
-    cause = " by the draw" if _were_drawn(upper, lower, report) else ""
+    cause = f" by {breaker}" if (breaker := _broken_by(upper, lower, report)) and standing == "above" else ""
     sentences = [
         f"{shown(upper)} is {standing} {shown(lower)}{cause}.",
         module_of(METHODS[report.options.method]).reason(tally, report, upper, lower, shown),
@@ -109,13 +109,14 @@ def _sentence(why: Why, report: ElectionReport, shown: Shown) -> str:
         return f"{verdict} {direct} These paths did not fill the seats; {method.title} did."
     if why.winner or tier[upper] == tier[lower]:
         return f"{verdict} {direct}"
-    if _were_drawn(upper, lower, report):
-        return f"{verdict} {direct} The draw put {first} first."
+    if breaker := _broken_by(upper, lower, report):
+        return f"{verdict} {direct} {breaker[0].upper()}{breaker[1:]} put {first} first."
     return f"{verdict} {direct} {second} is placed lower because of defeats by other candidates."
 
 
-def _were_drawn(a: str, b: str, report: ElectionReport) -> bool:
-    return any(a in tie and b in tie for tie in report.ties_broken)
+def _broken_by(a: str, b: str, report: ElectionReport) -> str | None:
+    were_tied = any(a in tie and b in tie for tie in report.ties_broken)
+    return TIE_BREAKERS[report.options.tie_break] if were_tied else None
 
 
 def _direct(first: str, second: str, votes: int, against: int) -> str:

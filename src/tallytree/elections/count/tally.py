@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from tallytree.cores import num_threads
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import candidates_at
-from tallytree.elections.options import Strength, Unranked
+from tallytree.elections.options import RRF_K, Strength, Unranked
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import Link
 from tallytree.errors import InputError
@@ -49,6 +49,7 @@ class Tally:
     timings: dict[str, float] = field(default_factory=dict)
     _pairwise: NDArray[Any] | None = None
     _ties: NDArray[Any] | None = None
+    rrf_k: int = RRF_K
 
     @property
     def candidates(self) -> Sequence[str]:
@@ -101,7 +102,7 @@ class Tally:
         """The same election with timings of its own and any other rules. Counts that still hold are kept."""
         strength, unranked = strength or self.strength, unranked or self.unranked
         counts = self._pairwise if unranked == self.unranked else None
-        return Tally(self.election, strength, unranked, self.backend, {}, counts)
+        return Tally(self.election, strength, unranked, self.backend, {}, counts, rrf_k=self.rrf_k)
 
     def counts_among(self, positions: ArrayLike) -> NDArray[Any]:
         """A few candidates' part of the pairwise matrix, without the rest of it."""

@@ -1,5 +1,6 @@
-"""Schulze's tie-breaking ranking: ballots drawn one by one order those whom earlier ones left tied.
+"""Two ways to order a tier: by Borda's count, and by Schulze's tie-breaking ranking.
 
+In the second, ballots drawn one by one order those whom earlier ones left tied.
 A published seed must give the same order for ever, so docs/elections.md fixes every step of this draw.
 """
 
@@ -9,13 +10,40 @@ from collections.abc import Iterator
 from dataclasses import replace
 from hashlib import sha256
 from itertools import count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.ballots import Ballot, Ballots
+from tallytree.elections.count.tally import Tally
+from tallytree.elections.count.tiers import Tiers, tiers_by
 from tallytree.elections.merged_ballots import merged
+from tallytree.kernels.contests.positional import net_wins
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
+
+_DIGIT_BITS = 16
+
+
+def borda_tiers(tally: Tally, tiers: Tiers) -> Tiers:
+    """Nobody leaves their tier, and those with equal points stay tied."""
+    return tiers_by(tiers * tally.size + tiers_by(-borda_margins(tally)))
+
+
+def borda_margins(tally: Tally) -> NDArray[Any]:
+    """Each candidate's head-to-head margins, added up exactly. They order as Borda's points do."""
+    election, last = tally.election, tally.unranked == "last"
+    if not isinstance(election, Ballots):
+        exact = np.int64 if election.largest_count * tally.size < 2**62 else object
+        return np.asarray(election.matrix.sum(axis=1, dtype=exact) - election.matrix.sum(axis=0, dtype=exact))
+    marks = election.marks
+    if election.num_voters * tally.size < 2**61:
+        return net_wins(marks, tally.size, last)
+    margins = np.zeros(tally.size, object)
+    for shift in range(0, 64, _DIGIT_BITS):
+        digits = marks._replace(counts=marks.counts >> shift & (1 << _DIGIT_BITS) - 1)
+        margins += net_wins(digits, tally.size, last).astype(object) << shift
+    return margins
 
 
 def break_ties(

@@ -26,3 +26,8 @@ def places_of(tiers: Tiers) -> tuple[Tiers, Tiers]:
     sizes = np.bincount(tiers)
     last = np.cumsum(sizes)
     return (last - sizes + 1)[tiers], last[tiers]
+
+
+def were_split(before: Tiers, after: Tiers) -> NDArray[np.bool_]:
+    """For each candidate, whether a tie-break split its tier."""
+    return np.asarray(np.bincount(before)[before] > np.bincount(after)[after])

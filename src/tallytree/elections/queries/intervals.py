@@ -43,7 +43,7 @@ def intervals(tally: Tally, rules: Rules, tiers: Tiers) -> list[Interval]:
     election = tally.election
     distinct = merged(election if isinstance(election, Ballots) else _battles(election))
     unranked = tally.unranked if isinstance(election, Ballots) else "ignored"
-    whole = Tally(distinct, tally.strength, unranked, "cpu")
+    whole = Tally(distinct, tally.strength, unranked, "cpu", rrf_k=tally.rrf_k)
 
     def run(backend: Backend) -> list[Sample]:
         seconds = round(estimated_seconds(whole, rules, backend))
@@ -83,6 +83,7 @@ def _samples(ballots: Ballots, whole: Tally, rules: Rules, backend: Backend) -> 
     def counted(given: tuple[Any, ...]) -> Sample:
         (counts, draw), *matrices = given
         sample = Tally(ballots.recast(counts), whole.strength, whole.unranked, backend, {}, *matrices)
+        sample.rrf_k = whole.rrf_k
         with listening(lambda *_: None):
             if backend == "cuda" and not (method.needs_ballots or sample.is_sparse):
                 sample.pairwise()

@@ -9,6 +9,7 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.methods import module_of, seconds_of
 from tallytree.elections.count.outcome import Outcome, decide, drawn_ranking, ranked_groups
 from tallytree.elections.count.tally import Tally
+from tallytree.elections.count.tie_break import borda_tiers
 from tallytree.elections.method_table import METHODS, rivals_of
 from tallytree.elections.options import Rules, Strength, Unranked
 from tallytree.elections.report import Alternative, OtherMethod
@@ -61,7 +62,8 @@ def other_methods(tally: Tally, rules: Rules, outcome: Outcome, condorcet: str |
                 continue
             if rules.draw_seed is not None:
                 ranking = drawn_ranking(among, method, [], ranking, rules.draw_seed)
-            winners = among.names(np.flatnonzero(ranking.tiers == 0))
+            tiers = borda_tiers(among, ranking.tiers) if rules.tie_break == "borda" else ranking.tiers
+            winners = among.names(np.flatnonzero(tiers == 0))
         differs = set(winners) != set(outcome.winners)
         found.append(OtherMethod(method=method.name, winners=winners, differs=differs))
     return found

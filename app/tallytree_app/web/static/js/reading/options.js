@@ -38,6 +38,7 @@ export function electionLayout(result) {
         seats: { placeholder: "One winner" },
         strength: { isKept: true },
         unranked: { when: () => result?.num_voters !== null },
+        rrf_k: {},
         tie_break: {},
         resamples: { placeholder: "None", hint: "Shows how sure each place is. 1,000 is usual." },
         seed: {
