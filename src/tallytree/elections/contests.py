@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,9 @@ from tallytree.elections.options import Unranked
 from tallytree.elections.origin import NO_ORIGIN, Origin
 from tallytree.io.reading import Reading
 from tallytree.kernels.schulze.marks import Marks
+
+if TYPE_CHECKING:
+    from tallytree.kernels.contests.batch import Batch
 
 # Up to this many, each contest's result names the others, and a small table is read once for each.
 FEW_CONTESTS = 20
@@ -42,6 +45,12 @@ class Contests:
     @property
     def sizes(self) -> NDArray[np.int64]:
         return np.diff(self.first_candidates)
+
+    @property
+    def batch(self) -> "Batch":
+        from tallytree.kernels.contests.batch import Batch
+
+        return Batch(self.marks, self.first_candidates, self.first_ballots)
 
     def names_at(self, candidates: NDArray[Any]) -> pa.LargeStringArray:
         return self.names.take(candidates if self.candidates is None else self.candidates[candidates])

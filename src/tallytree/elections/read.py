@@ -21,6 +21,7 @@ _FOR_ANY_FORMAT = {"format", "filename", "encoding", "strict"}
 _FOR_OTHER_FORMATS = {
     "lines": {"header", "count"},
     "npy": {"layout"},
+    "trec": {"question", "best"},
     "clear-ballot": {"delimiter", "comment", "skip_lines", "sheet", "question"},
 }
 

@@ -59,6 +59,13 @@ def merge_spellings(
     return tuple(names[code] for code in kept), positions[tidied].astype(np.int32)
 
 
+def positions_meant(written: Sequence[str], candidates: Sequence[str]) -> list[int]:
+    """For each name, the position of the candidate that `merge_spellings` took it for, or -1."""
+    exact = {name: position for position, name in enumerate(candidates)}
+    loose = {_skeleton(name): position for name, position in exact.items()}
+    return [exact.get(name, loose.get(_skeleton(name), -1)) for name in map(tidy, written)]
+
+
 def _skeleton(name: str) -> str:
     return re.sub(r"\s|(?<=\w)[.,;:!]+$", "", unicodedata.normalize("NFKC", name).casefold())
 

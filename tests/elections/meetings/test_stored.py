@@ -1,19 +1,13 @@
-import io
-
 import pytest
 
 import tallytree as tt
 from tallytree.elections.meetings.meeting import Meeting
 from tallytree.elections.meetings.stored import open_meeting, write_meeting
 from tallytree.stored_format import LaterFormat, NotWhole
+from tests.elections.meetings.runs import file_of, lines_of, random_runs, written
 from tests.paths import ROOT
 
 MEETING = ROOT / "examples" / "annual_meeting.csv"
-
-
-def written(meeting, download):
-    meeting.write(file := io.BytesIO(), download)
-    return file.getvalue()
 
 
 def stored(meeting, path):
@@ -28,6 +22,16 @@ def test_a_stored_form_gives_the_same_report_and_downloads(tmp_path):
     assert opened.report().model_dump() == meeting.report().model_dump()
     assert [contest.question for contest in opened.contests(1, 5)] == ["Board"]
     for download in ("meeting.html", "ranking.csv"):
+        assert written(Meeting(opened), download) == written(meeting, download)
+
+
+def test_stored_runs_give_the_same_report_and_downloads(tmp_path):
+    own = {"q1": {"method": "rrf"}, "q2": {"best": "lowest"}}
+    meeting = tt.rank_questions(file_of(lines_of(random_runs(0, queries=30))), own, tie_break="borda")
+    opened = open_meeting(stored(meeting, tmp_path / "meeting"))
+    timed = {"contests": {"__all__": {"timings"}}}
+    assert opened.report().model_dump(exclude=timed) == meeting.report().model_dump(exclude=timed)
+    for download in ("run.trec", "ranking.csv"):
         assert written(Meeting(opened), download) == written(meeting, download)
 
 

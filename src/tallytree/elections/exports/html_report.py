@@ -4,7 +4,7 @@ It holds nothing that depends on the run, such as a time, so the same file and r
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from typing import Any
 from unicodedata import bidirectional
@@ -22,7 +22,7 @@ from tallytree.elections.exports.interval_bars import interval_bars
 from tallytree.elections.finished import FinishedElection, Writer
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions
-from tallytree.elections.ranking_table import chance, place_range, score_range
+from tallytree.elections.ranking_table import chance, place_range, score_range, score_text
 from tallytree.elections.report import ElectionReport, Link, Why
 from tallytree.elections.wording import named, outcome_of
 from tallytree.option_words import choice_words, option_title, setting_words, value_words
@@ -48,9 +48,13 @@ def prepare(finished: FinishedElection, name: str) -> Writer:
     return lambda file: file.write(page)
 
 
-def meeting_page(title: str | None, contests: list[FinishedElection]) -> bytes:
+def meeting_page(
+    title: str | None, contests: Iterable[FinishedElection], num_contests: int, warnings: Iterable[str]
+) -> bytes:
+    """`contests` are the first of them."""
     sections = [(each.report, _contest(each, f"q{number}-")) for number, each in enumerate(contests, 1)]
-    return _page("meeting.html", title=title or "Results", sections=sections)
+    facts = {"num_contests": num_contests, "warnings": warnings}
+    return _page("meeting.html", title=title or "Results", sections=sections, **facts)
 
 
 def _page(template: str, **context: object) -> bytes:
@@ -187,5 +191,6 @@ def _environment() -> Environment:
         "chance": chance,
         "place_range": place_range,
         "score_range": score_range,
+        "score": score_text,
     }
     return environment

@@ -20,6 +20,7 @@ from tallytree.elections.meeting_options import (
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.origin import Origin
 from tallytree.elections.read import content_of, election_in
+from tallytree.elections.result import RECOUNTED_CANDIDATES
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.reading import OfferedReading
 from tallytree.io.source import File, Source
@@ -38,6 +39,11 @@ class Agenda:
     together: Contests | None  # where one reading gives all contests
     apart: Mapping[int, Ballots]  # those that were read by themselves
     own_options: Mapping[int, Mapping[str, Any]]
+
+    @property
+    def is_large(self) -> bool:
+        """Whether trying the other rules for each contest would take far longer than the count."""
+        return self.together is not None and int(self.together.first_candidates[-1]) > RECOUNTED_CANDIDATES
 
     def ballots(self, contest: int) -> Ballots:
         if self.together is None or contest in self.apart:

@@ -2,24 +2,33 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tallytree.elections.api import count_election, tally_of
+from tallytree.elections.count.outcome import Outcome
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.finished import BALLOTS, PAIRWISE, RUNS, FinishedElection
 from tallytree.elections.meetings.agenda import Agenda, named_question
 from tallytree.elections.meetings.report import FIRST_CONTESTS, MeetingReport
 from tallytree.elections.report import ElectionReport
-from tallytree.elections.result import RECOUNTED_CANDIDATES, ElectionResult
+from tallytree.elections.result import ElectionResult
 from tallytree.kernels.backend import Ran
+from tallytree.kernels.contests.batch import Standings
+from tallytree.kernels.schulze.head_to_head import head_to_head
+
+IN_A_BATCH = Ran("cpu", "many contests share the CPU's cores")
 
 
 @dataclass(frozen=True, eq=False)
 class FinishedMeeting:
     agenda: Agenda
-    # The contests that had a count of their own. A stored meeting has only their reports, as JSON.
+    # The contests that had a count of their own. A large or stored meeting has only their reports, as JSON.
     alone: Mapping[int, ElectionResult | Callable[[], str]]
+    standings: Standings | None  # of all the others
     ran: Ran
     timings: dict[str, float]
 
@@ -67,12 +76,13 @@ class FinishedMeeting:
         if callable(stored := self.alone.get(contest)):
             return ElectionReport.model_validate_json(stored())
         result = self.result(contest)
-        return result.brief().report() if self._is_large else result.report()
+        return result.brief().report() if self.agenda.is_large else result.report()
 
     def result(self, contest: int) -> ElectionResult:
         if isinstance(result := self.alone.get(contest), ElectionResult):
             return result
-        return count_election(self.agenda.ballots(contest), self.agenda.options_of(contest), {})
+        known = None if contest in self.alone else partial(self._batched_outcome, contest)
+        return count_election(self.agenda.ballots(contest), self.agenda.options_of(contest), {}, known)
 
     def election(self, contest: int) -> FinishedElection:
         """What one contest's queries and downloads are made from."""
@@ -95,8 +105,22 @@ class FinishedMeeting:
             load_rows=lambda: self.result(contest).finished().load_rows(),
         )
 
-    @cached_property
-    def _is_large(self) -> bool:
-        """Whether trying the other rules for each contest would take far longer than the count."""
-        together = self.agenda.together
-        return together is not None and int(together.first_candidates[-1]) > RECOUNTED_CANDIDATES
+    def _batched_outcome(self, contest: int, tally: Tally) -> Outcome:
+        together, standings = self.agenda.together, self.standings
+        assert together and standings
+        own = slice(*together.first_candidates[contest : contest + 2])
+        tiers, scores = standings.tiers[own].astype(np.int64), standings.scores[own].copy()
+        winners, leaders = tally.names(np.flatnonzero(tiers == 0)), _condorcet_winners(tally, tiers)
+        return Outcome(tiers, winners, IN_A_BATCH, leaders, scores=scores if len(scores) else None)
+
+
+def _condorcet_winners(tally: Tally, tiers: NDArray[np.int64]) -> list[int]:
+    """One or none, with no matrix: if it is not the best-placed hopeful, it is among those who beat that."""
+    hopeful = np.argsort(tiers, kind="stable")
+    while len(hopeful):
+        best = int(hopeful[0])
+        votes, against = head_to_head(tally.ballots().marks, tally.size, best, tally.unranked == "last")
+        if np.count_nonzero(votes > against) == tally.size - 1:
+            return [best]
+        hopeful = hopeful[(against > votes)[hopeful]]
+    return []

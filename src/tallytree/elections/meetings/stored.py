@@ -25,6 +25,7 @@ from tallytree.elections.origin import Origin
 from tallytree.io.reading import Reading
 from tallytree.io.tables.table import strings_of
 from tallytree.kernels.backend import Ran
+from tallytree.kernels.contests.batch import Standings
 from tallytree.kernels.schulze.marks import Marks
 from tallytree.stored_format import FORMAT_VERSION, NotWhole, check_format
 
@@ -45,6 +46,7 @@ def write_meeting(meeting: FinishedMeeting, file: IO[bytes]) -> None:
         names = together.names if together.candidates is None else together.names.take(together.candidates)
         arrays |= _of_ballots("", names, together.marks)
         arrays |= {name: getattr(together, name) for name in _OF_CONTESTS}
+    arrays |= meeting.standings._asdict() if meeting.standings else {}
     head = {
         "version": FORMAT_VERSION,
         "options": agenda.options.model_dump(mode="json", exclude_unset=True),
@@ -89,7 +91,8 @@ def open_meeting(path: Path, sha256: Fingerprint | None = None) -> FinishedMeeti
         contest: partial(lambda at: reports[at].as_py(), at)
         for at, contest in enumerate(arrays["alone"].tolist())
     }
-    return FinishedMeeting(agenda, alone, Ran(**head["ran"]), head["timings"])
+    standings = Standings._make(map(arrays.get, Standings._fields)) if "tiers" in arrays else None
+    return FinishedMeeting(agenda, alone, standings, Ran(**head["ran"]), head["timings"])
 
 
 def _mapped(path: Path) -> tuple[dict[str, Any], Arrays]:

@@ -66,6 +66,11 @@ class Cells:
         if not body.header and len(columns.ballot) > 1 and columns.ballot[-1] == body.width - 1:
             columns = columns._replace(ballot=[*columns.ballot, *range(body.width, len(self.codes))])
         self.columns = columns
+        # Where all questions are read, each row's, as the code of its first spelling.
+        self.asked = None if (asking := columns.of_all_questions(plan)) is None else self._questions(asking)
+        if self.asked is not None and self.voters is not None:  # a voter may vote once in each contest
+            numbers = pa.array(self.in_each_contest(self.voters)).dictionary_encode().indices.to_numpy()
+            self.voters = np.where(self.voters > 0, numbers + 1, 0)
 
     @property
     def num_rows(self) -> int:
@@ -100,7 +105,18 @@ class Cells:
         if not rows.all():
             self.codes, self.lines, self.short = self.codes[:, rows], self.lines[rows], self.short[rows]
             self.voters = None if self.voters is None else self.voters[rows]
+            self.asked = None if self.asked is None else self.asked[rows]
             self._uses.clear()
+
+    def in_each_contest(self, codes: NDArray[Any]) -> NDArray[Any]:
+        """A code for each row, which rows share only if they share one of `codes` and their question."""
+        return codes if self.asked is None else self.asked.astype(np.int64) << 32 | codes
+
+    def _questions(self, column: int) -> NDArray[Any]:
+        used, first = pa.array(self.codes[column]).unique().to_numpy(), {"": 0}
+        meant = np.zeros(len(self.texts), self.codes.dtype)
+        meant[used] = list(map(first.setdefault, map(folded, self.texts.at(used)), used.tolist()))
+        return np.asarray(meant[self.codes[column]])
 
     def uses(self, columns: Sequence[int]) -> NDArray[np.intp]:
         """How often each text occurs in the columns."""

@@ -26,7 +26,7 @@ def read_long_rows(cells: Cells, counts: NDArray[np.int64], findings: Findings) 
     for line in cells.lines[cells.codes[voter] == 0][:1].tolist():
         raise InputError(f"the cell under {quoted(cells.body.name(voter))} is empty", line)
     ballots, voters = ballot_of_each_row(cells, voter)
-    if (alike := len(voters) - len(texts.plain.take(voters).unique())) > 0:
+    if (alike := len(ids := voters.unique()) - len(texts.plain.take(ids).unique())) > 0:
         findings.warnings.append(
             f"{alike:,} voters' ids differ from another only in case, and were kept apart"
         )
@@ -73,7 +73,8 @@ def _by_ballot(
 
 def ballot_of_each_row(cells: Cells, voter: int) -> tuple[NDArray[Any], pa.Array]:
     """Ballots count in the order of their voters' first rows. With them come the voters' codes."""
-    codes = cells.codes[voter]
+    codes = cells.in_each_contest(cells.codes[voter])
     starts = np.flatnonzero(np.append(True, codes[1:] != codes[:-1]))  # a voter's rows mostly stand together
     voters = pc.dictionary_encode(codes[starts])
-    return np.repeat(voters.indices.to_numpy(), np.diff(starts, append=len(codes))), voters.dictionary
+    ids = voters.dictionary if cells.asked is None else pc.bit_wise_and(voters.dictionary, 2**32 - 1)
+    return np.repeat(voters.indices.to_numpy(), np.diff(starts, append=len(codes))), ids

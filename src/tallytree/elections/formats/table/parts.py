@@ -51,15 +51,17 @@ def rows_answering(batch: Batch, column: int, question: str | None) -> tuple[lis
 class Coder:
     def __init__(self, body: Body, plan: BallotOptions, columns: Columns) -> None:
         self._body, self._plan, self._columns = body, plan, columns
+        asking = columns.of_all_questions(plan)
+        self._choosing = columns.question if asking is None else None  # the column that chooses the rows
         self._read = np.zeros(body.width, np.bool_)
-        wanted = [column for column in (*columns.ballot, columns.label, columns.counts) if column is not None]
+        wanted = [c for c in (*columns.ballot, columns.label, columns.counts, asking) if c is not None]
         self._read[wanted] = True
         self._numbers_below = _NUMBERS_BELOW if plan.layout in _OF_NUMBERS else 0
 
     def of_batch(self, batch: Batch) -> Part:
         columns, questions = self._columns, list[str]()
-        if columns.question is not None:
-            questions, batch = rows_answering(batch, columns.question, self._plan.question)
+        if self._choosing is not None:
+            questions, batch = rows_answering(batch, self._choosing, self._plan.question)
         read = np.ones(batch.width, np.bool_)
         read[: len(self._read)] = self._read[: batch.width]
         cells = batch.cells if read.all() else batch.cells.filter(np.repeat(read, len(batch)))
@@ -80,7 +82,7 @@ class Coder:
 
     def of_plain_lines(self, piece: Unparsed) -> Part | None:
         delimiter, voter = self._body.table.delimiter, self._columns.voter
-        if not isinstance(piece, Piece) or delimiter in (None, SPACES) or self._columns.question is not None:
+        if not isinstance(piece, Piece) or delimiter in (None, SPACES) or self._choosing is not None:
             return None
         text, rows = piece.characters, piece.num_lines
         if not (cells := plain_cells(text, rows, str(delimiter), self._read, self._numbers_below)):

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import NamedTuple, Self
 
-from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.ballot_options import BallotOptions, EveryQuestion
 from tallytree.elections.formats.table import words
 from tallytree.elections.formats.table.surveys import survey_header
 from tallytree.errors import InputError
@@ -40,6 +40,10 @@ class Columns(NamedTuple):
             remedy = "name it only once in columns, count, voter and question_column"
             raise InputError("one column has two roles", option="columns", choices=body.keys(), remedy=remedy)
         return cls(ballot, label, count, voter, question)
+
+    def of_all_questions(self, plan: BallotOptions) -> int | None:
+        """The column that names the questions, where the rows of all are read together."""
+        return self.question if isinstance(plan, EveryQuestion) and plan.layout not in BY_COLUMN else None
 
 
 def count_line(plan: BallotOptions) -> int | None:

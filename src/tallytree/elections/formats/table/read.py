@@ -4,7 +4,9 @@ from contextlib import suppress
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.contests import Contests
 from tallytree.elections.formats.builder import report_blanks
+from tallytree.elections.formats.table.by_question import contests_of, naming_the_question
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.examples import view_of, view_of_refused
 from tallytree.elections.formats.table.layouts import LAYOUTS
@@ -21,7 +23,7 @@ from tallytree.io.source import Source
 from tallytree.io.tables.table import Table
 
 
-def read(source: Source, options: BallotOptions) -> Ballots | Pairwise:
+def read(source: Source, options: BallotOptions) -> Ballots | Pairwise | Contests:
     table = open_table(source, options, comment_marks="#", words=False)
     if not table.top:
         raise InputError("there are no ballots")
@@ -37,14 +39,15 @@ def read(source: Source, options: BallotOptions) -> Ballots | Pairwise:
         raise
 
 
-def _read_by_plan(table: Table, plan: BallotOptions, findings: Findings) -> Ballots | Pairwise:
+def _read_by_plan(table: Table, plan: BallotOptions, findings: Findings) -> Ballots | Pairwise | Contests:
     body = ballot_body(table, plan, findings)
     if plan.layout == "pairwise":
         return read_matrix(body, plan, findings)
     cells = Cells(body, plan, Columns.of(body, plan), findings)
-    settle_the_whole(cells, findings)
-    drop_repeats(cells, findings)
-    ballots = LAYOUTS[str(plan.layout)].read(cells, counts_of(cells), findings)
+    with naming_the_question(cells):
+        settle_the_whole(cells, findings)
+        drop_repeats(cells, findings)
+        ballots = LAYOUTS[str(plan.layout)].read(cells, counts_of(cells), findings)
     report_blanks(ballots.marks, findings)
     findings.layout, findings.view = plan.layout, view_of(cells, ballots, findings)
-    return ballots
+    return ballots if cells.asked is None else contests_of(cells, ballots)

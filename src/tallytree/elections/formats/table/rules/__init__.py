@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.ballot_options import BallotOptions, EveryQuestion
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.places import refuse_voters
 from tallytree.elections.formats.table.plan import ballot_body
 from tallytree.elections.formats.table.rules import layout, marks, names, rows, voters
 from tallytree.elections.formats.table.rules.header import header_signs
-from tallytree.elections.formats.table.rules.questions import form_of, question_column
+from tallytree.elections.formats.table.rules.questions import form_of, leave_a_few_apart, question_column
 from tallytree.elections.formats.table.rules.sample import Sample
 from tallytree.errors import listed
 from tallytree.io.reading import Findings
@@ -36,6 +36,8 @@ def plan_of_the_top(table: Table, plan: BallotOptions, findings: Findings) -> Ba
     if table.unread and not plan.columns:
         unread = listed(map(body.name, table.unread))
         findings.warnings.append(f"columns of lists, records or bytes were left out: {unread}")
+    if isinstance(plan, EveryQuestion) and not findings.trial:
+        leave_a_few_apart(ballot_body(table, plan, findings), plan)
     sample = Sample(ballot_body(table, plan, findings), plan)
     sample.form = form_of(sample, findings)
     plan = decide(layout.layouts(sample), plan, findings)

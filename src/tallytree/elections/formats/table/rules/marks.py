@@ -12,6 +12,7 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.formats.table import words
 from tallytree.elections.formats.table.battles import Won, outcomes
 from tallytree.elections.formats.table.cells import Cells
+from tallytree.elections.formats.table.long_rows import ballot_of_each_row
 from tallytree.elections.formats.table.plan import BY_COLUMN
 from tallytree.elections.formats.table.rules.sample import WIDEST_FORM, Numbers, are_rankings, repeats_in
 from tallytree.elections.formats.table.texts import Kind
@@ -53,7 +54,7 @@ def _some_ballots(cells: Cells) -> NDArray[Any]:
 
 def _by_voter(cells: Cells, voter: int, mark: int) -> NDArray[Any]:
     """The lowest marks of the first voters."""
-    voters = cells.codes[voter]
+    voters = cells.codes[voter] if cells.asked is None else ballot_of_each_row(cells, voter)[0]
     rows = np.flatnonzero(voters <= voters[: _CELLS_JUDGED // WIDEST_FORM].max())[: 20 * _CELLS_JUDGED]
     rows = rows[np.lexsort((cells.texts.sizes[cells.codes[mark, rows]], voters[rows]))]
     _, starts, ballots = np.unique(voters[rows], return_index=True, return_inverse=True)

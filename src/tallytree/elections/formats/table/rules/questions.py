@@ -6,7 +6,10 @@ from collections.abc import Collection, Mapping
 from itertools import chain, islice
 
 from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.contests import FEW_CONTESTS
 from tallytree.elections.formats.table import words
+from tallytree.elections.formats.table.cells import which_question
+from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.rules.places import named_places
 from tallytree.elections.formats.table.rules.rankings import FAINT, separator_of
 from tallytree.elections.formats.table.rules.sample import WIDEST_FORM, Sample
@@ -21,6 +24,7 @@ Questions = dict[str, list[int]]
 
 _PREFIXED = re.compile(r"(Q\d+)_\d+|(.+?)(?: - |: ).+", re.DOTALL)
 _MOST_PLACES = 300
+_FEW_ROWS = 100_000
 
 
 def question_column(body: Body, plan: BallotOptions) -> list[Proposal]:
@@ -44,6 +48,20 @@ def question_column(body: Body, plan: BallotOptions) -> list[Proposal]:
         doubt = f"{quoted(header)} may name each row's contest"
         return [apart] if words.says(header, words.QUESTION) else in_doubt(doubt, apart, together)
     return []
+
+
+def leave_a_few_apart(body: Body, plan: BallotOptions) -> None:
+    """A small table's few questions may each be written in another way, so each is read by itself."""
+    if (column := Columns.of(body, plan).of_all_questions(plan)) is None:
+        return
+    questions, num_rows = dict[str, str](), 0
+    for own, size in body.map(lambda batch: (batch.column(column).unique(), len(batch)), ragged=True):
+        for question in own[: FEW_CONTESTS + 1].to_pylist():
+            questions.setdefault(folded(question), question)
+        num_rows += size
+        if max(len(own), len(questions)) > FEW_CONTESTS or num_rows > _FEW_ROWS or "" in questions:
+            return
+    raise which_question(None, questions.values())
 
 
 def form_of(sample: Sample, findings: Findings) -> list[int] | None:

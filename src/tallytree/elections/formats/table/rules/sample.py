@@ -1,5 +1,6 @@
 """The top of a ballot table: each column's profile, and what its cells are as marks."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain, islice
@@ -25,6 +26,7 @@ from tallytree.io.tables.table_body import Body, folded
 Numbers = NDArray[np.float64]
 
 WIDEST_FORM = 60  # a wider table comes from a program, which puts other columns only at its ends
+_ENOUGH_OF_ONE = 20  # rows of one question
 FEWEST_TO_JUDGE = 4  # rows; with fewer, any column may differ from row to row
 _MOST_NAMED = 6
 _ABOUT_THE_VOTER = (words.VOTER, words.NAME, words.IDENTIFIER, words.TRAIT)
@@ -37,7 +39,10 @@ class Sample:
 
     def __init__(self, body: Body, plan: BallotOptions) -> None:
         self.body, self.plan, self.given = body, plan, Columns.of(body, plan)
-        self.rows = _rows(body, self.given.question, plan.question)
+        asking = self.given.of_all_questions(plan)
+        self.rows = (
+            _rows(body, self.given.question, plan.question) if asking is None else _of_one(body, asking)
+        )
         self.num_rows, self._profiles = len(self.rows), dict[int, Column]()
         cells = [row.cells[: body.width] for row in self.rows]
         coded = pa.array(chain([""], *cells), pa.large_string()).dictionary_encode()
@@ -156,6 +161,15 @@ class Sample:
         if self.saying([column], *_ABOUT_THE_VOTER):
             return not (words.place_of(self.body.heading(column)) or self[column].holds("[>;]"))
         return self[column].holds(f"{ADDRESS}|{TIME}") and self.share(column, self.open) < 0.5
+
+
+def _of_one(body: Body, column: int) -> list[Row]:
+    """Where all questions are read, the first rows of the commonest, if those are enough to judge by."""
+    if not body.top:
+        raise InputError("there are no ballots")
+    commonest = Counter(body.sample(column)).most_common(1)
+    rows = [row for row in body.top for question, _ in commonest if row.cell(column) == question]
+    return rows if len(rows) >= _ENOUGH_OF_ONE else body.top
 
 
 def _rows(body: Body, column: int | None, question: str | None) -> list[Row]:
