@@ -1,6 +1,7 @@
 """Numbers and users' texts as a terminal, a report or a picture shows them."""
 
 import re
+from decimal import Decimal
 
 # They would break a line, turn its direction or command a terminal. XML allows most of them nowhere.
 CONTROLS = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]"
@@ -11,5 +12,10 @@ def plain(text: object, controls: str = CONTROLS) -> str:
     return re.sub(controls, lambda found: ascii(found[0])[1:-1], str(text))
 
 
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+def in_full(number: float | Decimal) -> str:
+    """With all its digits and no exponent."""
+    return f"{Decimal(str(number)):,f}".removesuffix(".0")
+
+
+def counted(number: float, one: str, many: str = "") -> str:
+    return f"{in_full(number)} {one if number == 1 else many or one + 's'}"

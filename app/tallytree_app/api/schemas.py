@@ -55,7 +55,9 @@ class EdgePage(BaseModel):
 
 class PairwiseMatrix(BaseModel):
     candidates: list[str]
-    matrix: list[list[int]] = Field(description="`matrix[i][j]` voters prefer candidate i to candidate j.")
+    matrix: list[list[int | float]] = Field(
+        description="`matrix[i][j]` voters prefer candidate i to candidate j."
+    )
 
 
 class Health(BaseModel):

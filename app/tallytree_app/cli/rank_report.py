@@ -11,6 +11,7 @@ from tallytree.elections.meetings.report import MeetingReport
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.ranking_table import ranking_table
 from tallytree.elections.report import ElectionReport, Why
+from tallytree.elections.wording import score
 from tallytree.errors import listed, quoted
 from tallytree.words import counted, plain
 from tallytree_app.cli.reading_report import Fact, print_assumptions, print_report
@@ -142,4 +143,4 @@ def _paths(why: Why) -> Iterator[str]:
         yield f"Strongest path from {start} to {end}:" + ("" if path else " none")
         for link in path.links if path else []:
             weakest = " (weakest)" if path and link == path.weakest else ""
-            yield f"  {link.winner} over {link.loser}, {link.votes:,} to {link.against:,}{weakest}"
+            yield f"  {link.winner} over {link.loser}, {score(link.votes, link.against)}{weakest}"

@@ -95,8 +95,8 @@ def strongest_paths(matrix: ArrayLike | Pairwise, backend: BackendChoice = "auto
         backend: `auto`, `cuda` or `cpu`. All give the same result.
 
     Returns:
-        An array of the same integer type, with 0 on the diagonal. For a frame, its rows and columns are in
-        the order of the frame's columns.
+        An array with 0 on the diagonal. It has the same integer type, or floats where the counts have
+        decimals. For a frame, its rows and columns are in the order of the frame's columns.
 
     >>> tt.strongest_paths([[0, 6, 4], [3, 0, 7], [5, 2, 0]]).tolist()
     [[0, 6, 6], [5, 0, 7], [5, 5, 0]]

@@ -16,13 +16,14 @@ from tallytree.elections.candidates import Numbered, candidates_at, checked_cand
 from tallytree.elections.frames import aligned_cells, aligned_ranks
 from tallytree.elections.options import Unranked
 from tallytree.elections.origin import NO_ORIGIN, Origin
-from tallytree.elections.voter_counts import checked_counts, total
+from tallytree.elections.voter_counts import as_votes, decimal_counts, total
 from tallytree.errors import InputError
 from tallytree.io.reading import Reading
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks, with_pairs_merged
 from tallytree.kernels.sparse import battles as battle_rows
 from tallytree.kernels.sparse.pairs import Battles
 from tallytree.labels import rows_aligned
+from tallytree.words import in_full
 
 
 class Ballot(NamedTuple):
@@ -30,7 +31,7 @@ class Ballot(NamedTuple):
 
     tiers: list[list[int]]
     no_opinion: list[int]
-    voters: int
+    voters: int | float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +45,7 @@ class Ballots:
         reading: How the file was read, and what was assumed. None if there was no file.
         warnings: What was unusual in the input.
 
-    `marks` and `origin` are for tallytree's own use. Indexing and iterating give the rows,
+    `marks`, `decimals` and `origin` are for tallytree's own use. Indexing and iterating give the rows,
     with each candidate as a position in `candidates`.
 
     >>> ballots = tt.read_ballots("examples/lunch.txt")
@@ -61,12 +62,13 @@ class Ballots:
     reading: Reading | None = None
     warnings: tuple[str, ...] = ()
     origin: Origin = NO_ORIGIN
+    decimals: int = 0  # the marks' counts are in units of this decimal place
 
     def __post_init__(self) -> None:
         if not isinstance(self.marks, Marks):
             raise InputError("make Ballots with read_ballots, or with Ballots.from_ranks from an array")
         check_type(self.candidates, Sized, "candidates", "a tuple of names")
-        if self.num_voters == 0:
+        if self.total_count == 0:
             raise InputError("there are no ballots")
         if not isinstance(self.candidates, Numbered):
             checked_candidates(self.candidates, len(self.candidates))
@@ -86,7 +88,7 @@ class Ballots:
             ranks: A row for each voter and a column for each candidate. Smaller is better, equal numbers
                 tie, and NaN is unranked.
             candidates: The columns' names. By default a frame's own, and an array's positions from 0.
-            counts: How many voters cast each row. By default one.
+            counts: How many voters cast each row, or its share of the votes, such as 0.45. By default one.
             no_opinion: A mask of the same shape as `ranks`. Where it is true, that candidate stays out of
                 that voter's comparisons.
 
@@ -108,11 +110,17 @@ class Ballots:
         if table.ndim != 2:
             raise InputError(f"ranks must be voters × candidates, and these have shape {table.shape}")
         names = checked_candidates(candidates, table.shape[1])
-        weights = np.ones(len(table), np.int64) if counts is None else checked_counts(counts, "counts")[0]
+        given = np.ones(len(table), np.int64) if counts is None else counts
+        weights, _, decimals = decimal_counts(given, "counts")
         if weights.shape != (len(table),):
             raise InputError(f"counts must hold one number for each of the {len(table):,} rows of ranks")
         mask = None if no_opinion is None else _checked_mask(no_opinion, table.shape)
-        return cls(names, marks_from_ranks(table, mask, weights.astype(np.int64)))
+        return cls(names, marks_from_ranks(table, mask, weights.astype(np.int64)), decimals=decimals)
+
+    @property
+    def num_voters(self) -> int | float:
+        """How many voters cast the ballots, blank ones included. It has decimals where the counts have."""
+        return as_votes(self.total_count, self.decimals)
 
     @classmethod
     def from_battles(
@@ -133,20 +141,23 @@ class Ballots:
             losers: Each battle's loser.
             candidates: Their names, or how many there are. Without names, each is called by its position,
                 and by default they end at the highest that occurs.
-            counts: How many times each row happened. By default once.
+            counts: How many times each row happened, or its weight, which may have decimals. By default once.
             tied: True for each row that was a draw.
 
         >>> ballots = tt.Ballots.from_battles([0, 2, 2], [1, 0, 1], ["Ash", "Birch", "Cedar"])
         >>> tt.rank(ballots).ranking
         [['Cedar'], ['Ash'], ['Birch']]
         """
+        decimals = 0
+        if counts is not None:
+            counts, _, decimals = decimal_counts(rows_aligned(counts, winners), "counts")
         names, battles = checked_battles(winners, losers, candidates, counts, tied)
-        return BattleLog.of(names, battles, warnings_about(names, battles))
+        return BattleLog.of(names, battles, warnings_about(names, battles), decimals)
 
     @cached_property
-    def num_voters(self) -> int:
-        """How many voters cast the ballots, blank ones included."""
-        return total(self.marks.counts)
+    def total_count(self) -> int:
+        """The sum of the marks' counts. For tallytree's own use."""
+        return total(self.marks.counts, self.decimals)
 
     @cached_property
     def short_marks(self) -> Marks:
@@ -180,13 +191,13 @@ class Ballots:
         for place, choice in sorted(zip(places[span].tolist(), choices[span].tolist(), strict=True)):
             by_place.setdefault(place, []).append(choice)
         no_opinion = by_place.pop(NO_OPINION, [])
-        return Ballot(list(by_place.values()), no_opinion, int(counts[row]))
+        return Ballot(list(by_place.values()), no_opinion, as_votes(counts[row], self.decimals))
 
     def __iter__(self) -> Iterator[Ballot]:
         return (self[row] for row in range(len(self)))
 
     def __repr__(self) -> str:
-        return f"<Ballots: {self.num_voters:,} voters, {len(self.candidates):,} candidates>"
+        return f"<Ballots: {in_full(self.num_voters)} voters, {len(self.candidates):,} candidates>"
 
     def recast(self, counts: NDArray[np.int64]) -> "Ballots":
         """The same rows, with the voters shared out among them in another way. For tallytree's own use."""
@@ -217,13 +228,13 @@ class BattleLog(Ballots):
     """Ballots that are held as battles. Marks take four times the room, so are made only when read."""
 
     @classmethod
-    def of(cls, candidates: Sequence[str], battles: Battles, warnings: tuple[str, ...]) -> "BattleLog":
+    def of(cls, candidates: Sequence[str], battles: Battles, warnings: tuple[str, ...], decimals: int = 0) -> "BattleLog":
         log, rows = object.__new__(cls), len(battles.winners)
-        voters = total(battles.counts) if len(battles.counts) else rows
+        voters = total(battles.counts, decimals) if len(battles.counts) else rows
         if voters == 0:
             raise InputError("there are no battles")
         vars(log).update(candidates=candidates, unranked="ignored", warnings=warnings)
-        vars(log).update(battles=battles, num_battles=rows, num_voters=voters)
+        vars(log).update(battles=battles, num_battles=rows, total_count=voters, decimals=decimals)
         return log
 
     @cached_property
@@ -250,7 +261,7 @@ class BattleLog(Ballots):
         names = candidates_at(self.candidates, kept)
         if np.count_nonzero(np.bincount(kept % size)) != max(len(kept), 1):
             checked_candidates(names, len(names))  # which says who is there twice, or that nobody is
-        return self.of(names, battle_rows.among(self.battles, kept, size), self.warnings)
+        return self.of(names, battle_rows.among(self.battles, kept, size), self.warnings, self.decimals)
 
     @property
     def _has_marks(self) -> bool:

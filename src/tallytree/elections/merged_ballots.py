@@ -39,10 +39,14 @@ def merged(ballots: Ballots) -> Ballots:
     offsets = np.frombuffer(ends, np.int64, len(firsts) + 1) // word.itemsize
     words = np.frombuffer(text or b"", word, offsets[-1])
     counts = np.add.reduceat(marks.counts[order], firsts)
+    decimals = ballots.decimals
+    while decimals and not (counts % 10).any():  # as they would be read from a file of these rows
+        counts, decimals = counts // 10, decimals - 1
     runs = runs_of(Marks(offsets, words, words, counts))
     choices, places = map(list, zip(*in_order(lambda run: _marks(run, size), runs), strict=True))
     marks = Marks(offsets, joined(choices, np.int32), joined(places, np.int32), counts)
-    return replace(ballots, candidates=tuple(ballots.candidates[at] for at in by_name), marks=marks)
+    names = tuple(ballots.candidates[at] for at in by_name)
+    return replace(ballots, candidates=names, marks=marks, decimals=decimals)
 
 
 def runs_of(marks: Marks, size_of_a_row: int = 1) -> Iterator[Marks]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from tallytree.elections.candidates import checked_candidates
 from tallytree.elections.frames import aligned_matrix
 from tallytree.elections.origin import NO_ORIGIN, Origin
-from tallytree.elections.voter_counts import checked_counts
+from tallytree.elections.voter_counts import decimal_counts
 from tallytree.errors import InputError
 from tallytree.io.reading import Reading
 from tallytree.labels import column_labels
@@ -25,7 +25,8 @@ class Pairwise:
         candidates: The columns' names. By default a frame's own, and an array's positions from 0.
 
     `read_ballots` sets `reading`, `warnings` and `origin`, which describe the file. `largest_count` is the
-    largest number in the matrix.
+    largest number in the matrix. Counts with decimals are held as whole numbers of their last place, which
+    `decimals` gives.
 
     >>> tt.rank(tt.Pairwise([[0, 6, 4], [3, 0, 7], [5, 2, 0]], ["Ash", "Birch", "Cedar"])).ranking
     [['Ash'], ['Birch'], ['Cedar']]
@@ -36,6 +37,7 @@ class Pairwise:
     reading: Reading | None
     warnings: tuple[str, ...]
     origin: Origin
+    decimals: int
     largest_count: int = field(init=False)
 
     def __init__(
@@ -46,10 +48,11 @@ class Pairwise:
         reading: Reading | None = None,
         warnings: Iterable[str] = (),
         origin: Origin = NO_ORIGIN,
+        decimals: int = 0,
     ) -> None:
         if column_labels(matrix) is not None:
             matrix, candidates = aligned_matrix(matrix, candidates)
-        counts, largest = checked_counts(matrix, "a pairwise matrix")
+        counts, largest, more = decimal_counts(matrix, "a pairwise matrix")
         if counts.ndim != 2 or counts.shape[0] != counts.shape[1]:
             raise InputError(f"a pairwise matrix must be square, and this one has shape {counts.shape}")
         vars(self).update(
@@ -58,6 +61,7 @@ class Pairwise:
             reading=reading,
             warnings=tuple(warnings),
             origin=origin,
+            decimals=decimals + more,
             largest_count=largest,
         )
 

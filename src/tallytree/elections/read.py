@@ -19,7 +19,8 @@ Content = TypeVar("Content", bound=Ballots | Pairwise | Contests)
 
 _FOR_ANY_FORMAT = {"format", "filename", "encoding", "strict"}
 _FOR_OTHER_FORMATS = {
-    "lines": {"header", "count"},
+    "lines": {"header", "count", "decimal"},
+    "blt": {"decimal"},
     "npy": {"layout"},
     "trec": {"question", "best"},
     "clear-ballot": {"delimiter", "comment", "skip_lines", "sheet", "question"},

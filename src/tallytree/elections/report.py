@@ -32,13 +32,17 @@ def status_of(seat: str | None, tie_break: str | None, is_tied: bool) -> str:
     return ", ".join(filter(None, [seat, broken, "tied" * (is_tied and seat != "undecided")]))
 
 
+# A sum of counts. It is whole unless they have decimals, and then exact.
+Votes = int | float
+
+
 class Link(BaseModel, defer_build=True):
     """A head-to-head win."""
 
     winner: str
     loser: str
-    votes: int
-    against: int
+    votes: Votes
+    against: Votes
 
 
 class LockedPair(Link):
@@ -50,7 +54,7 @@ class LockedPair(Link):
 class Round(BaseModel, defer_build=True):
     number: int
     votes: dict[str, float] = Field(description="Of those who still stand. Equal ranks share their vote.")
-    exhausted: int = Field(description="The voters who rank none of those.")
+    exhausted: Votes = Field(description="The voters who rank none of those.")
     eliminated: list[str]
     tied: list[str] = Field(description="Those who tie for last place, where it matters who goes out.")
 
@@ -95,8 +99,8 @@ class Dropped(BaseModel, defer_build=True):
 
     candidate: str
     rule: Literal["quorum", "majority", "supermajority"]
-    votes: int = Field(description="The voters who prefer it to the default option.")
-    against: int
+    votes: Votes = Field(description="The voters who prefer it to the default option.")
+    against: Votes
     reason: str
 
 
@@ -129,10 +133,11 @@ class _Decision(BaseModel, defer_build=True):
     )
     ranking: list[list[str]] = Field(description="Tiers, best first. Candidates in one tier are tied.")
     num_candidates: int
-    num_voters: int | None = Field(description="Includes blank ballots. A pairwise matrix does not say.")
+    num_voters: Votes | None = Field(description="Includes blank ballots. A pairwise matrix does not say.")
     num_ballots: int | None = Field(
         None, description="Where a table's column weighs the ballots, how many carry the `num_voters` votes."
     )
+    count_decimals: int = Field(0, description="How many decimals the counts have, where they are shares.")
     elected: list[str] | None = Field(description="Those who are sure of a seat. Null without `seats`.")
     undecided: list[str] | None = Field(description="Those who are tied for the seats that are left.")
     ties_broken: list[list[str]] = Field(description="Each tie that `tie_break` broke, in its new order.")
@@ -171,7 +176,7 @@ class ElectionReport(Analysis, Steps, _Decision):
         if self.num_voters is None:
             return None
         if self.num_ballots is None:
-            return counted(self.num_voters, "voter")
+            return counted(self.num_voters, "vote" if self.count_decimals else "voter")
         return f"{counted(self.num_ballots, 'ballot')} carrying {counted(self.num_voters, 'vote')}"
 
     def tier_by_name(self) -> dict[str, int]:
@@ -203,8 +208,8 @@ class Path(BaseModel, defer_build=True):
 class Why(BaseModel, defer_build=True):
     a: str
     b: str
-    votes: int = Field(description="The voters who prefer a to b.")
-    against: int = Field(description="The voters who prefer b to a.")
+    votes: Votes = Field(description="The voters who prefer a to b.")
+    against: Votes = Field(description="The voters who prefer b to a.")
     path: Path | None = Field(description="A shortest of the strongest paths from a to b, if there is any.")
     path_back: Path | None = Field(description="The same from b to a.")
     winner: str | None = Field(

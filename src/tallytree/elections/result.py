@@ -34,6 +34,7 @@ from tallytree.elections.report import (
     Steps,
     Why,
 )
+from tallytree.elections.voter_counts import as_vote_array
 from tallytree.elections.wording import outcome_of
 from tallytree.errors import Message
 from tallytree.io.reading import Reading, assumed_in, caveats
@@ -162,7 +163,7 @@ class ElectionResult:
     @property
     def pairwise(self) -> NDArray[Any]:
         """`pairwise[i, j]` voters prefer candidate i to candidate j."""
-        return self._tally.pairwise()
+        return as_vote_array(self._tally.pairwise(), self.count_decimals)
 
     @cached_property
     def strongest_paths(self) -> NDArray[Any]:
@@ -212,7 +213,7 @@ class ElectionResult:
         return self._tally.size
 
     @property
-    def num_voters(self) -> int | None:
+    def num_voters(self) -> int | float | None:
         """How many voted, blank ballots included. None for head-to-head counts."""
         election = self._tally.election
         return election.num_voters if isinstance(election, Ballots) else None
@@ -223,6 +224,11 @@ class ElectionResult:
         election = self._tally.election
         count = str(self.reading.plan.get("count", "none")) if self.reading else "none"
         return len(election) if isinstance(election, Ballots) and count.lower() != "none" else None
+
+    @property
+    def count_decimals(self) -> int:
+        """How many decimals the counts have, where they are shares. Otherwise 0."""
+        return self._tally.decimals
 
     @property
     def reading(self) -> Reading | None:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Protocol
 
+from tallytree.words import in_full
+
 # How a name is shown in a sentence.
 Shown = Callable[[str], str]
 
@@ -61,9 +63,14 @@ def named(names: Sequence[str], most: int, shown: Shown = str, omitted: int = 0)
     return " and ".join([", ".join(parts[:-1]), parts[-1]] if len(parts) > 1 else parts)
 
 
-def shared_votes(votes: float) -> str:
-    """Votes that may have been split into fractions."""
-    return f"{round(votes, 2):,.15g}"
+def shared_votes(votes: float, decimals: int = 0) -> str:
+    """Votes that may have been split into fractions. They get two more decimals than the counts have."""
+    return in_full(round(votes, decimals + 2))
+
+
+def score(votes: float, against: float, between: str = " to ") -> str:
+    """A head-to-head."""
+    return f"{in_full(votes)}{between}{in_full(against)}"
 
 
 def left_out(steps: Sequence[object], noun: str) -> list[str]:

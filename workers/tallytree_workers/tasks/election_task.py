@@ -20,6 +20,7 @@ from tallytree.elections.meetings.queries import ALL_CONTESTS
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import ElectionReport
+from tallytree.elections.voter_counts import as_vote_array
 from tallytree.errors import InputError
 from tallytree.io.reading import MOST_READINGS, OfferedReading
 from tallytree.jobs.files import RANKING
@@ -135,7 +136,8 @@ def election_of(job: FinishedJob) -> Ballots | Pairwise:
             return api.count_election(election, report.options, {}).report().ranking == report.ranking
         candidates, matrix = read_matrix(job.context, job.spec.id, PAIRWISE.name)
         position = {name: at for at, name in enumerate(tally.candidates)}
-        return np.array_equal(tally.counts_among([position[name] for name in candidates]), matrix)
+        counts = tally.counts_among([position[name] for name in candidates])
+        return np.array_equal(as_vote_array(counts, tally.decimals), matrix)
 
     def has_its_size(election: Ballots | Pairwise) -> bool:
         return isinstance(election, Pairwise) or election.num_voters == job.report(ElectionReport).num_voters

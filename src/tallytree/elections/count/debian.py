@@ -6,6 +6,7 @@ from tallytree.elections.candidates import position_of
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.options import Rules, parse_supermajority
 from tallytree.elections.report import Dropped
+from tallytree.elections.wording import score
 from tallytree.errors import InputError, quoted
 
 
@@ -28,7 +29,7 @@ def dropped_options(tally: Tally, rules: Rules) -> list[Dropped]:
         written, ratio = required.get(position, ("1:1", Fraction(1)))
         if position == default:
             continue
-        if rules.quorum is not None and votes < rules.quorum:
+        if rules.quorum is not None and Fraction(votes, 10**tally.decimals) < Fraction(str(rules.quorum)):
             rule, cause = "quorum", f"short of the quorum of {rules.quorum:,.15g}"
         elif votes <= against:
             rule, cause = "majority", "which is no majority"
@@ -36,7 +37,8 @@ def dropped_options(tally: Tally, rules: Rules) -> list[Dropped]:
             rule, cause = "supermajority", f"short of the supermajority of {written}"
         else:
             continue
-        reason = f"{votes:,} to {against:,} against the default option, {cause}"
+        votes, against = tally.votes(votes), tally.votes(against)
+        reason = f"{score(votes, against)} against the default option, {cause}"
         name = tally.candidates[position]
         dropped.append(Dropped(candidate=name, rule=rule, votes=votes, against=against, reason=reason))
     return dropped

@@ -69,10 +69,11 @@ def path_along(route: list[int], involved: list[int], counts: NDArray[Any], tall
         return None
     at = {position: index for index, position in enumerate(involved)}
     names = tally.candidates
+    sides = [(counts[at[i], at[j]], counts[at[j], at[i]]) for i, j in pairwise(route)]
     links = [
-        Link(winner=names[i], loser=names[j], votes=counts[at[i], at[j]], against=counts[at[j], at[i]])
-        for i, j in pairwise(route)
+        Link(winner=names[i], loser=names[j], votes=tally.votes(won), against=tally.votes(lost))
+        for (i, j), (won, lost) in zip(pairwise(route), sides, strict=True)
     ]
-    votes, against = np.array([(link.votes, link.against) for link in links], np.uint64).T
+    votes, against = np.array(sides, np.uint64).T
     weakest = np.lexsort(strength_digits(votes, against, tally.strength)[::-1])[0]
     return Path(links=links, weakest=links[weakest])

@@ -1,6 +1,7 @@
 """Why one candidate stands above another: the strongest path each way, and a sentence."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -14,9 +15,9 @@ from tallytree.elections.count.paths import Route, path_along, routes_between
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.report import Dropped, ElectionReport, Path, Why
-from tallytree.elections.wording import TIE_BREAKERS, Shown
+from tallytree.elections.wording import TIE_BREAKERS, Shown, score
 from tallytree.errors import InputError
-from tallytree.words import counted
+from tallytree.words import counted, in_full
 
 
 def explain(
@@ -42,8 +43,8 @@ def explain(
         why = Why(
             a=tally.candidates[a],
             b=tally.candidates[b],
-            votes=counts[0, 1],
-            against=counts[1, 0],
+            votes=tally.votes(counts[0, 1]),
+            against=tally.votes(counts[1, 0]),
             path=path_along(forth, involved, counts, tally),
             path_back=path_along(home, involved, counts, tally),
             winner=None if there == back else tally.candidates[a if there > back else b],
@@ -119,18 +120,18 @@ def _broken_by(a: str, b: str, report: ElectionReport) -> str | None:
     return TIE_BREAKERS[report.options.tie_break] if were_tied else None
 
 
-def _direct(first: str, second: str, votes: int, against: int) -> str:
+def _direct(first: str, second: str, votes: float, against: float) -> str:
     if votes == against:
-        return f"Head to head they are level, {votes:,} to {against:,}."
+        return f"Head to head they are level, {score(votes, against)}."
     preferred = first if votes > against else second
-    return f"Head to head, voters prefer {preferred} by {max(votes, against):,} to {min(votes, against):,}."
+    return f"Head to head, voters prefer {preferred} by {score(max(votes, against), min(votes, against))}."
 
 
 def _strength(path: Path, rule: str | None) -> str:
     link = path.weakest
     if rule == "margin":
-        return f"a margin of {link.votes - link.against:,}"
+        return f"a margin of {in_full((Decimal(str(link.votes)) - Decimal(str(link.against))).normalize())}"
     if rule == "ratio":
-        return f"a ratio of {link.votes:,} to {link.against:,}"
+        return f"a ratio of {score(link.votes, link.against)}"
     votes = counted(link.votes, "vote")
-    return votes if rule == "winning_votes" else f"{votes} to {link.against:,}"
+    return votes if rule == "winning_votes" else f"{votes} to {in_full(link.against)}"

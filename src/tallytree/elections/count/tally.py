@@ -12,7 +12,8 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import candidates_at
 from tallytree.elections.options import RRF_K, Strength, Unranked
 from tallytree.elections.pairwise import Pairwise
-from tallytree.elections.report import Link
+from tallytree.elections.report import Link, Votes
+from tallytree.elections.voter_counts import as_vote_array, as_votes
 from tallytree.errors import InputError
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend, Ran, run_on
@@ -75,6 +76,15 @@ class Tally:
     def check_matrix_limit(self) -> None:
         check_limit("max_matrix_candidates", self.size, "candidates")
 
+    @property
+    def decimals(self) -> int:
+        """All counts here are whole numbers of this decimal place."""
+        return self.election.decimals
+
+    def votes(self, count: Any) -> Votes:
+        """One of those counts, as it is reported."""
+        return as_votes(count, self.decimals)
+
     def ballots(self, option: str = "method") -> Ballots:
         """For an option whose value needs them."""
         if not isinstance(self.election, Ballots):
@@ -135,7 +145,7 @@ class Tally:
             from tallytree.kernels.sparse.dispatch import records
 
             ballots = self.ballots()
-            return records(ballots.battles, self.size, ballots.num_voters, wanted)
+            return records(ballots.battles, self.size, ballots.total_count, wanted)
         counts, everyone = self.pairwise(), np.arange(self.size)
         return ((everyone, counts[at], counts[:, at]) for at in wanted)
 
@@ -145,7 +155,7 @@ class Tally:
         from tallytree.kernels.sparse.dispatch import table_of
 
         election = self.election
-        voters = election.num_voters if isinstance(election, Ballots) else 2 * election.largest_count
+        voters = election.total_count if isinstance(election, Ballots) else 2 * election.largest_count
         matrices = None if self.is_sparse else (self.pairwise(), self.ties())
 
         def run(backend: Backend) -> Found:
@@ -172,9 +182,9 @@ class Tally:
             if isinstance(election, Pairwise):
                 counts = dispatch.counts_of_array(election.matrix, election.largest_count, backend)
             elif known is None:
-                counts = dispatch.counts_of_tally(tallied, election.num_voters, backend)
+                counts = dispatch.counts_of_tally(tallied, election.total_count, backend)
             else:
-                counts = dispatch.counts_of_array(known, election.num_voters, backend)
+                counts = dispatch.counts_of_array(known, election.total_count, backend)
             return links_of(counts, self.strength)
 
     def on_links(self, work: Callable[[Links], Found]) -> Found:
@@ -191,7 +201,7 @@ class Tally:
 
     def link(self, winner: int, loser: int) -> Link:
         counts, names = self.pairwise(), self.candidates
-        votes, against = counts[winner, loser], counts[loser, winner]
+        votes, against = self.votes(counts[winner, loser]), self.votes(counts[loser, winner])
         return Link(winner=names[winner], loser=names[loser], votes=votes, against=against)
 
     def paths_seconds(self) -> float:
@@ -240,7 +250,8 @@ class Tally:
             with stage("paths", self.timings):
                 return dispatch.strongest_paths(links, dtype, advance)
 
-        return run_on(self.backend, close, gpu_pays=cuda.pays(self.paths_seconds()))[0]
+        paths, _ = run_on(self.backend, close, gpu_pays=cuda.pays(self.paths_seconds()))
+        return as_vote_array(paths, self.decimals if self.strength in ("winning_votes", "margin") else 0)
 
     def tally_seconds(self) -> float:
         if isinstance(self.election, Pairwise) or self._pairwise is not None:
@@ -272,16 +283,16 @@ class Tally:
         if self.unranked == "ignored":
             return on_one_ballot(places != NO_OPINION)
         if not (silent := places == NO_OPINION).any():
-            return np.full((self.size, self.size), ballots.num_voters)
+            return np.full((self.size, self.size), ballots.total_count)
         alone = np.zeros(self.size, np.int64)
         np.add.at(alone, choices[silent], np.repeat(counts, np.diff(offsets))[silent])
-        return np.asarray(ballots.num_voters - alone - alone[:, None] + on_one_ballot(silent))
+        return np.asarray(ballots.total_count - alone - alone[:, None] + on_one_ballot(silent))
 
     def matrix_type(self, wanted: Any = None) -> np.dtype[Any]:
         """Signed, so that users can subtract counts, and 32 bits only where a large matrix fits them."""
         self.check_matrix_limit()
         election = self.election
-        largest = election.largest_count if isinstance(election, Pairwise) else election.num_voters
+        largest = election.largest_count if isinstance(election, Pairwise) else election.total_count
         narrow = self.size > KEPT_CANDIDATES and largest < 2**31
         dtype = np.dtype(wanted or (np.int32 if narrow else np.int64))
         check_memory(self.size**2 * dtype.itemsize, f"a matrix of {self.size:,} candidates")
@@ -290,4 +301,4 @@ class Tally:
     def _tally(self, ballots: Ballots, backend: Backend) -> Matrix:
         with stage("tally", self.timings):
             last = self.unranked == "last"
-            return dispatch.tally(ballots.short_marks, self.size, ballots.num_voters, last, backend, advance)
+            return dispatch.tally(ballots.short_marks, self.size, ballots.total_count, last, backend, advance)

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.exports.ballot_text import Spelling, joined, written
+from tallytree.elections.exports.ballot_text import Spelling, count_texts, joined, written
 from tallytree.elections.finished import FinishedElection, Writer
 from tallytree.elections.merged_ballots import merged
 from tallytree.elections.read import read_ballots
@@ -44,6 +44,8 @@ def prepare(finished: FinishedElection, name: str) -> Writer:
 
 
 def _check_marks(ballots: Ballots, title: str) -> None:
+    if ballots.decimals and title != "BLT":
+        raise InputError(f"{title} cannot hold counts with decimals, which these ballots have; {_INSTEAD}")
     if (ballots.marks.places == NO_OPINION).any():
         raise InputError(f"{title} cannot hold No opinion, which these ballots use; {_INSTEAD}")
     if ballots.unranked == "ignored" and (np.diff(ballots.marks.offsets) < len(ballots.candidates)).any():
@@ -100,7 +102,8 @@ def _json_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
             np.searchsorted(silent_rows, starts), silent, np.arange(len(silent), dtype=np.int32)
         )
         aside = pc.if_else(pc.equal(aside, ""), "", joined(', "no_opinion": [', aside, "]"))
-        return joined(',\n  {"count": ', run.counts, ', "ranking": [', order, "]", aside, "}")
+        counts = count_texts(run.counts, ballots.decimals)
+        return joined(',\n  {"count": ', counts, ', "ranking": [', order, "]", aside, "}")
 
     rows = written(ballots.marks, lines_of, size if ignored else 1)
     yield f'{{"recount_with": {_json(recount)},\n '.encode() if recount else b"{"
@@ -115,7 +118,7 @@ def _blt_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
 
     def lines_of(run: Marks) -> pa.Array:
         ends = pc.if_else(np.diff(run.offsets) > 0, " 0\n", "0\n")
-        return joined(run.counts, " ", spelling.of(*run[:3]), ends)
+        return joined(count_texts(run.counts, ballots.decimals), " ", spelling.of(*run[:3]), ends)
 
     yield _lines(f"{len(ballots.candidates)} {recount.get('seats', 1)}")
     yield from written(ballots.marks, lines_of)

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.cores import in_order
+from tallytree.elections.formats.builder import EITHER_MARK
 from tallytree.elections.merged_ballots import runs_of
 from tallytree.io.tables.table import characters_of, offsets_of
 from tallytree.kernels.schulze.marks import Marks
@@ -42,6 +43,15 @@ def joined(*parts: str | pa.Array | NDArray[np.int64]) -> pa.Array:
     """Row by row."""
     texts = (part if isinstance(part, str) else pa.array(part).cast(pa.string()) for part in parts)
     return pc.binary_join_element_wise(*texts, "")
+
+
+def count_texts(counts: NDArray[np.int64], decimals: int) -> pa.Array | NDArray[np.int64]:
+    """With the fewest decimals, but never so that the point could be taken to separate thousands."""
+    if not decimals:
+        return counts
+    digits = pc.utf8_lpad(pa.array(counts % 10**decimals).cast(pa.string()), decimals, "0")
+    texts = pc.utf8_rtrim(pc.utf8_rtrim(joined(counts // 10**decimals, ".", digits), "0"), ".")
+    return pc.if_else(pc.match_substring_regex(texts, f"^{EITHER_MARK}$"), joined(texts, "0"), texts)
 
 
 def written(marks: Marks, lines_of: Callable[[Marks], pa.Array], size_of_a_row: int = 1) -> Iterator[bytes]:

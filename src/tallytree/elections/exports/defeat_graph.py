@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from tallytree.elections.wording import score
 from tallytree.short_names import short_names
 
 _BOX_WIDTH, _BOX_HEIGHT, _STEP = 190, 36, 62
@@ -49,7 +50,7 @@ class DefeatGraph(NamedTuple):
 
 def lay_out(names: list[str], counts: NDArray[Any], deciding: Collection[tuple[str, str]]) -> DefeatGraph:
     wins = [(i, j) for i, j in permutations(range(len(names)), 2) if counts[i, j] > counts[j, i]]
-    votes = {(i, j): f"{counts[i, j]:,}–{counts[j, i]:,}" for i, j in wins}
+    votes = {(i, j): score(counts[i, j], counts[j, i], "–") for i, j in wins}
     widths = {
         (i, j): len(votes[i, j]) * _DIGIT_WIDTH + _LABEL_PADDING
         for i, j in wins

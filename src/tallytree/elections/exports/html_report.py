@@ -24,10 +24,11 @@ from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.ranking_table import chance, place_range, score_range, score_text
 from tallytree.elections.report import ElectionReport, Link, Why
+from tallytree.elections.voter_counts import as_vote_array
 from tallytree.elections.wording import named, outcome_of
 from tallytree.option_words import choice_words, option_title, setting_words, value_words
 from tallytree.short_names import short_names
-from tallytree.words import counted, plain
+from tallytree.words import counted, in_full, plain
 
 # Each part shows all candidates up to its WHOLE size, and else its TOP.
 RANKING_TOP = 50
@@ -73,7 +74,8 @@ def _context(finished: FinishedElection) -> dict[str, Any]:
     order = [name for _, name, _ in places]
     listed = _top(order, WHOLE_RANKING, RANKING_TOP)
     position = positions_by_name(tally.candidates, listed)
-    counts = tally.counts_among([position[name] for name in listed]).tolist()
+    units = tally.counts_among([position[name] for name in listed]).tolist()
+    counts = [list(map(tally.votes, row)) for row in units]
     tabled = _top(order, WHOLE_TABLE, TABLE_TOP)
 
     drawn = _top(order, WHOLE_GRAPH, GRAPH_TOP)
@@ -99,7 +101,7 @@ def _context(finished: FinishedElection) -> dict[str, Any]:
         "counts": counts,
         "tabled": tabled,
         "headings": short_names(tabled, _HEADING_WIDTH),
-        "digits": len(str(max(max(row[: len(tabled)]) for row in counts[: len(tabled)]))),
+        "digits": max(len(_digits(votes)) for row in counts[: len(tabled)] for votes in row[: len(tabled)]),
         "explanation": explanation_of(report, _isolated),
         "whys": whys,
         "last_seat": last_seat,
@@ -136,7 +138,12 @@ def _graph(
     position = positions_by_name(finished.tally.candidates, members)
     names = [name for name in order if name in members]
     names += sorted(members.difference(names))  # a very large election's report lists only the top
-    return lay_out(names, finished.tally.counts_among([position[name] for name in names]), marked)
+    counts = finished.tally.counts_among([position[name] for name in names])
+    return lay_out(names, as_vote_array(counts, finished.tally.decimals), marked)
+
+
+def _digits(votes: float) -> str:
+    return in_full(votes).replace(",", "")
 
 
 def _isolated(name: str) -> str:
@@ -187,7 +194,8 @@ def _environment() -> Environment:
         "choice_words": lambda value, option: choice_words(ElectionOptions, option, value),
         "value_words": lambda value, option: value_words(ElectionOptions, option, value),
         "exact": _attribute,
-        "number": "{:,}".format,
+        "number": in_full,
+        "digits": _digits,
         "chance": chance,
         "place_range": place_range,
         "score_range": score_range,

@@ -12,6 +12,7 @@ from tallytree.elections.count.reasons import path_matrix
 from tallytree.elections.count.sparse import check_matrices
 from tallytree.elections.exports.matrix_json import json_pieces, rows_per_piece
 from tallytree.elections.finished import FinishedElection, Writer
+from tallytree.elections.voter_counts import as_vote_array
 from tallytree.io.tables.csv_output import write_table_csv
 
 # Each slice costs a step for every column, so it needs many rows.
@@ -22,7 +23,10 @@ def prepare(finished: FinishedElection, name: str) -> Writer:
     tally, report = finished.tally, finished.report
     check_matrices(tally)
     which, suffix = name.split(".")
-    matrix = tally.pairwise() if which == "pairwise" else path_matrix(tally, report.dropped)
+    is_counts = which == "pairwise"
+    matrix = (
+        as_vote_array(tally.pairwise(), tally.decimals) if is_counts else path_matrix(tally, report.dropped)
+    )
     if suffix == "npy":
         return partial(np.save, arr=matrix, allow_pickle=False)
     if suffix == "csv":

@@ -13,7 +13,7 @@ import numpy as np
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.formats.builder import BallotBuilder, candidate_numbered, whole_number
+from tallytree.elections.formats.builder import BallotBuilder, WrittenCounts, candidate_numbered, whole_number
 from tallytree.elections.formats.plain_lines import parsed_pieces
 from tallytree.elections.spelling import numbered_names
 from tallytree.errors import InputError, listed, quoted
@@ -71,13 +71,16 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     closed = _ballots_end_in_zero(_Opening(_Lines(source), Findings()).rest)
     counted = _ids_have_counts(_Lines(source, wanted=b"(").remaining, opening, findings)
     after: list[tuple[int, str]] = []
+    counts = WrittenCounts(options.decimal)
     for line, (weight, *places) in _rows(lines, opening.rest, after, closed, counted, findings):
         skips += places.count("-")
-        builder.add(places, whole_number(weight, "the count", line), line)
+        builder.add(places, counts.of(weight, line), line)
+    counts.check()
     findings.repairs["skipped places"] = skips
     names = numbered_names(enumerate(_names(after, opening.count, findings), 1), findings)
     withdrawn = tuple(names[position] for position in sorted(opening.withdrawn))
-    return Ballots(names, builder.marks(names, keep_best=True), withdrawn=withdrawn)
+    marks = builder.marks(names, keep_best=True)
+    return Ballots(names, marks, withdrawn=withdrawn, decimals=builder.decimals)
 
 
 class _Lines:

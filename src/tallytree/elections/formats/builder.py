@@ -1,5 +1,6 @@
 """Collects ballots one by one, or a piece of plain lines at a time."""
 
+import re
 from array import array
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,8 +9,8 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.voter_counts import MOST_VOTERS
-from tallytree.errors import InputError, LimitError, quoted
+from tallytree.elections.voter_counts import EXACT_DIGITS, MOST_VOTERS, too_many_digits, whole_units
+from tallytree.errors import InputError, LimitError, quoted, unclear
 from tallytree.io.pieces import Piece
 from tallytree.io.reading import Findings
 from tallytree.io.tables.table import strings_of
@@ -18,9 +19,16 @@ from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 from tallytree.kernels.sums import exact_sum
 from tallytree.kernels.text.ballot_lines import BallotLines, find_candidates
 from tallytree.limits import check_memory
+from tallytree.options import DecimalMark
 
 Place = TypeVar("Place", bound=Hashable)
 
+# With a point, it may be a number of thousands.
+EITHER_MARK = r"[1-9][0-9]{0,2}\.[0-9]{3}"
+
+_DECIMAL = re.compile(r"([0-9]*+)\.([0-9]++)")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})++(\.[0-9]++)?")
+_SWAPPED = str.maketrans(".,", ",.")
 _MOST_DIGITS = len(str(MOST_VOTERS))
 _PLACES_PER_RUN = 1 << 18
 # In the marks, and in the narrow runs that those are made from.
@@ -49,6 +57,43 @@ def whole_number(text: str, what: str, line: int | None = None) -> int:
     if len(digits) > _MOST_DIGITS:
         raise LimitError(f"{what} is above {MOST_VOTERS:,}", line)
     return int(digits)
+
+
+class WrittenCounts:
+    """Reads counts that may have decimals. `1.250` is in doubt until another count shows what a point is."""
+
+    def __init__(self, mark: DecimalMark | None) -> None:
+        self._mark, self._has_decimals = mark, False
+        self._doubt: InputError | None = None
+
+    def of(self, text: str, line: int) -> int | float:
+        if text.isdigit():
+            return whole_number(text, "the count", line)
+        plain = text.translate(_SWAPPED) if self._mark == "comma" else text
+        if self._mark and _GROUPED.fullmatch(plain):
+            plain = plain.replace(",", "")
+        if not (found := _DECIMAL.fullmatch(plain)):
+            if plain.isdigit():
+                return whole_number(plain, "the count", line)
+            cause = f"the count is {quoted(text)}, and must be a number in plain digits, such as 3 or 0.45"
+            if not self._mark and re.fullmatch("[0-9]++,[0-9]++", text):
+                raise unclear(cause, "decimal", ["comma", "point"], line)
+            raise InputError(cause, line)
+        if self._mark or not re.fullmatch(EITHER_MARK, plain):
+            self._has_decimals = True
+        elif not self._doubt:
+            cause = f"the count {quoted(text)} may have a decimal mark or a thousands separator"
+            self._doubt = unclear(cause, "decimal", ["point", "comma"], line)
+        if not (fraction := found[2].rstrip("0")):
+            return whole_number(found[1] or "0", "the count", line)
+        if len(found[1].lstrip("0") + fraction) > EXACT_DIGITS:
+            raise too_many_digits("this count", line)
+        return float(plain)
+
+    def check(self) -> None:
+        """After the last."""
+        if self._doubt and not self._has_decimals:
+            raise self._doubt
 
 
 def candidate_numbered(text: str, count: int, line: int | None = None) -> int:
@@ -84,10 +129,12 @@ class BallotBuilder(Generic[Place]):
         self._runs: tuple[list[NDArray[Any]], ...] = ([], [], [], [])  # sizes, choices, places and counts
         self._uses = np.zeros(0, np.int64)  # by place
         self._num_repeats, self._first_repeat = 0, (0, 0)  # its candidate and its line
-        self.last_line = self._bytes = 0
+        self._shares, self._rows_of_shares = array("d"), array("q")  # the counts that are not whole
+        self.last_line = self._bytes = self._num_kept = 0
+        self.decimals = 0  # of the counts that `marks` gives
         self._start_run()
 
-    def add(self, places: Iterable[Place], count: int, line: int, no_opinion: Place | None = None) -> None:
+    def add(self, places: Iterable[Place], count: float, line: int, no_opinion: Place | None = None) -> None:
         if count > MOST_VOTERS:
             raise LimitError(f"the count is above {MOST_VOTERS:,}", line)
         try:
@@ -99,7 +146,10 @@ class BallotBuilder(Generic[Place]):
             refusal.line = line
             raise
         self._ends.append(len(self._places))
-        self._counts.append(count)
+        if count % 1:
+            self._shares.append(count)
+            self._rows_of_shares.append(self._num_kept + len(self._counts))
+        self._counts.append(int(count))
         self._lines.append(line)
         self.last_line = line
         if len(self._places) + len(self._lines) > _PLACES_PER_RUN:
@@ -145,7 +195,11 @@ class BallotBuilder(Generic[Place]):
         offsets = joined(sizes, np.int64)
         np.cumsum(offsets, out=offsets)
         marks = Marks(offsets, joined(choices, np.int32), joined(places, np.int32), joined(counts, np.int64))
-        report_blanks(marks, self._findings)
+        if self._shares:
+            numbers = marks.counts.astype(np.float64)
+            numbers[np.asarray(self._rows_of_shares)] = self._shares
+            marks.counts[:], self.decimals = whole_units(numbers, "the counts")
+        report_blanks(marks, self._findings, self.decimals)
         return marks
 
     def _start_run(self) -> None:
@@ -178,6 +232,7 @@ class BallotBuilder(Generic[Place]):
     def _keep(self, *arrays: NDArray[Any]) -> None:
         for runs, run in zip(self._runs, arrays, strict=True):
             runs.append(narrowed(run))
+        self._num_kept += len(arrays[0])
         self._bytes += _BYTES_PER_BALLOT * len(arrays[0]) + _BYTES_PER_MARK * len(arrays[1])
         check_memory(self._bytes, "these ballots")
 
@@ -197,9 +252,10 @@ def repeated_marks(offsets: NDArray[np.int64], choices: NDArray[np.int32]) -> ND
     return np.sort(np.argsort(keys >> 32 << 32 | choices, kind="stable")[1:][twice])
 
 
-def report_blanks(marks: Marks, findings: Findings) -> None:
+def report_blanks(marks: Marks, findings: Findings, decimals: int = 0) -> None:
     blank = marks.offsets[1:] == marks.offsets[:-1]
-    findings.repairs["ballots with no marks counted as voters"] = exact_sum(marks.counts[blank])
+    ballots = int(np.count_nonzero(blank)) if decimals else exact_sum(marks.counts[blank])
+    findings.repairs["ballots with no marks counted as voters"] = ballots
 
 
 def report_repeats(count: int, findings: Findings) -> None:

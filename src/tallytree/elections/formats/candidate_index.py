@@ -35,11 +35,11 @@ class CandidateIndex:
             self._positions[written] = self._positions[name]
         return self._positions[written]
 
-    def ballots(self, marks: Marks) -> Ballots:
+    def ballots(self, marks: Marks, decimals: int = 0) -> Ballots:
         """The election, with the spellings of each name merged."""
         if self._declared:
-            return Ballots(tuple(self.names), marks)
+            return Ballots(tuple(self.names), marks, decimals=decimals)
         names, positions = merge_spellings(self.names, marks.offsets, marks.choices, self._findings)
         if len(names) < len(self.names):
             marks = marks._replace(choices=positions[marks.choices])
-        return Ballots(names, marks)
+        return Ballots(names, marks, decimals=decimals)

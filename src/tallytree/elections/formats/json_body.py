@@ -40,19 +40,19 @@ def read(source: Source, options: BallotOptions) -> Ballots:
         marks = builder.marks(candidates.names)
     except InputError as refusal:
         raise type(refusal)(f"ballot {refusal.line or number}: {refusal.cause}") from None
-    return candidates.ballots(marks)
+    return candidates.ballots(marks, builder.decimals)
 
 
 def _add(builder: BallotBuilder[_Tier], ballot: object, number: int) -> None:
     fields: dict[str, Any] = ballot if isinstance(ballot, dict) else {"ranking": ballot}
     check_keys(fields, "ranking", ["count", "no_opinion"], "a ballot")
     count = fields.get("count", 1)
-    if type(count) not in (int, float) or count < 0 or count % 1 != 0:
-        raise InputError(f"the count is {described(count)}, and must be a whole number from 0 up")
+    if type(count) not in (int, float) or not count >= 0:
+        raise InputError(f"the count is {described(count)}, and must be a number from 0 up")
     ranking = as_list(fields["ranking"], "the ranking")
     tiers = [tuple(map(as_name, tier)) if isinstance(tier, list) else (as_name(tier),) for tier in ranking]
     aside = [] if fields.get("no_opinion") is None else as_list(fields["no_opinion"], '"no_opinion"')
-    builder.add(tiers, int(count), number, tuple(map(as_name, aside)))
+    builder.add(tiers, count, number, tuple(map(as_name, aside)))
 
 
 REGISTRY.register(Format("json", recognise, read))

@@ -16,7 +16,7 @@ import numpy as np
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
-from tallytree.elections.formats.builder import BallotBuilder, whole_number
+from tallytree.elections.formats.builder import BallotBuilder, WrittenCounts
 from tallytree.elections.formats.candidate_index import CandidateIndex
 from tallytree.elections.formats.plain_lines import parsed_pieces
 from tallytree.elections.spelling import folded
@@ -118,16 +118,18 @@ def read(source: Source, options: BallotOptions) -> Ballots:
             yield candidates.position(_unquoted(name, quotes))
 
     builder = BallotBuilder(source.findings, tier_of)
+    counts = WrittenCounts(options.decimal)
     first, is_header = None, bool(options.header)
     for piece, plain in parsed_pieces(source, None if clocks_are_names else notation):
         if plain and builder.add_named(piece, plain, first_lines):
             continue
         for line in _lines(piece.lines(), numbers, quotes):
             if not is_header:
-                first, (count, ranking) = first or line, _counted(line, clocks_are_names)
+                first, (count, ranking) = first or line, _counted(line, clocks_are_names, counts)
                 ranking = ranking if commas_in_names else ranking.replace(",", ">")
                 builder.add(ranking.split(">") if ranking.strip() else [], count, line.number)
             is_header = False
+    counts.check()
     marks = builder.marks(candidates.names)
     num_lines = len(marks.counts)
     uses: Counter[str] = Counter()
@@ -138,13 +140,14 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     _refuse_voters(first_lines, uses, num_lines)
     _check_names(first_lines, uses, num_lines)
     if options.count == "none":
-        marks = marks._replace(counts=np.ones_like(marks.counts))
-    elif not options.count and num_lines > _FEWEST_TO_JUDGE and (np.diff(marks.counts, prepend=0) == 1).all():
+        return candidates.ballots(marks._replace(counts=np.ones_like(marks.counts)))
+    may_number = not (options.count or builder.decimals) and num_lines > _FEWEST_TO_JUDGE
+    if may_number and (np.diff(marks.counts, prepend=0) == 1).all():
         numbered = Proposal({"count": "none"}, "The numbers count the lines, and each line is one voter's.")
         counted = Proposal({"count": "1"}, "The numbers count the voters.")
         doubt = "the counts run 1, 2, 3 and so on, so they may only number the ballots"
         raise question(in_doubt(doubt, numbered, counted))
-    return candidates.ballots(marks)
+    return candidates.ballots(marks, builder.decimals)
 
 
 def _habits(source: Source, options: BallotOptions) -> tuple[bool, bool]:
@@ -185,16 +188,16 @@ def _lines(written: Iterator[tuple[int, str]], numbers: dict[str, int], quotes: 
             yield _Line(number, bare)
 
 
-def _counted(line: _Line, clocks_are_names: bool) -> tuple[int, str]:
+def _counted(line: _Line, clocks_are_names: bool, counts: WrittenCounts) -> tuple[float, str]:
     number, bare = line
     prefix = None if clocks_are_names and _CLOCK.match(bare) else _PREFIX.match(bare)
     suffix = "*" in bare and _SUFFIX.search(bare)
     if prefix and suffix:
         raise InputError("this ballot has a count at both ends; keep one", number)
     if prefix:
-        return whole_number(prefix[1], "the count", number), bare[prefix.end() :]
+        return counts.of(prefix[1], number), bare[prefix.end() :]
     if suffix:
-        return whole_number(suffix[1], "the count", number), bare[: suffix.start()]
+        return counts.of(suffix[1], number), bare[: suffix.start()]
     return 1, bare
 
 

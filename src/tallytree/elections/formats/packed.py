@@ -3,6 +3,7 @@
 from typing import IO
 
 import numpy as np
+from pydantic import Field
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots, BattleLog
@@ -12,6 +13,7 @@ from tallytree.elections.formats import REGISTRY
 from tallytree.elections.formats.builder import repeated_marks
 from tallytree.elections.options import Unranked
 from tallytree.elections.pairwise import Pairwise
+from tallytree.elections.voter_counts import EXACT_DIGITS
 from tallytree.io.packed import PACKED_MAGIC, Arrays, Header, damaged, pack, unpack
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
@@ -25,12 +27,14 @@ class _Header(Header):
     candidates: tuple[str, ...]
     unranked: Unranked | None = None
     withdrawn: tuple[str, ...] = ()
+    decimals: int = Field(0, ge=0, le=EXACT_DIGITS)
 
 
 def write(election: Ballots | Pairwise, file: IO[bytes]) -> None:
     names = election.candidates
     numbers = names.numbers if isinstance(names, Numbered) and isinstance(election, BattleLog) else None
     header = _Header(candidates=tuple(names) if numbers is None else (), warnings=list(election.warnings))
+    header.decimals = election.decimals
     if isinstance(election, BattleLog):
         return pack(header, {**election.battles._asdict(), "numbers": numbers}, file)
     if isinstance(election, Pairwise):
@@ -46,9 +50,19 @@ def read(source: Source, options: BallotOptions) -> Ballots | Pairwise:
     if "winners" in arrays:
         return _battle_log(header, arrays)
     if "matrix" in arrays and len(arrays["matrix"]) == size**2:
-        return Pairwise(arrays["matrix"].reshape(size, size), header.candidates, warnings=warnings)
+        return Pairwise(
+            arrays["matrix"].reshape(size, size),
+            header.candidates,
+            warnings=warnings,
+            decimals=header.decimals,
+        )
     return Ballots(
-        header.candidates, _marks(arrays, size), header.unranked, header.withdrawn, warnings=warnings
+        header.candidates,
+        _marks(arrays, size),
+        header.unranked,
+        header.withdrawn,
+        warnings=warnings,
+        decimals=header.decimals,
     )
 
 
@@ -64,7 +78,7 @@ def _battle_log(header: _Header, arrays: Arrays) -> Ballots:
         if numbers.dtype != np.int32 or ordered[0] < 0 or (ordered[1:] == ordered[:-1]).any():
             raise damaged()
         names = Numbered(numbers)
-    return BattleLog.of(names, battles, tuple(header.warnings))
+    return BattleLog.of(names, battles, tuple(header.warnings), header.decimals)
 
 
 def _marks(arrays: Arrays, size: int) -> Marks:

@@ -18,6 +18,7 @@ from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import Rules
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import Interval
+from tallytree.errors import InputError
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend, run_on
 from tallytree.kernels.schulze.marks import Marks
@@ -38,6 +39,9 @@ _BYTES_PER_PLACE = 32
 def intervals(tally: Tally, rules: Rules, tiers: Tiers) -> list[Interval]:
     """In the order of `tiers`. They depend on the seed, the names and the votes, and not on the file's
     order."""
+    if tally.decimals:
+        cause = "resamples draw whole voters, and these counts have decimals"
+        raise InputError(cause, option="resamples", remedy="leave resamples unset")
     count = rules.resamples or 0
     check_memory(count * tally.size * _BYTES_PER_PLACE, f"{count:,} resamples")
     election = tally.election
@@ -70,7 +74,7 @@ def estimated_seconds(tally: Tally, rules: Rules, backend: Backend = "cpu") -> f
 
 
 def _samples(ballots: Ballots, whole: Tally, rules: Rules, backend: Backend) -> Iterator[Sample]:
-    method, voters = METHODS[rules.method], ballots.num_voters
+    method, voters = METHODS[rules.method], ballots.total_count
     shares = ballots.marks.counts / voters
     retally = Retally(ballots.marks, whole.size, voters, whole.unranked == "last")
     together = retally.applies and backend == "cpu" and not method.needs_ballots

@@ -38,9 +38,9 @@ def sparse_battles(tally: Tally, method: Method) -> Iterator[str]:
     if not (isinstance(ballots, Ballots) and ballots.are_battles and method.by_majorities and pairs > 1):
         return
     if tally.size <= KEPT_CANDIDATES:
-        often = int(np.sum(tally.pairwise() + tally.pairwise().T >= _OFTEN)) // 2
+        often = int(np.sum(tally.pairwise() + tally.pairwise().T >= _OFTEN * 10**tally.decimals)) // 2
     else:
-        often = ballots.num_voters // _OFTEN
+        often = int(ballots.num_voters) // _OFTEN
     if 2 * often < pairs:
         yield Message(
             f"most pairs have fewer than {_OFTEN} decided battles, so chance settles many head-to-heads; ",

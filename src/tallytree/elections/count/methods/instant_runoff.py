@@ -18,9 +18,11 @@ from tallytree.elections.count.standings import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, tiers_by
 from tallytree.elections.report import ElectionReport, Round
+from tallytree.elections.voter_counts import as_votes
 from tallytree.elections.wording import Explanation, Flagged, Shown, shared_votes
 from tallytree.kernels.schulze.first_choices import UNREAD, first_choices
 from tallytree.progress import advance, stage
+from tallytree.words import in_full
 
 _TIE = "a round has a tie for last place"
 _TOO_MANY = "there are too many ways out of it to follow, so those who tied went out together"
@@ -66,7 +68,7 @@ def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: 
     for each in report.rounds or ():
         if lower in (*each.eliminated, *each.tied) and upper in each.votes:
             fate = "went out" if lower in each.eliminated else "was tied for last place"
-            own, other = (shared_votes(each.votes[name]) for name in (lower, upper))
+            own, other = (shared_votes(each.votes[name], report.count_decimals) for name in (lower, upper))
             return (
                 f"In round {each.number}, {shown(lower)} {fate} with {own} of the votes, and "
                 f"{shown(upper)} had {other}."
@@ -78,13 +80,13 @@ def explanation(report: ElectionReport, shown: Shown) -> Explanation:
     rounds = (report.rounds or [])[-_LAST_ROUNDS_SHOWN:]
 
     def cell(name: str, each: Round) -> str | Flagged:
-        votes = shared_votes(each.votes[name]) if name in each.votes else ""
+        votes = shared_votes(each.votes[name], report.count_decimals) if name in each.votes else ""
         flag = "out" if name in each.eliminated else "tied" if name in each.tied else None
         return Flagged(flag, votes) if flag else votes
 
     standing = [name for _, name, _ in report.places() if name in rounds[0].votes]
     rows = [[shown(name), *(cell(name, each) for each in rounds)] for name in standing]
-    rows.append(["No choice left", *(f"{each.exhausted:,}" for each in rounds)])
+    rows.append(["No choice left", *(in_full(each.exhausted) for each in rounds)])
     notes = ["Equal ranks share their vote."]
     if rounds[0].number > 1:
         notes.append(f"Only the last {len(rounds)} rounds are shown.")
@@ -155,12 +157,13 @@ def _listed(ballots: Ballots, counts: list[_Count]) -> list[Round]:
         names = [ballots.candidates[at] for at in count.standing]
         last = sorted(ballots.candidates[at] for at in count.last)
         goes_out = count.together and len(last) < len(names)
-        votes = dict(zip(names, count.votes.round(6).tolist(), strict=True))
+        shown = (round(own / 10**ballots.decimals, 6 + ballots.decimals) for own in count.votes.tolist())
+        votes = dict(zip(names, shown, strict=True))
         rounds.append(
             Round(
                 number=number,
                 votes=dict(sorted(votes.items(), key=lambda own: (-own[1], own[0]))),
-                exhausted=ballots.num_voters - round(count.votes.sum()),
+                exhausted=as_votes(ballots.total_count - round(count.votes.sum()), ballots.decimals),
                 eliminated=last if goes_out else [],
                 tied=last if not goes_out and len(last) > 1 else [],
             )

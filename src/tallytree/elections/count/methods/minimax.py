@@ -8,7 +8,7 @@ from tallytree.elections.count.standings import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import tiers_by
 from tallytree.elections.report import MOST_STEPS, ElectionReport, Link
-from tallytree.elections.wording import MOST_STEPS_SHOWN, Explanation, Shown, left_out
+from tallytree.elections.wording import MOST_STEPS_SHOWN, Explanation, Shown, left_out, score
 from tallytree.kernels.schulze.strengths import strength_digits
 
 
@@ -32,8 +32,8 @@ def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: 
         [defeat] = _worst_defeats(tally, [tally.candidates.index(name)])
         if not defeat:
             return f"{shown(name)} loses no head-to-head."
-        score = f"{defeat.against:,} to {defeat.votes:,}"
-        return f"The worst defeat of {shown(name)} is {score}, by {shown(defeat.winner)}."
+        lost = score(defeat.against, defeat.votes)
+        return f"The worst defeat of {shown(name)} is {lost}, by {shown(defeat.winner)}."
 
     return f"{worst(upper)} {worst(lower)}"
 
@@ -41,7 +41,7 @@ def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: 
 def explanation(report: ElectionReport, shown: Shown) -> Explanation:
     defeats = report.worst_defeats or []
     rows = [
-        (shown(defeat.loser), shown(defeat.winner), f"{defeat.against:,}–{defeat.votes:,}")
+        (shown(defeat.loser), shown(defeat.winner), score(defeat.against, defeat.votes, "–"))
         for defeat in defeats[:MOST_STEPS_SHOWN]
     ]
     notes = left_out(defeats, "defeats") or ["Whoever is not listed loses no head-to-head."]
@@ -59,4 +59,5 @@ def _worst_defeats(tally: Tally, losers: list[int]) -> Iterator[Link | None]:
             worst = digits[digit] == digits[digit].max()
             rows, digits = rows[worst], [each[worst] for each in digits]
         winner, row = min(zip(tally.names(rivals[rows]), rows.tolist(), strict=True))
-        yield Link(winner=winner, loser=tally.candidates[loser], votes=votes[row], against=against[row])
+        won, lost = tally.votes(votes[row]), tally.votes(against[row])
+        yield Link(winner=winner, loser=tally.candidates[loser], votes=won, against=lost)

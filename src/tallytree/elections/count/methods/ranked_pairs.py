@@ -17,7 +17,7 @@ from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, places_of, tiers_by, tiers_under
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.report import MOST_STEPS, ElectionReport, LockedPair
-from tallytree.elections.wording import MOST_STEPS_SHOWN, Explanation, Flagged, Shown, left_out
+from tallytree.elections.wording import MOST_STEPS_SHOWN, Explanation, Flagged, Shown, left_out, score
 from tallytree.kernels.schulze.locking import Indices, lock
 from tallytree.limits import check_memory
 from tallytree.progress import stage
@@ -67,11 +67,12 @@ def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: 
     tiers = np.array([tier[name] for name in tally.candidates])
     locked = (tally.pairwise() > tally.pairwise().T) & (tiers[:, None] < tiers)
     counts = tally.pairwise() * (locked | locked.T)
-    among = Tally(Pairwise(counts, tally.candidates), tally.strength, tally.unranked, "cpu")
+    matrix = Pairwise(counts, tally.candidates, decimals=tally.decimals)
+    among = Tally(matrix, tally.strength, tally.unranked, "cpu")
     if not (path := strongest_path(among, upper, lower)):
         return f"No chain of locked wins leads from {shown(upper)} to {shown(lower)}, or back."
     route = " → ".join(map(shown, [upper, *(link.loser for link in path.links)]))
-    weakest = f"{path.weakest.votes:,} to {path.weakest.against:,}"
+    weakest = score(path.weakest.votes, path.weakest.against)
     if len(path.links) == 1:
         return f"The win of {shown(upper)} over {shown(lower)} was locked in."
     return (
@@ -82,7 +83,7 @@ def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: 
 def explanation(report: ElectionReport, shown: Shown) -> Explanation:
     pairs = report.locked_pairs or []
     rows = [
-        (f"{shown(win.winner)} over {shown(win.loser)}", f"{win.votes:,}–{win.against:,}", _FATES[win.fate])
+        (f"{shown(win.winner)} over {shown(win.loser)}", score(win.votes, win.against, "–"), _FATES[win.fate])
         for win in pairs[:MOST_STEPS_SHOWN]
     ]
     return Explanation("The locked pairs", ["Win", "Votes", "It was"], rows, {1}, left_out(pairs, "wins"))

@@ -12,11 +12,13 @@ from tallytree.elections.formats.table.plan import Columns
 from tallytree.elections.formats.table.voters import counts_in
 from tallytree.elections.pairwise import Pairwise
 from tallytree.elections.spelling import declared_positions, tidy
+from tallytree.elections.voter_counts import as_votes
 from tallytree.errors import InputError, listed, quoted
 from tallytree.io.reading import MOST_CELLS_SHOWN, NUM_EXAMPLES, Example, Findings, View
 from tallytree.io.tables.table import Row
 from tallytree.io.tables.table_body import Body, folded
 from tallytree.limits import check_limit
+from tallytree.words import in_full
 
 _MOST_LABEL_COLUMNS = 4
 
@@ -48,20 +50,22 @@ def read_matrix(body: Body, plan: BallotOptions, findings: Findings) -> Pairwise
     # The diagonal may hold anything, so it takes the text of a cell that must be a count.
     spare = cells.codes[columns[(rows[0] + 1) % size], 0]
     cells.codes[np.array(columns)[rows], np.arange(size)] = spare
-    matrix = np.zeros((size, size), np.int64)
+    matrix, decimals = np.zeros((size, size), np.int64), 0
     if size > 1:
-        matrix[rows] = counts_in(cells, columns)[cells.codes[columns]].T
+        by_text, decimals = counts_in(cells, columns)
+        matrix[rows] = by_text[cells.codes[columns]].T
     np.fill_diagonal(matrix, 0)
-    examples = [_example(matrix, names, row) for row in range(min(size - 1, NUM_EXAMPLES))]
+    examples = [_example(matrix[row], decimals, names, row) for row in range(min(size - 1, NUM_EXAMPLES))]
     roles, shown = dict.fromkeys(columns, "candidate"), body.keys(columns[:MOST_CELLS_SHOWN])
     findings.layout, findings.view = "pairwise", View(body.columns(roles), {}, shown, examples)
     findings.notes.append("A cell counts the voters who prefer its row to its column.")
-    return Pairwise(matrix, names)
+    return Pairwise(matrix, names, decimals=decimals)
 
 
-def _example(matrix: NDArray[np.int64], names: list[str], row: int) -> Example:
-    meaning = f"{matrix[row, row + 1]:,} voters prefer {names[row]} to {names[row + 1]}"
-    return Example(cells=list(map(str, matrix[row, :MOST_CELLS_SHOWN])), meaning=meaning)
+def _example(counts: NDArray[np.int64], decimals: int, names: list[str], row: int) -> Example:
+    votes = [as_votes(count, decimals) for count in counts[:MOST_CELLS_SHOWN]]
+    meaning = f"{in_full(votes[row + 1])} voters prefer {names[row]} to {names[row + 1]}"
+    return Example(cells=list(map(str, votes)), meaning=meaning)
 
 
 def _refuse_extra_columns(cells: Cells, header: Row) -> None:

@@ -1,6 +1,7 @@
 """Reads a ballot table. `rules/` propose the plan, and the reader of its layout obeys it."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
@@ -47,7 +48,9 @@ def _read_by_plan(table: Table, plan: BallotOptions, findings: Findings) -> Ball
     with naming_the_question(cells):
         settle_the_whole(cells, findings)
         drop_repeats(cells, findings)
-        ballots = LAYOUTS[str(plan.layout)].read(cells, counts_of(cells), findings)
-    report_blanks(ballots.marks, findings)
+        counts, decimals = counts_of(cells)
+        ballots = LAYOUTS[str(plan.layout)].read(cells, counts, findings)
+    ballots = replace(ballots, decimals=decimals) if decimals else ballots
+    report_blanks(ballots.marks, findings, decimals)
     findings.layout, findings.view = plan.layout, view_of(cells, ballots, findings)
     return ballots if cells.asked is None else contests_of(cells, ballots)

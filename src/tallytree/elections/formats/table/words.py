@@ -65,6 +65,7 @@ COUNT = (
 WEIGHT = r"((vote|ballot|voter) )?weights?|freq(uency)?|quantity|qty|anzahl"
 TALLY = "n|num|number|tally|total"
 AMOUNT = rf"{TALLY}|number of .*|how many|sum|average|mean|(total )?score|shares"
+SHARE = r"(.* )?(shares?|stake|fraction|ownership|entitlement|(voting )?power|percent(age)?)( .*)?"
 SUMMARY = "(.* )?(overall|median|avg)( .*)?"
 VERDICT = "(overall|total|final|average|mean|avg)( score)?|score|points|pts"
 SIZE = r"(.* )?(params?|parameters|size|band|version|context|votes|n|std|ci)( .*)?"

@@ -1,6 +1,7 @@
 """Committees as groups of candidates, what several have in common, and what filled the seats."""
 
 from collections.abc import Collection
+from functools import partial
 from itertools import chain
 
 from tallytree.elections.method_table import METHODS
@@ -36,8 +37,9 @@ def explanation(report: ElectionReport, shown: Shown) -> Explanation:
             "Where the rival is stronger, the comparisons run in a circle, and the strongest chain of them "
             "decided."
         )
+    strength = partial(shared_votes, decimals=report.count_decimals)
     rows = [
-        (shown(seat.candidate), shared_votes(seat.votes), shown(seat.rival), shared_votes(seat.against))
+        (shown(seat.candidate), strength(seat.votes), shown(seat.rival), strength(seat.against))
         for seat in contests
     ]
     headings = ["Elected", "Strength", "Closest rival", "Strength"]

@@ -37,7 +37,7 @@ class Cost:
     """The prices of a count's steps. Each method has a formula that adds them up."""
 
     def __init__(self, ballots: Ballots, seats: int) -> None:
-        self.size, self._rows, self._voters = len(ballots.candidates), len(ballots), ballots.num_voters
+        self.size, self._rows, self._voters = len(ballots.candidates), len(ballots), ballots.total_count
         self._ballots, self.seats = ballots, seats
         self._tied_rows = 0
         if not 1 <= seats <= self.size:

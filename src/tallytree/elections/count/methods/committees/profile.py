@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.voter_counts import as_votes
 from tallytree.errors import InputError
 from tallytree.kernels.schulze.marks import NO_OPINION
 
@@ -15,6 +16,7 @@ class Profile(NamedTuple):
 
     places: NDArray[np.unsignedinteger]
     counts: NDArray[np.int64]
+    decimals: int = 0  # of the counts
 
 
 def place_table(ballots: Ballots) -> NDArray[np.unsignedinteger]:
@@ -34,8 +36,8 @@ def profile_of(ballots: Ballots, ignore_unranked: bool) -> Profile:
     # A ballot that compares no two candidates is blank, and blank ballots change no share.
     kept = (compared.sum(axis=0) > 1) & (counts > 0)
 
-    def voters(marked: NDArray[np.bool_]) -> int:
-        return int(counts[kept & marked.any(axis=0)].sum())
+    def voters(marked: NDArray[np.bool_]) -> float:
+        return as_votes(counts[kept & marked.any(axis=0)].sum(), ballots.decimals)
 
     need = "a committee method needs every candidate in a place on every ballot"
     if silent := voters(table > size):
@@ -52,4 +54,4 @@ def profile_of(ballots: Ballots, ignore_unranked: bool) -> Profile:
             choices=["last"],
             remedy="set unranked=last",
         )
-    return Profile(np.ascontiguousarray(table[:, kept]), counts[kept])
+    return Profile(np.ascontiguousarray(table[:, kept]), counts[kept], ballots.decimals)

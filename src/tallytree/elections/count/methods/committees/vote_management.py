@@ -19,7 +19,8 @@ from tallytree.elections.report import SeatContest
 class VoteManagement:
     def __init__(self, profile: Profile, by_margins: bool = False) -> None:
         self.link: Callable[[Fraction, Fraction], Fraction] = sub if by_margins else winning_votes
-        self._voters = int(profile.counts.sum())
+        self._voters = Fraction(int(profile.counts.sum()), 10**profile.decimals)
+        self._decimals = profile.decimals + 6  # of a strength that is reported
         self.size = len(profile.places)
         self._completion = Completion(profile)
         self._strengths: dict[tuple[Group, int], Fraction] = {}
@@ -47,7 +48,7 @@ class VoteManagement:
         if rivals:
             rival = min(rivals, key=lambda rival: sub(*self._sides(others, one, rival)))
             votes, against = (
-                round(float(side * self._voters), 6) for side in self._sides(others, one, rival)
+                round(float(side * self._voters), self._decimals) for side in self._sides(others, one, rival)
             )
             yield SeatContest(candidate=names[one], rival=names[rival], votes=votes, against=against)
 

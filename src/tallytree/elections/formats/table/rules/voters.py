@@ -26,7 +26,7 @@ def count_line(body: Body, plan: BallotOptions) -> list[Proposal]:
     names = any(len(row.cells) > 2 and not any(map(is_number, row.cells[1:])) for row in body.top[:2])
     for row in [body.header, *body.top] if names else [body.header]:
         label, *numbers = row.cells
-        counts = len(numbers) > 1 and all(map(str.isdecimal, numbers))
+        counts = len(numbers) > 1 and all(map(is_number, numbers))
         labelled = counts and words.says(label, words.COUNT, words.WEIGHT)
         if labelled and not any(map(is_number, body.sample(0))):
             return evident(count=f"line {row.line}")
@@ -62,7 +62,7 @@ def count(sample: Sample) -> list[Proposal]:
 def _may_count(sample: Sample, column: int, ballot: list[int]) -> bool:
     """Whether its header suggests a count, or its values do beside ballots that no form has gathered."""
     numbers = sample.numbers[column]
-    if sample.saying([column], words.WEIGHT, words.AMOUNT):
+    if sample.saying([column], words.WEIGHT, words.AMOUNT, words.SHARE):
         return True
     if sample.saying([column], words.VOTER, words.IDENTIFIER, words.TRAIT) or sample.is_worded[column].any():
         return False
@@ -70,6 +70,8 @@ def _may_count(sample: Sample, column: int, ballot: list[int]) -> bool:
     if rising or (sample.numbers_the_rows(column) and (sample.num_rows > 2 or sample.body.header)):
         return False
     whole = bool(((numbers >= 0) & (numbers % 1 == 0)).all())
+    if not whole and numbers.min() >= 0 and np.isclose(numbers.sum(), (1, 100, 1000), rtol=1e-3).any():
+        return True  # they are the shares of something
     if not sample.body.heading(column):
         return whole
     if sample.is_from_a_form or sample.form or sample.plan.layout in ("battles", "row_per_mark"):
