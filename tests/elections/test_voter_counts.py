@@ -10,6 +10,7 @@ import pytest
 import tallytree as tt
 from tallytree.elections.formats import packed
 from tallytree.elections.method_table import METHODS
+from tallytree.errors import LimitError
 
 SHARES = {
     "lines": "0.1: Ash > Birch\n0.20: Ash > Birch\n0.3: Birch > Ash\n",
@@ -100,7 +101,8 @@ def test_small_shares_are_shown_as_written(tmp_path):
 def test_downloads_keep_the_shares(name, tmp_path):
     result = tt.rank(read("1.125: A > B > C\n0.5: B > C\n0.5: B > C\n10: C > A\n"))
     result.save(tmp_path / name)
-    assert tt.rank(tt.read_ballots(tmp_path / name)).pairwise.tolist() == result.pairwise.tolist()
+    back = tt.read_ballots(tmp_path / name, decimal="point" if name == "pairwise.csv" else None)
+    assert tt.rank(back).pairwise.tolist() == result.pairwise.tolist()
 
 
 def test_a_quorum_is_met_exactly():
@@ -139,7 +141,7 @@ def test_a_column_of_shares_is_not_passed_over(header):
     ],
 )
 def test_counts_that_cannot_be_exact_are_refused(make):
-    with pytest.raises(tt.LimitError, match=r"more than 15 digits.*round"):
+    with pytest.raises(LimitError, match=r"more than 15 digits.*round"):
         make()
 
 

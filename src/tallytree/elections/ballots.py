@@ -228,7 +228,9 @@ class BattleLog(Ballots):
     """Ballots that are held as battles. Marks take four times the room, so are made only when read."""
 
     @classmethod
-    def of(cls, candidates: Sequence[str], battles: Battles, warnings: tuple[str, ...], decimals: int = 0) -> "BattleLog":
+    def of(
+        cls, candidates: Sequence[str], battles: Battles, warnings: tuple[str, ...], decimals: int = 0
+    ) -> "BattleLog":
         log, rows = object.__new__(cls), len(battles.winners)
         voters = total(battles.counts, decimals) if len(battles.counts) else rows
         if voters == 0:

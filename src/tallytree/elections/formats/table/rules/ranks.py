@@ -130,13 +130,16 @@ def _is_candidate(sample: Sample, column: int, rest: list[int]) -> bool | None:
     """None is a doubt. A word in the header raises one, and the numbers must then bear it out."""
     own, others, size = sample.numbers[column], sample.numbers[rest], len(rest) + 1
     header, marked = sample.body.heading(column), own[~np.isnan(own)]
-    patterns = _NO_CANDIDATE if sample.plan.count else (*_NO_CANDIDATE, words.WEIGHT)
+    patterns = _NO_CANDIDATE if sample.plan.count else (*_NO_CANDIDATE, words.WEIGHT, words.SHARE)
     unheaded = bool(sample.body.header) and not header
     suspect = unheaded or header.endswith("?") or bool(sample.saying([column], *patterns))
     outer = not rest[0] < column < rest[-1]
     serial = outer and sample.numbers_the_rows(column)
     if serial and (unheaded or sample.num_rows > (2 if suspect else 2 * size)):
         return False
+    is_share = (marked % 1).any() and not np.nan_to_num(others % 1).any() and are_rankings(others) == 1
+    if is_share and sample.plan.best != "highest":
+        return False if suspect else None
     largest = np.sort(np.fmax.reduce(others, axis=1, initial=0))
     usual = largest[1 if len(largest) == 2 else (len(largest) - 1) // 2]  # of two, both must be candidates
     scores = sample.plan.best == "highest" or usual > size
