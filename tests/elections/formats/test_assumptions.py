@@ -94,7 +94,7 @@ def test_the_examples_are_the_commonest_ballots_with_their_meaning():
     [
         "Name,A,B\nSecret 1,1,2\nSecret 2,oops,1\n",
         "Secret 1,A,B\nSecret 2,B,A,A\n",
-        "Name,1st,2nd,Count\nSecret 1,A,B,1\nSecret 2,B,A,0.5\n",
+        "Name,1st,2nd,Count\nSecret 1,A,B,1\nSecret 2,B,A,-1\n",
     ],
 )
 def test_a_refusal_shows_the_columns_and_no_voter(text):

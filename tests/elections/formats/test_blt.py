@@ -67,7 +67,7 @@ def test_namesakes_and_parties():
         ("2 3 0", "2 3", "line 3: this ballot does not end in 0"),
         ("4 1 2=3 0", "4 1 2", "line 2: this ballot does not end in 0"),
         ("4 1 2=3 0", "4 1", "line 2: this ballot does not end in 0"),
-        ("2 3 0", "0.5 3 0", "line 3: the count"),
+        ("2 3 0", "0.5.1 3 0", "line 3: the count"),
         ("3 1\n", "3 1\n-7\n", "line 2: there is no candidate 7"),
         ("3 1\n", "999999999 1\n", "line 1: 999,999,999 candidates"),
     ],

@@ -30,7 +30,7 @@ def test_declared_case_variants_stay_apart():
         ('{"ballots": [{"ranking": ["Ash"], "no_opinion": ["Ash"]}]}', "twice"),
         ('{"ballots": [{"ranking": ["Ash"], "weight": 2}]}', '"weight"'),
         ('{"ballots": [{"ranking": ["Ash"], "count": true}]}', "count is true"),
-        ('{"ballots": [{"ranking": ["Ash"], "count": 1.5}]}', "count is 1.5"),
+        ('{"ballots": [{"ranking": ["Ash"], "count": -1.5}]}', "count is -1.5"),
         ('{"ballots": [{"ranking": ["Ash"], "count": NaN}]}', "count is NaN"),
         ('{"ballots": ["Ash > Birch"]}', "must be a list"),
         ('{"ballots": [[null]]}', "null"),

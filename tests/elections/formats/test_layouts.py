@@ -196,7 +196,7 @@ def test_refusals_name_the_line_and_the_option_and_no_voter(text, layout, line, 
 
 
 @pytest.mark.parametrize(
-    "array", [np.ones((3, 2)), np.array([[None]]), np.full((2, 2), 0.5), -np.ones((2, 2))]
+    "array", [np.ones((3, 2)), np.array([[None]]), np.full((2, 2), np.nan), -np.ones((2, 2))]
 )
 def test_an_array_that_holds_no_pairwise_counts_is_refused(array):
     np.save(file := io.BytesIO(), array)
