@@ -9,6 +9,7 @@ import pytest
 
 import tallytree as tt
 from tallytree.elections.formats import packed
+from tallytree.elections.meetings.finished import IN_A_BATCH
 from tallytree.elections.method_table import METHODS
 from tallytree.errors import LimitError
 
@@ -71,6 +72,8 @@ def test_every_method_counts_shares_as_it_counts_their_thousandfold(method, tmp_
         assert np.array_equal(shares.pairwise, whole.pairwise / 1000)
         assert np.array_equal(shares.strongest_paths, whole.strongest_paths / 1000)
         assert shares.why("A", "B").votes == whole.why("A", "B").votes / 1000
+        if method in ("borda", "rrf"):
+            assert shares.scores == pytest.approx({name: n / 1000 for name, n in whole.scores.items()})
         for steps in ("locked_pairs", "worst_defeats", "seat_contests", "rounds"):
             for own, other in zip(getattr(shares, steps) or (), getattr(whole, steps) or (), strict=True):
                 votes = other.votes
@@ -148,3 +151,18 @@ def test_counts_that_cannot_be_exact_are_refused(make):
 def test_shares_are_not_resampled():
     with pytest.raises(tt.InputError, match="whole voters"):
         tt.rank(read(SHARES["lines"]), resamples=10)
+
+
+@pytest.mark.parametrize("method", ["schulze", "borda", "rrf"])
+def test_many_contests_count_shares_as_each_alone_does(method, tmp_path):
+    rows = [
+        f"Q{n},{share},{ranks}"
+        for n in range(30)
+        for share, ranks in (("0.1", "1,2"), ("0.2", "1,2"), ("0.3", "2,1"))
+    ]
+    (path := tmp_path / "shares.csv").write_text("\n".join(["question,count,Ash,Birch", *rows]))
+    meeting = tt.rank_questions(path, method=method, count="count", question_column="question")
+    alone = tt.rank(tt.read_ballots(path, count="count", question="Q7"), method)
+    together = meeting.results["Q7"]
+    assert together.backend_reason == IN_A_BATCH.reason
+    assert (together.winners, together.num_voters, together.scores) == (["Ash", "Birch"], 0.6, alone.scores)

@@ -38,6 +38,7 @@ class Contests:
     reading: Reading | None = None
     warnings: tuple[str, ...] = ()  # about the whole file
     origin: Origin = NO_ORIGIN
+    decimals: int = 0  # of the counts
 
     def __len__(self) -> int:
         return len(self.questions)
@@ -73,4 +74,11 @@ class Contests:
             reading = reading.model_copy(update={"plan": plan, "examples": [], "repairs": []})
         others = tuple(self.questions) if len(self) <= FEW_CONTESTS else ()
         origin = self.origin._replace(question=question, questions=others)
-        return Ballots(tuple(names.to_pylist()), marks, self.unranked, reading=reading, origin=origin)
+        return Ballots(
+            tuple(names.to_pylist()),
+            marks,
+            self.unranked,
+            reading=reading,
+            origin=origin,
+            decimals=self.decimals,
+        )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tallytree.elections.method_table import METHODS, Method
+from tallytree.elections.method_table import METHODS
 from tallytree.elections.report import ElectionReport, Interval
 
 
@@ -15,21 +15,23 @@ def ranking_table(report: ElectionReport) -> tuple[list[str], Iterator[list[str]
     headings += ["Likely places", "Chance of first"] * bool(intervals)
 
     def row(place: int, name: str, status: str) -> list[str]:
-        cells = [f"{place}", name, *([score_text(report.scores[name], method)] if report.scores else [])]
+        cells = [f"{place}", name, *([score_text(report.scores[name], report)] if report.scores else [])]
         if interval := intervals.get(name):
-            cells += [score_range(interval, method)] if report.scores else []
+            cells += [score_range(interval, report)] if report.scores else []
             cells += [place_range(interval), chance(interval.first)]
         return [*cells, status]
 
     return [*headings, ""], (row(*entry) for entry in report.places())
 
 
-def score_text(score: float | None, method: Method) -> str:
-    return f"{score:,.{method.score_decimals}f}"
+def score_text(score: float | None, report: ElectionReport) -> str:
+    """A score with decimals is a sum of points, and so has those of the counts too."""
+    decimals = METHODS[report.options.method].score_decimals
+    return f"{score:,.{decimals and decimals + report.count_decimals}f}"
 
 
-def score_range(interval: Interval, method: Method) -> str:
-    return f"{score_text(interval.low, method)} to {score_text(interval.high, method)}"
+def score_range(interval: Interval, report: ElectionReport) -> str:
+    return f"{score_text(interval.low, report)} to {score_text(interval.high, report)}"
 
 
 def place_range(interval: Interval) -> str:

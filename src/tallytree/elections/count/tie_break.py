@@ -37,7 +37,7 @@ def borda_margins(tally: Tally) -> NDArray[Any]:
         exact = np.int64 if election.largest_count * tally.size < 2**62 else object
         return np.asarray(election.matrix.sum(axis=1, dtype=exact) - election.matrix.sum(axis=0, dtype=exact))
     marks = election.marks
-    if election.num_voters * tally.size < 2**61:
+    if election.total_count * tally.size < 2**61:
         return net_wins(marks, tally.size, last)
     margins = np.zeros(tally.size, object)
     for shift in range(0, 64, _DIGIT_BITS):

@@ -16,6 +16,7 @@ from tallytree.elections.meetings.finished import IN_A_BATCH, FinishedMeeting
 from tallytree.elections.meetings.report import FIRST_CONTESTS
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.result import ElectionResult
+from tallytree.elections.voter_counts import as_vote_array
 from tallytree.kernels.backend import Ran
 from tallytree.kernels.contests import batch
 from tallytree.kernels.jit import is_small
@@ -45,6 +46,7 @@ def count_meeting(agenda: Agenda, timings: dict[str, float]) -> FinishedMeeting:
             done = len(alone) / len(batched)
             arrays = agenda.together.batch
             standings = batch.count_batch(arrays, rules, batched, lambda part: advance(max(done, part)))
+            standings = standings._replace(scores=as_vote_array(standings.scores, agenda.together.decimals))
     ran = max(places, key=lambda ran: (ran.backend == "cuda", ran.fell_back))
     return FinishedMeeting(agenda, alone, standings, ran, timings)
 

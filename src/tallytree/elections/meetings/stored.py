@@ -114,7 +114,7 @@ def _mapped(path: Path) -> tuple[dict[str, Any], Arrays]:
 def _facts(election: Ballots | Contests) -> dict[str, Any]:
     reading = election.reading and election.reading.model_dump(mode="json")
     facts = {"unranked": election.unranked, "reading": reading, "warnings": election.warnings}
-    return facts | ({"decimals": election.decimals} if isinstance(election, Ballots) else {})
+    return facts | {"decimals": election.decimals}
 
 
 def _from_facts(facts: dict[str, Any]) -> dict[str, Any]:

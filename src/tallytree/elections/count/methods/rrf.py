@@ -3,13 +3,15 @@
 from tallytree.elections.count.standings import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.report import ElectionReport
+from tallytree.elections.voter_counts import as_vote_array
 from tallytree.elections.wording import Shown
 from tallytree.kernels.contests.positional import reciprocal_ranks, tiers_of_sums
 
 
 def rank(tally: Tally, draw: object) -> Ranking:
     sums = reciprocal_ranks(tally.ballots().marks, tally.size, tally.rrf_k)
-    return Ranking(tiers_of_sums(sums), scores=sums)
+    tiers = tiers_of_sums(sums)
+    return Ranking(tiers, scores=as_vote_array(sums, tally.decimals))
 
 
 def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: Shown) -> str:

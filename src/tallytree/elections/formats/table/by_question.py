@@ -55,6 +55,7 @@ def contests_of(cells: Cells, ballots: Ballots) -> Contests:
         Marks(marks.offsets, choices, places, marks.counts),
         ballots.unranked,
         warnings=ballots.warnings,
+        decimals=ballots.decimals,
     )
 
 
