@@ -57,7 +57,7 @@ def test_a_refused_file_leaves_options_names_to_the_remedy(kind, read):
         (ElectionOptions, {"tie_break": "random_ballot"}, "tie_break"),
         (ElectionOptions, {"seed": 1}, "tie_break=random_ballot"),
         (ElectionOptions, {"quorum": 3}, "default_option"),
-        (ElectionOptions, {"method": "stv", "seats": 2, "default_option": "Ash"}, "default_option"),
+        (ElectionOptions, {"method": "schulze_stv", "seats": 2, "default_option": "Ash"}, "default_option"),
         (ElectionOptions, {"skip_lines": "top"}, "skip_lines"),
         (TreeOptions, {"maximum": True, "min_samples": 3}, "min_samples"),
     ],

@@ -21,6 +21,14 @@ class NotWhole(OSError):
         super().__init__(errno.EIO, f"the job's {name} file is not whole; {remedy}")
 
 
+def with_current_names(stored: bytes) -> bytes:
+    """A record's or a result's JSON, in which the method that was `stv` is `schulze_stv`.
+
+    Users' text cannot match, since its quotes are escaped.
+    """
+    return stored.replace(b'"method":"stv"', b'"method":"schulze_stv"')
+
+
 def check_format(version: int) -> None:
     if version > FORMAT_VERSION:
         raise LaterFormat(

@@ -7,6 +7,7 @@ import pytest
 
 import tallytree as tt
 from tallytree.jobs.record import JobSpec
+from tallytree.jobs.store import job_key
 from tallytree.stored_format import FORMAT_VERSION
 from tests.jobs.write_data_folder import BALLOTS, ROADS, SETTINGS, SIGNED, post
 from tests.workers.running import PATIENT, WIDE, problem, serving, until
@@ -47,6 +48,17 @@ def test_a_data_folder_of_each_format_opens(service):
     assert post(service, "/v1/elections", "done.txt", BALLOTS).json()["id"] == election["id"]
     again = http.post("/v1/elections", params={"from_job": election["id"], "exclude": "Birch"})
     assert again.json()["result"]["winners"] == ["Cedar"]
+
+
+def test_a_job_that_was_counted_as_stv_opens_as_schulze_stv(service):
+    http, jobs = service.http, service.context.jobs
+    job = http.post("/v1/elections?method=schulze_stv&seats=2", content=BALLOTS, headers=PATIENT).json()
+    fields = ["order", "result:0"]
+    as_then = [part.replace(b'"schulze_stv"', b'"stv"') for part in jobs.read(job["id"], fields)]
+    assert all(b'"stv"' in part for part in as_then)
+    jobs._redis.hset(job_key(job["id"]), mapping=dict(zip(fields, as_then, strict=True)))
+    assert http.get(job["links"]["self"]).json() == job
+    assert "Schulze STV" in http.get(job["links"]["report.html"]).text
 
 
 def test_a_record_of_a_later_format_is_refused_with_the_cause(service):

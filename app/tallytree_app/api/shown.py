@@ -52,7 +52,7 @@ OF_AN_ELECTION = Shown(
     ),
     parts={
         "why": ("a", "b"),
-        **dict.fromkeys(("analysis", "report.html", "ranking.csv"), ()),
+        **dict.fromkeys(("analysis", "report.html", "ranking.csv", "rounds.csv"), ()),
         **dict.fromkeys(("pairwise", "pairwise.csv", "pairwise.json", "pairwise.npy"), ()),
         **dict.fromkeys(("strongest_paths.csv", "strongest_paths.json", "strongest_paths.npy"), ()),
     },

@@ -15,6 +15,7 @@ from tallytree.elections.wording import score
 from tallytree.errors import listed, quoted
 from tallytree.words import counted, plain
 from tallytree_app.cli.reading_report import Fact, print_assumptions, print_report
+from tallytree_app.cli.rounds import rounds_of
 from tallytree_app.cli.shell import as_flags
 from tallytree_app.cli.terminal import table_of
 
@@ -79,6 +80,11 @@ def _rules(report: ElectionReport, most_rows: int) -> Iterator[Fact]:
     named = _NAMED_RULES - (set() if METHODS[options.method].uses_strength else {"strength"})
     applied = options.model_dump(include=named, exclude_defaults=True)
     yield "Rules", _in_words(applied)
+    if (seats := (report.reading and report.reading.seats) or 0) > 1 and not options.seats:
+        ways = " or ".join(
+            as_flags({"method": name}) for name, each in METHODS.items() if each.transfers_votes
+        )
+        yield "Seats", f"the file is for {seats:,}, which this count does not fill; {ways} does"
     if report.other_questions:
         yield (
             "Questions",
@@ -100,7 +106,10 @@ def _steps(report: ElectionReport) -> Iterator[RenderableType]:
 
     if explanation := explanation_of(report):
         yield Text(" ".join([f"{explanation.title}.", *explanation.notes]))
-        yield table_of(explanation.headings, explanation.rows, explanation.numbers)
+        if explanation.by_rounds:
+            yield from rounds_of(report, explanation)
+        else:
+            yield table_of(explanation.headings, explanation.rows, explanation.numbers)
 
 
 def _analysis(report: ElectionReport) -> Iterator[Fact]:

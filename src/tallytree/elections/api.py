@@ -75,7 +75,7 @@ def rank(
 
     Args:
         election: From `read_ballots`, `Ballots.from_ranks` or `Pairwise`.
-        method: How to count, such as `ranked_pairs`, `instant_runoff`, `bradley_terry` or `stv`.
+        method: How to count, such as `ranked_pairs`, `instant_runoff`, `bradley_terry` or `meek_stv`.
         **rules: The other rules of the count, such as `seats`, `exclude` and `resamples`.
 
     >>> tt.rank(tt.read_ballots("examples/lunch.txt")).winners
@@ -163,6 +163,10 @@ def tally_of(
             raise InputError("every candidate is withdrawn or excluded", option="exclude")
         tally = tally.among(kept)
     applied = options.model_copy(update={"strength": strength, "unranked": unranked, "exclude": exclude})
+    if METHODS[options.method].transfers_votes and options.seats is None:
+        if not (seats := election.reading and election.reading.seats):
+            raise InputError("this method needs seats, and the file does not say how many", option="seats")
+        applied = applied.model_copy(update={"seats": seats})
     return tally, applied
 
 
@@ -172,7 +176,7 @@ def estimated_seconds(election: Ballots | Pairwise, options: ElectionOptions) ->
     if method.needs_ballots and not isinstance(election, Ballots):
         return 0.0
     if method.elects_committee:  # its cost grows so steeply that each withdrawal matters
-        tally, _ = tally_of(election, options, {})
+        tally, options = tally_of(election, options, {})
     else:
         unranked = options.unranked or (election.unranked if isinstance(election, Ballots) else None)
         tally = Tally(election, "winning_votes", unranked or "last", "cpu")
@@ -183,7 +187,7 @@ def estimated_seconds(election: Ballots | Pairwise, options: ElectionOptions) ->
         return 0.0
     if options.analysis or tally.size <= RECOUNTED_CANDIDATES:
         if method.elects_committee:
-            return 2 * seconds
+            return 2 * seconds if method.margins_of else seconds
         seconds *= _COUNTS_IN_ANALYSIS if method.uses_strength or method.uses_unranked else 1
         rivals = rivals_of(method, isinstance(election, Ballots))
         fits = tally.size <= limits().max_matrix_candidates
@@ -206,6 +210,8 @@ def warm_up(backend: Backend) -> None:
     for method in METHODS.values():
         if not method.elects_committee:
             schulze(ballots, backend=backend, method=method.name, resamples=2)
+        elif method.transfers_votes:
+            schulze(Ballots.from_ranks([[1, 2], [1, 2]]), backend=backend, method=method.name, seats=1)
     Tally(ballots, "margin", "last", backend).on_links(top_sets)
     are_strict(Ballots.from_ranks(ranks).marks, len(ballots.candidates))
     head_to_head(ballots.marks, len(ballots.candidates), 0, True)

@@ -19,6 +19,7 @@ PAIRWISE = Requirement(
     "TALLYTREE_MAX_MATRIX_CANDIDATES",
 )
 BALLOTS = Requirement("ballots", "it was given as a pairwise matrix")
+ROUNDS = Requirement("rounds", "it was not counted in rounds")
 SEVERAL_QUESTIONS = Requirement("questions", "its file has no other question")
 RUNS = Requirement("runs", "its file holds no TREC runs")
 

@@ -18,6 +18,8 @@ class Method:
     # are filled from the top, and `tie_break` may draw the ties.
     elects_committee: bool = False
     needs_seats: bool = False
+    # It counts by transferable votes: it takes a file's own number of seats, and `tie_break` draws its lots.
+    transfers_votes: bool = False
     needs_ballots: bool = False  # a pairwise matrix is not enough
     uses_strength: bool = False
     uses_unranked: bool = False  # it can count under either rule for the unranked
@@ -44,6 +46,9 @@ _SCHULZE_COMMITTEE: dict[str, Any] = {
     "shows_paths": True,
     "margins_of": "the links between committees",
 }
+_TRANSFERS: dict[str, Any] = dict.fromkeys(
+    ("elects_committee", "needs_ballots", "needs_seats", "transfers_votes"), True
+)
 
 SCHULZE = Method(
     "schulze",
@@ -121,13 +126,28 @@ METHODS = {
             is_compared=False,
         ),
         Method(
+            "scottish_stv",
+            "Scottish STV",
+            "Whoever reaches the quota is elected, and the surplus moves on to the next preferences. "
+            "With no surplus left, the lowest candidate is excluded. These are the rules of the Scottish "
+            "Local Government Elections Order 2007.",
+            **_TRANSFERS,
+        ),
+        Method(
+            "meek_stv",
+            "Meek STV",
+            "Whoever reaches the quota is elected, and passes on a part of every vote. "
+            "The lowest candidates are excluded, and the ballots count as if those had never stood.",
+            **_TRANSFERS,
+        ),
+        Method(
             "proportional",
             "Schulze’s proportional ranking",
             "The places are filled one by one, so that the top of the list mirrors the voters.",
             **_SCHULZE_COMMITTEE,
         ),
         Method(
-            "stv",
+            "schulze_stv",
             "Schulze STV",
             "All possible committees are compared, and the one that best mirrors the voters wins.",
             needs_seats=True,

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.method_table import METHODS, SCHULZE, Method, MethodName
-from tallytree.errors import InputError
+from tallytree.errors import InputError, unclear
 from tallytree.options import BackendOptions, value_labels
 
 Strength = Literal["winning_votes", "winning_then_losing", "margin", "ratio"]
@@ -27,7 +27,7 @@ _OF_ONE_CONTEST = (
 )
 _TAKES: dict[str, Callable[[Method], bool]] = {
     "strength": lambda method: method.uses_strength,
-    "tie_break": lambda method: not method.elects_committee,
+    "tie_break": lambda method: method.transfers_votes or not method.elects_committee,
     "rrf_k": lambda method: method.uses_k,
     "resamples": lambda method: not method.elects_committee,
     "default_option": lambda method: method.takes_default_option,
@@ -74,7 +74,11 @@ class Rules(BackendOptions):
         "By default the file's own rule, else last.",
         json_schema_extra=value_labels(last="Come last", ignored="Are not compared"),
     )
-    seats: int | None = Field(None, ge=1, description="How many candidates are elected.")
+    seats: int | None = Field(
+        None,
+        ge=1,
+        description="How many candidates are elected. Scottish and Meek STV take the file's own number.",
+    )
     exclude: list[str] = Field([], description="Candidates to withdraw before the count.")
     tie_break: Literal["none", "random_ballot", "borda"] = Field(
         "none",
@@ -152,6 +156,14 @@ class Rules(BackendOptions):
         rules = self.model_dump(include=Rules.model_fields.keys() - apart, exclude_defaults=True)
         return {name: value for name, value in rules.items() if value != usual.get(name)}
 
+    @field_validator("method", mode="before")
+    @classmethod
+    def _says_which_stv(cls, given: object) -> object:
+        if given == "stv":
+            kinds = [name for name in METHODS if name.endswith("_stv")]
+            raise unclear("there are three kinds of STV, which can seat different people", "method", kinds)
+        return given
+
     @field_validator("supermajority", mode="before")
     @classmethod
     def _one_is_a_list(cls, given: object) -> object:
@@ -189,7 +201,11 @@ class Rules(BackendOptions):
             if used and self.method not in (methods := _methods_taking(option)):
                 remedy = f"{option} works only with method={' or '.join(methods)}"
                 raise InputError("this method does not take one of the rules", option=option, remedy=remedy)
-        if METHODS[self.method].needs_seats and self.seats is None:
+        method = METHODS[self.method]
+        if method.transfers_votes and self.tie_break == "borda":
+            cause = "this method's rules settle a tie by lot"
+            raise InputError(cause, option="tie_break", remedy="use tie_break=random_ballot")
+        if method.needs_seats and self.seats is None and not method.transfers_votes:
             raise InputError("this method needs seats", option="seats")
 
 

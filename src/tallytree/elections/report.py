@@ -51,12 +51,34 @@ class LockedPair(Link):
     )
 
 
+class SettledTie(BaseModel, defer_build=True):
+    """A tie for the fewest votes, or for the largest surplus, that the count went past."""
+
+    candidates: list[str]
+    by: Literal["earlier_round", "draw", "either_way"] = Field(
+        description="With either_way no seat depends on the lot, and the rounds take the first by name."
+    )
+    round: int | None = Field(None, description="The earlier round whose votes settled it.")
+
+
 class Round(BaseModel, defer_build=True):
     number: int
     votes: dict[str, float] = Field(description="Of those who still stand. Equal ranks share their vote.")
     exhausted: Votes = Field(description="The voters who rank none of those.")
     eliminated: list[str]
-    tied: list[str] = Field(description="Those who tie for last place, where it matters who goes out.")
+    tied: list[str] = Field(description="Those between whom a lot must be drawn, where it matters.")
+    elected: list[str] = Field([], description="Under STV, those who are elected on this round's votes.")
+    quota: float | None = Field(None, description="Under STV, the votes that elect.")
+    transfers: dict[str, float] = Field({}, description="What each gained or lost since the round before.")
+    surplus_of: list[str] = Field([], description="Those whose surplus the next round passes on.")
+    lost_to_rounding: float = Field(0, description="The part of `exhausted` that cut decimals have lost.")
+    keep_factors: dict[str, float] = Field({}, description="Meek: the part of a vote that the elected keep.")
+    settled_tie: SettledTie | None = None
+
+    def fate_of(self, name: str) -> str:
+        """What this round decides for a candidate, if anything."""
+        fates = {"elected": self.elected, "out": self.eliminated, "tied": self.tied}
+        return next((fate for fate, names in fates.items() if name in names), "")
 
 
 class SeatContest(BaseModel, defer_build=True):
@@ -73,7 +95,7 @@ class Steps(BaseModel, defer_build=True):
 
     locked_pairs: list[LockedPair] | None = Field(None, description="Ranked Pairs: the strongest wins first.")
     worst_defeats: list[Link] | None = Field(None, description="Minimax: of each who has one, best first.")
-    rounds: list[Round] | None = Field(None, description="Where candidates go out one by one.")
+    rounds: list[Round] | None = Field(None, description="Instant runoff, Scottish and Meek STV.")
     seat_contests: list[SeatContest] | None = Field(None, description="Schulze’s committee methods.")
 
 

@@ -17,7 +17,7 @@ from tallytree.elections.count.paths import top_sets
 from tallytree.elections.count.reasons import path_matrix
 from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
 from tallytree.elections.exports import download_for
-from tallytree.elections.finished import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS, FinishedElection
+from tallytree.elections.finished import BALLOTS, PAIRWISE, ROUNDS, SEVERAL_QUESTIONS, FinishedElection
 from tallytree.elections.options import ElectionOptions
 from tallytree.elections.queries import QUERIES, sensitivity, why
 from tallytree.elections.ranking_table import ranking_table
@@ -137,7 +137,7 @@ class ElectionResult:
 
     @property
     def rounds(self) -> list[Round] | None:
-        """Under instant runoff, each round's votes and who went out."""
+        """Under instant runoff, Scottish and Meek STV, each round's votes, and who is elected or goes out."""
         return self._steps.rounds
 
     @property
@@ -343,6 +343,7 @@ class ElectionResult:
         meets = {
             PAIRWISE: True,
             BALLOTS: self.num_voters is not None,
+            ROUNDS: self.rounds,
             SEVERAL_QUESTIONS: self.question and self.other_questions,
         }
         traits = [requirement.name for requirement, met in meets.items() if met]

@@ -15,10 +15,11 @@ _MOST_NAMED_IN_A_TIE = 6
 
 
 class Flagged(NamedTuple):
-    """A cell with a word that stands out."""
+    """A cell with a word that stands out, or with the change that led to its figure."""
 
     flag: str
     text: str = ""
+    change: str = ""
 
     def __str__(self) -> str:
         return f"{self.flag} {self.text}".strip()
@@ -32,6 +33,8 @@ class Explanation(NamedTuple):
     rows: Sequence[Sequence[str | Flagged]]
     numbers: Collection[int]  # the columns that hold them
     notes: Sequence[str] = ()  # sentences, which follow the method's summary
+    by_rounds: bool = False  # each column but the first is a round, so the table may be cut into several
+    story: Sequence[str] = ()  # what happened in each round, from the first
 
 
 class Decided(Protocol):

@@ -68,6 +68,7 @@ class Reading(_Frozen):
     layout: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
+    seats: int | None = Field(None, description="How many the file itself says are to be elected.")
     repairs: list[Repair] = []
     notes: list[str] = Field([], description="Anything else that the reader took from the file.")
     assumptions: list[Assumption] = []
@@ -157,6 +158,7 @@ class Findings:
     layout: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
+    seats: int | None = None
     repairs: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -13,7 +13,7 @@ from tallytree import __version__
 from tallytree.jobs.problem import Problem
 from tallytree.options import BackendChoice
 from tallytree.queries import Requirement
-from tallytree.stored_format import FORMAT_VERSION, check_format
+from tallytree.stored_format import FORMAT_VERSION, check_format, with_current_names
 
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
 
@@ -45,7 +45,7 @@ class JobSpec(BaseModel):
 
     @classmethod
     def from_stored(cls, stored: bytes) -> "JobSpec":
-        fields = json.loads(stored)
+        fields = json.loads(with_current_names(stored))
         check_format(fields["version"])
         return cls.model_validate(fields)
 

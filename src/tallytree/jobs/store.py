@@ -24,6 +24,7 @@ from tallytree.jobs.keys import DELETED, DUE, JOB_EVENTS_CHANNEL, job_key
 from tallytree.jobs.problem import Problem
 from tallytree.jobs.record import JobSpec, Progress, Record
 from tallytree.limits import MIB
+from tallytree.stored_format import with_current_names
 
 CHUNK_BYTES = MIB
 
@@ -123,7 +124,7 @@ class JobStore:
             spec,
             status.decode(),
             Progress.model_validate_json(progress) if progress else None,
-            result,
+            with_current_names(result) if result and spec.kind == "election" else result,
             Problem.model_validate_json(error) if error else None,
             tuple(json.loads(kept or "[]")),
             tuple(json.loads(traits or "[]")),

@@ -21,7 +21,8 @@ def test_every_answer_is_that_of_the_library(http, tmp_path):
     rules = {"strength": "margin", "seats": 2, "exclude": ["Tacos"], "title": "Lunch"}
     job = http.post("/v1/elections", params=rules, content=LUNCH.read_bytes()).json()
     result = tt.schulze(tt.read_ballots(LUNCH), **rules)
-    for download in DOWNLOADS:
+    assert "rounds.csv" not in job["links"]
+    for download in (each for each in DOWNLOADS if each.name != "rounds.csv"):
         result.save(tmp_path / download.name)
         assert http.get(job["links"][download.name]).content == (tmp_path / download.name).read_bytes()
     assert http.get(job["links"]["pairwise"]).json()["matrix"] == result.pairwise.tolist()

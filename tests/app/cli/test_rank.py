@@ -30,6 +30,12 @@ def test_a_methods_steps_are_shown_as_in_the_report(tallytree):
     assert "The rounds" in out and ["Tacos", "5", "out", "5"] in [line.split() for line in out.splitlines()]
 
 
+def test_a_file_with_seats_is_offered_stv_which_shows_its_rounds(tallytree):
+    assert "--method scottish_stv" in tallytree("rank", EXAMPLES / "council.blt")[0]
+    out, _ = tallytree("rank", EXAMPLES / "council.blt", "--method", "scottish_stv", COLUMNS="80")
+    assert all(words in out for words in ("█|█", "95, elected in round 1", "Fir is excluded", "+23.75767"))
+
+
 def test_the_table_shows_ties_and_the_reading(tallytree):
     out, _ = tallytree("rank", CASES / "games.txt")
     rows = [line.split() for line in out.splitlines()]
@@ -98,7 +104,7 @@ def test_seats_and_downloads(tallytree, tmp_path):
     assert out.startswith("Elected: Curry; undecided between Soup and Noodles\n")
     assert (tmp_path / "lunch-ranking.csv").read_text().splitlines()[2] == '2,"Soup","undecided"'
     _, err = tallytree("rank", EXAMPLES / "lunch.txt", "-o", "lunch.csv", status=2)
-    assert "ranking.csv, pairwise.csv" in err
+    assert "ranking.csv, rounds.csv, pairwise.csv" in err
 
 
 def test_one_value_given_twice_gets_a_warning_beside_the_json(tallytree):

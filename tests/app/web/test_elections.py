@@ -112,7 +112,7 @@ def test_each_rule_reaches_the_count(visit, expect, service):
 
     tab.field("Method").select_option("Schulze STV")
     tab.field("Unranked candidates").select_option("Come last")
-    assert recount() >= {"method": "stv", "seats": 2, "seed": None}.items()
+    assert recount() >= {"method": "schulze_stv", "seats": 2, "seed": None}.items()
 
     tab.field("Method").select_option("Schulze method")
     tab.field("Strength of a win").select_option("winning_votes")

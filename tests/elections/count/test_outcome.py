@@ -38,7 +38,7 @@ def test_a_tier_across_the_last_seat_is_undecided(seats, elected, undecided):
         ({"default_option": "Ash", "supermajority": ["Ash=3:1"]}, "default option cannot"),
         ({"default_option": "Ash", "supermajority": ["Birch=3:0"]}, "NAME=3:1"),
         ({"default_option": "Ash", "supermajority": ["Birch=3:1", "Birch=2:1"]}, "two ratios"),
-        ({"method": "stv"}, "needs seats"),
+        ({"method": "schulze_stv"}, "needs seats"),
         ({"method": "proportional", "default_option": "Ash"}, "only with method=schulze"),
     ],
 )
@@ -179,7 +179,7 @@ def test_debians_leader_elections(corpus, year, default, winner, dropped):
     assert (result.winners, {option.candidate for option in result.dropped}) == ([winner], dropped)
 
 
-@pytest.mark.parametrize("method", ["proportional", "stv"])
+@pytest.mark.parametrize("method", ["proportional", "schulze_stv"])
 def test_a_committee_method_gives_the_minority_its_seat(method):
     text = "6: Ash > Birch > Cedar > Elm\n4: Cedar > Elm > Ash > Birch"
     assert count(text, seats=2).elected == ["Ash", "Birch"]

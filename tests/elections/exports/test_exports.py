@@ -146,12 +146,12 @@ def test_the_report_of_hundreds_shows_the_top(saved):
         ([[1, 1]], {"seats": 1}, "Undecided between 0 and 1"),
         ([[1, 1]], {"seats": 1, "default_option": "1", "quorum": 2}, "Nobody is elected"),
         ([[1, 1, 2]], {"tie_break": "random_ballot", "seed": 0}, "with the seed 0"),
-        ([[1, 2, 3]], {"method": "stv", "seats": 2}, "Elected: 0 and 1"),
+        ([[1, 2, 3]], {"method": "schulze_stv", "seats": 2}, "Elected: 0 and 1"),
     ],
 )
 def test_every_download_of_an_unusual_result(saved, ranks, rules, headline):
     result = tt.schulze(tt.Ballots.from_ranks(ranks), **rules)
-    files = {download.name: saved(result, download.name) for download in DOWNLOADS}
+    files = {each.name: saved(result, each.name) for each in DOWNLOADS if each.name != "rounds.csv"}
     assert headline in Page(files["report.html"]).text
 
 

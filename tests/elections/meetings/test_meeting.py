@@ -13,7 +13,7 @@ MEETING = ROOT / "examples" / "annual_meeting.csv"
 
 
 def test_each_contest_is_counted_as_it_would_be_alone(tmp_path):
-    board = {"seats": 2, "method": "stv"}
+    board = {"seats": 2, "method": "schulze_stv"}
     meeting = tt.rank_questions(io.BytesIO(MEETING.read_bytes()), {"boa": board}, title="Spring <meeting>")
     for question, rules in {"Chair": {}, "Board": board}.items():
         alone, result = (

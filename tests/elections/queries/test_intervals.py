@@ -76,7 +76,7 @@ def test_a_matrix_is_resampled_as_battles():
 
 def test_what_cannot_be_resampled_is_refused_at_once():
     with pytest.raises(tt.InputError, match="resamples works only with"):
-        tt.rank(read(TENNESSEE), "stv", seats=2, resamples=10)
+        tt.rank(read(TENNESSEE), "schulze_stv", seats=2, resamples=10)
     with pytest.raises(tt.InputError, match="100000"):
         tt.schulze(read(TENNESSEE), resamples=10**6)
     large = tt.Ballots.from_ranks(np.random.default_rng(0).random((9, 1000)))

@@ -177,8 +177,9 @@ def _seated(outcome: Outcome, seats: int, elected: list[str], undecided: list[st
 def _by_committee(tally: Tally, method: Method, rules: Rules, variant: Mapping[str, bool]) -> Outcome:
     """The ranking is those elected, those undecided, and then all others as one tier."""
     seats = rules.seats or tally.size
+    draw = {"seed": rules.draw_seed} if method.transfers_votes else {}
     with stage("committee", tally.timings):
-        committee = module_of(method).elect(tally.ballots(), seats, tally.unranked, **variant)
+        committee = module_of(method).elect(tally.ballots(), seats, tally.unranked, **variant, **draw)
     groups = [group for group in [*committee.tiers, committee.undecided] if group]
     tiers = np.full(tally.size, len(groups), np.int64)
     for tier, group in enumerate(groups):
@@ -188,4 +189,5 @@ def _by_committee(tally: Tally, method: Method, rules: Rules, variant: Mapping[s
     outcome = replace(by_paths, tiers=tiers, warnings=list(committee.warnings), steps=lambda: committee.steps)
     if rules.seats is None:
         return replace(outcome, winners=tally.names(groups[0]))
-    return _seated(replace(outcome, winners=elected + undecided), seats, elected, undecided)
+    outcome = _seated(replace(outcome, winners=elected + undecided), seats, elected, undecided)
+    return replace(outcome, ties_broken=list(map(tally.names, committee.ties_broken)))

@@ -35,6 +35,7 @@ class Committee:
     winning_sets: list[list[int]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     steps: Mapping[str, Any] = field(default_factory=dict)  # the fields of `Steps` that explain the count
+    ties_broken: list[list[int]] = field(default_factory=list)  # each lot that was drawn, in the order drawn
 
     @property
     def elected(self) -> list[int]:

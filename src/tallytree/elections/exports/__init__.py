@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
-from tallytree.elections.finished import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS, Writer
+from tallytree.elections.finished import BALLOTS, PAIRWISE, ROUNDS, SEVERAL_QUESTIONS, Writer
 from tallytree.elections.meeting_options import MeetingOptions
 from tallytree.elections.queries import QUERIES
 from tallytree.errors import InputError, quoted
@@ -31,6 +31,7 @@ def _prepare(module: str) -> Callable[..., Writer]:
 DOWNLOADS = (
     Download("report.html", "Report", FileType("HTML", "text/html"), _prepare("html_report")),
     Download("ranking.csv", "Ranking", CSV, _prepare("ranking_csv"), light=True),
+    Download("rounds.csv", "Rounds", CSV, _prepare("rounds_csv"), needs=ROUNDS, light=True),
     *(
         Download(f"{matrix}.{suffix}", title, file_type, _prepare("matrices"), needs=PAIRWISE)
         for matrix, title in _MATRICES.items()

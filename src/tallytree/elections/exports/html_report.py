@@ -17,8 +17,10 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.candidates import positions_by_name
 from tallytree.elections.count.methods import explanation_of
 from tallytree.elections.count.reasons import explain
+from tallytree.elections.count.rounds import parts_of
 from tallytree.elections.exports.defeat_graph import DefeatGraph, lay_out
 from tallytree.elections.exports.interval_bars import interval_bars
+from tallytree.elections.exports.round_bars import round_bars
 from tallytree.elections.finished import FinishedElection, Writer
 from tallytree.elections.method_table import METHODS
 from tallytree.elections.options import ElectionOptions
@@ -40,6 +42,7 @@ WHOLE_GRAPH = 8
 # The graph also takes in those whom a deciding path leads through, up to this many in all.
 _MOST_IN_GRAPH = 12
 _HEADING_WIDTH = 24  # of the table, in small letters
+_ROUNDS_WIDTH = 80  # the digits and gaps that fit on paper beside the names
 
 _QUOTE = re.compile(r'"(?:[^"\\]|\\.)*+"')
 
@@ -87,6 +90,7 @@ def _context(finished: FinishedElection) -> dict[str, Any]:
     )
     last_seat = whys.pop() if has_last_seat else None
     deciding = [links for why in whys if (links := _deciding(why))]
+    explanation = explanation_of(report, _isolated)
     return {
         "report": report,
         "options": report.options,
@@ -102,7 +106,9 @@ def _context(finished: FinishedElection) -> dict[str, Any]:
         "tabled": tabled,
         "headings": short_names(tabled, _HEADING_WIDTH),
         "digits": max(len(_digits(votes)) for row in counts[: len(tabled)] for votes in row[: len(tabled)]),
-        "explanation": explanation_of(report, _isolated),
+        "explanation": explanation,
+        "step_tables": parts_of(explanation, _ROUNDS_WIDTH) if explanation else [],
+        "chart": round_bars(report, explanation) if explanation and report.rounds else None,
         "whys": whys,
         "last_seat": last_seat,
         "graph": _graph(finished, order, drawn, deciding),

@@ -128,8 +128,7 @@ class _Opening:
         check_limit("max_candidates", self.count, "candidates", sizes[0][0])
         if not self.count:
             raise InputError("there are no candidates", sizes[0][0])
-        seats = whole_number(sizes[1][1][0], "the number of seats", sizes[1][0])
-        findings.notes.append(f"seats in the file, which do not change the ranking: {seats:,}")
+        findings.seats = whole_number(sizes[1][1][0], "the number of seats", sizes[1][0]) or None
         option: list[str] = []
         for line, word in words:
             if option or word[0].startswith("["):

@@ -63,7 +63,7 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     if len(names) < count:
         missing = next(number for number in range(1, count + 1) if number not in names)
         raise InputError(f"candidate {missing} has no row with a name; the file may be cut short", line)
-    findings.notes.append(f"Seats in the file, which do not change the ranking: {int(sizes[3]):,}.")
+    findings.seats = int(sizes[3]) or None
     candidates = numbered_names(sorted(names.items()), findings)
     return Ballots(candidates, builder.marks(candidates, keep_best=True))
 

@@ -19,8 +19,8 @@ class MethodModule(Protocol):
     def rank(self, tally: Tally, draw: Tiers | None) -> Ranking:
         """`draw` has each candidate's place in an order that settles the ties along the way."""
 
-    def elect(self, ballots: Ballots, seats: int, unranked: Unranked, **variant: bool) -> Committee:
-        """Only a method with `margins_of` is given a variant, which is `by_margins`."""
+    def elect(self, ballots: Ballots, seats: int, unranked: Unranked, **variant: int | None) -> Committee:
+        """A method with `margins_of` may be given `by_margins`, and one that `transfers_votes` a `seed`."""
 
     def reason(self, tally: Tally, report: ElectionReport, upper: str, lower: str, shown: Shown) -> str:
         """Sentences on why `upper` is not below `lower`."""

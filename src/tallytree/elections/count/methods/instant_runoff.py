@@ -14,15 +14,15 @@ from numpy.typing import NDArray
 
 from tallytree.cores import num_threads
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.count.rounds import rounds_table
 from tallytree.elections.count.standings import Ranking
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, tiers_by
 from tallytree.elections.report import ElectionReport, Round
 from tallytree.elections.voter_counts import as_votes
-from tallytree.elections.wording import Explanation, Flagged, Shown, shared_votes
+from tallytree.elections.wording import Explanation, Shown, shared_votes
 from tallytree.kernels.schulze.first_choices import UNREAD, first_choices
 from tallytree.progress import advance, stage
-from tallytree.words import in_full
 
 _TIE = "a round has a tie for last place"
 _TOO_MANY = "there are too many ways out of it to follow, so those who tied went out together"
@@ -31,7 +31,6 @@ _BATTLES = "each ballot compares only a few candidates, so its first choice says
 _MOST_FOLLOWED = 300
 # The result lists the rounds in which up to this many stand.
 _MOST_LISTED = 100
-_LAST_ROUNDS_SHOWN = 12
 # Far more than rounding can change a sum of shares by.
 _ROUNDING = 1e-9
 _STEPS_PER_SECOND = 1e8
@@ -77,23 +76,10 @@ def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: 
 
 
 def explanation(report: ElectionReport, shown: Shown) -> Explanation:
-    rounds = (report.rounds or [])[-_LAST_ROUNDS_SHOWN:]
-
-    def cell(name: str, each: Round) -> str | Flagged:
-        votes = shared_votes(each.votes[name], report.count_decimals) if name in each.votes else ""
-        flag = "out" if name in each.eliminated else "tied" if name in each.tied else None
-        return Flagged(flag, votes) if flag else votes
-
-    standing = [name for _, name, _ in report.places() if name in rounds[0].votes]
-    rows = [[shown(name), *(cell(name, each) for each in rounds)] for name in standing]
-    rows.append(["No choice left", *(in_full(each.exhausted) for each in rounds)])
     notes = ["Equal ranks share their vote."]
-    if rounds[0].number > 1:
-        notes.append(f"Only the last {len(rounds)} rounds are shown.")
-    if any(each.tied for each in rounds):
+    if any(each.tied for each in report.rounds or ()):
         notes.append("After a tie, only the rounds that come whichever way it goes are shown.")
-    headings = ["Round", *(str(each.number) for each in rounds)]
-    return Explanation("The rounds", headings, rows, range(1, len(headings)), notes)
+    return rounds_table(report, shown, 2 + report.count_decimals, "No choice left", notes)
 
 
 def estimated_seconds(tally: Tally, seats: int) -> float:

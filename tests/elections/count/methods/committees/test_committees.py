@@ -7,7 +7,7 @@ from tallytree import Ballots, read_ballots
 from tallytree.elections import api
 from tallytree.elections.count.methods.committees.cost import MOST_CANDIDATES, MOST_SEATS, MOST_SECONDS
 from tallytree.elections.count.methods.proportional import elect as proportional_ranking
-from tallytree.elections.count.methods.stv import elect as stv
+from tallytree.elections.count.methods.schulze_stv import elect as stv
 from tallytree.elections.options import ElectionOptions
 from tallytree.errors import InputError, LimitError
 from tallytree.progress import listening
@@ -108,10 +108,10 @@ def test_the_estimate_grows_with_the_seats_and_with_equal_ranks():
 
     strict = shuffled(300, 12)
     rated = Ballots.from_ranks(np.random.default_rng(0).integers(3, size=(300, 12)))
-    for method in ("proportional", "stv"):
+    for method in ("proportional", "schulze_stv"):
         assert 0 < estimated_seconds(method, strict, 2) < estimated_seconds(method, strict, 5)
         assert estimated_seconds(method, strict, 5) < estimated_seconds(method, rated, 5) < MOST_SECONDS
-    assert estimated_seconds("stv", shuffled(5, 100), 10) == 0
+    assert estimated_seconds("schulze_stv", shuffled(5, 100), 10) == 0
 
 
 @METHODS

@@ -13,7 +13,7 @@ from tallytree.elections.count.methods.committees.paths import unbeaten
 from tallytree.elections.count.methods.committees.profile import profile_of
 from tallytree.elections.count.methods.committees.vote_management import VoteManagement
 from tallytree.elections.count.methods.proportional import elect as proportional_ranking
-from tallytree.elections.count.methods.stv import elect as stv
+from tallytree.elections.count.methods.schulze_stv import elect as stv
 from tests.elections.count.methods.committees import definition
 
 METHODS = pytest.mark.parametrize("method", [proportional_ranking, stv])

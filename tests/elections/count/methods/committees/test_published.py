@@ -6,7 +6,7 @@ Transferable Vote.
 
 from tallytree import Ballots
 from tallytree.elections.count.methods.proportional import elect as proportional_ranking
-from tallytree.elections.count.methods.stv import elect as stv
+from tallytree.elections.count.methods.schulze_stv import elect as stv
 
 STV_EXAMPLE = """60 abcde, 45 acebd, 30 adbec, 15 aedcb, 12 baedc, 48 bcdea, 39 bdace, 21 becad, 27 cadbe,
 9 cbaed, 51 cdeab, 33 cebda, 42 daceb, 18 dbeca, 6 dcbae, 54 deabc, 57 eabcd, 36 ebdac, 24 ecadb, 3 edcba"""

@@ -6,6 +6,7 @@ import { faultLine, reporting } from "../shell/faults.js";
 import { overview } from "./meeting.js";
 import { makeCellsAsk } from "./pairwise.js";
 import { embedReport } from "./report.js";
+import { seatsOffer } from "./seats.js";
 import { whyPanel } from "./why.js";
 import { counted, prose } from "../shell/words.js";
 
@@ -37,10 +38,13 @@ export function electionParts(job, { kind, settings, onSettings, rerun, signal }
     goTo(report.shadowRoot?.getElementById(id) ?? report);
   };
   return {
-    above: bar,
+    above: [bar, seatsOffer(kind, job, rerun)],
     body: report,
     chosen: () => job.about ?? {},
-    places: contested ? { "Head to head": jump("pairwise") } : {},
+    places: {
+      ...(contested && job.result.rounds && { Rounds: jump("steps") }),
+      ...(contested && { "Head to head": jump("pairwise") }),
+    },
     showReading: jump("reading"),
   };
 }

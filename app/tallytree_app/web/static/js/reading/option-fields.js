@@ -28,7 +28,7 @@ function controlOf(schema) {
 
 /** `placed` is what options.js says of the option, if anything. */
 function fieldOf({ name, schema }, placed = { hint: schema.description }) {
-  const methods = schema["x-methods"];
+  const fitsMethod = (method) => schema["x-methods"]?.includes(method) ?? true;
   return {
     name,
     label: schema.title ?? spelled(name),
@@ -36,8 +36,8 @@ function fieldOf({ name, schema }, placed = { hint: schema.description }) {
     roles: schema["x-roles"],
     ...controlOf(schema),
     ...placed,
-    when: (values) =>
-      (!methods || !values.method || methods.includes(values.method)) && (placed.when?.(values) ?? true),
+    fitsMethod,
+    when: (values) => (!values.method || fitsMethod(values.method)) && (placed.when?.(values) ?? true),
   };
 }
 
