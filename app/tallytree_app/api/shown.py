@@ -48,7 +48,7 @@ OF_AN_ELECTION = Shown(
     ),
     options=(
         *("method", "strength", "unranked", "seats", "exclude", "tie_break", "resamples", "seed"),
-        *("default_option", "quorum", "supermajority", "title"),
+        *("default_option", "quorum", "supermajority", "title", "rrf_k"),
     ),
     parts={
         "why": ("a", "b"),

@@ -3,6 +3,7 @@
 import io
 import json
 
+import httpx
 import pytest
 
 import tallytree as tt
@@ -10,6 +11,7 @@ from tallytree.elections.meetings.report import MeetingReport
 from tallytree.jobs.record import JobSpec
 from tallytree_workers.tasks import perform
 from tallytree_workers.tasks.job import NotQuick
+from tests.elections.meetings.runs import file_of, lines_of, random_runs
 from tests.paths import ROOT
 from tests.workers.running import PATIENT, problem
 
@@ -88,6 +90,7 @@ def test_what_does_not_fit_the_job_is_refused(http, client, job):
     job.wait()
     assert problem(http.get(job.links["report.html"]), 422)["option"] == "question"
     assert "Chair" in problem(http.get(job.links["report.html"], params={"question": "Cook"}), 422)["detail"]
+    assert "TREC" in problem(http.get(job.links["self"] + "/run.trec"), 404)["detail"]
     assert "pairwise.json" in problem(http.get(job.links["self"] + "/pairwise"), 404)["detail"]
     one = client.elections.submit(MEETING, question="Chair", all_questions=False)
     assert one.wait().winners == ["Okafor"] and b"Okafor" in downloaded(one, "ballots.blt")
@@ -123,6 +126,20 @@ def test_contests_past_the_first_hundred_are_paged_and_searched(client):
     assert [each.question for each in page.contests] == ["Poll 11", "Poll 110"]
     assert job.ask("contests", offset=112).contests == []
     assert downloaded(job, "ranking.csv").count(b"\n") == 1 + 2 * 112
+
+
+def test_runs_are_offered_for_fusing_and_give_the_librarys_run(client):
+    lines = lines_of(random_runs(1, queries=30))
+    with pytest.raises(tt.InputError) as refusal:
+        (refused := client.elections.submit(file_of(lines))).wait()
+    rules = {"method": "rrf", "rrf_k": 10, "per_question": ["q7:rrf_k=1"]}
+    job = refused.recount(**refusal.value.readings[0].options, **rules)
+    local = tt.rank_questions(file_of(lines), **rules)
+    for name in ("run.trec", "ranking.csv"):
+        assert downloaded(job, name) == written(local, name)
+    seen = httpx.get(job.share()).json()
+    assert [each["options"]["rrf_k"] for each in seen["result"]["contests"][6:8]] == [10, 1]
+    assert "run.trec" in seen["links"]
 
 
 def test_the_quick_worker_passes_a_long_meeting_on(service):

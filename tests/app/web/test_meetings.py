@@ -17,6 +17,7 @@ def test_every_view_of_a_meeting_agrees_on_each_contests_own_rules(visit, expect
     tab = visit()
     tab.upload("meeting.csv", google_form(Avenue=1, Park=-1))
     tab.press("Count all questions")
+    expect(tab.page.locator(".meeting tbody tr").first).to_contain_text("1 is the first choice")
     tab.page.get_by_role("link", name="Avenue").click()
     expect(tab.headline).to_have_text("Winner: Ash")
     tab.field("Seats").fill("2")

@@ -5,6 +5,7 @@ from http import HTTPStatus
 from types import ModuleType
 
 from tallytree.elections.exports import MEETING
+from tallytree.elections.meetings.count import warm_up as warm_up_meetings
 from tallytree.errors import BackendError
 from tallytree.jobs.context import Context
 from tallytree.jobs.files import ANSWER
@@ -49,6 +50,7 @@ def warm_up(*, gpu: bool) -> None:
                 task.warm_up("cuda")
             except BackendError as failure:  # jobs fall back or fail with the cause, each by its own choice
                 log.warning("the GPU failed to warm up: %s", failure)
+    warm_up_meetings()
 
 
 def _task_of(spec: JobSpec) -> ModuleType:

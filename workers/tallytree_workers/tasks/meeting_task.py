@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cache, partial
 from typing import IO, Any
@@ -24,7 +25,7 @@ from tallytree.elections.meetings.queries import (
 )
 from tallytree.elections.meetings.stored import open_meeting, write_meeting
 from tallytree.errors import InputError
-from tallytree.progress import stage
+from tallytree.progress import listening, stage
 from tallytree.queries import Download, named
 from tallytree_workers.tasks.job import FinishedJob, Job, Result
 
@@ -44,10 +45,11 @@ def perform(job: Job) -> Result:
         agenda = read_agenda(upload, rules, timings, is_upload=True, expect=job.expect)
     job.expect(estimated_seconds(agenda))
     meeting = count_meeting(agenda, timings)
-    with stage("store", timings), job.context.files.writing(job.spec.id, _MEETING) as file:
+    with stage("store", timings), _unheard(), job.context.files.writing(job.spec.id, _MEETING) as file:
         write_meeting(meeting, file)
+        report = meeting.report()
     of_each = (trait.name for trait in (ALL_CONTESTS, SEVERAL_QUESTIONS, PAIRWISE, BALLOTS))
-    return Result(meeting.report(), traits=(*of_each, *meeting.traits))
+    return Result(report.model_copy(update={"timings": timings}), traits=(*of_each, *meeting.traits))
 
 
 def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[bytes]) -> None:
@@ -61,17 +63,23 @@ def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[byt
             _expect_reports(
                 job, meeting, positions_found(meeting, wanted.search)[wanted.offset :][: wanted.limit]
             )
-            file.write(contest_page(meeting, wanted).model_dump_json().encode())
+            with _unheard():
+                file.write(contest_page(meeting, wanted).model_dump_json().encode())
         elif name in (download.name for download in MEETING_DOWNLOADS):
             if name == MEETING.name:
                 meeting = _as_asked(job, meeting, MeetingOptions.parse(own))
-            job.expect(
-                len(meeting) * _SECONDS_PER_SECTION + path.stat().st_size / _WRITTEN_NUMBERS_PER_SECOND
-            )
+                job.expect(len(meeting) * _SECONDS_PER_SECTION)
+            numbers = path.stat().st_size
+            job.expect(len(meeting.alone) * _SECONDS_PER_REPORT + numbers / _WRITTEN_NUMBERS_PER_SECOND)
             named(name, MEETING_DOWNLOADS).function(meeting, name)(file)
         else:
             cause = f"{name} is about one contest, and this job counted all questions"
             raise InputError(cause, option="question", remedy="name one as question")
+
+
+def _unheard() -> AbstractContextManager[None]:
+    """The stages of one contest among many say nothing of the job's progress."""
+    return listening(lambda *_: None)
 
 
 def _answer_of_contest(

@@ -7,7 +7,7 @@ import { faultLine, latestOnly } from "../shell/faults.js";
 import { downloadsOf } from "../shell/openapi.js";
 import { optionField } from "../reading/option-fields.js";
 import { withContestChanged } from "./own-rules.js";
-import { counted, name, number, prose } from "../shell/words.js";
+import { counted, name, number, prose, sentence } from "../shell/words.js";
 
 const PAGE = 25;
 
@@ -46,7 +46,12 @@ export async function electionInView(kind, job, { question }, signal) {
 export function overview(kind, job, { settings, onSettings, signal }) {
   const { meeting } = job;
   const methods = optionField(kind, "method").choices;
-  const row = ({ question, outcome, options: { method, seats }, warnings }) =>
+  // Those of the whole file stand above the overview.
+  const conventions = (reading) =>
+    (reading?.assumptions ?? [])
+      .map(({ text }) => text)
+      .filter((text) => !meeting.reading?.assumptions.some((each) => each.text === text));
+  const row = ({ question, outcome, options: { method, seats }, warnings, reading }) =>
     element(
       "tr",
       element("td", element("a", { href: addressOfContest(kind, job, question) }, name(question))),
@@ -60,6 +65,7 @@ export function overview(kind, job, { settings, onSettings, signal }) {
             .filter(Boolean)
             .join(" · "),
         ),
+        conventions(reading).map((text) => element("div", element("small", sentence(text)))),
       ),
     );
   const rows = element("tbody");

@@ -10,7 +10,7 @@ const ELECTIONS = {
   title: "Count an election",
   lead: "Rank candidates by the Schulze method, and get a result that you can check, explain and publish.",
   drop: "Drop your ballots here",
-  formats: "A spreadsheet or a form’s export (CSV, Excel, ODS), BLT, ABIF, PrefLib, JSON or plain text",
+  formats: "A spreadsheet or a form’s export (CSV, Excel, ODS), BLT, ABIF, PrefLib, TREC runs, JSON or plain text",
   paste: "Or paste ballots",
   pasteHint: "Cells copied from a spreadsheet, or one ranking on each line.",
   placeholder: "4: Ash > Birch > Cedar\n3: Birch > Cedar > Ash\n2: Cedar > Ash = Birch",
