@@ -18,9 +18,9 @@ from tests.workers.running import PATIENT, problem
 MEETING = ROOT / "examples" / "annual_meeting.csv"
 RULES = {"per_question": ["Board:seats=2", "Chair:strength=margin"], "title": "AGM"}
 OF_THE_RUN = {"timings", "backend", "backend_reason"}
-# Whatever a shared link must not show has the word hidden in it.
-FORM = "Email Address,hidden remark,Chair [Ash],Chair [Elm],Board [Oak],Board [Fir]\n" + "".join(
-    f"hidden{n}@example.org,hidden words {n},{ranks}\n"
+# Whatever a shared link must not show has the word unseen in it.
+FORM = "Email Address,unseen remark,Chair [Ash],Chair [Elm],Board [Oak],Board [Fir]\n" + "".join(
+    f"unseen{n}@example.org,unseen words {n},{ranks}\n"
     for n, ranks in enumerate(["1,2,1,2"] * 2 + ["2,1,2,1"])
 )
 
@@ -152,10 +152,10 @@ def test_the_quick_worker_passes_a_long_meeting_on(service):
 
 
 def test_a_shared_link_shows_every_contest_and_nothing_of_the_upload(http):
-    rules = {"all_questions": True, "per_question": ["Board:seats=2", "Board:no_mark=hidden"]}
+    rules = {"all_questions": True, "per_question": ["Board:seats=2", "Board:no_mark=unseen"]}
     job = http.post("/v1/elections", params=rules, content=FORM, headers=PATIENT).json()
-    assert "hidden" in json.dumps(job["result"])
-    assert "hidden" in http.get(job["links"]["meeting.html"]).text
+    assert "unseen" in json.dumps(job["result"])
+    assert "unseen" in http.get(job["links"]["meeting.html"]).text
     url = http.post(job["links"]["self"] + "/share").json()["url"]
     seen = http.get(url).json()
     assert MeetingReport.model_validate(seen["result"]).contests[1].elected == ["Oak", "Fir"]
@@ -164,7 +164,7 @@ def test_a_shared_link_shows_every_contest_and_nothing_of_the_upload(http):
         asked = {} if name in ("self", "contests", "meeting.html") else {"question": "Board"}
         answer = http.get(link, params=asked | ({"a": "Oak", "b": "Fir"} if name == "why" else {}))
         assert answer.status_code == 200, answer.text
-        assert b"hidden" not in answer.content and job["id"].encode() not in answer.content, name
+        assert b"unseen" not in answer.content and job["id"].encode() not in answer.content, name
     assert http.get(url + "/contests").json()["contests"] == seen["result"]["contests"]
     page = http.get(url + "/meeting.html").text
     assert page.count("Rules applied") == 2 and "Elected: Oak and Fir" in page

@@ -21,17 +21,17 @@ from tests.workers.running import ASYNC, PATIENT, children, problem, serving, un
 
 KEY = {"Authorization": "Bearer ash-key"}
 # Whatever must stay private has this word in it.
-HIDDEN = "hidden"
+UNSEEN = "unseen"
 RANKS = ["1,2,3", "1,3,2", "2,1,3", "3,1,2", "1,2,3", "2,3,1", "1,2,3"]
 FORM = (
-    "Email Address,hidden remark,Chair [Ash],Chair [Birch],Chair [Cedar],hidden [Oak],hidden [Elm]\n"
+    "Email Address,unseen remark,Chair [Ash],Chair [Birch],Chair [Cedar],unseen [Oak],unseen [Elm]\n"
     + "".join(
-        f"hidden{n}@example.org,hidden words {n},{ranks},{'1,2' if n % 3 else '2,1'}\n"
+        f"unseen{n}@example.org,unseen words {n},{ranks},{'1,2' if n % 3 else '2,1'}\n"
         for n, ranks in enumerate(RANKS)
     )
 )
-JUDGES = "Entry,hidden Ann,hidden Bo,hidden Cy\nAsh,1,1,2\nBirch,2,3,1\nCedar,3,2,3\n"
-ROADS = "from,to,km,hidden owner\nmill,barn,1,hidden a\nbarn,well,2,hidden b\nmill,well,4,hidden c\n"
+JUDGES = "Entry,unseen Ann,unseen Bo,unseen Cy\nAsh,1,1,2\nBirch,2,3,1\nCedar,3,2,3\n"
+ROADS = "from,to,km,unseen owner\nmill,barn,1,unseen a\nbarn,well,2,unseen b\nmill,well,4,unseen c\n"
 UPLOADS = {
     "form": (ELECTIONS, FORM, {"question": "Chair"}),
     "judges": (
@@ -40,7 +40,7 @@ UPLOADS = {
         {
             "layout": "row_per_candidate",
             "best": "lowest",
-            "columns": ["hidden Ann", "hidden Bo", "hidden Cy"],
+            "columns": ["unseen Ann", "unseen Bo", "unseen Cy"],
         },
     ),
     "roads": (TREES, ROADS, {"weight": "km"}),
@@ -72,7 +72,7 @@ def all_of(answer):
 @pytest.mark.parametrize("upload", UPLOADS)
 def test_the_holder_sees_what_the_owner_does_less_the_upload_and_the_id(locked, upload):
     http, (job, url) = locked.http, shared(locked, upload)
-    assert HIDDEN in json.dumps(job)
+    assert UNSEEN in json.dumps(job)
     seen = http.get(url).json()
     report = ElectionReport if UPLOADS[upload][0] is ELECTIONS else TreeReport
     assert report.model_validate(seen["result"]).reading is None
@@ -82,7 +82,7 @@ def test_the_holder_sees_what_the_owner_does_less_the_upload_and_the_id(locked, 
     for name, link in seen["links"].items():
         answer = http.get(link, params=ASKED.get(name))
         assert answer.status_code == 200, answer.text
-        assert HIDDEN.encode() not in all_of(answer) and job["id"].encode() not in all_of(answer), name
+        assert UNSEEN.encode() not in all_of(answer) and job["id"].encode() not in all_of(answer), name
         assert (answer.headers["cache-control"], answer.headers["referrer-policy"]) == (
             "no-store",
             "no-referrer",
@@ -90,7 +90,7 @@ def test_the_holder_sees_what_the_owner_does_less_the_upload_and_the_id(locked, 
         own = http.get(job["links"][name], params=ASKED.get(name), headers=KEY)
         if name == "report.html":
             assert "Rules applied" in answer.text and "How the file was read" not in answer.text
-            assert own.text.startswith(answer.text.split("Rules applied")[0]) and HIDDEN in own.text
+            assert own.text.startswith(answer.text.split("Rules applied")[0]) and UNSEEN in own.text
         elif name != "self":
             assert answer.content == own.content, name
 
@@ -142,9 +142,9 @@ def test_pages_and_refusals_name_no_job(locked):
 
 def test_a_fault_in_the_file_is_not_quoted():
     with pytest.raises(InputError) as refusal:
-        tt.read_ballots(io.BytesIO(b"hidden > Ash > hidden\n"))
+        tt.read_ballots(io.BytesIO(b"unseen > Ash > unseen\n"))
     told = Problem.of_input(refusal.value)
-    assert HIDDEN in told.detail and HIDDEN not in shown_problem(told).model_dump_json()
+    assert UNSEEN in told.detail and UNSEEN not in shown_problem(told).model_dump_json()
 
 
 def test_links_last_until_they_are_withdrawn_or_the_job_goes(locked):
