@@ -1,6 +1,6 @@
 """What the rules decide: the order, who is dropped, which ties are drawn, and who takes the seats."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tallytree.elections.count.debian import default_position, dropped_options
 from tallytree.elections.count.methods import module_of
-from tallytree.elections.count.standings import Ranking
+from tallytree.elections.count.standings import Ranking, Spans
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tie_break import borda_tiers, break_ties
 from tallytree.elections.count.tiers import Tiers, were_split
@@ -40,6 +40,9 @@ class Outcome:
     steps: Callable[[], Mapping[str, Any]] = dict
     undrawn: Tiers | None = None  # the tiers before any were broken
     tie_break: str = "random_ballot"  # which broke them
+    # Where there was a tie along the way: the places that it leaves open, and those before any tie-break.
+    spans: Callable[[], Spans] | None = None
+    undrawn_spans: Callable[[], Spans] | None = None
 
 
 def decide(tally: Tally, rules: Rules, known: Outcome | None = None, **variant: bool) -> Outcome:
@@ -52,8 +55,8 @@ def decide(tally: Tally, rules: Rules, known: Outcome | None = None, **variant: 
         tally.ballots()
     if method.elects_committee:
         return _by_committee(tally, method, rules, variant)
-    outcome = known or _ranked(tally, method, dropped_options(tally, rules), rules.draw_seed)
-    if rules.tie_break == "borda":
+    outcome = known or _ranked(tally, method, dropped_options(tally, rules), rules)
+    if rules.tie_break == "borda" and not outcome.undrawn_spans:
         outcome = _ordered_by_borda(outcome, tally)
     if rules.seats is not None:
         outcome = _with_seats(outcome, tally, rules.seats, default_position(tally, rules))
@@ -99,7 +102,8 @@ def drawn_ranking(
         return ranking._replace(tiers=break_ties(ballots, ranking.tiers, unranked_last, seed))
 
 
-def _ranked(tally: Tally, method: Method, dropped: list[Dropped], seed: int | None = None) -> Outcome:
+def _ranked(tally: Tally, method: Method, dropped: list[Dropped], rules: Rules | None = None) -> Outcome:
+    """Borda's count is used here only where there is a tie along the way."""
     ranking = plain = ranking_of(tally, method, dropped)
     if plain.leader is None:
         by_majorities = plain if method.elects_condorcet_winner else ranking_of(tally, SCHULZE, dropped)
@@ -107,34 +111,48 @@ def _ranked(tally: Tally, method: Method, dropped: list[Dropped], seed: int | No
         leaders = [int(group[by_majorities.tiers[group].argmin()]) for group in groups]
     else:
         by_majorities, leaders = plain, [plain.leader]
-    warnings, broken = list(plain.warnings), []
-    if seed is not None:
-        ranking = drawn_ranking(tally, method, dropped, plain, seed)
-        broken = _broken(tally, plain.tiers, ranking.tiers)
-        if len(first := np.flatnonzero(plain.tiers == 0)) > 1:
-            tied = listed(tally.names(first))
-            warnings.append(f"first place was tied between {tied}, and the draw decided it")
-        elif plain.inner_tie:
-            warnings.append(f"{plain.inner_tie}, and the draw decided it")
-    elif plain.inner_tie:
-        cause = f"{plain.inner_tie}, which can change the order; {plain.undrawn}"
-        warnings.append(Message(f"{cause}. To settle it, use ", Setting("tie_break", "random_ballot")))
+    if rules and rules.draw_seed is not None:
+        ranking = drawn_ranking(tally, method, dropped, plain, rules.draw_seed)
+    elif rules and rules.tie_break == "borda" and plain.inner_tie:
+        ranking = ranking_of(tally, method, dropped, borda_tiers(tally, np.zeros(tally.size, np.int64)))
+        ranking = ranking if ranking.inner_tie else ranking._replace(tiers=borda_tiers(tally, ranking.tiers))
     winners, ran = tally.names(np.flatnonzero(ranking.tiers == 0)), plain.ran or by_majorities.ran
     assert ran
-    outcome = Outcome(ranking.tiers, winners, ran, leaders, dropped, broken, warnings=warnings)
-    undrawn = None if seed is None else plain.tiers
-    return replace(outcome, scores=ranking.scores, steps=ranking.steps, undrawn=undrawn)
+    outcome = Outcome(ranking.tiers, winners, ran, leaders, dropped, warnings=list(plain.warnings))
+    outcome = replace(outcome, scores=ranking.scores, steps=ranking.steps, spans=ranking.spans)
+    if rules and ranking is not plain:
+        outcome = _with_record(outcome, tally, plain, ranking, rules.tie_break)
+    if ranking.inner_tie:
+        cause = f"{ranking.inner_tie}, which can change the order; {ranking.undrawn}"
+        outcome.warnings.append(
+            Message(f"{cause}. To settle it, use ", Setting("tie_break", "random_ballot"))
+        )
+    return outcome
+
+
+def _with_record(outcome: Outcome, tally: Tally, plain: Ranking, settled: Ranking, tie_break: str) -> Outcome:
+    """What the tie-break did, which turned `plain` into `settled`."""
+    if plain.spans:
+        groups = [] if settled.lots or settled.spans else plain.spans().rivals()
+        rivals = (group[np.argsort(settled.tiers[group], kind="stable")] for group in groups)
+        broken = list(map(tally.names, settled.lots or rivals))
+    else:
+        broken = _broken(tally, plain.tiers, settled.tiers)
+    first = tally.names(np.flatnonzero(plain.tiers == 0))
+    warnings, breaker = list(outcome.warnings), TIE_BREAKERS[tie_break]
+    if len(outcome.winners) < len(first):
+        effect = "decided it" if len(outcome.winners) == 1 else "narrowed the tie"
+        warnings.append(f"first place was tied between {listed(first)}, and {breaker} {effect}")
+    elif plain.inner_tie and not settled.inner_tie:
+        warnings.append(f"{plain.inner_tie}, and {breaker} decided it")
+    outcome = replace(outcome, ties_broken=broken, warnings=warnings)
+    return replace(outcome, undrawn=plain.tiers, undrawn_spans=plain.spans, tie_break=tie_break)
 
 
 def _ordered_by_borda(outcome: Outcome, tally: Tally) -> Outcome:
-    tiers, warnings = borda_tiers(tally, outcome.tiers), outcome.warnings
-    if len(winners := tally.names(np.flatnonzero(tiers == 0))) < len(outcome.winners):
-        effect = "decided it" if len(winners) == 1 else "narrowed the tie"
-        tied = f"first place was tied between {listed(outcome.winners)}"
-        warnings = [*warnings, f"{tied}, and {TIE_BREAKERS['borda']} {effect}"]
-    broken = _broken(tally, outcome.tiers, tiers)
-    ordered = replace(outcome, tiers=tiers, winners=winners, ties_broken=broken, warnings=warnings)
-    return replace(ordered, undrawn=outcome.tiers, tie_break="borda")
+    tiers = borda_tiers(tally, outcome.tiers)
+    ordered = replace(outcome, tiers=tiers, winners=tally.names(np.flatnonzero(tiers == 0)))
+    return _with_record(ordered, tally, Ranking(outcome.tiers), Ranking(tiers), "borda")
 
 
 def _broken(tally: Tally, before: Tiers, after: Tiers) -> list[list[str]]:
@@ -147,23 +165,34 @@ def _broken(tally: Tally, before: Tiers, after: Tiers) -> list[list[str]]:
 
 def _with_seats(outcome: Outcome, tally: Tally, seats: int, default: int | None) -> Outcome:
     """The default option means that a seat stays empty, so neither it nor anyone below takes one."""
-    tiers = outcome.tiers
+    tiers, ties = outcome.tiers, outcome.ties_broken
+
+    def in_order(chosen: NDArray[np.bool_]) -> list[str]:
+        return tally.names(np.flatnonzero(chosen)[np.argsort(tiers[chosen], kind="stable")])
+
+    if outcome.undrawn_spans:
+        ties = list(filter(None, [in_order(outcome.undrawn_spans().seated(seats)[1])]))
+    if outcome.spans:
+        sure, doubtful = outcome.spans().seated(seats)
+        return _seated(outcome, seats, in_order(sure), in_order(doubtful), ties)
     ends = np.cumsum(np.bincount(tiers))[: None if default is None else tiers[default]]
     whole = int(np.searchsorted(ends, seats, "right"))  # the tiers that fit
-    seated = np.flatnonzero(tiers < whole)
-    elected = tally.names(seated[np.argsort(tiers[seated], kind="stable")])
+    elected = in_order(tiers < whole)
     if whole < len(ends) and len(elected) < seats:
         return _seated(outcome, seats, elected, tally.names(np.flatnonzero(tiers == whole)))
     if default is not None and len(elected) < seats:
         cause = f"too few options passed against {quoted(tally.candidates[default])}"
         warning = f"seats left empty: {seats - len(elected):,} of {seats:,}, since {cause}"
         outcome = replace(outcome, warnings=[*outcome.warnings, warning])
-    return _seated(outcome, seats, elected, [])
+    return _seated(outcome, seats, elected, [], ties)
 
 
-def _seated(outcome: Outcome, seats: int, elected: list[str], undecided: list[str]) -> Outcome:
+def _seated(
+    outcome: Outcome, seats: int, elected: list[str], undecided: list[str], ties: Sequence[list[str]] = ()
+) -> Outcome:
+    """`ties` were broken, and each has its members in their new order."""
     warnings, seated = list(outcome.warnings), set(elected)
-    for tie in outcome.ties_broken:
+    for tie in ties:
         if seats > 1 and tie[0] in seated and tie[-1] not in seated and not undecided:
             breaker = TIE_BREAKERS[outcome.tie_break]
             warnings.append(f"the last seat was tied between {listed(tie)}, and {breaker} decided it")

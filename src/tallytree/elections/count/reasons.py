@@ -116,7 +116,8 @@ def _sentence(why: Why, report: ElectionReport, shown: Shown) -> str:
 
 
 def _broken_by(a: str, b: str, report: ElectionReport) -> str | None:
-    were_tied = any(a in tie and b in tie for tie in report.ties_broken)
+    """The tie-break that put a before b, if one did."""
+    were_tied = any(a in tie and b in tie[tie.index(a) :] for tie in report.ties_broken)
     return TIE_BREAKERS[report.options.tie_break] if were_tied else None
 
 

@@ -17,7 +17,7 @@ class MethodModule(Protocol):
     """It has `elect` if it elects a committee, and else `rank`. It has `reason` unless it shows paths."""
 
     def rank(self, tally: Tally, draw: Tiers | None) -> Ranking:
-        """`draw` has each candidate's place in an order that settles the ties along the way."""
+        """`draw` has each candidate's place in an order that settles the ties along the way, if it can."""
 
     def elect(self, ballots: Ballots, seats: int, unranked: Unranked, **variant: int | None) -> Committee:
         """A method with `margins_of` may be given `by_margins`, and one that `transfers_votes` a `seed`."""

@@ -2,11 +2,12 @@
 
 A ballot's vote goes to the best of those who still stand, and equal ranks share it. Where a tie for last
 place matters, a draw settles it. Without one, every choice is followed, and each candidate gets the best
-place that any gives.
+place that any gives. A seat is sure only where the worst place gives one too.
 """
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from tallytree.cores import num_threads
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.rounds import rounds_table
-from tallytree.elections.count.standings import Ranking
+from tallytree.elections.count.standings import Ranking, Spans
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, tiers_by
 from tallytree.elections.report import ElectionReport, Round
@@ -44,6 +45,7 @@ class _Count(NamedTuple):
     last: NDArray[np.intp]
     together: bool  # whether all of the last go out in this round
     certain: bool = True  # whether the count comes here whichever way the ties go
+    lot: NDArray[np.intp] | None = None  # those who tied for last, where a draw put them in order
 
 
 def rank(tally: Tally, draw: Tiers | None) -> Ranking:
@@ -52,15 +54,15 @@ def rank(tally: Tally, draw: Tiers | None) -> Ranking:
         counts, gave_up = _followed(ballots, draw), False
         if counts is None:
             counts, gave_up = list(_rounds(ballots, None, follow=False)), True
-    places = np.ones(tally.size, np.int64) * tally.size
-    for count in counts:
-        survivors = len(count.standing) - (len(count.last) if count.together else 1)
-        places[count.standing] = np.minimum(places[count.standing], survivors + 1)
+    spans = _spans(counts, tally.size)
     warnings = (_BATTLES,) if ballots.unranked == "ignored" else ()
-    ranking = Ranking(tiers_by(places), None, warnings, steps=lambda: {"rounds": _listed(ballots, counts)})
+    ranking = Ranking(tiers_by(spans.best), None, warnings, lots=_lots(counts))
+    ranking = ranking._replace(steps=lambda: {"rounds": _listed(ballots, counts)})
     if gave_up:
-        return ranking._replace(inner_tie=_TIE, undrawn=_TOO_MANY)
-    return ranking if all(count.together for count in counts) else ranking._replace(inner_tie=_TIE)
+        return ranking._replace(inner_tie=_TIE, undrawn=_TOO_MANY, spans=partial(_bounds, ballots))
+    if all(count.together for count in counts):
+        return ranking
+    return ranking._replace(inner_tie=_TIE, spans=lambda: spans)
 
 
 def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: Shown) -> str:
@@ -107,7 +109,9 @@ def _rounds(ballots: Ballots, draw: Tiers | None, follow: bool) -> Iterator[_Cou
         certain, tops = not waiting, tops.copy() if waiting else tops
         count = _last_of(first_choices(ballots.marks, stands, tops), np.flatnonzero(stands))
         if draw is not None and len(count.last) > 1:
-            count = count._replace(last=count.last[[draw[count.last].argmax()]], together=True)
+            lot = count.last[np.argsort(draw[count.last], kind="stable")]
+            if len(last := lot[draw[lot] == draw[lot[-1]]]) < len(lot):
+                count = count._replace(last=last, together=count.together or len(last) == 1, lot=lot)
         count = count._replace(together=count.together or not follow, certain=certain)
         advance(1 - len(count.standing) / size)
         yield count
@@ -116,6 +120,43 @@ def _rounds(ballots: Ballots, draw: Tiers | None, follow: bool) -> Iterator[_Cou
             left[gone] = False
             if left.any():
                 waiting.setdefault(left.tobytes(), tops)
+
+
+def _spans(counts: list[_Count], size: int) -> Spans:
+    best, worst = np.full(size, size), np.ones(size, np.int64)
+    for count in counts:
+        survivors = len(count.standing) - (len(count.last) if count.together else 1)
+        best[count.standing] = np.minimum(best[count.standing], survivors + 1)
+        worst[count.last] = np.maximum(worst[count.last], len(count.standing))
+    return Spans(best, worst)
+
+
+def _bounds(ballots: Ballots) -> Spans:
+    """Without following any tie. Those who together cannot catch the next go out first in every way, and
+    whoever has more than one kth of the votes is not last among k."""
+    size = len(ballots.candidates)
+    best, worst = np.ones(size, np.int64), np.ones(size, np.int64)
+    stands, tops = np.ones(size, np.bool_), np.full(len(ballots), UNREAD, np.int32)
+    while stands.any():
+        count = _last_of(first_choices(ballots.marks, stands, tops), np.flatnonzero(stands))
+        order = np.argsort(count.votes)
+        votes = count.votes[order]
+        held = np.cumsum(votes) * (1 + _ROUNDING)
+        fewest = len(count.last) if count.together else np.append(held[:-1] < votes[1:], True).argmax() + 1
+        gone = count.last if count.together else count.standing[order[:fewest]]
+        among = np.divide(held[-1], votes, out=np.full(len(votes), np.inf), where=votes > 0)
+        best[gone], worst[gone] = len(votes) - fewest + 1, np.minimum(among[:fewest], len(votes))
+        stands[gone] = False
+    return Spans(best, worst)
+
+
+def _lots(counts: list[_Count]) -> list[NDArray[np.intp]]:
+    """A lot among some of the last one's candidates has the same order, and so is not listed again."""
+    lots: list[NDArray[np.intp]] = []
+    for count in counts:
+        if count.lot is not None and count.certain and not (lots and np.isin(count.lot, lots[-1]).all()):
+            lots.append(count.lot)
+    return lots
 
 
 def _last_of(levels: NDArray[np.int64], standing: NDArray[np.intp]) -> _Count:

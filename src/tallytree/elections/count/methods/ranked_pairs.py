@@ -2,9 +2,10 @@
 
 Where equally strong wins contradict each other, the order in which they are locked matters. A draw then gives
 that order. Without one, every order is followed, and each candidate gets the best place that any gives.
+A seat is sure only where the worst place gives one too.
 """
 
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.count.paths import strongest_path
-from tallytree.elections.count.standings import Ranking
+from tallytree.elections.count.standings import Ranking, Spans
 from tallytree.elections.count.tally import Tally
 from tallytree.elections.count.tiers import Tiers, places_of, tiers_by, tiers_under
 from tallytree.elections.pairwise import Pairwise
@@ -46,7 +47,7 @@ def rank(tally: Tally, draw: Tiers | None) -> Ranking:
         above, contradicted = lock(winners, losers, ends, tally.size)
         orders = _every_order(winners, losers, ends, tally.size) if contradicted else None
         outcomes = above[None] if orders is None else orders
-        places = np.array([places_of(tiers_under(each))[0] for each in outcomes])
+        places, last_places = np.array([places_of(tiers_under(each)) for each in outcomes]).swapaxes(0, 1)
 
     def steps() -> dict[str, list[LockedPair]]:
         pairs = []
@@ -57,8 +58,10 @@ def rank(tally: Tally, draw: Tiers | None) -> Ranking:
 
     ranking = Ranking(tiers_by(places.min(axis=0)), ran, steps=steps)
     if contradicted and orders is None:
-        return ranking._replace(inner_tie=_TIE, undrawn=_TOO_MANY)
-    return ranking._replace(inner_tie=_TIE) if (places != places[0]).any() else ranking
+        return ranking._replace(inner_tie=_TIE, undrawn=_TOO_MANY, spans=partial(_bounds, strengths))
+    if (places == places[0]).all():
+        return ranking
+    return ranking._replace(inner_tie=_TIE, spans=lambda: Spans(places.min(axis=0), last_places.max(axis=0)))
 
 
 def reason(tally: Tally, report: ElectionReport, upper: str, lower: str, shown: Shown) -> str:
@@ -98,14 +101,12 @@ def _wins_in_order(strengths: NDArray[Any], draw: Tiers | None) -> tuple[Indices
 
     A draw puts first the win whose winner was drawn earlier, and then the one whose loser was drawn later.
     """
-    rows = np.arange(len(strengths)) if draw is None else np.argsort(draw)
-    arranged = strengths[np.ix_(rows, rows[::-1])]
-    winners, losers = np.nonzero(arranged)
-    weakness = ~arranged[winners, losers]
-    order = np.argsort(weakness, kind="stable")
-    last = np.diff(weakness[order]) > 0 if draw is None else np.ones(max(len(order) - 1, 0), np.bool_)
-    ends = np.append(np.flatnonzero(last) + 1, len(order))
-    return rows[winners[order]].astype(np.int32), rows[::-1][losers[order]].astype(np.int32), ends
+    winners, losers = (each.astype(np.int32) for each in np.nonzero(strengths[:, ::-1]))
+    losers = len(strengths) - 1 - losers
+    keys = [*([] if draw is None else [-draw[losers], draw[winners]]), ~strengths[winners, losers]]
+    order = np.lexsort(keys)
+    last = np.any([np.diff(key[order]) != 0 for key in keys], axis=0)
+    return winners[order], losers[order], np.append(np.flatnonzero(last) + 1, len(order))
 
 
 def _every_order(
@@ -132,6 +133,16 @@ def _every_order(
             else:
                 orders.add(with_all)
     return np.asarray(np.array(list(orders))[:, :, None] >> np.arange(size) & 1, np.bool_)
+
+
+def _bounds(strengths: NDArray[Any]) -> Spans:
+    """A win that is stronger than every path back is locked in every order."""
+
+    def paths(links: NDArray[Any]) -> NDArray[Any]:
+        return Tally(Pairwise(links), "winning_votes", "last", "cpu").strongest_paths()
+
+    above = paths((strengths > paths(strengths).T).astype(np.uint8)) > 0
+    return Spans(1 + above.sum(axis=0), len(above) - above.sum(axis=1))
 
 
 def _with(order: Order, win: Win) -> Order:
