@@ -45,6 +45,8 @@ class BallotKeywords(_FileKeywords, total=False):
     count: str | int | None
     voter: str | int | None
     repeats: Literal["all", "first", "last"] | None
+    overvote: Literal["skip", "exhaust"] | None
+    max_skipped_ranks: int | None
     question: str | int | None
     question_column: str | int | None
 

@@ -48,7 +48,7 @@ OF_AN_ELECTION = Shown(
     ),
     options=(
         *("method", "strength", "unranked", "seats", "exclude", "tie_break", "resamples", "seed"),
-        *("default_option", "quorum", "supermajority", "title", "rrf_k"),
+        *("default_option", "quorum", "supermajority", "title", "overvote", "max_skipped_ranks", "rrf_k"),
     ),
     parts={
         "why": ("a", "b"),

@@ -33,6 +33,8 @@ ROLES = {
     "row_per_place": {"ballot": "columns", "place": "label", **_QUESTION},
     "battles": {**dict.fromkeys(_BATTLE, "columns"), **_VOTERS},
 }
+_MOST_RANKS = 2**31 - 1
+OF_RANKS = ("overvote", "max_skipped_ranks")
 _ABOUT_COLUMNS = ("columns", "count", "voter", "repeats", "label", "lower_is_better")
 
 
@@ -115,6 +117,20 @@ class BallotOptions(FileOptions):
         json_schema_extra=value_labels(
             all="Count all", first="Count only the first", last="Count only the last"
         ),
+    )
+    overvote: Literal["skip", "exhaust"] | None = Field(
+        None,
+        title="At an overvote",
+        description="Whether a ballot goes on past a rank that holds several candidates, or ends there. "
+        "By default it goes on in a cast vote record, and elsewhere equal ranks stay equal.",
+        json_schema_extra=value_labels(skip="Go on to the next rank", exhaust="End the ballot"),
+    )
+    max_skipped_ranks: int | None = Field(
+        None,
+        ge=0,
+        le=_MOST_RANKS,
+        title="Most skipped ranks in a row",
+        description="More skipped ranks in a row than this end the ballot. By default there is no limit.",
     )
     question: str | None = Field(None, description="The question to count, where a form has several.")
     question_column: str | None = Field(

@@ -1,9 +1,10 @@
 """From a file to its ballots, by whichever of the formats it is in."""
 
+from collections.abc import Set
 from copy import copy
 from typing import Any, TypeVar, Unpack
 
-from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.ballot_options import OF_RANKS, BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.contests import Contests
 from tallytree.elections.fingerprint import hashing
@@ -18,12 +19,13 @@ from tallytree.options import lists_options
 Content = TypeVar("Content", bound=Ballots | Pairwise | Contests)
 
 _FOR_ANY_FORMAT = {"format", "filename", "encoding", "strict"}
-_FOR_OTHER_FORMATS = {
-    "lines": {"header", "count", "decimal"},
-    "blt": {"decimal"},
+_FOR_OTHER_FORMATS: dict[str, Set[str]] = {
+    "lines": {"header", "count", "decimal", *OF_RANKS},
+    "blt": {"decimal", *OF_RANKS},
+    **dict.fromkeys(("preflib", "abif", "json"), frozenset(OF_RANKS)),
     "npy": {"layout"},
     "trec": {"question", "best"},
-    "clear-ballot": {"delimiter", "comment", "skip_lines", "sheet", "question"},
+    "clear-ballot": {"delimiter", "comment", "skip_lines", "sheet", "question", *OF_RANKS},
 }
 
 

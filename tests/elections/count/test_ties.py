@@ -9,11 +9,14 @@ import numpy as np
 import pytest
 
 import tallytree as tt
-from tallytree.elections.count.methods import instant_runoff, ranked_pairs
+from tallytree.elections.count.methods import instant_runoff, meek_stv, ranked_pairs
+from tallytree.elections.count.methods.transfers.ties import by_earlier_stages
 from tallytree.elections.method_table import METHODS
+from tallytree.kernels.transfers import preferences_of
 from tests.elections import definition
 from tests.elections.count.methods import test_other_methods as slowly
 from tests.elections.count.methods.committees.definition import Election
+from tests.elections.count.methods.transfers.definition import scottish
 
 FOUR = b"4: A>B>C>D\n3: B>C>D>A\n2: C>B>A\n2: D>C>A\n"
 
@@ -44,6 +47,14 @@ def locked_orders(wins):
     return set(map(tuple, slowly.ranked_pairs(np.array(wins), "winning_votes")))
 
 
+def every_lot(counter, stage):
+    """With the count's own arithmetic, on which a tie under Meek's method depends."""
+    if not counter.vacancies(stage):
+        return [frozenset(stage.elected)]
+    moves, _ = by_earlier_stages(stage, counter.due(stage))
+    return [way for move in moves for way in every_lot(counter, counter.after(stage, move))]
+
+
 def from_the_top(rankings, seats):
     """The committees that rankings give, in which less is better and equals may stand in any order."""
     return {
@@ -69,8 +80,15 @@ def committees(method, ranks, counts, seats):
     }
     if method in rankings:
         return from_the_top(rankings[method](), seats)
+    if method == "scottish_stv":
+        papers = list(zip(counts.tolist(), np.argsort(ranks).tolist(), strict=True))
+        return {frozenset(elected) for elected, _ in scottish(papers, range(len(wins)), seats)}
+    if method == "meek_stv":
+        marks = tt.Ballots.from_ranks(ranks, counts=counts).marks
+        counter = meek_stv._Meek(preferences_of(marks, len(wins)), len(wins), seats)
+        return set(every_lot(counter, counter.after(None, None)))
     election = Election(list(zip(counts.tolist(), ranks.tolist(), strict=True)))
-    return set({"proportional": election.proportional, "stv": election.stv}[method](seats))
+    return set({"proportional": election.proportional, "schulze_stv": election.stv}[method](seats))
 
 
 def seats_of(result):

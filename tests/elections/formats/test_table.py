@@ -205,6 +205,7 @@ def test_the_reading_lists_columns_and_repairs():
     assert ballots.reading.used_and_left_out()[1] == ["Email"]
     assert {repair.what: repair.count for repair in ballots.reading.repairs} == {
         '"skipped" cells read as no mark': 1,
+        "skipped ranks passed over": 2,
         "repeated names dropped": 1,
     }
     assert "twice" in ballots.warnings[0]

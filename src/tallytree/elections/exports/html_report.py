@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tallytree import __version__
-from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.ballot_options import OF_RANKS, BallotOptions
 from tallytree.elections.candidates import positions_by_name
 from tallytree.elections.count.methods import explanation_of
 from tallytree.elections.count.reasons import explain
@@ -96,7 +96,7 @@ def _context(finished: FinishedElection) -> dict[str, Any]:
         "options": report.options,
         "method": method,
         "reading_options": BallotOptions.part_of(report.options).model_dump(
-            exclude_defaults=True, exclude={"filename"}
+            exclude_defaults=True, exclude={"filename", *OF_RANKS}
         ),
         "methods": METHODS,
         "warnings": _warnings(report),

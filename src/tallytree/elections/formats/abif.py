@@ -68,7 +68,7 @@ def read(source: Source, options: BallotOptions) -> Ballots:
         elif text[0] not in "#{" and not _COUNT.match(text):
             _declare(text, line, declared)
     candidates = _Candidates(declared, findings)
-    builder = BallotBuilder(findings, candidates.tier_of)
+    builder = BallotBuilder(findings, candidates.tier_of, options)
     for piece, plain in parsed_pieces(source, _NOTATION):
         if plain and builder.add_named(piece, plain, candidates.tokens):
             continue

@@ -14,6 +14,7 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
 from tallytree.elections.formats.builder import BallotBuilder, WrittenCounts, candidate_numbered, whole_number
+from tallytree.elections.formats.overvotes import has_rules
 from tallytree.elections.formats.plain_lines import parsed_pieces
 from tallytree.elections.spelling import numbered_names
 from tallytree.errors import InputError, listed, quoted
@@ -66,7 +67,7 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     def tier_of(place: str) -> list[int]:
         return [] if place == "-" else [opening.position(mark) for mark in place.split("=")]
 
-    builder = BallotBuilder(findings, tier_of)
+    builder = BallotBuilder(findings, tier_of, options)
     lines.take_plain = lambda piece, plain: builder.add_numbered(piece, plain, candidate_of)
     closed = _ballots_end_in_zero(_Opening(_Lines(source), Findings()).rest)
     counted = _ids_have_counts(_Lines(source, wanted=b"(").remaining, opening, findings)
@@ -76,7 +77,8 @@ def read(source: Source, options: BallotOptions) -> Ballots:
         skips += places.count("-")
         builder.add(places, counts.of(weight, line), line)
     counts.check()
-    findings.repairs["skipped places"] = skips
+    if not has_rules(options):
+        findings.repairs["skipped ranks passed over"] = skips
     names = numbered_names(enumerate(_names(after, opening.count, findings), 1), findings)
     withdrawn = tuple(names[position] for position in sorted(opening.withdrawn))
     marks = builder.marks(names, keep_best=True)

@@ -9,6 +9,8 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from tallytree.elections.ballot_options import BallotOptions
+from tallytree.elections.formats.overvotes import has_rules, marks_that_count
 from tallytree.elections.voter_counts import EXACT_DIGITS, MOST_VOTERS, too_many_digits, whole_units
 from tallytree.errors import InputError, LimitError, quoted, unclear
 from tallytree.io.pieces import Piece
@@ -121,10 +123,17 @@ class BallotBuilder(Generic[Place]):
     """A ballot is a list of places as the file writes them, such as `Ash = Birch`, best first.
 
     `tier_of` gives the positions of a place's candidates. Places recur, so a ballot costs a few look-ups.
+    With `options`, their rules for overvotes and skipped ranks apply. An empty place is a skipped rank.
     """
 
-    def __init__(self, findings: Findings, tier_of: Callable[[Place], Iterable[int]]) -> None:
+    def __init__(
+        self,
+        findings: Findings,
+        tier_of: Callable[[Place], Iterable[int]],
+        options: BallotOptions | None = None,
+    ) -> None:
         self._findings = findings
+        self._rules = options if options and has_rules(options) else None
         self._tiers = _Tiers(tier_of)
         self._runs: tuple[list[NDArray[Any]], ...] = ([], [], [], [])  # sizes, choices, places and counts
         self._uses = np.zeros(0, np.int64)  # by place
@@ -158,7 +167,7 @@ class BallotBuilder(Generic[Place]):
     def add_numbered(self, piece: Piece, lines: BallotLines, candidate_of: NDArray[np.int32]) -> bool:
         """Like `add_named`, false where the piece has to be added line by line instead."""
         choices = np.empty(len(lines.marked), np.int32)
-        if not find_candidates(lines.marked, lines.sizes, candidate_of, choices):
+        if self._rules or not find_candidates(lines.marked, lines.sizes, candidate_of, choices):
             return False
         self._end_run()
         self._keep(lines.sizes, choices, lines.places, lines.counts)
@@ -216,6 +225,17 @@ class BallotBuilder(Generic[Place]):
         members = np.repeat(starts[places] - before[:-1], sizes) + np.arange(before[-1])
         choices, offsets = np.asarray(self._tiers.members)[members], before[np.asarray(self._ends)]
         tiers = np.repeat(np.arange(len(places), dtype=np.int32), sizes)
+        first = np.zeros(len(self._counts), np.int32)
+        first[np.asarray(self._aside)] = NO_OPINION
+        if self._rules:
+            ballots = np.repeat(np.arange(len(first)), np.diff(offsets))
+            ranks = tiers - (np.asarray(self._ends)[:-1] - first)[ballots] + 1  # 0 for No opinion
+            voters = np.maximum(self._counts, bool(self._shares))
+            kept = ~(ranked := ranks > 0)
+            kept[ranked] = marks_that_count(
+                ballots[ranked], ranks[ranked], voters, self._rules, self._findings
+            )
+            offsets, choices, tiers = np.append(0, np.cumsum(kept))[offsets], choices[kept], tiers[kept]
         if len(repeats := repeated_marks(offsets, choices)):
             if not self._num_repeats:
                 line = self._lines[int(np.searchsorted(offsets, repeats[0], "right")) - 1]
@@ -223,8 +243,6 @@ class BallotBuilder(Generic[Place]):
             self._num_repeats += len(repeats)
             offsets -= np.searchsorted(repeats, offsets)
             choices, tiers = np.delete(choices, repeats), np.delete(tiers, repeats)
-        first = np.zeros(len(self._counts), np.int32)
-        first[np.asarray(self._aside)] = NO_OPINION
         self._keep(np.diff(offsets), choices, places_of(offsets, tiers, first), np.asarray(self._counts))
         self._count_uses(places)
         self._start_run()

@@ -19,6 +19,7 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats import REGISTRY
 from tallytree.elections.formats.builder import repeated_marks, report_blanks, report_repeats
+from tallytree.elections.formats.overvotes import marks_that_count, share_a_rank
 from tallytree.elections.spelling import folded, tidy
 from tallytree.errors import InputError, listed, quoted, unclear
 from tallytree.io.reading import Findings, View
@@ -57,17 +58,18 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     ovals = sorted(_contest(header, options.question, findings))
     findings.view = View.of_names(header.cells, {header.cells[oval.column]: "mark" for oval in ovals})
     names = tuple(dict.fromkeys(oval.candidate for oval in sorted(ovals, key=lambda oval: oval.column)))
-    sizes, ticked, overvotes, without = zip(*table.map(partial(_ticks, header, ovals)), strict=True)
+    sizes, ticked, without = zip(*table.map(partial(_ticks, header, ovals)), strict=True)
     findings.repairs["cards without this contest left out"] = sum(without)
-    if count := sum(overvotes):
-        findings.repairs["overvotes read as no mark"] = count
-        findings.warnings.append(f"{count:,} places had several candidates ticked, and count as no mark")
+    lengths, ticks = np.concatenate(sizes), np.concatenate(ticked)
+    cards, voters = np.repeat(np.arange(len(lengths)), lengths), np.ones(len(lengths), np.int64)
+    ranks = np.array([oval.place - ovals[0].place + 1 for oval in ovals])[ticks]
+    kept = marks_that_count(cards, ranks, voters, options, findings, share_a_rank(cards, ranks))
     positions = {name: position for position, name in enumerate(names)}
-    choices = np.array([positions[oval.candidate] for oval in ovals], np.int32)[np.concatenate(ticked)]
+    choices = np.array([positions[oval.candidate] for oval in ovals], np.int32)[ticks[kept]]
     if write_ins := [names[choice] for choice in np.unique(choices) if _WRITE_IN.search(names[choice])]:
         cause = "a line for write-ins may stand for several people, and counts as one candidate"
         findings.warnings.append(f"{cause}: {listed(write_ins)}; exclude withdraws it")
-    marks = _marks(np.concatenate(sizes), choices, findings)
+    marks = _marks(np.bincount(cards[kept], minlength=len(lengths)), choices, findings)
     report_blanks(marks, findings)
     return Ballots(names, marks)
 
@@ -89,10 +91,8 @@ def _contest(header: Row, question: str | None, findings: Findings) -> list[_Ova
     return contests[fits[0]]
 
 
-def _ticks(
-    header: Row, ovals: list[_Oval], batch: Batch
-) -> tuple[NDArray[np.intp], NDArray[np.intp], int, int]:
-    """The ticks on each card, their ovals with the best first, the overvotes, and the cards left out."""
+def _ticks(header: Row, ovals: list[_Oval], batch: Batch) -> tuple[NDArray[np.intp], NDArray[np.intp], int]:
+    """The ticks on each card, their ovals with the best first, and the cards left out."""
     batch = batch.where(batch.lines > header.line)
     cells = pa.concat_arrays([batch.column(oval.column) for oval in ovals])
     codes = np.asarray(pc.index_in(cells, pa.array(_CELLS)).fill_null(-1)).reshape(len(ovals), len(batch)).T
@@ -104,10 +104,7 @@ def _ticks(
     for line in batch.lines[has_contest & (batch.sizes <= max(oval.column for oval in ovals))][:1].tolist():
         raise InputError("this row is shorter than the header; the file may be cut short", line)
     ticks = codes[has_contest] >= _FIRST_TICK
-    _, starts, place = np.unique([oval.place for oval in ovals], return_index=True, return_inverse=True)
-    overvoted = np.add.reduceat(ticks, starts, axis=1, dtype=np.int32) > 1
-    ticks &= ~overvoted[:, place]
-    return ticks.sum(axis=1), np.nonzero(ticks)[1], int(overvoted.sum()), len(batch) - len(ticks)
+    return ticks.sum(axis=1), np.nonzero(ticks)[1], len(batch) - len(ticks)
 
 
 def _marks(sizes: NDArray[np.intp], choices: NDArray[np.int32], findings: Findings) -> Marks:

@@ -31,7 +31,7 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     names = [] if declared is None else [as_name(name) for name in as_list(declared, '"candidates"')]
     candidates = CandidateIndex(source.findings, names or None)
     builder: BallotBuilder[_Tier] = BallotBuilder(
-        source.findings, lambda tier: map(candidates.position, tier)
+        source.findings, lambda tier: map(candidates.position, tier), options
     )
     ballots, number = as_list(document["ballots"], '"ballots"'), 0
     try:

@@ -117,7 +117,7 @@ def read(source: Source, options: BallotOptions) -> Ballots:
                 first_lines.setdefault(name, line)
             yield candidates.position(_unquoted(name, quotes))
 
-    builder = BallotBuilder(source.findings, tier_of)
+    builder = BallotBuilder(source.findings, tier_of, options)
     counts = WrittenCounts(options.decimal)
     first, is_header = None, bool(options.header)
     for piece, plain in parsed_pieces(source, None if clocks_are_names else notation):

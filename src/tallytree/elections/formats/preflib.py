@@ -17,6 +17,7 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import checked_candidates
 from tallytree.elections.formats import REGISTRY
 from tallytree.elections.formats.builder import BallotBuilder, whole_number
+from tallytree.elections.formats.overvotes import has_rules
 from tallytree.elections.formats.plain_lines import parsed_pieces
 from tallytree.elections.spelling import numbered_names
 from tallytree.errors import InputError, quoted
@@ -88,7 +89,9 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     source.findings.layout = "older" if older else "current"
     names = checked_candidates(numbered_names(header.names.items(), source.findings), len(header.names))
     positions = {str(number): position for position, number in enumerate(header.names)}
-    builder: BallotBuilder[str] = BallotBuilder(source.findings, lambda place: _tier(place, positions))
+    builder: BallotBuilder[str] = BallotBuilder(
+        source.findings, lambda place: _tier(place, positions), options
+    )
     candidate_of = _candidates_by_number(list(header.names))
     for piece, plain in parsed_pieces(source, _OLDER_NOTATION if older else _NOTATION):
         if plain and piece.line > header.last_line and builder.add_numbered(piece, plain, candidate_of):
@@ -101,7 +104,7 @@ def read(source: Source, options: BallotOptions) -> Ballots:
                 count = whole_number(written, "the count", line)
                 builder.add(_places(order.strip(), line), count, line)
     marks = builder.marks(names)
-    is_short = (np.diff(marks.offsets) < len(names)) & (kind in ("soc", "toc"))
+    is_short = (np.diff(marks.offsets) < len(names)) & (kind in ("soc", "toc") and not has_rules(options))
     if (short := int(is_short.sum())) == 1 and is_short[-1]:
         cause = f"this ballot leaves out candidates, which type {kind} forbids; it may be cut short"
         raise InputError(cause, builder.last_line)

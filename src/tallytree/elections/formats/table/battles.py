@@ -48,7 +48,11 @@ def read_battles(cells: Cells, counts: NDArray[np.int64], findings: Findings) ->
         won = np.full(len(counts), Won.FIRST, np.int8)
     if (won == Won.UNKNOWN).any():
         raise _no_outcome(cells, ballot[2], won)
-    candidates, pairs = names_in(cells, sides, np.ascontiguousarray(cells.codes[sides].T), findings)
+    codes = np.ascontiguousarray(cells.codes[sides].T)
+    candidates, pairs, is_overvote = names_in(cells, sides, codes, findings)
+    if is_overvote.any():
+        count = int(cells.uses(sides)[is_overvote].sum())
+        findings.warnings.append(f"{count:,} sides hold several names, so their battles were left out")
     one, other = pairs.T
     compared = (won != Won.NO_MARK) & (np.minimum(one, other) >= 0) & (one != other)
     if not compared.all():

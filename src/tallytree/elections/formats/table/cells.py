@@ -37,6 +37,8 @@ class Cells:
     The rules and the readers take the `plan` and its `columns` from here.
     """
 
+    has_shares = False  # whether the counts have decimals, once they are read
+
     def __init__(
         self, body: Body, plan: BallotOptions, columns: Columns, findings: Findings | None = None
     ) -> None:
@@ -168,6 +170,10 @@ class Cells:
         for at in np.flatnonzero(np.isinf(numbers))[:1]:
             refuse(int(at), "the number is infinite", False)
         return numbers
+
+    def voters_in(self, counts: NDArray[np.int64]) -> NDArray[np.int64]:
+        """How many voters cast each ballot. A share is one voter's."""
+        return np.ones_like(counts) if self.has_shares else counts
 
     def count_no_marks(self, uses: NDArray[np.intp], blank: NDArray[np.bool_], findings: Findings) -> None:
         """Code 0 is the empty cell, which is the ordinary way to give no mark, and so no repair."""

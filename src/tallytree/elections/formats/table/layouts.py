@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.ballot_options import ROLES, BallotOptions
+from tallytree.elections.ballot_options import OF_RANKS, ROLES, BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats.table.battles import read_battles
 from tallytree.elections.formats.table.cells import Cells
@@ -36,12 +36,12 @@ _BATTLE_ROLES = {
 }
 _WHO, _NUMBERS = ("count", "voter", "repeats"), ("best", "marks")
 LAYOUTS = {
-    "rank_per_candidate": Layout(read_rank_columns, (*_NUMBERS, *_WHO)),
-    "candidate_per_rank": Layout(read_place_columns, _WHO),
+    "rank_per_candidate": Layout(read_rank_columns, (*_NUMBERS, *_WHO, *OF_RANKS)),
+    "candidate_per_rank": Layout(read_place_columns, (*_WHO, *OF_RANKS)),
     "ranking_per_cell": Layout(read_ranking_cells, ("separator", *_WHO)),
-    "row_per_mark": Layout(read_long_rows, (*_NUMBERS, "count", "voter")),
+    "row_per_mark": Layout(read_long_rows, (*_NUMBERS, "count", "voter", *OF_RANKS)),
     "row_per_candidate": Layout(read_rank_rows, (*_NUMBERS, "lower_is_better", "label", "count")),
-    "row_per_place": Layout(read_place_rows, ("label", "count")),
+    "row_per_place": Layout(read_place_rows, ("label", "count", *OF_RANKS)),
     "battles": Layout(read_battles, (*_NUMBERS, *_WHO)),
 }
 

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.formats.builder import places_of, repeated_marks, report_repeats
+from tallytree.elections.formats.overvotes import has_rules
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.places import numbered_texts
-from tallytree.elections.formats.table.ranks import levels_of
+from tallytree.elections.formats.table.ranks import levels_of, ranks_that_count
 from tallytree.elections.formats.table.texts import Kind
+from tallytree.elections.formats.table.words import OVERVOTED
 from tallytree.elections.spelling import merge_spellings
 from tallytree.errors import InputError, quoted
 from tallytree.io.reading import Findings
@@ -43,7 +45,13 @@ def read_long_rows(cells: Cells, counts: NDArray[np.int64], findings: Findings) 
     # -1 is no mark, 0 is no opinion, and the marks count from 1 for the best.
     by_text = np.nan_to_num(levels_of(cells, [mark], findings) + 1, nan=-1).astype(np.int64)
     levels = narrowed(np.where(texts.kinds == Kind.NO_OPINION, 0, by_text))[cells.codes[mark]]
-    rows, offsets = _by_ballot(ballots, len(voters), levels, (choices >= 0) & (levels >= 0))
+    marked = (choices >= 0) & (levels >= 0)
+    if has_rules(cells.plan):
+        is_overvote = ~named & texts.matching(OVERVOTED)
+        at = np.flatnonzero((marked | is_overvote[cells.codes[candidate]]) & (levels > 0))
+        at = np.append(at, at[choices[at] < 0])  # the word stands for several marks
+        marked[at] &= ranks_that_count(cells, ballots[at], cells.codes[mark][at], weights, findings)
+    rows, offsets = _by_ballot(ballots, len(voters), levels, marked)
     names, meant = merge_spellings(written, offsets, choices := choices[rows], findings)
     if len(repeats := repeated_marks(offsets, choices := meant[choices])):
         if cells.plan.best == "highest" or 2 * len(repeats) >= len(rows):

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.formats.overvotes import marks_that_count
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.texts import Kind, Texts
-from tallytree.elections.formats.table.words import ADDRESS_WITHIN, place_of
+from tallytree.elections.formats.table.words import ADDRESS_WITHIN, OVERVOTED, place_of
 from tallytree.elections.spelling import merge_spellings
 from tallytree.errors import InputError, quoted
 from tallytree.io.reading import Findings
@@ -21,7 +22,7 @@ OVERVOTE = r"[|\r\n]+"  # between the several names that a cast vote record hold
 
 def read_place_columns(cells: Cells, counts: NDArray[np.int64], findings: Findings) -> Ballots:
     codes = np.ascontiguousarray(cells.codes_of(cells.within_rows(cells.columns.ballot)).T)
-    candidates, choices = names_in(cells, cells.columns.ballot, codes, findings)
+    candidates, choices = _choices(cells, codes, counts, findings)
     rows, positions = _repeats(choices)
     if len(rows) and not cells.body.header:  # on a typed line, a repeat is a slip
         name = cells.texts[codes[rows[0], positions[0]]]
@@ -43,31 +44,49 @@ def read_place_rows(cells: Cells, counts: NDArray[np.int64], findings: Findings)
                 f"{cause}; to take the rows in order, set label to none", None, "label", ["none"]
             )
         codes = codes[:, np.argsort(places)]
-    candidates, choices = names_in(cells, cells.columns.ballot, codes, findings)
+    candidates, choices = _choices(cells, codes, counts, findings)
     return _ballots(candidates, choices, counts, _repeats(choices), findings)
+
+
+def _choices(
+    cells: Cells, codes: NDArray[Any], counts: NDArray[np.int64], findings: Findings
+) -> tuple[tuple[str, ...], NDArray[np.int32]]:
+    """As `names_in`, less what follows an overvote or a skipped rank that ends its ballot."""
+    candidates, choices, is_overvote = names_in(cells, cells.columns.ballot, codes, findings)
+    named = choices >= 0
+    overvoted = is_overvote[codes] if is_overvote.any() else np.zeros(codes.shape, np.bool_)
+    irregular = np.concatenate([np.nonzero(each)[0] for each in (overvoted, named[:, 1:] > named[:, :-1])])
+    rows = np.unique(irregular)
+    at, places = np.nonzero(named[rows] | overvoted[rows])
+    ballots, voters = rows[at], cells.voters_in(counts)
+    kept = marks_that_count(ballots, places + 1, voters, cells.plan, findings, overvoted[ballots, places])
+    choices[ballots[~kept], places[~kept]] = -1
+    return candidates, choices
 
 
 def names_in(
     cells: Cells, columns: list[int], codes: NDArray[Any], findings: Findings
-) -> tuple[tuple[str, ...], NDArray[np.int32]]:
-    """The candidates, and each cell's position among them or -1. `codes` has a row for each ballot."""
+) -> tuple[tuple[str, ...], NDArray[np.int32], NDArray[np.bool_]]:
+    """The candidates, each cell's position among them or -1, and the texts that are overvotes.
+
+    `codes` has a row for each ballot.
+    """
     texts, uses = cells.texts, cells.uses(columns)
     refuse_voters(cells, columns)
     blank = texts.kinds <= Kind.NO_OPINION
-    cells.count_no_marks(uses, blank, findings)
+    is_overvote = (uses > 0) & blank & texts.matching(OVERVOTED)
+    cells.count_no_marks(uses, blank & ~is_overvote, findings)
     named = (uses > 0) & ~blank
     if len(columns) > 1 and (overvotes := joined_names(cells, named, OVERVOTE)):
-        named[overvotes] = False
-        findings.repairs["overvotes read as no mark"] = count = int(uses[overvotes].sum())
-        findings.warnings.append(
-            f"{count:,} cells with several names were read as overvotes, and count as no mark"
-        )
+        named[overvotes], is_overvote[overvotes] = False, True
     written, positions = numbered_texts(texts, named)
     _refuse_header(cells, columns, written)
     choices = positions[codes]
     starts = np.arange(len(codes) + 1) * codes.shape[1]
     candidates, meant = merge_spellings(written, starts, choices.ravel(), findings)
-    return candidates, np.append(meant, np.int32(-1))[choices] if len(candidates) < len(written) else choices
+    if len(candidates) < len(written):
+        choices = np.append(meant, np.int32(-1))[choices]
+    return candidates, choices, is_overvote
 
 
 def numbered_texts(texts: Texts, named: NDArray[np.bool_]) -> tuple[list[str], NDArray[np.int32]]:

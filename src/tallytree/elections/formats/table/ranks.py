@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import checked_candidates
+from tallytree.elections.formats.overvotes import has_rules, marks_that_count
 from tallytree.elections.formats.table.cells import Cells
 from tallytree.elections.formats.table.texts import Kind
 from tallytree.elections.formats.table.words import grid_of
@@ -31,7 +32,13 @@ def read_rank_columns(cells: Cells, counts: NDArray[np.int64], findings: Finding
         )
     filled = cells.within_rows(ballot)
     codes = cells.codes_of(filled if filled == ballot[: len(filled)] else ballot)
-    return _ballots(codes, _levels(cells, findings), candidates_in(headers), counts)
+    levels = _levels(cells, findings)
+    if has_rules(cells.plan):
+        rows, columns = np.nonzero(~np.isin(levels, _NONE)[codes.T])
+        gone = ~ranks_that_count(cells, rows, codes[columns, rows], counts, findings)
+        codes = codes.copy()
+        codes[columns[gone], rows[gone]] = 0
+    return _ballots(codes, levels, candidates_in(headers), counts)
 
 
 def read_rank_rows(cells: Cells, counts: NDArray[np.int64], findings: Findings) -> Ballots:
@@ -86,6 +93,21 @@ def levels_of(cells: Cells, columns: list[int], findings: Findings) -> NDArray[A
     no_opinions = int(uses[texts.kinds == Kind.NO_OPINION].sum())
     findings.repairs['"no opinion" cells left out of comparisons'] = no_opinions
     return levels
+
+
+def ranks_that_count(
+    cells: Cells, ballots: NDArray[Any], codes: NDArray[Any], counts: NDArray[np.int64], findings: Findings
+) -> NDArray[np.bool_]:
+    """As `marks_that_count`. Each mark has its ballot and its text, and they are in any order."""
+    ranks = cells.texts.sizes[codes]
+    if (cells.plan.best == "highest" and not cells.plan.marks) or not ((ranks >= 1) & (ranks % 1 == 0)).all():
+        option = "overvote" if cells.plan.overvote else "max_skipped_ranks"
+        cause = "overvotes and skipped ranks need ranks that count 1, 2, 3 from the best"
+        raise InputError(cause, option=option, remedy=f"leave {option} unset")
+    order, kept = np.lexsort((ranks, ballots)), np.empty(len(ranks), np.bool_)
+    voters = cells.voters_in(counts)
+    kept[order] = marks_that_count(ballots[order], ranks[order], voters, cells.plan, findings)
+    return kept
 
 
 def _levels(cells: Cells, findings: Findings) -> NDArray[np.int32]:

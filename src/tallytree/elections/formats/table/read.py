@@ -49,6 +49,7 @@ def _read_by_plan(table: Table, plan: BallotOptions, findings: Findings) -> Ball
         settle_the_whole(cells, findings)
         drop_repeats(cells, findings)
         counts, decimals = counts_of(cells)
+        cells.has_shares = decimals > 0
         ballots = LAYOUTS[str(plan.layout)].read(cells, counts, findings)
     ballots = replace(ballots, decimals=decimals) if decimals else ballots
     report_blanks(ballots.marks, findings, decimals)

@@ -20,6 +20,7 @@ LAST = 1_000_000  # the last place, however many there are
 
 NO_OPINION = "no opinion"
 NO_MARK = r"^(?:[-–—]?|n/a|\(blank\)|[$<(\[]?(?:under ?vote|over ?vote|skipped)[>)\]]?)$"
+OVERVOTED = r"^[$<(\[]?over(?: ?vote)?[>)\]]?$"
 FILLER = (
     r"^\(?(?:na|nan|null|none|blank|abstain|unranked|not ranked|under|over|spoiled|spoilt|invalid|informal"
     r"|no (?:\w+ )?(?:preference|rank|vote|selection|choice|ranking|answer)(?: given| made)?)\)?$"

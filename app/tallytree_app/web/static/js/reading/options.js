@@ -96,6 +96,13 @@ export function electionLayout(result) {
         separator: {},
       },
     },
+    {
+      title: "Overvotes and skipped ranks",
+      fields: {
+        overvote: { hint: "Several candidates in one rank. Once this is set, equal ranks are overvotes." },
+        max_skipped_ranks: { placeholder: "No limit", hint: "More than this end the ballot." },
+      },
+    },
     { title: "Reading the file", fields: { layout: {}, ...FILE_FIELDS } },
   ];
 }
