@@ -42,7 +42,7 @@ OF_AN_ELECTION = Shown(
     fields=(
         *("title", "question", "outcome", "winners", "ranking", "elected", "undecided", "ties_broken"),
         *("num_candidates", "num_voters", "num_ballots", "count_decimals", "dropped", "scores", "intervals"),
-        *("locked_pairs", "worst_defeats", "rounds", "seat_contests", "warning_parts"),
+        *("locked_pairs", "worst_defeats", "rounds", "seat_contests", "warning_parts", "omitted"),
         *("condorcet_winner", "smith_set", "schwartz_set", "alternatives", "other_methods"),
         *_OF_ANY_RESULT,
     ),
@@ -52,6 +52,7 @@ OF_AN_ELECTION = Shown(
     ),
     parts={
         "why": ("a", "b"),
+        "ranking": _PAGE,
         **dict.fromkeys(("analysis", "report.html", "ranking.csv", "rounds.csv"), ()),
         **dict.fromkeys(("pairwise", "pairwise.csv", "pairwise.json", "pairwise.npy"), ()),
         **dict.fromkeys(("strongest_paths.csv", "strongest_paths.json", "strongest_paths.npy"), ()),

@@ -216,9 +216,11 @@ def warm_up(backend: Backend) -> None:
     are_strict(Ballots.from_ranks(ranks).marks, len(ballots.candidates))
     head_to_head(ballots.marks, len(ballots.candidates), 0, True)
     strongest_paths(schulze(ballots, backend=backend, exclude=["0"]).pairwise, backend)
+    if limits().max_candidates <= KEPT_CANDIDATES:  # so no count is sparse
+        return
     ring = np.arange(KEPT_CANDIDATES + 1)
-    battles = Ballots.from_battles(ring, np.roll(ring, 1))
+    battles = replace(Ballots.from_battles(ring, np.roll(ring, 1)))  # as marks, like those of a file
     for method in METHODS.values():
         if method.can_be_sparse:
-            result = schulze(replace(battles), backend=backend, method=method.name)
+            result = schulze(battles, backend=backend, method=method.name)
             result.why("0", result.smith_set[1])

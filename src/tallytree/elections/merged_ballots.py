@@ -28,7 +28,9 @@ def merged(ballots: Ballots) -> Ballots:
     size, marks = len(ballots.candidates), ballots.short_marks
     by_name = sorted(range(size), key=ballots.candidates.__getitem__)
     position, word = np.argsort(by_name), np.min_scalar_type(3 * size).newbyteorder(">")
-    words = joined(list(in_order(lambda run: _words(run, position).astype(word), runs_of(marks))), word)
+    # A run's rows, with two numbers below `size`, must fit one 63-bit key.
+    runs = runs_of(marks, max(_SIZE_OF_A_RUN >> 63 - 2 * size.bit_length(), 1))
+    words = joined(list(in_order(lambda run: _words(run, position).astype(word), runs)), word)
     buffers = [None, pa.py_buffer(marks.offsets * word.itemsize), pa.py_buffer(words.view(np.uint8))]
     rows = pa.Array.from_buffers(pa.large_binary(), len(marks.counts), buffers)
     order = pc.sort_indices(rows).to_numpy()

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from tallytree.errors import InputError, listed, quoted
 from tallytree.io.reading import Findings
 
 _MOST_WARNINGS = 20
+_FINAL_STOP = re.compile(r"(?<=\w)[.,;:!]+$")
 _INVISIBLE = "\ufeff\u200b\0"  # what pasting and padding leave around a name
 
 
@@ -37,11 +39,12 @@ def merge_spellings(
     codes: dict[str, int] = {}
     tidied = np.array([codes.setdefault(tidy(name), len(codes)) for name in written], np.int32)
     names = list(codes)
-    families: dict[str, list[int]] = defaultdict(list)
-    for code, name in enumerate(names):
-        families[_skeleton(name)].append(code)
+    skeletons = list(map(_skeleton, names))
+    families: dict[str, list[int]] = {key: [] for key, count in Counter(skeletons).items() if count > 1}
+    for code in compress(range(len(names)), map(families.__contains__, skeletons)):
+        families[skeletons[code]].append(code)
     meant = np.arange(len(names))
-    if variants := [family for family in families.values() if len(family) > 1]:
+    if variants := list(families.values()):
         uses, apart = _uses(variants, tidied, offsets, choices)
         for number, family in enumerate(variants):
             spellings = listed(names[code] for code in family)
@@ -56,7 +59,7 @@ def merge_spellings(
                     f"{spellings} differ only in case, spacing or a final stop, and {outcome}"
                 )
     kept, positions = np.unique(meant, return_inverse=True)
-    return tuple(names[code] for code in kept), positions[tidied].astype(np.int32)
+    return tuple(map(names.__getitem__, kept.tolist())), positions[tidied].astype(np.int32)
 
 
 def positions_meant(written: Sequence[str], candidates: Sequence[str]) -> list[int]:
@@ -67,7 +70,8 @@ def positions_meant(written: Sequence[str], candidates: Sequence[str]) -> list[i
 
 
 def _skeleton(name: str) -> str:
-    return re.sub(r"\s|(?<=\w)[.,;:!]+$", "", unicodedata.normalize("NFKC", name).casefold())
+    text = unicodedata.normalize("NFKC", name).casefold()
+    return "".join((_FINAL_STOP.sub("", text) if text[-1:] in ".,;:!" else text).split())
 
 
 def _uses(

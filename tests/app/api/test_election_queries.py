@@ -84,3 +84,27 @@ def test_a_leaderboard_has_the_intervals_of_the_library(http):
     local = tt.rank(tt.read_ballots(file), **rules).report().model_dump()
     assert [job["result"][part] for part in ("scores", "intervals")] == [local["scores"], local["intervals"]]
     assert '"score","low","high","best_place"' in http.get(job["links"]["ranking.csv"]).text
+
+
+def test_a_very_large_election_keeps_a_small_record_and_gives_the_rest_on_request(http, tmp_path):
+    size = 140_000
+    ballots = tt.Ballots.from_battles(*np.random.default_rng(0).integers(0, size, (2, 3 * size)), size)
+    result = tt.rank(ballots, "copeland", seats=2000)
+    with tt.Client(str(http.base_url)) as client:
+        job = client.elections.submit(ballots, method="copeland", seats=2000)
+        assert job.wait().omitted == result.report().omitted
+        assert len(http.get(job.links["self"]).content) < 200_000
+        page = job.ask("ranking", offset=size - 3)
+        assert page == result.ask("ranking", offset=size - 3)
+        assert (len(page.rows), page.next_offset) == (3, None)
+        assert job.ask("why", a=page.rows[0].candidate, b="7") == result.why(page.rows[0].candidate, "7")
+        job.download("ranking.csv", remote := io.BytesIO())
+        result.save(tmp_path / "ranking.csv")
+        assert remote.getvalue() == (tmp_path / "ranking.csv").read_bytes()
+        assert result.outcome in http.get(job.links["report.html"], headers=PATIENT).text
+        assert http.get(job.links["ranking"], params={"limit": 0}).status_code == 422
+        assert http.get(f"{job.links['self']}/pairwise.csv").status_code == 404
+    refusal = http.post(
+        "/v1/elections", params={"from_job": job.id, "unranked": "last"}, headers=PATIENT
+    ).json()
+    assert (refusal["option"], refusal["choices"]) == ("unranked", ["ignored"])

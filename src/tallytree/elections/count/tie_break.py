@@ -21,6 +21,12 @@ from tallytree.elections.count.tiers import Tiers, tiers_by
 from tallytree.elections.merged_ballots import merged
 from tallytree.kernels.contests.positional import net_wins
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
+from tallytree.progress import advance
+
+# The draws that moved each candidate, with its place on them. It sorts as the candidates do.
+History = dict[int, list[tuple[float, int]]]
+
+_DRAWS_PER_REPORT = 1 << 16
 
 _DIGIT_BITS = 16
 
@@ -53,19 +59,57 @@ def break_ties(
     tied = np.flatnonzero(np.bincount(tiers)[tiers] > 1)
     if len(tied) == 0:
         return tiers
-    position = {ballots.candidates[at]: at for at in tied.tolist()}
     among = ballots.only(tied)
-    distinct = merged(among if unranked_last else _without_no_opinion(among))
-    ties = _Ties([int(tiers[position[name]]) for name in distinct.candidates], unranked_last)
-    for row in _drawn_rows(distinct.marks.counts.tolist(), seed):
-        ties.sort_by(distinct[row])
-        if ties.all_broken:
-            break
-    lots = [_number(f"{seed}/{name}") for name in distinct.candidates]
-    order = sorted(range(len(lots)), key=lambda at: [*ties.history[at], (math.inf, lots[at])])
+    names = list(among.candidates)
+    lots = np.array([sha256(_encoded(f"{seed}/{name}")).digest() for name in names], "S32")
     within = np.zeros(len(tiers), np.int64)
-    within[[position[distinct.candidates[at]] for at in order]] = np.arange(len(order))
-    return np.argsort(np.lexsort((within, tiers))).astype(np.int64)
+    within[tied[np.argsort(lots)]] = np.arange(len(tied))
+    are_too_short = ballots.are_battles and 2 not in np.bincount(tiers)
+    if unranked_last or (not are_too_short and _telling_marks(among, tiers[tied]).any()):
+        position = dict(zip(names, tied.tolist(), strict=True))
+        distinct = merged(among if unranked_last else _without_no_opinion(among))
+        own = np.array([position[name] for name in distinct.candidates])
+        # Whoever a ballot moved stands above the rest of the tier, who have only their lots.
+        history = _history(distinct, tiers[own], unranked_last, seed)
+        moved = sorted(history, key=lambda at: [*history[at], (math.inf, within[own[at]])])
+        within[own[moved]] = np.arange(-len(moved), 0)
+    places = np.empty_like(within)
+    places[np.lexsort((within, tiers))] = np.arange(len(tiers))
+    return places
+
+
+def _history(distinct: Ballots, tiers: NDArray[np.int64], unranked_last: bool, seed: int) -> History:
+    """The draw ends as soon as no row that is left can change the order."""
+    offsets, choices, _, counts = distinct.marks
+    telling = np.arange(len(choices)) if unranked_last else np.flatnonzero(_telling_marks(distinct, tiers))
+    tells = np.zeros(len(counts), np.bool_)
+    tells[np.searchsorted(offsets, telling, "right") - 1] = True
+    ties, left = _Ties(tiers.tolist(), unranked_last), int(tells.sum())
+    unsettled = np.unique(choices[telling]).tolist()
+    for draw, row in enumerate(_drawn_rows(counts.tolist(), seed)):
+        if tells[row]:
+            ties.sort_by(distinct[row])
+            left -= 1
+            while unsettled and ties.is_alone(unsettled[-1]):
+                unsettled.pop()
+        if not (left and unsettled):
+            break
+        if draw % _DRAWS_PER_REPORT == 0:
+            advance(draw / len(counts))
+    return ties.history
+
+
+def _telling_marks(ballots: Ballots, tiers: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Where the unranked are ignored, the marks that may order a tier: those that share their ballot with
+    another of it, where some ballot is long enough to hold it all."""
+    offsets, choices, _, _ = ballots.marks
+    fits = np.bincount(tiers)[tiers] <= np.diff(offsets).max()
+    marks = np.flatnonzero(fits[choices])
+    groups = np.searchsorted(offsets, marks, "right") * (tiers.max() + 1) + tiers[choices[marks]]
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    telling = np.zeros(len(choices), np.bool_)
+    telling[marks[sizes[group] > 1]] = True
+    return telling
 
 
 class _Ties:
@@ -77,12 +121,10 @@ class _Ties:
         self._unranked_last = unranked_last
         self._new_groups = count(max(tiers) + 1)
         self._draws = 0
-        # The draws that moved each candidate, with its place on them. It sorts as the candidates do.
-        self.history: list[list[tuple[float, int]]] = [[] for _ in tiers]
+        self.history: History = defaultdict(list)
 
-    @property
-    def all_broken(self) -> bool:
-        return len(self._sizes) == len(self._group)
+    def is_alone(self, candidate: int) -> bool:
+        return self._sizes[self._group[candidate]] == 1
 
     def sort_by(self, ballot: Ballot) -> None:
         """Split each group of which the ballot compares all members."""
@@ -127,7 +169,11 @@ def _drawn_rows(counts: list[int], seed: int) -> Iterator[int]:
 
 
 def _number(text: str) -> int:
-    return int.from_bytes(sha256(text.encode(errors="surrogatepass")).digest())
+    return int.from_bytes(sha256(_encoded(text)).digest())
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
 
 
 def _without_no_opinion(ballots: Ballots) -> Ballots:

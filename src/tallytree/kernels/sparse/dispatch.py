@@ -19,10 +19,9 @@ Record = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
 
 def table_of(battles: Battles, size: int, voters: int, backend: Backend, advance: Advance) -> PairTable:
     if backend == "cuda":
-        from tallytree.kernels.sparse.gpu import DevicePairs  # type: ignore[import-not-found, unused-ignore]
+        from tallytree.kernels.sparse.gpu import DevicePairs
 
-        table: PairTable = DevicePairs.tally(battles, size, voters, advance)
-        return table
+        return DevicePairs.tally(battles, size, voters, advance)
     return HostPairs.tally(battles, size, voters, advance)
 
 

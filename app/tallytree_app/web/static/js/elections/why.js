@@ -9,8 +9,13 @@ import { name, number, prose } from "../shell/words.js";
 
 export function whyPanel(job, onAnswer, signal) {
   const candidates = job.result.ranking.flat();
-  const [first, second] = [nameSelect(candidates), nameSelect(candidates)];
-  second.selectedIndex = 1;
+  // A very large election's result lists only the top, so there any name can be typed.
+  const control = () =>
+    job.result.omitted?.ranking
+      ? element("input", { type: "text", autocomplete: "off", spellcheck: false, required: true })
+      : nameSelect(candidates);
+  const [first, second] = [control(), control()];
+  [first.value, second.value] = candidates;
   const answer = element("div.answer", { role: "status" });
   const fault = faultLine();
 

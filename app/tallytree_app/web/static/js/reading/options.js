@@ -20,7 +20,7 @@ const FILE_FIELDS = {
 
 /** Without a result, names are typed. */
 export function electionLayout(result) {
-  const candidates = result?.ranking?.flat();
+  const candidates = result?.omitted?.ranking ? undefined : result?.ranking?.flat();
   const countsAll = (values) => Boolean(result ? result.options.all_questions : values.all_questions);
   const suggestions = columnsOf(result);
   const debian = (values) => Boolean(values.default_option);
