@@ -15,7 +15,7 @@ from tallytree.errors import LimitError
 from tallytree.progress import listening
 
 METHODS = ["schulze", "bradley_terry", "copeland", "minimax"]
-OF_THE_RUN = {"timings", "backend", "backend_reason"}
+OF_THE_RUN = {"timings", "backend", "backend_reason", "fell_back"}
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def all_about(result, folder):
     first, *_, last = result.candidates
     fields = result.report().model_dump(exclude=OF_THE_RUN)
     fields["warnings"] = [each for each in fields["warnings"] if "decided battles" not in each]
-    del fields["warning_parts"]
+    del fields["warning_parts"], fields["options"]["backend"]
     return fields, result.why(last, first), saved(result, "ranking.csv", folder)
 
 
@@ -76,7 +76,19 @@ def test_sparse_and_dense_give_the_same(method, strength, backend, make_sparse, 
     for (ballots, rules), expected in zip(cases, dense, strict=True):
         result = tt.rank(ballots, backend=backend, **rules)
         assert "links" not in result.timings
+        assert result.backend == backend
         assert all_about(result, tmp_path) == expected, rules
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_large_log_goes_to_the_gpu_unasked_unless_it_has_no_room(method, gpu, set_limit, tmp_path):
+    ballots = tt.Ballots.from_battles(*np.random.default_rng(0).integers(0, 200_000, (2, 2_000_000)))
+    on_gpu = tt.rank(ballots, method)
+    expected = all_about(on_gpu, tmp_path)
+    set_limit(max_gpu_bytes=20 << 20)
+    on_cpu = tt.rank(ballots, method)
+    assert (on_gpu.backend, on_cpu.backend, on_cpu.fell_back) == ("cuda", "cpu", True)
+    assert all_about(on_cpu, tmp_path) == expected
 
 
 @pytest.mark.parametrize("rules", [{"resamples": 5, "seed": 1}, {"default_option": "0"}])
