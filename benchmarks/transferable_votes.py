@@ -73,7 +73,7 @@ def check_meek(orders: NDArray[np.int8], report: ElectionReport) -> None:
 
 
 def speed() -> None:
-    print(hardware())
+    print(hardware(["cpu"]))
     print(f"{'1 M ballots among 30':36}{'Seats':>6}  {'Method':14}{'Rounds':>7}{'Count':>9}{'From BLT':>10}")
 
     def counted(source: Path | tt.Ballots | tt.Pairwise, method: str) -> ElectionReport:
