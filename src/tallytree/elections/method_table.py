@@ -20,6 +20,7 @@ class Method:
     needs_seats: bool = False
     # It counts by transferable votes: it takes a file's own number of seats, and `tie_break` draws its lots.
     transfers_votes: bool = False
+    has_rounds: bool = False
     needs_ballots: bool = False  # a pairwise matrix is not enough
     uses_strength: bool = False
     uses_unranked: bool = False  # it can count under either rule for the unranked
@@ -47,7 +48,7 @@ _SCHULZE_COMMITTEE: dict[str, Any] = {
     "margins_of": "the links between committees",
 }
 _TRANSFERS: dict[str, Any] = dict.fromkeys(
-    ("elects_committee", "needs_ballots", "needs_seats", "transfers_votes"), True
+    ("elects_committee", "needs_ballots", "needs_seats", "transfers_votes", "has_rounds"), True
 )
 
 SCHULZE = Method(
@@ -94,6 +95,7 @@ METHODS = {
             "Instant runoff",
             "In each round the candidate with the fewest first choices goes out, and those ballots move on.",
             needs_ballots=True,
+            has_rounds=True,
         ),
         Method(
             "bradley_terry",

@@ -77,6 +77,16 @@ def test_the_report_takes_another_title_or_more_rules(job, more):
     assert downloaded(job, "meeting.html", **more) == written(local, "meeting.html")
 
 
+def test_a_contest_that_is_counted_in_rounds_has_their_download(client, job):
+    by_rounds = client.elections.submit(
+        MEETING, all_questions=True, per_question=["Board:seats=2", "Board:method=meek_stv"]
+    )
+    assert b"having reached the quota" in downloaded(by_rounds, "rounds.csv", question="Board")
+    for other, question in ((by_rounds, "Chair"), (job, "Board")):
+        with pytest.raises((tt.InputError, tt.ServiceError), match="not counted in rounds"):
+            downloaded(other, "rounds.csv", question=question)
+
+
 def test_a_contest_is_asked_like_an_election(job, tmp_path):
     board = tt.rank_questions(MEETING, **RULES).results["Board"]
     assert job.ask("why", question="boa", a="Haddad", b="Novak") == board.why("Haddad", "Novak")

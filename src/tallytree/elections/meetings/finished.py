@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from tallytree.elections.api import count_election, tally_of
 from tallytree.elections.count.outcome import Outcome
 from tallytree.elections.count.tally import Tally
-from tallytree.elections.finished import BALLOTS, PAIRWISE, RUNS, FinishedElection
+from tallytree.elections.finished import BALLOTS, PAIRWISE, ROUNDS, RUNS, FinishedElection
 from tallytree.elections.meetings.agenda import Agenda, named_question
 from tallytree.elections.meetings.report import FIRST_CONTESTS, MeetingReport
+from tallytree.elections.method_table import METHODS
 from tallytree.elections.report import ElectionReport
 from tallytree.elections.result import ElectionResult
 from tallytree.kernels.backend import Ran
@@ -43,8 +44,13 @@ class FinishedMeeting:
 
     @property
     def traits(self) -> list[str]:
-        together = self.agenda.together
-        return [RUNS.name] if together and together.reading and together.reading.format == "trec" else []
+        agenda, together = self.agenda, self.agenda.together
+        methods = {agenda.options.method, *(agenda.options_of(at).method for at in agenda.own_options)}
+        meets = {
+            RUNS: together and together.reading and together.reading.format == "trec",
+            ROUNDS: any(METHODS[method].has_rounds for method in methods),
+        }
+        return [requirement.name for requirement, met in meets.items() if met]
 
     @cached_property
     def positions(self) -> dict[str, int]:

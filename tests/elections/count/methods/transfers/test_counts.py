@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import tallytree as tt
+from tallytree.elections.count.methods.transfers import ties
 from tests.elections.count.methods.transfers import definition
 
 METHODS = pytest.mark.parametrize("method", ["scottish_stv", "meek_stv"])
@@ -118,6 +119,18 @@ def test_a_lot_that_decides_a_seat_is_named_and_left_open(method):
     assert 'a lot between "B", "C"' in " ".join(result.warnings)
     draws = [lines(text, method, seats=2, tie_break="random_ballot", seed=seed) for seed in range(8)]
     assert {(*each.elected, *each.ties_broken[0]) for each in draws} == {(*"ABBC",), (*"ACCB",)}
+
+
+@METHODS
+def test_where_the_ways_are_too_many_nobody_is_seated_on_a_guess(method, monkeypatch):
+    monkeypatch.setattr(ties, "_MOST_PASSES", 0)
+    given_up = 0
+    for election, names, seats in elections(40, 1):
+        result = count(election, names, seats, method)
+        drawn = count(election, names, seats, method, tie_break="random_ballot", seed=given_up)
+        assert set(result.elected) <= set(drawn.elected) <= set(result.winners)
+        given_up += "too many to follow" in " ".join(result.warnings)
+    assert given_up
 
 
 @METHODS

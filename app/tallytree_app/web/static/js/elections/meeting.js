@@ -36,6 +36,7 @@ export async function electionInView(kind, job, { question }, signal) {
     ...whole,
     result: { ...contest, options, reading },
     options,
+    links: without(job.links, contest.rounds ? [] : ["rounds.csv"]),
     about: { question },
     reach: ["These hold for ", name(question), " alone. The title is that of all questions."],
     changed: (before, after) => withContestChanged(job.options, question, before, after),

@@ -10,9 +10,11 @@ export function seatsOffer(kind, job, rerun) {
   if (!rerun || options.seats || !(reading?.seats > 1)) return null;
   const titles = optionField(kind, "method").choices;
   const count = (method) => {
-    const fits = ([option]) => optionField(kind, option)?.fitsMethod(method) ?? true;
-    const { quorum: _, supermajority: __, seed, ...kept } = Object.fromEntries(Object.entries(job.options).filter(fits));
-    rerun({ ...kept, ...(kept.tie_break === "random_ballot" && { seed }), method });
+    const fits = (option) => optionField(kind, option)?.fitsMethod(method) ?? true;
+    const draws = job.options.tie_break === "random_ballot";
+    const dropped = ["quorum", "supermajority", ...(draws ? [] : ["tie_break", "seed"])];
+    const kept = Object.entries(job.options).filter(([option]) => fits(option) && !dropped.includes(option));
+    rerun({ ...Object.fromEntries(kept), method });
   };
   return element(
     "section.card.contests",

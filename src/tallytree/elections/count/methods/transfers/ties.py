@@ -11,6 +11,7 @@ from tallytree.elections.count.methods.transfers.stages import Counter, Due, Gro
 
 # The ways are followed for this many readings of a ballot, but within these numbers of passes over all.
 _READINGS = 200_000_000
+_READINGS_PER_CANDIDATE = 250  # what the Python around one pass costs
 _FEWEST_PASSES, _MOST_PASSES = 300, 20_000
 
 
@@ -43,7 +44,7 @@ class Ways:
 
     def __init__(self, counter: Counter) -> None:
         self._counter = counter
-        passes = _READINGS // len(counter.preferences.offsets)
+        passes = _READINGS // (len(counter.preferences.offsets) + _READINGS_PER_CANDIDATE * counter.size)
         self._allowance = min(max(passes, _FEWEST_PASSES), _MOST_PASSES)
         self._spent = 0
         self._stages: dict[tuple[Stage, Move], Stage] = {}
