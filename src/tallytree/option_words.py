@@ -1,7 +1,7 @@
 """Options in the words of the web page's controls, for readers who never see their names."""
 
 from tallytree.errors import Setting
-from tallytree.options import Options
+from tallytree.options import Options, choices
 
 
 def _spelled(name: str) -> str:
@@ -30,4 +30,5 @@ def choice_words(model: type[Options], option: str, value: str) -> str:
 
 
 def setting_words(model: type[Options], setting: Setting) -> str:
-    return f"“{option_title(model, setting.option)}: {choice_words(model, setting.option, setting.value)}”"
+    words = choice_words if choices(model.model_fields[setting.option].annotation) else value_words
+    return f"“{option_title(model, setting.option)}: {words(model, setting.option, setting.value)}”"

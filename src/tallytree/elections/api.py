@@ -1,6 +1,6 @@
 """From an election and its rules to a result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Unpack, get_args
 
@@ -21,7 +21,7 @@ from tallytree.elections.queries import intervals
 from tallytree.elections.queries.sparsity import sparse_ballots, sparse_battles
 from tallytree.elections.read import election_in, read_ballots
 from tallytree.elections.result import RECOUNTED_CANDIDATES, ElectionResult
-from tallytree.errors import InputError
+from tallytree.errors import InputError, Message, Setting
 from tallytree.io.source import File, Source
 from tallytree.kernels.backend import Backend
 from tallytree.kernels.jit import always_compile
@@ -57,25 +57,32 @@ def schulze(
     >>> tt.schulze(tt.read_ballots("examples/lunch.txt"), strength="margin").ranking
     [['Curry'], ['Soup', 'Noodles'], ['Tacos']]
     """
+    named = {
+        name: value for name, value in (("strength", strength), ("unranked", unranked)) if value is not None
+    }
+    return _counted(ballots, {"method": "schulze", "backend": backend, **named, **rules})
+
+
+def _counted(ballots: Ballots | Pairwise, rules: Mapping[str, object]) -> ElectionResult:
     if not isinstance(ballots, Ballots | Pairwise):
         raise InputError(
             f"schulze takes Ballots or Pairwise, not {type(ballots).__name__}; pass read_ballots(it) for "
             "a file or a frame, Ballots.from_ranks(it) for an array of ranks, or Pairwise(it) for "
             "head-to-head counts"
         )
-    given = Rules.parse({"strength": strength, "backend": backend, "unranked": unranked, **rules})
-    return count_election(ballots, ElectionOptions.part_of(given), {})
+    return count_election(ballots, ElectionOptions.part_of(Rules.parse(rules)), {})
 
 
 @lists_options(Rules)
 def rank(
-    election: Ballots | Pairwise, method: str = "schulze", **rules: Unpack[RankKeywords]
+    election: Ballots | Pairwise, method: str | None = None, **rules: Unpack[RankKeywords]
 ) -> ElectionResult:
     """Rank the candidates by any method.
 
     Args:
         election: From `read_ballots`, `Ballots.from_ranks` or `Pairwise`.
         method: How to count, such as `ranked_pairs`, `instant_runoff`, `bradley_terry` or `meek_stv`.
+            By default `schulze`, unless the file is a download of ballots that names its own rules.
         **rules: The other rules of the count, such as `seats`, `exclude` and `resamples`.
 
     >>> tt.rank(tt.read_ballots("examples/lunch.txt")).winners
@@ -84,7 +91,7 @@ def rank(
     >>> round(scores["falcon-large"])
     1156
     """
-    return schulze(election, method=method, **rules)
+    return _counted(election, rules if method is None else {"method": method, **rules})
 
 
 def strongest_paths(matrix: ArrayLike | Pairwise, backend: BackendChoice = "auto") -> NDArray[Any]:
@@ -132,10 +139,11 @@ def count_election(
     known: Callable[[Tally], Outcome] | None = None,
 ) -> ElectionResult:
     """`known` gives the method's order, where that was counted already."""
+    options = _with_own_rules(election, given := options)
     tally, applied = tally_of(election, options, timings)
     with within_limits(tally, applied):
         outcome, method = decide(tally, applied, known and known(tally)), METHODS[options.method]
-    advice = list(sparse_battles(tally, method))
+    advice = [*_about_own_rules(election, given, options), *sparse_battles(tally, method)]
     if isinstance(election, Ballots) and not (options.unranked or election.unranked):
         advice += sparse_ballots(tally, method)
     found = None
@@ -143,6 +151,25 @@ def count_election(
         advice += [intervals.AS_BATTLES] * isinstance(election, Pairwise)
         found = intervals.intervals(tally, applied, outcome.tiers)
     return ElectionResult(tally, outcome, applied, found, tuple(advice))
+
+
+def _with_own_rules(election: Ballots | Pairwise, options: ElectionOptions) -> ElectionOptions:
+    return options.with_rules_of_the_file(election.reading.rules if election.reading else {})
+
+
+def _about_own_rules(
+    election: Ballots | Pairwise, given: ElectionOptions, applied: ElectionOptions
+) -> Iterator[str]:
+    own = election.reading.rules if election.reading else {}
+    others = [name for name, value in own.items() if getattr(applied, name) != value]
+    taken = [name for name in own if name not in others and name not in given.model_fields_set]
+    for words, names in (("were applied", taken), ("gave way to the options of this count", others)):
+        values = ((name, own[name] if isinstance(own[name], list) else [own[name]]) for name in names)
+        parts = [
+            part for name, each in values for value in each for part in (", ", Setting(name, str(value)))
+        ]
+        if parts:
+            yield Message(f"these rules, which the file names, {words}: ", *parts[1:])
 
 
 def tally_of(
@@ -172,6 +199,7 @@ def tally_of(
 
 def estimated_seconds(election: Ballots | Pairwise, options: ElectionOptions) -> float:
     """Roughly how long the count and its report take on this machine's CPU. A refusal takes no time."""
+    options = _with_own_rules(election, options)
     method = METHODS[options.method]
     if method.needs_ballots and not isinstance(election, Ballots):
         return 0.0

@@ -1,7 +1,7 @@
 """The options of an election: how its file is read, and the rules of the count."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any, Literal, Self
 
@@ -155,6 +155,20 @@ class Rules(BackendOptions):
         apart = {"backend", "exclude", "title", "analysis", "matrices"}
         rules = self.model_dump(include=Rules.model_fields.keys() - apart, exclude_defaults=True)
         return {name: value for name, value in rules.items() if value != usual.get(name)}
+
+    def with_rules_of_the_file(self, own: Mapping[str, Any]) -> Self:
+        """Each of them fills in for an option that was not given, unless those given leave it no use."""
+        if not own:
+            return self
+        given = self.model_dump(exclude_unset=True)
+        method = METHODS[given.get("method") or own.get("method", self.method)]
+        taken = {name: value for name, value in own.items() if name not in _TAKES or _TAKES[name](method)}
+        if method.transfers_votes and taken.get("tie_break") == "borda":
+            del taken["tie_break"]
+        both = taken | given
+        unused = [] if both.get("default_option") is not None else ["quorum", "supermajority"]
+        unused += [] if both.get("tie_break") == "random_ballot" or both.get("resamples") else ["seed"]
+        return self.parse({name: value for name, value in taken.items() if name not in unused} | given)
 
     @field_validator("method", mode="before")
     @classmethod

@@ -69,6 +69,9 @@ class Reading(_Frozen):
     encoding: str | None = None
     delimiter: str | None = None
     seats: int | None = Field(None, description="How many the file itself says are to be elected.")
+    rules: dict[str, Any] = Field(
+        {}, description="The rules that a download of ballots names. Each applies unless it is given."
+    )
     repairs: list[Repair] = []
     notes: list[str] = Field([], description="Anything else that the reader took from the file.")
     assumptions: list[Assumption] = []
@@ -159,6 +162,7 @@ class Findings:
     encoding: str | None = None
     delimiter: str | None = None
     seats: int | None = None
+    rules: dict[str, Any] = field(default_factory=dict)
     repairs: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -38,3 +38,19 @@ def test_no_round_is_lost_on_a_phone_or_on_paper(visit, expect):
     tab.page.emulate_media(media="print")
     boxes = [cell.bounding_box() for cell in tables.locator("thead .number").all()]
     assert max(box["x"] + box["width"] for box in boxes) <= PAPER["width"]
+
+
+def test_a_download_is_counted_by_its_own_rules_until_they_are_changed(visit, expect):
+    tab = visit()
+    tab.paste("4: A > C\n3: B > C\n2: C > B")
+    tab.field("Method").select_option("Instant runoff")
+    tab.press("Recount")
+    expect(tab.headline).to_contain_text("Winner: B")
+    text = tab.download("Ballots, without identities: BLT")[1]
+    tab = visit()
+    tab.upload("ballots.blt", text)
+    expect(tab.headline).to_contain_text("Winner: B")
+    expect(tab.page.locator(".warnings")).to_contain_text("were applied: “Method: Instant runoff”")
+    tab.field("Method").select_option("Schulze method")
+    tab.press("Recount")
+    expect(tab.headline).to_contain_text("Winner: C")

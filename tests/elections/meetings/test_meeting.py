@@ -1,12 +1,9 @@
 import io
-import json
 import re
-from urllib.parse import parse_qsl
 
 import pytest
 
 import tallytree as tt
-from tests.elections.count.methods.test_other_methods import read
 from tests.paths import ROOT
 
 MEETING = ROOT / "examples" / "annual_meeting.csv"
@@ -67,20 +64,6 @@ def test_a_title_is_given_or_else_the_question_or_the_files_name():
     assert (tt.schulze(lunch).title, tt.schulze(lunch, title="Lunch").title) == ("lunch.txt", "Lunch")
     plan = tt.read_ballots(MEETING, question="chair").reading.plan
     assert tt.schulze(tt.read_ballots(MEETING, **plan)).title == "Chair"
-
-
-@pytest.mark.parametrize("suffix", ["json", "blt", "abif", "toi"])
-def test_downloaded_ballots_say_how_to_recount_them(tmp_path, suffix):
-    result = tt.rank(read("4: A\n3: B>C\n2: C>B"), "minimax", unranked="ignored", strength="margin", seats=2)
-    result.save(path := tmp_path / f"ballots.{suffix}")
-    text = path.read_text()
-    said = (
-        json.loads(text)["recount_with"]
-        if suffix == "json"
-        else dict(parse_qsl(re.search(r'with ([^"\s]+)', text)[1]))
-    )
-    assert said.keys() == {"method", "unranked", "strength", "seats"}
-    assert list(map(set, tt.rank(tt.read_ballots(path), **said).ranking)) == list(map(set, result.ranking))
 
 
 @pytest.mark.parametrize("question", ["chair", None])

@@ -109,8 +109,8 @@ def _finished(job: FinishedJob, asked: Askable) -> FinishedElection:
             return sha256_of(upload)
 
     def load_analysed() -> ElectionReport:
-        given = _options({**job.spec.options, "analysis": True})
-        election, options = election_of(job), given.model_copy(update={"resamples": None})
+        election = election_of(job)
+        options = report.options.model_copy(update={"analysis": True, "resamples": None})
         job.expect(api.estimated_seconds(election, options))
         return api.count_election(election, options, {}).report()
 

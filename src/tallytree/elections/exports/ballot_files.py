@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
-from urllib.parse import urlencode
 
 import numpy as np
 import pyarrow as pa
@@ -15,13 +14,13 @@ import pyarrow.compute as pc
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.exports.ballot_text import Spelling, count_texts, joined, written
 from tallytree.elections.finished import FinishedElection, Writer
+from tallytree.elections.formats.own_rules import title_with
 from tallytree.elections.merged_ballots import merged
 from tallytree.elections.read import read_ballots
 from tallytree.elections.spelling import tidy
 from tallytree.errors import InputError, quoted
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 
-_TITLE = "Ballots, merged and sorted"
 _INSTEAD = "ballots.json can"
 _json = partial(json.dumps, ensure_ascii=False)
 
@@ -72,11 +71,6 @@ def _check_names(names: Sequence[str], title: str, text: Text) -> None:
     raise InputError(f"{title} cannot hold the name {quoted(names[0])}; {_INSTEAD}")
 
 
-def _title(recount: Recount) -> str:
-    """The options are written as in an address, which every format can hold."""
-    return f"{_TITLE}. Recount with {urlencode(recount, doseq=True)}" if recount else _TITLE
-
-
 def _lines(*lines: str) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
 
@@ -122,14 +116,14 @@ def _blt_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
 
     yield _lines(f"{len(ballots.candidates)} {recount.get('seats', 1)}")
     yield from written(ballots.marks, lines_of)
-    names = (name.replace('"', '""') for name in (*ballots.candidates, _title(recount)))
+    names = (name.replace('"', '""') for name in (*ballots.candidates, title_with(recount)))
     yield _lines("0", *(f'"{name}"' for name in names))
 
 
 def _abif_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
     tokens = _numbers(ballots, "c")
     spelling = Spelling(tokens, ">", "=")
-    yield _lines(_json({"title": _title(recount)}), _json({"ballotcount": ballots.num_voters}))
+    yield _lines(_json({"title": title_with(recount)}), _json({"ballotcount": ballots.num_voters}))
     for token, name in zip(tokens, ballots.candidates, strict=True):
         yield _lines(f"={token}:" + (f"[{name}]" if "]" not in name and name.isprintable() else _json(name)))
     yield from written(ballots.marks, lambda run: joined(run.counts, ":", spelling.of(*run[:3]), "\n"))
@@ -138,7 +132,7 @@ def _abif_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
 def _preflib_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
     spelling = Spelling(_numbers(ballots), ",", ",", "{}")
     yield _lines(
-        f"# FILE NAME: ballots.toi\n# TITLE: {_title(recount)}\n# DATA TYPE: toi",
+        f"# FILE NAME: ballots.toi\n# TITLE: {title_with(recount)}\n# DATA TYPE: toi",
         f"# NUMBER ALTERNATIVES: {len(ballots.candidates)}",
         f"# NUMBER VOTERS: {ballots.num_voters}\n# NUMBER UNIQUE ORDERS: {len(ballots)}",
         *(f"# ALTERNATIVE NAME {number}: {name}" for number, name in enumerate(ballots.candidates, 1)),

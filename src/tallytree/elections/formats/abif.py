@@ -12,7 +12,7 @@ from itertools import groupby, islice
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.formats import REGISTRY
+from tallytree.elections.formats import REGISTRY, own_rules
 from tallytree.elections.formats.builder import BallotBuilder, at_line, whole_number
 from tallytree.elections.formats.candidate_index import CandidateIndex
 from tallytree.elections.formats.plain_lines import parsed_pieces
@@ -60,6 +60,7 @@ def recognise(source: Source, options: BallotOptions) -> Match:
 
 def read(source: Source, options: BallotOptions) -> Ballots:
     findings = source.findings
+    own_rules.take_from_title(islice(source.head_lines(), 1), findings)
     declared: dict[str, str] = {}
     stated = None
     for line, text in lines_of(source, lambda piece: _NO_BALLOT.search(b"\n" + piece)):

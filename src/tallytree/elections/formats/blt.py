@@ -12,7 +12,7 @@ import numpy as np
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.formats import REGISTRY
+from tallytree.elections.formats import REGISTRY, own_rules
 from tallytree.elections.formats.builder import BallotBuilder, WrittenCounts, candidate_numbered, whole_number
 from tallytree.elections.formats.overvotes import has_rules
 from tallytree.elections.formats.plain_lines import parsed_pieces
@@ -80,6 +80,7 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     if not has_rules(options):
         findings.repairs["skipped ranks passed over"] = skips
     names = numbered_names(enumerate(_names(after, opening.count, findings), 1), findings)
+    own_rules.take_from_title((text for _, text in after[opening.count :]), findings)
     withdrawn = tuple(names[position] for position in sorted(opening.withdrawn))
     marks = builder.marks(names, keep_best=True)
     return Ballots(names, marks, withdrawn=withdrawn, decimals=builder.decimals)

@@ -4,10 +4,10 @@ from typing import Any
 
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
-from tallytree.elections.formats import REGISTRY
+from tallytree.elections.formats import REGISTRY, own_rules
 from tallytree.elections.formats.builder import BallotBuilder
 from tallytree.elections.formats.candidate_index import CandidateIndex
-from tallytree.errors import InputError, listed
+from tallytree.errors import InputError
 from tallytree.io.json_document import as_list, as_name, check_keys, described, load_object, looks_like_json
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source
@@ -23,10 +23,7 @@ def recognise(source: Source, options: BallotOptions) -> Match:
 def read(source: Source, options: BallotOptions) -> Ballots:
     document = load_object(source.text(), "ballots", "candidates", "recount_with")
     if isinstance(rules := document.get("recount_with"), dict):
-        said = listed(f"{option}={value}" for option, value in rules.items())
-        source.findings.notes.append(
-            f"These ballots were first counted with {said}, which apply only if given again."
-        )
+        own_rules.take(rules, source.findings)
     declared = document.get("candidates")
     names = [] if declared is None else [as_name(name) for name in as_list(declared, '"candidates"')]
     candidates = CandidateIndex(source.findings, names or None)

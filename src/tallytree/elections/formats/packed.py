@@ -1,6 +1,6 @@
 """`Ballots` or `Pairwise`, as the client sends them."""
 
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from pydantic import Field
@@ -9,7 +9,7 @@ from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots, BattleLog
 from tallytree.elections.battle_arrays import checked_battles
 from tallytree.elections.candidates import Numbered
-from tallytree.elections.formats import REGISTRY
+from tallytree.elections.formats import REGISTRY, own_rules
 from tallytree.elections.formats.builder import repeated_marks
 from tallytree.elections.options import Unranked
 from tallytree.elections.pairwise import Pairwise
@@ -28,13 +28,14 @@ class _Header(Header):
     unranked: Unranked | None = None
     withdrawn: tuple[str, ...] = ()
     decimals: int = Field(0, ge=0, le=EXACT_DIGITS)
+    rules: dict[str, Any] = Field({})
 
 
 def write(election: Ballots | Pairwise, file: IO[bytes]) -> None:
     names = election.candidates
     numbers = names.numbers if isinstance(names, Numbered) and isinstance(election, BattleLog) else None
     header = _Header(candidates=tuple(names) if numbers is None else (), warnings=list(election.warnings))
-    header.decimals = election.decimals
+    header.decimals, header.rules = election.decimals, election.reading.rules if election.reading else {}
     if isinstance(election, BattleLog):
         return pack(header, {**election.battles._asdict(), "numbers": numbers}, file)
     if isinstance(election, Pairwise):
@@ -47,6 +48,7 @@ def write(election: Ballots | Pairwise, file: IO[bytes]) -> None:
 def read(source: Source, options: BallotOptions) -> Ballots | Pairwise:
     header, arrays = unpack(source.data, _Header)
     size, warnings = len(header.candidates), tuple(header.warnings)
+    own_rules.take(header.rules, source.findings)
     if "winners" in arrays:
         return _battle_log(header, arrays)
     if "matrix" in arrays and len(arrays["matrix"]) == size**2:

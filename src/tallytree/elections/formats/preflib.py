@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.ballots import Ballots
 from tallytree.elections.candidates import checked_candidates
-from tallytree.elections.formats import REGISTRY
+from tallytree.elections.formats import REGISTRY, own_rules
 from tallytree.elections.formats.builder import BallotBuilder, whole_number
 from tallytree.elections.formats.overvotes import has_rules
 from tallytree.elections.formats.plain_lines import parsed_pieces
@@ -86,6 +86,9 @@ def read(source: Source, options: BallotOptions) -> Ballots:
     kind = header.kind or source.suffix[1:]
     if kind in _OTHER_KINDS:
         raise InputError(f"PrefLib data of type {kind} holds no ballots; use one of: {', '.join(_KINDS)}")
+    own_rules.take_from_title(
+        (line for line in source.head_lines() if line[:8] == "# TITLE:"), source.findings
+    )
     source.findings.layout = "older" if older else "current"
     names = checked_candidates(numbered_names(header.names.items(), source.findings), len(header.names))
     positions = {str(number): position for position, number in enumerate(header.names)}

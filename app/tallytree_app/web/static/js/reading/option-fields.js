@@ -52,7 +52,11 @@ export const optionField = (kind, option) =>
  * An option that options.js does not place goes in the last group if it is about reading the file, else in the first.
  */
 export function optionGroups(kind, result) {
-  const options = optionsOf(kind).filter(({ name }) => !NOT_OFFERED.includes(name));
+  // A rule that the file names is what holds when none is sent.
+  const own = result?.reading?.rules ?? {};
+  const options = optionsOf(kind)
+    .filter(({ name }) => !NOT_OFFERED.includes(name))
+    .map(({ name, schema }) => ({ name, schema: name in own ? { ...schema, default: own[name] } : schema }));
   const layout = kind.layout(result);
   const groups = layout.map((group) => ({
     ...group,
