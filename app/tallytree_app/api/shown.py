@@ -41,7 +41,8 @@ _CUT = ("num_clusters", "threshold", "min_cluster_size", "cluster_selection")
 OF_AN_ELECTION = Shown(
     fields=(
         *("title", "question", "outcome", "winners", "ranking", "elected", "undecided", "ties_broken"),
-        *("num_candidates", "num_voters", "num_ballots", "count_decimals", "dropped", "scores", "intervals"),
+        *("num_candidates", "num_voters", "num_ballots", "num_tied_battles", "count_decimals"),
+        *("dropped", "scores", "intervals"),
         *("locked_pairs", "worst_defeats", "rounds", "seat_contests", "warning_parts", "omitted"),
         *("condorcet_winner", "smith_set", "schwartz_set", "alternatives", "other_methods"),
         *_OF_ANY_RESULT,

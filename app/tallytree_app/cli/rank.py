@@ -102,7 +102,8 @@ def rank(
     elif isinstance(answer, Why):
         print_why(answer, result)
     else:
-        print_ranking(answer, list(saves), any(download.needs == BALLOTS for download in saves.values()))
+        with_ballots = any(each.needs and each.needs.name == BALLOTS.name for each in saves.values())
+        print_ranking(answer, list(saves), with_ballots)
     return None
 
 

@@ -137,9 +137,16 @@ def count_election(
     options: ElectionOptions,
     timings: dict[str, float],
     known: Callable[[Tally], Outcome] | None = None,
+    again: bool = False,
 ) -> ElectionResult:
-    """`known` gives the method's order, where that was counted already."""
-    options = _with_own_rules(election, given := options)
+    """`known` gives the method's order, where that was counted already.
+
+    `again` takes the options as they are, since a stored result has them, perhaps from an earlier release.
+    """
+    given, options = options, options if again else _with_own_rules(election, options)
+    if options.unranked == "last" and isinstance(election, Ballots) and election.are_battles and not again:
+        cause = "a battle says nothing about those who were not in it, so they cannot come last"
+        raise InputError(cause, option="unranked", choices=["ignored"], remedy="leave unranked unset")
     tally, applied = tally_of(election, options, timings)
     with within_limits(tally, applied):
         outcome, method = decide(tally, applied, known and known(tally)), METHODS[options.method]

@@ -22,6 +22,7 @@ from tallytree.io.reading import Reading
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks, with_pairs_merged
 from tallytree.kernels.sparse import battles as battle_rows
 from tallytree.kernels.sparse.pairs import Battles
+from tallytree.kernels.sums import exact_sum
 from tallytree.labels import rows_aligned
 from tallytree.words import in_full
 
@@ -179,6 +180,16 @@ class Ballots:
         """Whether they were read from a table with a row for each comparison of two."""
         return self.reading is not None and self.reading.layout == "battles"
 
+    @property
+    def tied_count(self) -> int:
+        """The sum of the counts of the rows that put two candidates level, and mark no other.
+
+        For tallytree's own use.
+        """
+        offsets, _, places, counts = self.marks
+        pairs = np.flatnonzero(np.diff(offsets) == 2)
+        return exact_sum(counts[pairs[places[offsets[pairs]] == places[offsets[pairs] + 1]]])
+
     def __len__(self) -> int:
         """The number of rows, each of which may stand for many voters."""
         return len(self.marks.counts)
@@ -252,6 +263,13 @@ class BattleLog(Ballots):
     @property
     def are_battles(self) -> bool:
         return True
+
+    @property
+    def tied_count(self) -> int:
+        winners, losers, tied, counts = self.battles
+        rows = np.flatnonzero(tied)
+        rows = rows[winners[rows] != losers[rows]]
+        return exact_sum(counts[rows]) if len(counts) else len(rows)
 
     def __len__(self) -> int:
         return super().__len__() if self._has_marks else self.num_battles

@@ -23,6 +23,13 @@ ROUNDS = Requirement("rounds", "it was not counted in rounds")
 SEVERAL_QUESTIONS = Requirement("questions", "its file has no other question")
 RUNS = Requirement("runs", "its file holds no TREC runs")
 
+
+def ballots_as(download: str) -> Requirement:
+    """A job whose ballots this format cannot hold has a trait that says so."""
+    cannot = "the format cannot hold its battles, shares, No opinion marks or names, which ballots.json can"
+    return Requirement(BALLOTS.name, f"{BALLOTS.lacking}, or {cannot}", unless=f"no {download}")
+
+
 Writer = Callable[[IO[bytes]], object]
 
 

@@ -10,7 +10,7 @@ from tallytree.elections.options import ElectionOptions, Strength, Unranked
 from tallytree.elections.wording import outcome_of
 from tallytree.errors import Setting
 from tallytree.io.reading import Reading
-from tallytree.words import counted
+from tallytree.words import counted, in_full
 
 # The most entries in a list of steps.
 MOST_STEPS = 1000
@@ -159,6 +159,9 @@ class _Decision(BaseModel, defer_build=True):
     num_ballots: int | None = Field(
         None, description="Where a table's column weighs the ballots, how many carry the `num_voters` votes."
     )
+    num_tied_battles: Votes | None = Field(
+        None, description="Where the `num_voters` votes are battles, how many were tied. Otherwise null."
+    )
     count_decimals: int = Field(0, description="How many decimals the counts have, where they are shares.")
     elected: list[str] | None = Field(description="Those who are sure of a seat. Null without `seats`.")
     undecided: list[str] | None = Field(description="Those who are tied for the seats that are left.")
@@ -193,10 +196,18 @@ class ElectionReport(Analysis, Steps, _Decision):
         """The outcome for a list of jobs, with the contest's name where the file has several."""
         return f"{self.question} · {self.outcome}" if self.question and self.other_questions else self.outcome
 
+    @property
+    def are_battles(self) -> bool:
+        """A result that an earlier release stored says so only in its reading."""
+        return self.num_tied_battles is not None or bool(self.reading and self.reading.layout == "battles")
+
     def turnout(self) -> str | None:
         """How many voted, in words. A pairwise matrix does not say."""
         if self.num_voters is None:
             return None
+        if self.are_battles:
+            ties = f" ({in_full(self.num_tied_battles)} tied)" if self.num_tied_battles else ""
+            return counted(self.num_voters, "battle") + ties
         if self.num_ballots is None:
             return counted(self.num_voters, "vote" if self.count_decimals else "voter")
         return f"{counted(self.num_ballots, 'ballot')} carrying {counted(self.num_voters, 'vote')}"

@@ -225,6 +225,13 @@ class ElectionResult:
         count = str(self.reading.plan.get("count", "none")) if self.reading else "none"
         return len(election) if isinstance(election, Ballots) and count.lower() != "none" else None
 
+    @cached_property
+    def num_tied_battles(self) -> int | float | None:
+        """Where the `num_voters` votes are battles, how many of them were tied. Otherwise None."""
+        election = self._tally.election
+        are_battles = isinstance(election, Ballots) and election.are_battles
+        return self._tally.votes(self._tally.ballots().tied_count) if are_battles else None
+
     @property
     def count_decimals(self) -> int:
         """How many decimals the counts have, where they are shares. Otherwise 0."""

@@ -44,9 +44,9 @@ def test_the_command_line_writes_the_same_report_with_the_hash_of_the_packed_fil
 
 def test_a_format_that_cannot_hold_the_election_is_refused(http):
     job = http.post("/v1/elections", json={"ballots": [{"ranking": ["Ash"], "no_opinion": ["Elm"]}]}).json()
-    refusal = http.get(job["links"]["ballots.blt"])
-    assert refusal.status_code == 422
-    assert "BLT cannot hold No opinion" in refusal.json()["detail"]
+    refusal = http.get(job["links"]["ballots.json"].replace("json", "blt"))
+    assert refusal.status_code == 404
+    assert "No opinion marks or names, which ballots.json can" in refusal.json()["detail"]
 
 
 def test_a_large_election_is_counted_again_and_gives_matrices_on_request(http):
@@ -108,3 +108,20 @@ def test_a_very_large_election_keeps_a_small_record_and_gives_the_rest_on_reques
         "/v1/elections", params={"from_job": job.id, "unranked": "last"}, headers=PATIENT
     ).json()
     assert (refusal["option"], refusal["choices"]) == ("unranked", ["ignored"])
+
+
+def test_only_the_ballot_formats_that_work_are_offered(http):
+    for text, offered in (
+        ("winner,loser\nAsh,Birch\nBirch,Cedar\n", {"json"}),
+        ("0.5: Ash > Birch\n0.25: Birch\n", {"json", "blt"}),
+        ('{"ballots": [["Ash (Green)", "\\"Birch\\" #2"]]}', {"json", "blt", "abif", "toi"}),
+    ):
+        job = http.post("/v1/elections", content=text).json()
+        for suffix in ("json", "blt", "abif", "toi"):
+            assert (f"ballots.{suffix}" in job["links"]) == (suffix in offered)
+            assert http.get(f"/v1/elections/{job['id']}/ballots.{suffix}").is_success == (suffix in offered)
+    job = http.post("/v1/elections", content="0.1: A > B\n0.2: A > B\n0.3: B > A\n").json()
+    assert http.get(job["links"]["pairwise"]).json()["matrix"] == [[0, 0.3], [0.3, 0]]
+    assert (
+        "level, 0.3 to 0.3" in http.get(job["links"]["why"], params={"a": "A", "b": "B"}).json()["sentence"]
+    )

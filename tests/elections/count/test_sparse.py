@@ -180,7 +180,7 @@ def test_what_cannot_be_sparse_is_refused_before_any_count(rules, option, words)
 def test_a_matrix_that_memory_cannot_hold_names_the_sparse_way(monkeypatch):
     monkeypatch.setattr("tallytree.limits.usable_memory", lambda: 1 << 30)
     with pytest.raises(LimitError, match=r"GiB; to count only the pairs that met, set unranked=ignored"):
-        tt.rank(tt.Ballots.from_battles([0], [1], 20_000), "bradley_terry", unranked="last")
+        tt.rank(tt.Ballots.from_ranks([[1, 2] + [np.nan] * 19_998]), "bradley_terry")
 
 
 def test_a_large_result_has_its_analysis_and_no_matrix(tmp_path):

@@ -13,6 +13,7 @@ from tallytree.elections.ballots import Ballots
 from tallytree.elections.count.ranking_rows import read_rows, write_rows
 from tallytree.elections.count.tally import KEPT_CANDIDATES, Tally
 from tallytree.elections.exports import ASKABLE
+from tallytree.elections.exports.ballot_files import unfit_formats
 from tallytree.elections.fingerprint import sha256_of
 from tallytree.elections.finished import BALLOTS, PAIRWISE, FinishedElection
 from tallytree.elections.meeting_options import MeetingRules
@@ -65,7 +66,7 @@ def perform(job: Job) -> Result:
         with stage("store", finished.report.timings), job.context.files.writing(job.spec.id, RANKING) as file:
             write_rows(finished.load_rows(), file)
     traits = tuple(trait for trait in finished.traits if trait != PAIRWISE.name)
-    return Result(finished.report, kept, traits, small_parts)
+    return Result(finished.report, kept, (*traits, *unfit_formats(finished.tally)), small_parts)
 
 
 def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[bytes]) -> None:
@@ -91,7 +92,7 @@ def _finished(job: FinishedJob, asked: Askable) -> FinishedElection:
 
     def load_tally() -> Tally:
         """From the kept counts where they are enough, and else from the upload."""
-        if asked.needs == BALLOTS:
+        if asked.needs and asked.needs.name == BALLOTS.name:
             tally, _ = api.tally_of(election_of(job), report.options, {})
             expect_to_write(len(tally.election.marks.choices) if isinstance(tally.election, Ballots) else 0)
             return tally
@@ -112,7 +113,7 @@ def _finished(job: FinishedJob, asked: Askable) -> FinishedElection:
         election = election_of(job)
         options = report.options.model_copy(update={"analysis": True, "resamples": None})
         job.expect(api.estimated_seconds(election, options))
-        return api.count_election(election, options, {}).report()
+        return api.count_election(election, options, {}, again=True).report()
 
     def load_rows() -> pa.Table:
         with job.context.files.on_disk(job.spec.id, RANKING) as path:
@@ -133,7 +134,10 @@ def election_of(job: FinishedJob) -> Ballots | Pairwise:
         if not has_all or (voters, tally.size) != (report.num_voters, report.num_candidates):
             return False
         if PAIRWISE.name not in job.kept:
-            return api.count_election(election, report.options, {}).report().ranking == report.ranking
+            return (
+                api.count_election(election, report.options, {}, again=True).report().ranking
+                == report.ranking
+            )
         candidates, matrix = read_matrix(job.context, job.spec.id, PAIRWISE.name)
         position = {name: at for at, name in enumerate(tally.candidates)}
         counts = tally.counts_among([position[name] for name in candidates])

@@ -8,7 +8,9 @@ from functools import cache, partial
 from typing import IO, Any
 
 from tallytree.elections import api
+from tallytree.elections.contests import FEW_CONTESTS
 from tallytree.elections.exports import ASKABLE, MEETING
+from tallytree.elections.exports.ballot_files import unfit_formats
 from tallytree.elections.fingerprint import sha256_of
 from tallytree.elections.finished import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
 from tallytree.elections.meeting_options import MeetingOptions, MeetingRules, parse_per_question
@@ -49,7 +51,11 @@ def perform(job: Job) -> Result:
         write_meeting(meeting, file)
         report = meeting.report()
     of_each = (trait.name for trait in (ALL_CONTESTS, SEVERAL_QUESTIONS, PAIRWISE, BALLOTS))
-    return Result(report.model_copy(update={"timings": timings}), traits=(*of_each, *meeting.traits))
+    # All contests share the links, so a format is left out only where it fits none of the first.
+    firsts = range(min(len(meeting), FEW_CONTESTS))
+    tallies = (api.tally_of(agenda.ballots(at), agenda.options_of(at), {})[0] for at in firsts)
+    unfit = sorted(set.intersection(*(set(unfit_formats(tally)) for tally in tallies)))
+    return Result(report.model_copy(update={"timings": timings}), traits=(*of_each, *meeting.traits, *unfit))
 
 
 def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[bytes]) -> None:

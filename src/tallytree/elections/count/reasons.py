@@ -78,7 +78,7 @@ def _by_its_method(why: Why, tally: Tally, report: ElectionReport, shown: Shown)
     sentences = [
         f"{shown(upper)} is {standing} {shown(lower)}{cause}.",
         module_of(METHODS[report.options.method]).reason(tally, report, upper, lower, shown),
-        _direct(shown(why.a), shown(why.b), why.votes, why.against),
+        _direct(shown(why.a), shown(why.b), why.votes, why.against, report),
     ]
     return None if tier[upper] == tier[lower] else upper, " ".join(sentences)
 
@@ -89,12 +89,12 @@ def _sentence(why: Why, report: ElectionReport, shown: Shown) -> str:
     if why.winner == why.b or (why.winner is None and tier[why.b] < tier[why.a]):
         upper, lower, votes, against, path, back = lower, upper, against, votes, back, path
     first, second = shown(upper), shown(lower)
-    direct = _direct(first, second, votes, against)
+    direct = _direct(first, second, votes, against, report)
 
     dropped = {option.candidate: option for option in report.dropped}
     if lower in dropped and upper not in dropped:
         return f"{first} is above {second}, who was dropped with {dropped[lower].reason}. {direct}"
-    strength = partial(_strength, rule=report.options.strength)
+    strength = partial(_strength, rule=report.options.strength, noun="win" if report.are_battles else "vote")
     neither = f"Neither {first} nor {second} beats the other"
     if path is None:
         verdict = f"{neither}: no path of wins leads from one to the other."
@@ -121,18 +121,19 @@ def _broken_by(a: str, b: str, report: ElectionReport) -> str | None:
     return TIE_BREAKERS[report.options.tie_break] if were_tied else None
 
 
-def _direct(first: str, second: str, votes: float, against: float) -> str:
+def _direct(first: str, second: str, votes: float, against: float, report: ElectionReport) -> str:
     if votes == against:
         return f"Head to head they are level, {score(votes, against)}."
     preferred = first if votes > against else second
-    return f"Head to head, voters prefer {preferred} by {score(max(votes, against), min(votes, against))}."
+    verdict = f"{preferred} won" if report.are_battles else f"voters prefer {preferred}"
+    return f"Head to head, {verdict} by {score(max(votes, against), min(votes, against))}."
 
 
-def _strength(path: Path, rule: str | None) -> str:
+def _strength(path: Path, rule: str | None, noun: str) -> str:
     link = path.weakest
     if rule == "margin":
         return f"a margin of {in_full((Decimal(str(link.votes)) - Decimal(str(link.against))).normalize())}"
     if rule == "ratio":
         return f"a ratio of {score(link.votes, link.against)}"
-    votes = counted(link.votes, "vote")
+    votes = counted(link.votes, noun)
     return votes if rule == "winning_votes" else f"{votes} to {in_full(link.against)}"

@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
-from tallytree.elections.finished import BALLOTS, PAIRWISE, ROUNDS, SEVERAL_QUESTIONS, Writer
+from tallytree.elections.finished import BALLOTS, PAIRWISE, ROUNDS, SEVERAL_QUESTIONS, Writer, ballots_as
 from tallytree.elections.meeting_options import MeetingOptions
 from tallytree.elections.queries import QUERIES
 from tallytree.errors import InputError, quoted
@@ -43,7 +43,7 @@ DOWNLOADS = (
             "Ballots, without identities",
             file_type,
             _prepare("ballot_files"),
-            needs=BALLOTS,
+            needs=BALLOTS if suffix == "json" else ballots_as(f"ballots.{suffix}"),
         )
         for suffix, file_type in _BALLOT_TYPES.items()
     ),

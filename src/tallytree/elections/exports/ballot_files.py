@@ -2,9 +2,11 @@
 
 import io
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -12,15 +14,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tallytree.elections.ballots import Ballots
+from tallytree.elections.count.tally import Tally
 from tallytree.elections.exports.ballot_text import Spelling, count_texts, joined, written
-from tallytree.elections.finished import FinishedElection, Writer
+from tallytree.elections.finished import FinishedElection, Writer, ballots_as
 from tallytree.elections.formats.own_rules import title_with
 from tallytree.elections.merged_ballots import merged
+from tallytree.elections.options import Unranked
 from tallytree.elections.read import read_ballots
 from tallytree.elections.spelling import tidy
 from tallytree.errors import InputError, quoted
 from tallytree.kernels.schulze.marks import NO_OPINION, Marks
 
+_USUAL_NAME = re.compile(r"\w[\w .,'’()&/:-]*")
+_MOST_NAMES_TRIED = 1000
 _INSTEAD = "ballots.json can"
 _json = partial(json.dumps, ensure_ascii=False)
 
@@ -34,22 +40,51 @@ def prepare(finished: FinishedElection, name: str) -> Writer:
     if not isinstance(tally.election, Ballots):
         raise InputError("this election was given as a pairwise matrix, which holds no ballots")
     title, text = _FORMATS[name]
-    own_rule = tally.election.unranked if tally.election.unranked == tally.unranked else None
-    ballots = replace(merged(tally.election), unranked=own_rule)
+    ballots = replace(merged(tally.election), unranked=_own_rule(tally))
     if title != "JSON":
-        _check_marks(ballots, title)
+        if beyond := _beyond(title, ballots, ballots.unranked):
+            raise InputError(f"{title} cannot hold {beyond}; {_INSTEAD}")
         _check_names(ballots.candidates, title, text)
     return lambda file: file.writelines(text(ballots, report.options.for_a_recount()))
 
 
-def _check_marks(ballots: Ballots, title: str) -> None:
+def unfit_formats(tally: Tally) -> Iterator[str]:
+    """The traits that take away the links to downloads which would be refused."""
+    if not isinstance(ballots := tally.election, Ballots):
+        return
+    for name, (title, text) in _FORMATS.items():
+        if title != "JSON" and (
+            _beyond(title, ballots, _own_rule(tally)) or _changes_a_name(ballots, title, text)
+        ):
+            yield ballots_as(name).unless
+
+
+def _own_rule(tally: Tally) -> Unranked | None:
+    return tally.unranked if tally.ballots().unranked == tally.unranked else None
+
+
+def _beyond(title: str, ballots: Ballots, own_rule: Unranked | None) -> str | None:
+    """What these ballots have that a text format cannot hold, apart from names."""
     if ballots.decimals and title != "BLT":
-        raise InputError(f"{title} cannot hold counts with decimals, which these ballots have; {_INSTEAD}")
+        return "counts with decimals, which these ballots have"
+    if ballots.are_battles and own_rule and len(ballots.candidates) > 2:
+        return "battles, which give No opinion on all who were not in them"
     if (ballots.marks.places == NO_OPINION).any():
-        raise InputError(f"{title} cannot hold No opinion, which these ballots use; {_INSTEAD}")
-    if ballots.unranked == "ignored" and (np.diff(ballots.marks.offsets) < len(ballots.candidates)).any():
-        cause = "the file's rule that the unranked are not compared, which is No opinion on them"
-        raise InputError(f"{title} cannot hold {cause}; {_INSTEAD}")
+        return "No opinion, which these ballots use"
+    if own_rule == "ignored" and (np.diff(ballots.marks.offsets) < len(ballots.candidates)).any():
+        return "the file's rule that the unranked are not compared, which is No opinion on them"
+    return None
+
+
+def _changes_a_name(ballots: Ballots, title: str, text: Text) -> bool:
+    """Only unusual names are tried, since every job asks."""
+    unusual = list(islice(filterfalse(_USUAL_NAME.fullmatch, ballots.candidates), _MOST_NAMES_TRIED))
+    try:
+        if unusual:
+            _check_names(unusual, title, text)
+    except InputError:
+        return True
+    return False
 
 
 def _check_names(names: Sequence[str], title: str, text: Text) -> None:

@@ -19,7 +19,7 @@ from tallytree.elections.count.methods import explanation_of
 from tallytree.elections.count.reasons import explain
 from tallytree.elections.count.rounds import parts_of
 from tallytree.elections.exports.defeat_graph import DefeatGraph, lay_out
-from tallytree.elections.exports.interval_bars import interval_bars
+from tallytree.elections.exports.interval_bars import interval_chart
 from tallytree.elections.exports.round_bars import round_bars
 from tallytree.elections.finished import FinishedElection, Writer
 from tallytree.elections.method_table import METHODS
@@ -100,7 +100,7 @@ def _context(finished: FinishedElection) -> dict[str, Any]:
         ),
         "methods": METHODS,
         "warnings": _warnings(report),
-        "bars": interval_bars((report.intervals or [])[: len(listed)], report),
+        "intervals": interval_chart((report.intervals or [])[: len(listed)], report),
         "places": places[: len(listed)],
         "counts": counts,
         "tabled": tabled,

@@ -270,10 +270,11 @@ def repeated_marks(offsets: NDArray[np.int64], choices: NDArray[np.int32]) -> ND
     return np.sort(np.argsort(keys >> 32 << 32 | choices, kind="stable")[1:][twice])
 
 
-def report_blanks(marks: Marks, findings: Findings, decimals: int = 0) -> None:
+def report_blanks(marks: Marks, findings: Findings, decimals: int = 0, are_battles: bool = False) -> None:
     blank = marks.offsets[1:] == marks.offsets[:-1]
     ballots = int(np.count_nonzero(blank)) if decimals else exact_sum(marks.counts[blank])
-    findings.repairs["ballots with no marks counted as voters"] = ballots
+    what = "battles that compare nobody" if are_battles else "ballots with no marks counted as voters"
+    findings.repairs[what] = ballots
 
 
 def report_repeats(count: int, findings: Findings) -> None:

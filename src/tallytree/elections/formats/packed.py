@@ -28,6 +28,7 @@ class _Header(Header):
     unranked: Unranked | None = None
     withdrawn: tuple[str, ...] = ()
     decimals: int = Field(0, ge=0, le=EXACT_DIGITS)
+    are_battles: bool = False
     rules: dict[str, Any] = Field({})
 
 
@@ -41,6 +42,7 @@ def write(election: Ballots | Pairwise, file: IO[bytes]) -> None:
     if isinstance(election, Pairwise):
         return pack(header, {"matrix": election.matrix}, file)
     header.unranked, header.withdrawn = election.unranked, election.withdrawn
+    header.are_battles = election.are_battles
     arrays = {name: np.asarray(getattr(election.marks, name), _TYPES[name]) for name in _TYPES}
     return pack(header, arrays, file)
 
@@ -49,6 +51,7 @@ def read(source: Source, options: BallotOptions) -> Ballots | Pairwise:
     header, arrays = unpack(source.data, _Header)
     size, warnings = len(header.candidates), tuple(header.warnings)
     own_rules.take(header.rules, source.findings)
+    source.findings.layout = "battles" if header.are_battles else None
     if "winners" in arrays:
         return _battle_log(header, arrays)
     if "matrix" in arrays and len(arrays["matrix"]) == size**2:

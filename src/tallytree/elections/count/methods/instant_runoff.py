@@ -27,7 +27,7 @@ from tallytree.progress import advance, stage
 
 _TIE = "a round has a tie for last place"
 _TOO_MANY = "there are too many ways out of it to follow, so those who tied went out together"
-_BATTLES = "each ballot compares only a few candidates, so its first choice says little under instant runoff"
+_BATTLES = "each vote compares only a few candidates, so its first choice says little under instant runoff"
 # Following every choice is given up after this many rounds off the one certain course.
 _MOST_FOLLOWED = 300
 # The result lists the rounds in which up to this many stand.

@@ -52,6 +52,6 @@ def _read_by_plan(table: Table, plan: BallotOptions, findings: Findings) -> Ball
         cells.has_shares = decimals > 0
         ballots = LAYOUTS[str(plan.layout)].read(cells, counts, findings)
     ballots = replace(ballots, decimals=decimals) if decimals else ballots
-    report_blanks(ballots.marks, findings, decimals)
+    report_blanks(ballots.marks, findings, decimals, plan.layout == "battles")
     findings.layout, findings.view = plan.layout, view_of(cells, ballots, findings)
     return ballots if cells.asked is None else contests_of(cells, ballots)

@@ -23,6 +23,7 @@ export function electionLayout(result) {
   const candidates = result?.omitted?.ranking ? undefined : result?.ranking?.flat();
   const countsAll = (values) => Boolean(result ? result.options.all_questions : values.all_questions);
   const suggestions = columnsOf(result);
+  const areBattles = result?.reading?.layout === "battles";
   const debian = (values) => Boolean(values.default_option);
   // The constitution measures strength in its own way.
   const followDebian = (controls) => {
@@ -37,7 +38,7 @@ export function electionLayout(result) {
         method: {},
         seats: { placeholder: "One winner" },
         strength: { isKept: true },
-        unranked: { when: () => result?.num_voters !== null },
+        unranked: { when: () => result?.num_voters !== null && !areBattles },
         rrf_k: {},
         tie_break: {},
         resamples: { placeholder: "None", hint: "Shows how sure each place is. 1,000 is usual." },

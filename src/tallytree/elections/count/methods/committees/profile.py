@@ -45,6 +45,9 @@ def profile_of(ballots: Ballots, ignore_unranked: bool) -> Profile:
             f'{need}, and "No opinion" gives none ({silent:,} of {ballots.num_voters:,} voters mark it); '
             "clear those marks to rank such candidates last, or fill the seats from the top of the ranking"
         )
+    if ballots.are_battles and voters(~compared):
+        cause = f"{need}, and a battle compares only two"
+        raise InputError(cause, option="method", remedy="fill the seats with method=bradley_terry")
     if short := voters(~compared):
         raise InputError(
             f"{need}, and those left out have none, as they are not compared "

@@ -25,7 +25,7 @@ from tallytree.words import counted, in_full
 MOST_CANDIDATES = 500
 _MOST_LOTS_NAMED = 5
 _BALLOTS_PER_SECOND = 3e7  # in one pass, on one core
-_BATTLES = "each ballot compares only a few candidates, so its first choice says little under this method"
+_BATTLES = "each vote compares only a few candidates, so its first choice says little under this method"
 
 
 class _Step(NamedTuple):
