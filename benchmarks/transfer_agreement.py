@@ -158,9 +158,10 @@ def on_transcribed(result: tt.ElectionResult, theirs: Stages) -> str:
         return said
     ours, declared = np.array(stages_of(result)), np.array(theirs)
     is_rounded = (declared == declared.round(2)) & (abs(ours - declared) <= 0.005001)
-    differs = (ours != declared) & ~is_rounded
+    is_cut = (declared == declared.round(4)) & (abs(ours - declared) < 0.0001)
+    differs = (ours != declared) & ~is_rounded & ~is_cut
     if not differs.any():
-        return "all stages the same, where some have two decimals"
+        return "all stages the same, where some have fewer decimals"
     return "one figure differs, and later stages agree" if differs[:-1].sum() == differs.sum() == 1 else said
 
 

@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from time import process_time
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,7 +75,7 @@ def check_meek(orders: NDArray[np.int8], report: ElectionReport) -> None:
 
 def speed() -> None:
     print(hardware(["cpu"]))
-    print(f"{'1 M ballots among 30':36}{'Seats':>6}  {'Method':14}{'Rounds':>7}{'Count':>9}{'From BLT':>10}")
+    print(f"{'1 M ballots among 30':36} Seats  Method         Rounds    Count  CPU time  From BLT")
 
     def counted(source: Path | tt.Ballots | tt.Pairwise, method: str) -> ElectionReport:
         return tt.rank(
@@ -88,9 +89,12 @@ def speed() -> None:
             for method, check in (("scottish_stv", check_scottish), ("meek_stv", check_meek)):
                 check(orders, report := counted(ballots, method))
                 assert len(report.elected or ()) == seats
-                count, whole = (timed(partial(counted, source, method))[1] for source in (ballots, path))
-                rounds = len(report.rounds or ())
-                print(f"{title:36}{seats:6}  {method:14}{rounds:7}{count:7.2f} s{whole:8.2f} s", flush=True)
+                started = process_time()
+                _, count = timed(partial(counted, ballots, method))
+                busy = process_time() - started
+                _, whole = timed(partial(counted, path, method))
+                times = f"{count:7.2f} s{busy:8.2f} s{whole:8.2f} s"
+                print(f"{title:36}{seats:6}  {method:14}{len(report.rounds or ()):7}{times}", flush=True)
 
 
 if __name__ == "__main__":
