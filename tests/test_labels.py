@@ -98,7 +98,7 @@ def test_a_graph_aligns_series_unless_their_index_only_counts():
         (lambda *_: tt.schulze("votes.csv"), "not str; pass read_ballots"),
         (lambda *_: tt.schulze(COUNTS), "not DataFrame; pass read_ballots"),
         (lambda *_: tt.spanning_tree(np.eye(3)), "not ndarray; .* Points"),
-        (lambda *_: tt.strongest_paths("counts.csv"), "an array of whole numbers, not str"),
+        (lambda *_: tt.strongest_paths("counts.csv"), "an array of numbers, not str"),
         (lambda *_: tt.Ballots(NAMES, [[1, 2, 3]]), "from_ranks"),
         (lambda *_: tt.Pairwise(COUNTS.reset_index()), "read_ballots"),
         (lambda *_: tt.Pairwise(COUNTS, 3), "a list of names, not int"),

@@ -32,6 +32,8 @@ INTERNAL = {
     *(
         "Ballots.recast",
         "Ballots.short_marks",
+        "Ballots.tied_count",
+        "Ballots.total_count",
         "ElectionResult.brief",
         "ElectionResult.finished",
         "Meeting.finished",
@@ -117,7 +119,8 @@ def test_editors_and_help_see_every_option(function, model):
     assert typed.keys() == model.model_fields.keys()
     shown = " ".join(pydoc.render_doc(function).split())
     for name, field in model.model_fields.items():
-        assert typed[name] is str or set(choices(typed[name])) == set(choices(field.annotation)), name
+        is_text = typed[name] in (str, str | None)
+        assert is_text or set(choices(typed[name])) == set(choices(field.annotation)), name
         assert re.search(rf" {name}( \(.*?\))?: {re.escape(field.description)}", shown), name
 
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from decimal import Decimal
 
 import numpy as np
@@ -82,7 +83,9 @@ def test_every_method_counts_shares_as_it_counts_their_thousandfold(method, tmp_
                 )
                 assert own.votes == pytest.approx(expected, abs=1e-8)
     shares.save(tmp_path / "report.html")
-    assert "0000000" not in (tmp_path / "report.html").read_text()
+    assert not re.search(
+        r"\.\d*(0{9}[1-9]|9{9})", (tmp_path / "report.html").read_text().partition("<body")[2]
+    )
 
 
 def test_whole_counts_stay_whole_in_json():

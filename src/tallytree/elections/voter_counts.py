@@ -41,6 +41,8 @@ def decimal_counts(values: ArrayLike, what: str) -> tuple[NDArray[Any], int, int
         counts = np.asarray(values)
     except (TypeError, ValueError):
         raise InputError(f"{what} must have rows of one length") from None
+    if counts.ndim == 0 and counts.dtype.kind not in "buif":
+        raise wrong_type(values, what, "an array of numbers")
     if counts.dtype.kind == "O" and counts.size and all(isinstance(n, Decimal | int) for n in counts.flat):
         if any(Decimal(repr(float(number))) != number for number in counts.flat if number == number):
             raise too_many_digits(what)

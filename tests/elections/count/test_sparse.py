@@ -169,6 +169,8 @@ def test_a_large_field_takes_memory_for_its_battles_alone(method, tmp_path):
 )
 def test_what_cannot_be_sparse_is_refused_before_any_count(rules, option, words):
     ballots, heard = tt.Ballots.from_battles([0], [1], 200_000), []
+    if rules.get("unranked") == "last":  # which battles refuse
+        ballots = tt.Ballots(ballots.candidates, ballots.marks)
     with listening(lambda *progress: heard.append(progress)), pytest.raises(LimitError) as refusal:
         tt.rank(ballots, **rules)
     assert (refusal.value.option, heard) == (option, [])

@@ -84,8 +84,7 @@ def test_what_cannot_be_resampled_is_refused_at_once():
         tt.rank(large, "bradley_terry", resamples=100_000)
 
 
-@pytest.mark.parametrize("unranked", ["last", "ignored"])
-@pytest.mark.parametrize("battles", [False, True])
+@pytest.mark.parametrize(("battles", "unranked"), [(False, "last"), (False, "ignored"), (True, "ignored")])
 def test_tallies_in_batches_change_nothing(battles, unranked, monkeypatch):
     ranks = np.random.default_rng(0).integers(0, 4, (50, 70)).astype(float)
     ballots = (
