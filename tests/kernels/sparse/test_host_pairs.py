@@ -8,7 +8,7 @@ import pytest
 from tallytree.elections.options import Strength
 from tallytree.kernels.sparse.host_pairs import HostPairs
 from tallytree.kernels.sparse.newton import log_odds
-from tallytree.kernels.sparse.pairs import Battles
+from tallytree.kernels.sparse.pairs import MOST_CANDIDATES, Battles
 from tallytree.kernels.sparse.plain import PlainPairs
 
 
@@ -63,6 +63,16 @@ def test_scores_have_the_same_bits_on_many_threads_and_in_any_order():
     moved = random.permutation(size).astype(np.int32)
     renamed = battles._replace(winners=moved[battles.winners], losers=moved[battles.losers])
     assert np.array_equal(log_odds(HostPairs.tally(renamed, size, 200_000, quiet), quiet).values[moved], logs)
+
+
+@pytest.mark.parametrize("size", [2**22, 2**22 + 1, MOST_CANDIDATES])
+def test_pairs_keep_their_positions_in_strips_of_each_width(size):
+    random = np.random.default_rng(size)
+    players = np.append(random.integers(0, size, 50), [0, size - 1]).astype(np.int32)
+    battles = random_battles(random, len(players), 2000, with_ties=True)
+    battles = battles._replace(winners=players[battles.winners], losers=players[battles.losers])
+    host, plain = tables(battles, size)
+    assert rows_of(host) == rows_of(plain)
 
 
 def test_a_long_chain_has_its_known_scores_and_tiers():

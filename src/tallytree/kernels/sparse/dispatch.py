@@ -35,7 +35,7 @@ def counts_among(battles: Battles, size: int, kept: NDArray[np.int64]) -> NDArra
 def records(battles: Battles, size: int, voters: int, positions: NDArray[np.int64]) -> Iterator[Record]:
     """Of each of these candidates, from one pass over the battles."""
     first, second, wins, losses, _ = tally(
-        involving(battles, _mask(positions, size), 1), voters, lambda _: None
+        involving(battles, _mask(positions, size), 1), size, voters, lambda _: None
     )
     own, *columns = map(np.concatenate, ((first, second), (second, first), (wins, losses), (losses, wins)))
     order = np.argsort(own)

@@ -27,7 +27,7 @@ class HostPairs:
     def tally(cls, battles: Battles, size: int, voters: int, advance: Advance) -> Self:
         rows = len(battles.winners)
         check_memory(rows * _BYTES_PER_BATTLE + size * _BYTES_PER_CANDIDATE, f"{rows:,} comparisons")
-        return cls(tally(battles, voters, advance), size)
+        return cls(tally(battles, size, voters, advance), size)
 
     def to_host(self) -> Pairs:
         return self._pairs
