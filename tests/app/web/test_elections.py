@@ -262,3 +262,12 @@ def test_a_cell_and_its_answer_are_both_in_sight_in_a_tall_table(visit, expect):
     expect(cell).to_be_in_viewport()
     assert cell.bounding_box()["y"] < tab.page.locator(".why.asked").bounding_box()["y"]
     assert len(set(tab.page.locator(".pairwise thead th").all_inner_texts())) == 25
+
+
+def test_where_a_result_lists_only_the_top_any_name_can_be_typed(visit, expect):
+    tab = visit()
+    tab.upload("games.csv", "winner,loser\n" + "".join(f"p{n // 2},p{n}\n" for n in range(2, 140_000)))
+    expect(tab.headline).to_have_text("Winner: p1")
+    tab.retype("With", "p139999")
+    tab.press("Why?")
+    expect(tab.page.locator(".answer")).to_contain_text("p1 beats p139999: the path p1 → p2 → p4")
