@@ -196,6 +196,13 @@ def test_a_large_result_has_its_analysis_and_no_matrix(tmp_path):
     assert analysis.alternatives[0].omitted == {"winners": 139_000}
 
 
+def test_the_ballots_of_a_sparse_count_are_saved_in_proportion_to_its_battles(tmp_path):
+    ballots = tt.Ballots.from_battles(*np.random.default_rng(0).integers(0, 3000, (2, 5000)))
+    result = tt.rank(ballots, "copeland")
+    assert len(saved(result, "ballots.json", tmp_path)) < 60 * 5000
+    assert tt.rank(tt.read_ballots(tmp_path / "ballots.json"), "copeland").scores == result.scores
+
+
 def test_a_file_of_battles_is_counted_as_its_arrays_are():
     sides = np.random.default_rng(0).integers(0, 3000, (2, 40_000))
     text = "winner,loser\n" + "".join(f"p{a},p{b}\n" for a, b in sides.T.tolist())

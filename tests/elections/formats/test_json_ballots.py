@@ -28,6 +28,7 @@ def test_declared_case_variants_stay_apart():
         ('{"candidates": ["Ash", "Ash"], "ballots": [["Ash"]]}', "two candidates"),
         ('{"ballots": [["Ash", ["Ash"]]]}', "ballot 1.*twice"),
         ('{"ballots": [{"ranking": ["Ash"], "no_opinion": ["Ash"]}]}', "twice"),
+        ('{"unranked": ["first"], "ballots": [["Ash"]]}', 'must be "last" or "ignored"'),
         ('{"ballots": [{"ranking": ["Ash"], "weight": 2}]}', '"weight"'),
         ('{"ballots": [{"ranking": ["Ash"], "count": true}]}', "count is true"),
         ('{"ballots": [{"ranking": ["Ash"], "count": -1.5}]}', "count is -1.5"),

@@ -115,16 +115,11 @@ def _numbers(ballots: Ballots, prefix: str = "") -> list[str]:
 
 
 def _json_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
-    size, ignored = len(ballots.candidates), ballots.unranked == "ignored"
     spelling = Spelling(list(map(_json, ballots.candidates)), ", ", ", ", "[]")
 
     def lines_of(run: Marks) -> pa.Array:
         rows, ranked = np.repeat(np.arange(len(run.counts)), np.diff(run.offsets)), run.places != NO_OPINION
         silent_rows, silent = rows[~ranked], run.choices[~ranked]
-        if ignored:
-            unranked = np.ones((len(run.counts), size), np.bool_)
-            unranked[rows[ranked], run.choices[ranked]] = False
-            silent_rows, silent = np.nonzero(unranked)
         starts = np.arange(len(run.offsets))
         order = spelling.of(np.searchsorted(rows[ranked], starts), run.choices[ranked], run.places[ranked])
         aside = spelling.of(
@@ -134,8 +129,9 @@ def _json_text(ballots: Ballots, recount: Recount) -> Iterator[bytes]:
         counts = count_texts(run.counts, ballots.decimals)
         return joined(',\n  {"count": ', counts, ', "ranking": [', order, "]", aside, "}")
 
-    rows = written(ballots.marks, lines_of, size if ignored else 1)
+    rows = written(ballots.marks, lines_of)
     yield f'{{"recount_with": {_json(recount)},\n '.encode() if recount else b"{"
+    yield b'"unranked": "ignored",\n ' * (ballots.unranked == "ignored")
     yield f'"candidates": {_json(list(ballots.candidates))},\n "ballots": ['.encode()
     yield next(rows).removeprefix(b",")
     yield from rows

@@ -54,9 +54,9 @@ def count_texts(counts: NDArray[np.int64], decimals: int) -> pa.Array | NDArray[
     return pc.if_else(pc.match_substring_regex(texts, f"^{EITHER_MARK}$"), joined(texts, "0"), texts)
 
 
-def written(marks: Marks, lines_of: Callable[[Marks], pa.Array], size_of_a_row: int = 1) -> Iterator[bytes]:
+def written(marks: Marks, lines_of: Callable[[Marks], pa.Array]) -> Iterator[bytes]:
     """The text of all ballots, in pieces that all cores make."""
     done = 0
-    for lines in in_order(lines_of, runs_of(marks, size_of_a_row)):
+    for lines in in_order(lines_of, runs_of(marks)):
         advance((done := done + len(lines)) / len(marks.counts))
         yield characters_of(lines)[: offsets_of(lines)[-1]].tobytes()

@@ -1,5 +1,6 @@
 """Ballots as JSON: `{"candidates": […], "ballots": [["Ash", ["Birch", "Cedar"]], {"ranking": […]}]}`."""
 
+from dataclasses import replace
 from typing import Any
 
 from tallytree.elections.ballot_options import BallotOptions
@@ -21,7 +22,9 @@ def recognise(source: Source, options: BallotOptions) -> Match:
 
 
 def read(source: Source, options: BallotOptions) -> Ballots:
-    document = load_object(source.text(), "ballots", "candidates", "recount_with")
+    document = load_object(source.text(), "ballots", "candidates", "unranked", "recount_with")
+    if (unranked := document.get("unranked")) not in (None, "last", "ignored"):
+        raise InputError(f'"unranked" is {described(unranked)}, and must be "last" or "ignored"')
     if isinstance(rules := document.get("recount_with"), dict):
         own_rules.take(rules, source.findings)
     declared = document.get("candidates")
@@ -37,7 +40,7 @@ def read(source: Source, options: BallotOptions) -> Ballots:
         marks = builder.marks(candidates.names)
     except InputError as refusal:
         raise type(refusal)(f"ballot {refusal.line or number}: {refusal.cause}") from None
-    return candidates.ballots(marks, builder.decimals)
+    return replace(candidates.ballots(marks, builder.decimals), unranked=unranked)
 
 
 def _add(builder: BallotBuilder[_Tier], ballot: object, number: int) -> None:
