@@ -139,8 +139,7 @@ def test_a_refusal_leaves_the_result_and_the_text_as_they_were(visit, expect):
     expect(tab.headline).to_contain_text("Ash")
     assert tab.page.url == address
 
-    tab.press("Ballots, without identities: BLT")
-    expect(tab.page.locator(".downloads")).to_contain_text("No opinion")
+    expect(tab.page.get_by_role("button", name="Ballots, without identities")).to_have_text(["JSON"])
     tab.refusals = {422}
 
 
