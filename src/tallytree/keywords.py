@@ -70,6 +70,8 @@ class CutKeywords(TypedDict, total=False):
     threshold: int | float | None
     min_cluster_size: int | None
     cluster_selection: Literal["eom", "leaf"] | None
+    cluster_selection_epsilon: float | None
+    allow_single_cluster: bool
 
 
 class SaveKeywords(CutKeywords, total=False):

@@ -36,7 +36,14 @@ class Shown:
 
 _OF_ANY_RESULT = ("warnings", "backend", "backend_reason", "fell_back", "timings")
 _PAGE = ("offset", "limit")
-_CUT = ("num_clusters", "threshold", "min_cluster_size", "cluster_selection")
+_CUT = (
+    "num_clusters",
+    "threshold",
+    "min_cluster_size",
+    "cluster_selection",
+    "cluster_selection_epsilon",
+    "allow_single_cluster",
+)
 
 OF_AN_ELECTION = Shown(
     fields=(

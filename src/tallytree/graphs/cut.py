@@ -13,7 +13,7 @@ from tallytree.graphs.base_graph import graphs_at
 from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.query_options import CutOptions
-from tallytree.kernels.mst.condensed import NOISE, density_clusters
+from tallytree.kernels.mst.condensed import NOISE, Selection, condensed, select
 from tallytree.kernels.mst.key_order import stable_order
 from tallytree.kernels.mst.union_find import first_vertices
 
@@ -93,15 +93,15 @@ def cut(forest: Forest, options: CutOptions) -> Cut:
             cause = f"this cut would weigh the clusters of {graph.num_graphs:,} graphs against one another"
             raise InputError(cause, option=option, remedy=f"set threshold in place of {option}")
     if options.min_cluster_size:
-        groups, strengths = _by_density(forest, options.min_cluster_size, options.cluster_selection == "leaf")
-        return Cut(forest, options, *_numbered(groups), strengths)
+        groups, strengths = select_by_density(forest, options).members()
+        return Cut(forest, options, *numbered(groups), strengths)
     kept = np.zeros(graph.num_edges, np.bool_)
     kept[forest.merge_order[: _num_kept(forest, options)]] = True
     firsts = first_vertices(graph.sources[kept], graph.targets[kept], graph.num_vertices)
-    return Cut(forest, options, *_numbered(firsts))
+    return Cut(forest, options, *numbered(firsts))
 
 
-def _numbered(groups: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def numbered(groups: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The labels and the sizes of groups that have any numbers. -1 stays."""
     sizes = np.bincount(groups + 1, minlength=1)[1:]
     firsts = np.zeros(len(sizes) + 1, np.int64)
@@ -113,14 +113,24 @@ def _numbered(groups: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64
     return numbers[groups], sizes[used]
 
 
-def _by_density(forest: Forest, least: int, leaves: bool) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+def select_by_density(forest: Forest, options: CutOptions, largest: int | None = None) -> Selection:
     """Density is 1 over the distance. A maximum tree's weights are likenesses, which serve as they are."""
-    tree = Dendrogram.of(forest)
-    heights = tree.heights[tree.num_vertices :]
+    assert options.min_cluster_size
+    tree, epsilon = Dendrogram.of(forest), options.cluster_selection_epsilon
     with np.errstate(divide="ignore", over="ignore"):
-        densities = tree.weights - float(tree.weights.min(initial=0)) if forest.maximum else 1 / heights
-    return density_clusters(
-        tree.children, tree.sizes, densities, tree.roots, min(least, tree.num_vertices + 1), leaves
+        if forest.maximum:
+            lowest = float(tree.weights.min(initial=0))
+            densities, densest = tree.weights - lowest, epsilon - lowest if epsilon else None
+        else:
+            densities = 1 / tree.heights[tree.num_vertices :]
+            densest = 1 / (epsilon - tree.base) if epsilon else None
+    least = min(options.min_cluster_size, tree.num_vertices + 1)
+    return select(
+        condensed(tree.children, tree.sizes, densities, tree.roots, least),
+        leaves=options.cluster_selection == "leaf",
+        single=options.allow_single_cluster,
+        densest_birth=densest,
+        largest=largest,
     )
 
 

@@ -34,6 +34,15 @@ class CutOptions(Options):
         None,
         description="With min_cluster_size: eom, the default, takes the most stable, and leaf the smallest.",
     )
+    cluster_selection_epsilon: float | None = Field(
+        None,
+        ge=0,
+        allow_inf_nan=False,
+        description="With min_cluster_size: clusters that are closer than this stay together.",
+    )
+    allow_single_cluster: bool = Field(
+        False, description="With min_cluster_size: the densest part of the whole may be the only cluster."
+    )
 
     @property
     def asked(self) -> bool:
@@ -56,8 +65,9 @@ class CutOptions(Options):
     def _one_cut(self) -> Self:
         if len(given := [name for name in _CUTS if getattr(self, name) is not None]) > 1:
             raise ValueError(f"{' and '.join(given)} each decide the cut; give only one")
-        if self.cluster_selection and self.min_cluster_size is None:
-            raise ValueError("cluster_selection has no use without min_cluster_size")
+        for name in ("cluster_selection", "cluster_selection_epsilon", "allow_single_cluster"):
+            if getattr(self, name) and self.min_cluster_size is None:
+                raise ValueError(f"{name} has no use without min_cluster_size")
         return self
 
 

@@ -1,10 +1,13 @@
 """Clusters by density, against scikit-learn's."""
 
+import math
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse.csgraph import connected_components
 from sklearn import cluster, datasets
 from sklearn.base import clone
 from sklearn.cluster._hdbscan._tree import HIERARCHY_dtype, tree_to_labels
@@ -22,20 +25,72 @@ def noisy_blobs(seed, dimensions=2):
     return np.vstack([blobs, np.random.default_rng(seed).uniform(-12, 12, (100, dimensions))])
 
 
+def groups(labels):
+    """The noise, and the clusters without their numbers."""
+    members = {label: frozenset(np.flatnonzero(np.equal(labels, label))) for label in set(labels)}
+    return members.pop(-1, None), set(members.values())
+
+
+def by_the_definition(table, samples, least, leaves, epsilon):
+    """Campello, Moulavi and Sander's clusters of points on a grid, from all pairs and in exact fractions."""
+    distances = np.abs(table[:, None] - table).sum(axis=2)
+    cores = np.sort(distances)[:, samples - 1]
+    reach = np.maximum(distances, np.maximum.outer(cores, cores))
+
+    def best(members, birth):
+        """The stability and the clusters that are chosen from this one down."""
+        stability, parts = 0, [members]
+        for level in sorted(set(reach.ravel().tolist()), reverse=True):
+            left, density = parts[0], Fraction(1, level) if level else math.inf
+            _, labels = connected_components(reach[np.ix_(left, left)] < level)
+            parts = [part for label in set(labels) if len(part := left[labels == label]) >= least]
+            if leaving := len(left) - (len(parts[0]) if len(parts) == 1 else 0):
+                stability += leaving * (density - birth)
+            if len(parts) != 1:
+                break
+        below = [best(part, density) for part in parts]
+        theirs = sum(own for own, _ in below)
+        if birth and (not below or level < epsilon or (stability >= theirs and not leaves)):
+            return max(stability, theirs), {frozenset(members)}
+        return theirs, set().union(*(chosen for _, chosen in below))
+
+    return best(np.arange(len(table)), 0)[1]
+
+
+@pytest.mark.parametrize("epsilon", [0, 3])
+@pytest.mark.parametrize("selection", ["eom", "leaf"])
+def test_clusters_follow_the_definition_in_any_order_of_the_rows(selection, epsilon):
+    rng, found = np.random.default_rng(0), 0
+    cut = {"cluster_selection": selection, "cluster_selection_epsilon": epsilon}
+    for _ in range(25):
+        table, samples, least = rng.integers(0, 14, (60, 2)), rng.integers(1, 5), rng.integers(2, 7)
+        expected, strengths = by_the_definition(table, samples, least, selection == "leaf", epsilon), set()
+        for _ in range(4):
+            order = rng.permutation(len(table))
+            tree = tt.spanning_tree(tt.Points(table[order], "manhattan"), min_samples=samples)
+            own = tree.cluster_table(min_cluster_size=least, **cut).take(order.argsort())
+            assert groups(own["cluster"].to_numpy())[1] == expected
+            strengths.add(tuple(own["strength"].to_pylist()))
+        assert len(strengths) == 1
+        found += len(expected)
+    assert found > 50
+
+
+@pytest.mark.parametrize("single", [False, True])
 @pytest.mark.parametrize("selection", ["eom", "leaf"])
 @pytest.mark.parametrize(("seed", "size"), [(0, 2), (1, 5), (2, 15), (3, 60), (4, 400)])
-def test_the_same_dendrogram_gives_scikit_learns_clusters(seed, size, selection):
-    tree = tt.spanning_tree(tt.Points(noisy_blobs(seed)), min_samples=1 + seed)
+def test_without_equal_weights_the_clusters_are_scikit_learns(seed, size, selection, single):
+    tree = tt.spanning_tree(tt.Points(noisy_blobs(seed)), min_samples=1)
     merges = np.array(list(map(tuple, tree.linkage())), HIERARCHY_dtype)
-    labels, strengths = tree_to_labels(merges, size, selection)
-    own = tree.cluster_table(min_cluster_size=size, cluster_selection=selection)
-    assert adjusted_rand_score(labels, own["cluster"]) == 1
-    assert np.array_equal(labels < 0, np.less(own["cluster"], 0))
-    # scikit-learn takes a cluster's last density from its last run of rows, so few strengths are theirs
-    # alone.
-    assert np.isclose(strengths, own["strength"]).mean() > 0.9
-    sizes = np.bincount(np.add(own["cluster"], 1))[1:]
-    assert (np.diff(sizes) <= 0).all() and (sizes >= size).all()
+    labels, strengths = tree_to_labels(merges, size, selection, single)
+    own = tree.cluster_table(
+        min_cluster_size=size,
+        cluster_selection=selection,
+        allow_single_cluster=single,
+    )
+    assert groups(own["cluster"].to_numpy()) == groups(labels)
+    assert np.allclose(strengths, own["strength"])
+    assert (np.diff(np.bincount(np.add(own["cluster"], 1))[1:]) <= 0).all()
 
 
 @pytest.mark.parametrize(

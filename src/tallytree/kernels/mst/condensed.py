@@ -1,9 +1,12 @@
-"""A dendrogram in, density clusters out, as HDBSCAN chooses them: two passes over the merges.
+"""A dendrogram in, density clusters out, as Campello, Moulavi and Sander define them: a few passes over it.
 
-Going down, a cluster lives on through each merge that parts fewer than `least` vertices from it, and those
-fall out at that merge's density. Where both parts are large enough, it ends and they are born. A cluster's
-stability is the sum, over its vertices, of the density at which each leaves it, less that of its birth.
+Going down, all edges of one weight go at once, so no order among them matters. A cluster lives on while just
+one of the parts that they leave has `least` vertices, and the smaller parts fall out at that density. Where
+several are large enough, it ends and they are born. A cluster's stability is the sum, over its vertices, of
+the density at which each leaves it, less that of its birth.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,31 +15,127 @@ from tallytree.kernels.jit import kernel_unless_small, one_pass
 from tallytree.kernels.mst.union_find import Nodes
 
 NOISE = -1
+# Stabilities this close are equal. Their last digits depend on the order in which children are added up.
+_ROUNDING = 1e-12
 
 Densities = NDArray[np.float64]
 
 
-def density_clusters(
-    children: Nodes, sizes: Nodes, densities: Densities, roots: Nodes, least: int, leaves: bool
-) -> tuple[Nodes, Densities]:
-    """Each vertex's cluster, by some number, or `NOISE`; and how strongly it belongs there, from 0 to 1.
+@dataclass(frozen=True, eq=False, repr=False)
+class Condensed:
+    """Cluster 0 is the whole, and each other has a higher number than its parent."""
 
-    `densities` is by merge. The whole is never a cluster, but each of several large components may be.
-    """
+    last_clusters: Nodes  # by vertex: the cluster that it falls out of
+    fell_at: Densities  # by vertex
+    parents: Nodes  # by cluster, as are the rest
+    sizes: Nodes  # at birth
+    births: Densities
+    deaths: Densities
+    stabilities: Densities
+    is_connected: bool
+    has_one_large_component: bool
+
+    def are_leaves(self) -> NDArray[np.bool_]:
+        """By cluster. The whole is none."""
+        return np.asarray(np.bincount(self.parents, minlength=len(self.parents)) == 0)
+
+    def peaks(self) -> Densities:
+        """By cluster: the highest density in it or in any below it."""
+        peaks = self.deaths.copy()
+        _raise_parents(self.parents, peaks)
+        return peaks
+
+    def meeting_densities(self, own: Nodes, others: Nodes) -> Densities:
+        """Own × others: where the two part, or infinity for an own cluster and those that it lies in."""
+        meetings = np.empty((len(own), len(others)))
+        _meet(own, others, self.parents, self.births, meetings)
+        return meetings
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Selection:
+    tree: Condensed
+    chosen: Nodes  # by cluster: the chosen one that it is or lies in, or `NOISE`
+    floors: Densities  # by cluster: if it is chosen, it holds the vertices of this density or more
+
+    def members(self) -> tuple[Nodes, Densities]:
+        """Each vertex's chosen cluster or `NOISE`, and how strongly it belongs there, from 0 to 1."""
+        tree = self.tree
+        clusters = self.chosen[tree.last_clusters]
+        if self.chosen[0] != NOISE:
+            clusters[tree.fell_at < self.floors[0]] = NOISE
+        return clusters, np.where(clusters == NOISE, 0, share_of(tree.fell_at, tree.deaths[clusters]))
+
+
+def share_of(densities: Densities, highest: Densities) -> Densities:
+    """Their ratio, up to 1. Either may be 0 or infinite."""
+    with np.errstate(all="ignore"):
+        return np.where(densities >= highest, 1, densities / highest)
+
+
+def condensed(children: Nodes, sizes: Nodes, densities: Densities, roots: Nodes, least: int) -> Condensed:
+    """`densities` is by merge. Several large components are clusters that are born at density 0."""
     count, large = len(sizes) - len(children), roots[sizes[roots] >= least]
     cluster, fell_at = np.zeros(len(sizes), np.int64), np.zeros(len(sizes))  # by node
-    first = len(large) + 1 if len(large) > 1 else 1
-    cluster[large] = np.arange(1, first) if first > 1 else 0
     most = 2 * (count // least) + 1
-    parents, (stabilities, deaths) = np.zeros(most, np.int64), np.zeros((2, most))
+    (parents, born_with), by_cluster = np.zeros((2, most), np.int64), np.zeros((3, most))
+    born_with[0], first = count, 1
+    if len(large) > 1:
+        first += len(large)
+        cluster[large], born_with[1:first] = np.arange(1, first), sizes[large]
+    heirs = _heirs(children, sizes, densities, least)
     found = _condense(
-        children, sizes, densities, least, first, cluster, fell_at, parents, stabilities, deaths
+        children, sizes, densities, heirs, least, first, cluster, fell_at, parents, born_with, by_cluster
     )
-    labels = _select(parents[:found], stabilities, leaves)[cluster[:count]]
-    fell_at, death = fell_at[:count], deaths[labels]
-    with np.errstate(all="ignore"):
-        strengths = np.where((death == 0) | np.isinf(fell_at), 1, np.minimum(fell_at, death) / death)
-    return labels, np.where(labels == NOISE, 0, strengths)
+    births, deaths, stabilities = by_cluster[:, :found].copy()
+    return Condensed(
+        last_clusters=cluster[:count].copy(),
+        fell_at=fell_at[:count].copy(),
+        parents=parents[:found].copy(),
+        sizes=born_with[:found].copy(),
+        births=births,
+        deaths=deaths,
+        stabilities=stabilities,
+        is_connected=len(roots) == 1,
+        has_one_large_component=len(large) == 1,
+    )
+
+
+def select(
+    tree: Condensed, *, leaves: bool, single: bool, densest_birth: float | None, largest: int | None
+) -> Selection:
+    """The most stable clusters of at most `largest` vertices, or the `leaves`.
+
+    One that is born above `densest_birth` gives way to its parent. The whole is a cluster only if `single`,
+    and then holds the vertices that last to that density, or without it those that last as long as it does.
+    """
+    floors = np.nextafter(tree.births, np.inf)
+    floors[0] = tree.deaths[0] if densest_birth is None else densest_birth
+    if not tree.is_connected:  # small components lie in the whole, at density 0
+        floors[0] = max(floors[0], np.nextafter(0, 1))
+    single = single and tree.has_one_large_component
+    if leaves:
+        allowed = tree.are_leaves()
+    else:
+        allowed = tree.sizes <= (largest or tree.sizes[0])
+        allowed[0] = single and (tree.fell_at >= tree.deaths[0]).sum() <= (largest or tree.sizes[0])
+    gives_way = (tree.births > (np.inf if densest_birth is None else densest_birth)) & (
+        single | (tree.parents > 0)
+    )
+    return Selection(tree, _select(tree.parents, tree.stabilities, allowed, gives_way), floors)
+
+
+@kernel_unless_small(one_pass)
+def _heirs(children: Nodes, sizes: Nodes, densities: Densities, least: int) -> Nodes:
+    """By merge, for the large parts that are left when its weight goes: the size of the only one, 0 for
+    none, or -1 for several."""
+    count, heirs = len(sizes) - len(children), np.zeros(len(children), np.int64)
+    for merge in range(len(children)):
+        for child in (children[merge, 0], children[merge, 1]):
+            if sizes[child] >= least:
+                heir = heirs[child - count] if densities[child - count] == densities[merge] else sizes[child]
+                heirs[merge] = -1 if heirs[merge] and heir else heirs[merge] + heir
+    return heirs
 
 
 @kernel_unless_small(one_pass)
@@ -44,40 +143,69 @@ def _condense(
     children: Nodes,
     sizes: Nodes,
     densities: Densities,
+    heirs: Nodes,
     least: int,
     found: int,
     cluster: Nodes,
     fell_at: Densities,
     parents: Nodes,
-    stabilities: Densities,
-    deaths: Densities,
+    born_with: Nodes,
+    by_cluster: Densities,
 ) -> int:
-    """Returns the number of clusters. Each has a higher number than its parent."""
-    count, births = len(sizes) - len(children), np.zeros(len(parents))
+    """Returns the number of clusters."""
+    births, deaths, stabilities = by_cluster[0], by_cluster[1], by_cluster[2]
+    count, is_tied = len(sizes) - len(children), np.zeros(len(children), np.bool_)  # with its parent
     for merge in range(len(children) - 1, -1, -1):
-        node, left, right = count + merge, children[merge, 0], children[merge, 1]
+        node = count + merge
         own, density = cluster[node], densities[merge] if sizes[node] >= least else fell_at[node]
-        splits = min(sizes[left], sizes[right]) >= least
-        for child in (left, right):
+        if sizes[node] >= least and not is_tied[merge]:
+            leaving, deaths[own] = sizes[node] - max(heirs[merge], 0), density
+            stabilities[own] += (density - births[own]) * leaving if density > births[own] else 0.0
+        for child in (children[merge, 0], children[merge, 1]):
             cluster[child], fell_at[child] = own, density
-            if sizes[node] >= least and (splits or sizes[child] < least):
-                stabilities[own] += (density - births[own]) * sizes[child] if density > births[own] else 0.0
-                deaths[own] = max(deaths[own], density)
-            if splits:
+            if sizes[child] < least:
+                continue
+            if densities[child - count] == density:
+                is_tied[child - count], heirs[child - count] = True, heirs[merge]
+            elif heirs[merge] < 0:
                 cluster[child], parents[found], births[found] = found, own, density
+                born_with[found] = sizes[child]
                 found += 1
     return found
 
 
 @kernel_unless_small(lambda parents, *_: 5 * len(parents))
-def _select(parents: Nodes, stabilities: Densities, leaves: bool) -> Nodes:
-    """For each cluster, the chosen one that it is or lies in."""
-    below, labels = np.full(len(parents), -1.0), np.full(len(parents), NOISE)  # the best among descendants
-    for own in range(len(parents) - 1, 0, -1):
-        if below[own] < 0 or (not leaves and stabilities[own] >= below[own]):
-            labels[own], below[own] = own, stabilities[own]
-        below[parents[own]] = max(below[parents[own]], 0.0) + below[own]
+def _select(
+    parents: Nodes, stabilities: Densities, allowed: NDArray[np.bool_], gives_way: NDArray[np.bool_]
+) -> Nodes:
+    below, chosen = np.zeros(len(parents)), np.full(len(parents), NOISE)  # the best among descendants
+    for own in range(len(parents) - 1, -1, -1):
+        if allowed[own] and stabilities[own] >= below[own] * (1 - _ROUNDING):
+            chosen[own], below[own] = own, stabilities[own]
+        if own:
+            below[parents[own]] += below[own]
+            if chosen[own] != NOISE and gives_way[own]:
+                chosen[parents[own]] = parents[own]
     for own in range(1, len(parents)):
-        if labels[parents[own]] != NOISE:
-            labels[own] = labels[parents[own]]
-    return labels
+        if chosen[parents[own]] != NOISE:
+            chosen[own] = chosen[parents[own]]
+    return chosen
+
+
+@kernel_unless_small(one_pass)
+def _raise_parents(parents: Nodes, peaks: Densities) -> None:
+    for own in range(len(parents) - 1, 0, -1):
+        peaks[parents[own]] = max(peaks[parents[own]], peaks[own])
+
+
+@kernel_unless_small(lambda own, others, parents, *_: 2 * len(own) * len(parents))
+def _meet(own: Nodes, others: Nodes, parents: Nodes, births: Densities, meetings: Densities) -> None:
+    for row in range(len(own)):
+        parted, cluster = births.copy(), own[row]
+        parted[0] = np.inf
+        while cluster:
+            parted[cluster], cluster = np.inf, parents[cluster]
+        for cluster in range(1, len(parents)):
+            parted[cluster] = min(parted[cluster], parted[parents[cluster]])
+        for column in range(len(others)):
+            meetings[row, column] = parted[others[column]]
