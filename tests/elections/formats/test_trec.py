@@ -125,8 +125,11 @@ def test_what_is_unusual_is_said(more, said):
         (RUNS + "\n8 Q0 elm 2 NaN first\n", 'line 10: in the question "8", the score'),
         (RUNS + "8 Q0 elm two 1 first\n", 'line 9: in the question "8", the rank'),
         (RUNS.replace("second", "first"), 'line 6: in the question "7", .* two runs seem to share a name'),
+        ("7 Q0 ash 0 2 first\n7 Q0 elm 0 1 first\n7 Q0 elm 0 9 first\n", "two runs seem to share a name"),
+        (RUNS.replace("\n", " try\n"), "line 1: .* this has 7"),
+        ("7 Q0 ash 1 9,5 first\n7 Q0 elm 2 8,5 first\n", 'line 1: in the question "7", the score'),
     ],
-    ids=["short", "glued", "score", "rank", "one name"],
+    ids=["short", "glued", "score", "rank", "one name", "one name and no ranks", "all long", "commas"],
 )
 def test_a_bad_line_is_refused_without_its_runs_name(text, said):
     with pytest.raises(tt.InputError, match=said) as refusal:

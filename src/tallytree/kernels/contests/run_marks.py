@@ -74,7 +74,6 @@ def fill_marks(
         for ballot in range(first, last):
             begin, end = marks[stretches[ballot]], marks[stretches[ballot + 1]]
             listed, named = own[begin - base : end - base], documents[begin - base : end - base]
-            findings[ballot, SECOND_START] = _second_start(listed, named, rows)
             _fill_ballot(
                 listed,
                 named,
@@ -86,6 +85,7 @@ def fill_marks(
                 findings,
                 ballot,
             )
+            findings[ballot, SECOND_START] = _second_start(listed, named, rows, findings[ballot, REPEAT])
     return naming[:num_named].copy()
 
 
@@ -126,14 +126,19 @@ def _fill_ballot(
 
 
 @kernel_unless_small(one_pass)
-def _second_start(listed: Numbers, documents: Numbers, rows: Rows) -> int:
-    """The row at which a list has its best rank again, and is no tie: it is two lists under one name."""
+def _second_start(listed: Numbers, documents: Numbers, rows: Rows, repeat: int) -> int:
+    """The row that shows a list to be two under one name: it has the best rank again, and is no tie.
+
+    Where all ranks are equal, only a `repeat` can show that.
+    """
     best, has_ranks = 0, False
     for at in range(len(listed)):
         has_ranks = has_ranks or rows.ranks[listed[at]] != rows.ranks[listed[0]]
         if rows.ranks[listed[at]] < rows.ranks[listed[best]]:
             best = at
-    for at in range(best + 1, len(listed) if has_ranks else 0):
+    if not has_ranks:
+        return int(repeat)
+    for at in range(best + 1, len(listed)):
         is_tie = rows.scores[listed[at]] == rows.scores[listed[best]] and documents[at] != documents[best]
         if rows.ranks[listed[at]] == rows.ranks[listed[best]] and not is_tie:
             return int(listed[at])

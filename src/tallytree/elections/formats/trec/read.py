@@ -102,9 +102,7 @@ def _report(
         )
 
     if where := first_with(run_marks.SECOND_START):
-        cause = (
-            f"in the question {where[1]}, a run's list starts again here, so two runs seem to share a name"
-        )
+        cause = f"in the question {where[1]}, a run repeats itself here, so two runs seem to share a name"
         raise InputError(f"{cause}; give each its own in the sixth field", where[2])
     deciding, other = ("ranks", "scores") if options.best == "lowest" else ("scores", "ranks")
     instead = f"best={'highest' if options.best == 'lowest' else 'lowest'} follows the {other}"
