@@ -46,13 +46,15 @@ for path in sys.argv[2:]:
 """
 RANX = """
 import sys, time, ranx
-method, output, *paths = sys.argv[1:]
-small = [ranx.Run({"q": {"a": 2.0, "b": 1.0}}, name) for name in "ab"]
-ranx.fuse(small, None, method).save(output, "trec")
-started = time.perf_counter()
-ranx.fuse([ranx.Run.from_file(path, "trec") for path in paths], None, method).save(output, "trec")
-print(time.perf_counter() - started)
+from pathlib import Path
+for method in sys.argv[2:]:
+    for size in ("small", "whole"):  # the first compiles its kernels
+        started, paths = time.perf_counter(), sorted(Path(sys.argv[1]).glob(f"{size}-*.txt"))
+        runs = [ranx.Run.from_file(str(path), "trec") for path in paths]
+        ranx.fuse(runs, None, method).save(f"{sys.argv[1]}/{method}.trec", "trec")
+    print(time.perf_counter() - started, flush=True)
 """
+RANX_METHODS = {"rrf": "rrf", "bordafuse": "borda", "condorcet": None}  # and the same method here
 
 
 class Runs(NamedTuple):
@@ -183,13 +185,15 @@ class Bench:
             print(f"{runs.queries:>9,} queries: {seconds:.2f} s, {(peak - before) * 1024 / 1e6:,.0f} MB")
 
     def ranx(self):
-        paths = [self.runs.write(self.folder / f"run{run}.txt", run) for run in range(self.runs.runs)]
-        for theirs, method in (("rrf", "rrf"), ("bordafuse", "borda"), ("condorcet", None)):
-            said = subprocess.check_output([self.peer, "-c", RANX, theirs, self.output, *paths])
+        for run in range(self.runs.runs):
+            self.runs._replace(queries=GROUP).write(self.folder / f"small-{run}.txt", run)
+            self.runs.write(self.folder / f"whole-{run}.txt", run)
+        times = subprocess.check_output([self.peer, "-W", "ignore", "-c", RANX, self.folder, *RANX_METHODS])
+        for (theirs, method), said in zip(RANX_METHODS.items(), times.split(), strict=True):
             if method:
                 fuse(self.path, self.folder / "ranking.csv", method)
                 own = pa.csv.read_csv(self.folder / "ranking.csv").select(["question", "candidate", "score"])
-                both = read(self.output).join(
+                both = read(self.folder / f"{theirs}.trec").join(
                     own, ["query", "document"], ["question", "candidate"], "full outer", "_ranx"
                 )
                 if not np.allclose(pc.divide(both["score"], both["score_ranx"]), 1, rtol=1e-12, atol=0):
