@@ -6,7 +6,7 @@ from typing import Annotated, Literal, get_args, get_origin
 from tallytree.elections.ballot_options import BallotOptions
 from tallytree.elections.options import Rules
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.graphs.query_options import CutOptions, SaveOptions
+from tallytree.graphs.query_options import ColumnOptions, CutOptions, SaveOptions
 from tallytree.options import FileOptions
 from tests.paths import ROOT
 
@@ -45,8 +45,10 @@ def _line(model, name):
         annotation = str  # so that a new method leaves the file as it is
     takes_numbers = model.model_config.get("coerce_numbers_to_str") and name not in ("format", "filename")
     hint = _hint(annotation, takes_numbers)
-    if get_origin(annotation) is list and _takes_one_item(model, name):
-        hint += f" | {_hint(get_args(annotation)[0], takes_numbers)}"
+    for part in (annotation, *get_args(annotation)):
+        if get_origin(part) is list and _takes_one_item(model, name):
+            several = _hint(part, takes_numbers)
+            hint = hint.replace(several, f"{several} | {_hint(get_args(part)[0], takes_numbers)}")
     line = f"    {name}: {hint}"
     if len(line) <= _WIDTH:
         return line
@@ -76,6 +78,7 @@ def keywords():
         _class("BallotKeywords", "_FileKeywords", BallotOptions, own(BallotOptions)),
         _class("GraphKeywords", "_FileKeywords", GraphOptions, own(GraphOptions)),
         _class("CutKeywords", "TypedDict", CutOptions, CutOptions.model_fields),
+        _class("ColumnKeywords", "TypedDict", ColumnOptions, ColumnOptions.model_fields),
         _class("SaveKeywords", "CutKeywords", SaveOptions, saving),
         _class("_RuleKeywords", "TypedDict", Rules, shared),
         _class("SchulzeKeywords", "_RuleKeywords", Rules, ["method"]),

@@ -74,6 +74,15 @@ class CutKeywords(TypedDict, total=False):
     allow_single_cluster: bool
 
 
+class ColumnKeywords(TypedDict, total=False):
+    num_clusters: int | None
+    threshold: Sequence[int | float] | int | float | None
+    min_cluster_size: int | None
+    cluster_selection: Literal["eom", "leaf"] | None
+    cluster_selection_epsilon: float | None
+    allow_single_cluster: bool
+
+
 class SaveKeywords(CutKeywords, total=False):
     with_coordinates: bool
     with_weights: bool

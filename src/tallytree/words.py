@@ -17,5 +17,14 @@ def in_full(number: float | Decimal) -> str:
     return f"{Decimal(str(number)):,f}".removesuffix(".0")
 
 
+def in_brief(number: float) -> str:
+    """As the web page has it: a whole number in full, and another to six digits or two decimals."""
+    if isinstance(number, int):
+        return f"{number:,}"
+    if number and not 1e-6 <= abs(number) < 1e21:
+        return f"{number:.4g}"
+    return in_full(float(f"{number:.6g}") if abs(number) < 1e4 else round(number, 2))
+
+
 def counted(number: float, one: str, many: str = "") -> str:
     return f"{in_full(number)} {one if number == 1 else many or one + 's'}"

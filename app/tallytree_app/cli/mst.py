@@ -11,7 +11,7 @@ import typer
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.exports import CLUSTERS_CSV, dendrogram_download, tree_download
 from tallytree.graphs.options import TreeOptions
-from tallytree.graphs.query_options import CutOptions, SaveOptions
+from tallytree.graphs.query_options import ColumnOptions, CutOptions, SaveOptions
 from tallytree_app.cli.flags import (
     FileArgument,
     JsonFlag,
@@ -59,10 +59,14 @@ Rounds = Annotated[
 ]
 
 
+class Saving(ColumnOptions, SaveOptions):
+    """Of several thresholds, the pictures and the table on the terminal show the first."""
+
+
 @with_option_flags
 def mst(
     file: FileArgument,
-    saving: SaveOptions,
+    saving: Saving,
     options: TreeOptions,
     as_json: JsonFlag = False,
     output: Outputs = None,
@@ -94,7 +98,9 @@ def mst(
         if report.num_graphs:  # the column may have been chosen only when the file was read
             saves |= {path: tree_download(path, has_graphs=True) for path in output or ()}
         if saving.asked or clusters:
-            report.clusters = tree.ask("clusters", **dict(CutOptions.part_of(saving)))
+            first, *further = saving.each(CutOptions)
+            report.clusters = tree.ask("clusters", **dict(first))
+            report.further_clusters = [tree.ask("clusters", **dict(each), limit=0) for each in further]
         if bottleneck:
             if graph is None and (report.num_graphs or 1) > 1:
                 raise InputError(f"there are {report.num_graphs:,} graphs; name the route's with --graph")
@@ -104,7 +110,7 @@ def mst(
         if uniqueness and report.uniqueness is None:
             report.uniqueness = tree.ask("uniqueness")
         for path, download in saves.items():
-            tree.save(download, path, saving)
+            tree.save(download, path, saving if download is CLUSTERS_CSV else saving.each(SaveOptions)[0])
         bar.close()  # drawing it would disturb the timing
         if rounds:
             report.timings["tree"] = _median_seconds(tree.time_again, rounds)

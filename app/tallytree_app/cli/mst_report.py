@@ -21,6 +21,7 @@ class AnsweredReport(TreeReport):
     """The result, with the answers that flags asked for."""
 
     clusters: CutReport | None = Field(None, exclude_if=lambda answer: answer is None)
+    further_clusters: list[CutReport] = Field([], exclude_if=lambda answers: not answers)
     bottleneck: BottleneckReport | None = Field(None, exclude_if=lambda answer: answer is None)
 
 
@@ -64,9 +65,9 @@ def print_tree(report: AnsweredReport, saved: list[Path]) -> None:
 
 
 def _total(report: TreeReport) -> str:
-    unit = f" {report.weight_unit}" if report.weight_unit else ""
+    name = report.measure.name if report.measure.by_density else "weight"
     column = f" (the sum of {quoted(report.weight_column)})" if report.weight_column else ""
-    return f"total weight {report.total_weight}{unit}{column}"
+    return f"total {name} {report.total_weight}{report.measure.unit}{column}"
 
 
 def _answers(report: AnsweredReport) -> Iterator[tuple[str, str]]:
@@ -80,10 +81,10 @@ def _answers(report: AnsweredReport) -> Iterator[tuple[str, str]]:
             yield "Bottleneck", f"{_named(path.weakest)} at weight {path.weakest.weight}, {route}"
         else:
             yield "Bottleneck", f"none: {ends} are {'one vertex' if path.connected else 'not connected'}"
-    if cut := report.clusters:
+    for cut in [report.clusters, *report.further_clusters] if report.clusters else ():
         sizes = ", ".join(f"{size:,}" for size in cut.sizes[:_SIZES_SHOWN])
         more = ", …" if cut.num_clusters > _SIZES_SHOWN else ""
-        at = "" if cut.threshold is None else f" at threshold {cut.threshold}"
+        at = cut.at_threshold(report.measure.unit)
         yield "Clusters", f"{cut.num_clusters:,}{at}" + f"; sizes {sizes}{more}" * bool(sizes)
         if cut.num_noise:
             yield "Noise", counted(cut.num_noise, "vertex", "vertices")

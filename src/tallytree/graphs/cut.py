@@ -1,6 +1,5 @@
 """Clusters: what is left of a tree when its weakest edges are cut, or its dense parts and the noise."""
 
-from bisect import bisect_right
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,7 +72,8 @@ class Cut:
         num_cut = np.arange(min(len(order), _SINGLE_STEPS + _GROWING_STEPS))
         if len(num_cut) < len(order):
             num_cut[_SINGLE_STEPS:] = np.geomspace(_SINGLE_STEPS, len(order) - 1, _GROWING_STEPS).round()
-        return sorted(set(self.forest.graph.weights[order[-1 - num_cut]].tolist()))
+        weights = set(self.forest.graph.weights[order[-1 - num_cut]].tolist())
+        return sorted(map(self.forest.short_threshold, weights))
 
     def weights_around(self) -> tuple[int | float | None, int | float | None]:
         return (
@@ -137,11 +137,7 @@ def select_by_density(forest: Forest, options: CutOptions, largest: int | None =
 def _num_kept(forest: Forest, options: CutOptions) -> int:
     graph, wanted = forest.graph, options.num_clusters
     if options.threshold is not None:
-        # Python compares an int with a float exactly, and NumPy does not.
-        sign = -1 if forest.maximum else 1
-        return bisect_right(
-            forest.merge_order, sign * options.threshold, key=lambda edge: sign * graph.weights[edge].item()
-        )
+        return forest.num_within(options.threshold)
     if wanted is None:
         return graph.num_edges
     if wanted > graph.num_vertices:

@@ -1,7 +1,10 @@
 """A tree's own edges and all the vertices: enough to cut it, walk it and draw it without its graph."""
 
+import math
+from bisect import bisect_right
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
@@ -16,7 +19,7 @@ from tallytree.errors import InputError, quoted
 from tallytree.graphs.arrow_text import joined
 from tallytree.graphs.base_graph import graphs_at, in_graphs
 from tallytree.graphs.graph import Graph
-from tallytree.graphs.report import REQUIRED_EDGES_MISLEAD
+from tallytree.graphs.report import REQUIRED_EDGES_MISLEAD, Measure
 from tallytree.limits import check_memory
 
 Places = NDArray[np.integer[Any]] | slice
@@ -25,6 +28,7 @@ Places = NDArray[np.integer[Any]] | slice
 _BYTES_PER_VERTEX = 96
 # Looking for a near name takes this many about a tenth of a second.
 _MOST_NAMES_SEARCHED = 10_000
+_DIGITS = range(6, 17)  # of a threshold that is shown
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +37,7 @@ class Forest:
     indices: NDArray[np.int64]  # their positions in the input, ascending
     maximum: bool
     geographic: bool = False  # whether the positions are longitude and latitude
+    measure: Measure = field(default_factory=Measure)
 
     @property
     def num_components(self) -> int:
@@ -53,6 +58,20 @@ class Forest:
 
         graph = self.graph
         return stable_order(EdgeList.of(graph.sources, graph.targets, graph.weights, self.maximum).keys())
+
+    def num_within(self, threshold: float) -> int:
+        """How many edges it keeps. Python compares an int with a float exactly, and NumPy does not."""
+        sign, weights = -1 if self.maximum else 1, self.graph.weights
+        return bisect_right(self.merge_order, sign * threshold, key=lambda edge: sign * weights[edge].item())
+
+    def short_threshold(self, weight: int | float) -> int | float:
+        """A number of few digits that keeps the same edges as this one."""
+        kept, rounding = self.num_within(weight), ROUND_FLOOR if self.maximum else ROUND_CEILING
+        for digits in _DIGITS if isinstance(weight, float) else ():
+            short = float(Context(digits, rounding).create_decimal(repr(weight)))
+            if math.isfinite(short) and self.num_within(short) == kept:
+                return short
+        return weight
 
     def weakest(self, places: NDArray[np.int32]) -> int:
         """Which of these edges, by its position among them, Kruskal's algorithm takes last."""

@@ -1,8 +1,9 @@
 """The parameters that a tree's queries and downloads share."""
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import Field, field_validator, model_validator
 
@@ -10,6 +11,7 @@ from tallytree.graphs.report import EDGES_IN_REPORT
 from tallytree.options import Options
 
 _LONGEST_PAGE = 100_000
+_MOST_THRESHOLDS = 32
 _CUTS = ("num_clusters", "threshold", "min_cluster_size")
 
 ClusterSelection = Literal["eom", "leaf"]
@@ -69,6 +71,33 @@ class CutOptions(Options):
             if getattr(self, name) and self.min_cluster_size is None:
                 raise ValueError(f"{name} has no use without min_cluster_size")
         return self
+
+
+OneCut = TypeVar("OneCut", bound=CutOptions)
+
+
+class ColumnOptions(CutOptions):
+    """The cuts of a table of clusters, which has a column for each."""
+
+    threshold: list[int | float] | None = Field(  # type: ignore[assignment]
+        None,
+        max_length=_MOST_THRESHOLDS,
+        description=f"{CutOptions.model_fields['threshold'].description} Each gives a column of clusters.",
+    )
+
+    @field_validator("threshold", mode="before")
+    @classmethod
+    def _finite(cls, value: Any) -> Any:
+        several = (
+            isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "shape", None) != ()
+        )
+        given = map(CutOptions._finite, value if several else [value])
+        return list(dict.fromkeys(each for each in given if each is not None)) or None
+
+    def each(self, model: type[OneCut]) -> list[OneCut]:
+        """As options that have one threshold at most."""
+        rest = self.model_dump(include=set(model.model_fields) - {"threshold"}, exclude_unset=True)
+        return [model(**rest, threshold=each) for each in self.threshold or ()] or [model(**rest)]
 
 
 class PictureOptions(CutOptions):

@@ -1,6 +1,6 @@
 """A spanning tree's result, as the service and `--json` give it."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 EDGES_IN_REPORT = 1000
 GRAPHS_IN_REPORT = 100
+_REACHABILITY = "mutual reachability"
 REQUIRED_EDGES_MISLEAD = (
     "it keeps required edges whatever they weigh, so its clusters and bottlenecks would not be the graph's; "
     "find the tree again without required"
@@ -21,6 +22,31 @@ InGraph = Annotated[
     str | None,
     Field(exclude_if=lambda name: name is None, description="Under graph_column, the graph that it is in."),
 ]
+
+
+class Measure(NamedTuple):
+    """What a tree's weights are."""
+
+    name: str = "weight"
+    unit: str = ""  # with a space in front
+    compares: bool = False  # whether they say how far two samples differ, so that 0 means the same
+
+    @property
+    def by_density(self) -> bool:
+        return self.name == _REACHABILITY
+
+    @classmethod
+    def of(
+        cls, options: TreeOptions, reading: Reading | None, column: str | None, unit: str | None
+    ) -> "Measure":
+        name = "distance" if unit else column or "weight"
+        by_density = (options.min_samples or 1) > 1
+        compares = options.metric == "hamming" or bool(reading and reading.layout == "distances")
+        return cls(
+            _REACHABILITY if by_density else name,
+            f" {unit}" if unit else "",
+            compares and not options.maximum,
+        )
 
 
 class Edge(BaseModel, defer_build=True):
@@ -99,11 +125,13 @@ class TreeReport(BaseModel, defer_build=True):
     fell_back: bool = Field(description="Whether a GPU was tried first, and was too small or failed.")
     timings: dict[str, float] = Field(description="Seconds for each stage.")
 
+    @property
+    def measure(self) -> Measure:
+        return Measure.of(self.options, self.reading, self.weight_column, self.weight_unit)
+
     def headline(self) -> str:
         """The outcome in a few words."""
         total = (
             f"{self.total_weight:,}" if isinstance(self.total_weight, int) else f"{self.total_weight:,.8g}"
         )
-        if self.weight_unit:
-            return f"Total distance: {total} {self.weight_unit}"
-        return f"Total {self.weight_column or 'weight'}: {total}"
+        return f"Total {self.measure.name}: {total}{self.measure.unit}"

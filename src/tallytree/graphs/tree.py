@@ -21,11 +21,12 @@ from tallytree.graphs.options import TreeOptions, TreeRules
 from tallytree.graphs.points import Points
 from tallytree.graphs.queries import QUERIES, uniqueness
 from tallytree.graphs.queries.bottleneck import Bottleneck, bottleneck
-from tallytree.graphs.query_options import CutOptions, SaveOptions
+from tallytree.graphs.query_options import ColumnOptions, CutOptions, SaveOptions
 from tallytree.graphs.report import (
     EDGES_IN_REPORT,
     GRAPHS_IN_REPORT,
     Completion,
+    Measure,
     TreeReport,
     Uniqueness,
     edges_of,
@@ -33,7 +34,7 @@ from tallytree.graphs.report import (
 from tallytree.graphs.totals import graph_table, graph_totals, total_of
 from tallytree.io.reading import Reading, assumed_in, caveats
 from tallytree.kernels.backend import Backend
-from tallytree.keywords import CutKeywords, SaveKeywords
+from tallytree.keywords import ColumnKeywords, CutKeywords, SaveKeywords
 from tallytree.notebook import MOST_ROWS, summary_html
 from tallytree.options import lists_options
 from tallytree.queries import named
@@ -135,13 +136,13 @@ class SpanningTree:
         """The tree without the rest of its graph. For tallytree's own use."""
         if isinstance(self.graph, Graph):
             own = subgraph(self.graph, self.edge_indices)
-            return Forest(own, self.edge_indices, self.options.maximum, self.graph.geographic)
+            return Forest(own, self.edge_indices, self.options.maximum, self.graph.geographic, self._measure)
         assert self._pairs is not None
         pairs, points = self._pairs, self.graph
         placed = Graph(
             pairs.sources, pairs.targets, pairs.weights, names=pairs.names, positions=points.positions
         )
-        return Forest(placed, self.edge_indices, self.options.maximum, points.latitude_first)
+        return Forest(placed, self.edge_indices, self.options.maximum, points.latitude_first, self._measure)
 
     def edge_table(self, start: int = 0, stop: int | None = None) -> pa.Table:
         """The tree's edges as an Arrow table, with the columns index, source, target and weight.
@@ -189,21 +190,27 @@ class SpanningTree:
         """
         return cut(self.forest, CutOptions.parse(options)).labels
 
-    @lists_options(CutOptions)
-    def cluster_table(self, **options: Unpack[CutKeywords]) -> pa.Table:
+    @lists_options(ColumnOptions)
+    def cluster_table(self, **options: Unpack[ColumnKeywords]) -> pa.Table:
         """The clusters as an Arrow table, with the columns vertex and cluster.
 
         Under `graph_column`, a column `graph` comes first.
 
         Args:
             **options: As for `clusters`. Under `min_cluster_size`, a third column has the strength with which
-                each vertex belongs, up to 1.
+                each vertex belongs, up to 1. A list of thresholds gives a column for each.
 
         >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
         >>> tree.cluster_table(num_clusters=2).to_pydict()
         {'vertex': ['mill', 'barn', 'well', 'gate', 'orchard'], 'cluster': [0, 0, 0, 1, 1]}
+        >>> tree.cluster_table(threshold=[100, 150]).column_names
+        ['vertex', 'cluster_100', 'cluster_150']
         """
-        return cut(self.forest, CutOptions.parse(options)).table()
+        from tallytree.graphs.exports.tables import cluster_columns
+
+        return cluster_columns(
+            [cut(self.forest, each) for each in ColumnOptions.parse(options).each(CutOptions)]
+        )
 
     def linkage(self) -> NDArray[np.float64]:
         """The single-linkage matrix, for SciPy's `dendrogram` and `fcluster`.
@@ -382,6 +389,10 @@ class SpanningTree:
         return EdgeRows(self.forest, self.graph)
 
     @property
+    def _measure(self) -> Measure:
+        return Measure.of(self.options, self.reading, self.weight_column, self.weight_unit)
+
+    @property
     def _has_graphs(self) -> bool:
         return isinstance(self.graph, Graph) and self.graph.graphs is not None
 
@@ -389,7 +400,8 @@ class SpanningTree:
         count, kind = len(self.edge_indices), "Maximum" if self.options.maximum else "Minimum"
         headline = (
             f"{kind} spanning tree: {count:,} edges, "
-            f"total weight {self.total_weight}{' km' * bool(self.weight_unit)}"
+            f"total {self._measure.name if self._measure.by_density else 'weight'} "
+            f"{self.total_weight}{self._measure.unit}"
         )
         edges = self.edge_table(stop=MOST_ROWS)
         notes = [f"These are the first {MOST_ROWS} edges."] * (count > MOST_ROWS)

@@ -43,6 +43,8 @@ def test_cuts_and_paths_need_no_upload(service):
     assert cut["labels"] == [{"vertex": "gate", "cluster": 1}]
     labels = rows_of(http.get(links["clusters.csv"], params={"num_clusters": 2}))
     assert {name for name, cluster in labels if cluster == "1"} == {"gate", "orchard"}
+    columns = rows_of(http.get(links["clusters.csv"], params={"threshold": [150, 180]}))
+    assert (columns[0], columns[-1]) == (["vertex", "cluster_150", "cluster_180"], ["orchard", "1", "0"])
     assert rows_of(http.get(links["linkage.csv"]))[-1][2:] == ["180", "5"]
     path = http.get(links["bottleneck"], params={"source": "gate", "target": "barn"}).json()
     assert [edge["target"] for edge in path["edges"]] == ["orchard", "well", "barn"]

@@ -71,6 +71,17 @@ def test_queries_are_answered_and_saved(tallytree, tmp_path):
     assert "2 clusters" in (tmp_path / "t.svg").read_text()
 
 
+def test_each_threshold_gives_a_column_and_the_picture_shows_the_first(tallytree, tmp_path):
+    flags = "--threshold 150 --threshold 95 --clusters c.csv -o t.svg"
+    out, err = tallytree("mst", CABLES, *flags.split())
+    assert "2 at threshold 150" in out and "4 at threshold 95" in out and not err
+    assert (tmp_path / "c.csv").read_text().splitlines()[:2] == [
+        '"vertex","cluster_150","cluster_95"',
+        '"mill",0,1',
+    ]
+    assert "2 clusters at threshold 150" in (tmp_path / "t.svg").read_text()
+
+
 def test_vertices_that_are_not_connected(tallytree):
     out, _ = tallytree("mst", "-", "--bottleneck", "a", "d", stdin=b"from,to,km\na,b,1\nc,d,1\n")
     assert '"a" and "d" are not connected' in out

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import networkx as nx
 import numpy as np
@@ -152,6 +153,17 @@ def test_points_have_dense_clusters_and_rows_with_coordinates(visit, expect):
     plain = tab.download("The tree’s rows: CSV")[1].splitlines()[0].split(",")
     tab.page.get_by_label("Add the ends’ coordinates").check()
     assert len(tab.download("The tree’s rows: CSV")[1].splitlines()[0].split(",")) == len(plain) + 4
+
+
+def test_places_have_a_short_threshold_in_km_and_keep_their_cut_when_found_again(visit, expect):
+    tab = visit("/#spanning-trees")
+    tab.upload("places.csv", (ROOT / "examples/places.csv").read_text())
+    expect(tab.field("Threshold, km")).to_have_value(re.compile(r"^[\d.]{1,7}$"))
+    tab.field("Clusters").fill("3")
+    tab.field("Neighbours that measure density").fill("4")
+    tab.press("Find it again")
+    expect(tab.headline).to_contain_text("Total mutual reachability")
+    expect(tab.page.locator(".summary")).to_contain_text("3 clusters")
 
 
 def test_a_column_of_graphs_is_offered_and_each_graph_gets_its_total(visit, expect):

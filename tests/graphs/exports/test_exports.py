@@ -117,6 +117,29 @@ def test_any_shape_is_drawn_and_a_summary_says_so(graph, tmp_path):
         assert (tmp_path / "picture.svg").stat().st_size < 2_000_000
 
 
+def test_captions_say_what_the_weights_and_the_cut_are(tmp_path):
+    def caption(tree, dendrogram=False, **options):
+        (tree.save_dendrogram if dendrogram else tree.save)(tmp_path / "picture.svg", **options)
+        return " ".join(texts_of(tmp_path / "picture.svg"))
+
+    tied = caption(
+        spanning_tree(Graph([0, 1, 2], [1, 2, 3], [500, 500, 12345.5])), num_clusters=3, with_weights=True
+    )
+    assert "at threshold" not in tied and "no threshold gives" in tied and "12,345.5" in tied
+    towns = Points([[52.52, 13.405], [48.208, 16.373], [50.075, 14.438]], "haversine")
+    assert re.search(
+        r"2 clusters at threshold 25\d\.\d{,3} km\.", caption(spanning_tree(towns), num_clusters=2)
+    )
+    dense = spanning_tree(towns, min_samples=3)
+    assert dense.report().headline().startswith("Total mutual reachability: ")
+    assert "mutual reachabilities" in caption(dense)
+    assert "Mutual reachability at which clusters merge, in km" in caption(dense, dendrogram=True)
+    forest = spanning_tree(Graph([0, 2], [1, 3]))
+    assert "one for each tree" in caption(forest)
+    for cluster in forest.ask("clusters").largest:
+        assert cluster.colour in (tmp_path / "picture.svg").read_text()
+
+
 def test_a_refusal_leaves_an_older_file(tree, tmp_path):
     for name, cause in (("tree.svg", "only 6 vertices"), ("tree.xlsx", ".parquet")):
         (tmp_path / name).write_text("older")

@@ -98,3 +98,34 @@ def test_a_deep_tree_needs_no_recursion(tmp_path):
 def test_a_bad_query_is_refused(ask, cause):
     with pytest.raises(InputError, match=cause):
         ask(spanning_tree(Graph([0], [1], names=["mill", "barn", "barn"])))
+
+
+@either_way
+def test_a_threshold_that_is_shown_is_short_and_gives_the_same_clusters(maximum):
+    weights = [1050.8627790438811, 1050.8627790438815, 0.1, 12345.5, 7.123456789, 500, 500]
+    tree = spanning_tree(Graph(range(7), range(1, 8), weights), maximum=maximum)
+    reports = [tree.ask("clusters", num_clusters=count) for count in range(1, 8)]
+    [tied] = [report for report in reports if report.short_threshold is None]
+    assert tied.threshold == tied.next_weight == 500
+    for report in reports:
+        if report is not tied:
+            assert tree.ask("clusters", threshold=report.short_threshold).labels == report.labels
+    assert {0.1, 12345.5, 500, 1050.86 if maximum else 1050.87} < set(tied.steps)
+
+
+def test_each_threshold_gives_a_column():
+    places = np.random.default_rng(3).random((60, 3)) * 10
+    tree, theirs = spanning_tree(Points(places)), hierarchy.linkage(places, "single")
+    table = tree.cluster_table(threshold=np.array([2, 1.5, 2, 0]))
+    assert table.column_names == ["vertex", "cluster_2", "cluster_1.5", "cluster_0"]
+    for limit in (2, 1.5, 0):
+        ours = table[f"cluster_{limit}"].to_numpy()
+        assert partition(ours) == partition(hierarchy.fcluster(theirs, limit, "distance"))
+    assert tree.cluster_table(threshold=[2]) == tree.cluster_table(threshold=2)
+    for options, cause in (
+        ({"threshold": [1, "x"]}, "finite"),
+        ({"threshold": range(99)}, "at most 32"),
+        ({"threshold": [1, 2], "num_clusters": 2}, "only one"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            tree.cluster_table(**options)

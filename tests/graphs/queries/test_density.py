@@ -149,7 +149,7 @@ def test_pictures_show_noise_in_grey_and_weights_on_request(tmp_path):
     tree.save_dendrogram(tmp_path / "merges.svg", min_cluster_size=3)
     for name in ("tree.svg", "merges.svg"):
         assert "2 clusters. Noise is grey (1)." in (tmp_path / name).read_text()
-    assert ">776<" in (tmp_path / "tree.svg").read_text()
+    assert ">776.001<" in (tmp_path / "tree.svg").read_text()
 
 
 def test_results_show_themselves_in_a_notebook():

@@ -3,6 +3,7 @@
 import io
 import math
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -71,7 +72,7 @@ def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[byt
         each = _SECONDS_TO_WRITE if isinstance(asked, Download) else _SECONDS_TO_CUT
         job.expect(report.num_vertices * each)
         with job.context.files.on_disk(job.spec.id, FOREST) as path:
-            return read_forest(path)
+            return replace(read_forest(path), measure=report.measure)
 
     def load_input() -> Graph | Points:
         job.expect(report.timings["read"])

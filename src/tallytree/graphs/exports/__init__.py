@@ -13,7 +13,7 @@ from typing import IO, TYPE_CHECKING
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.finished import BY_WEIGHT, DENDROGRAM, GRAPHS, POSITIONS
 from tallytree.graphs.queries import QUERIES
-from tallytree.graphs.query_options import CutOptions, PictureOptions, RowOptions
+from tallytree.graphs.query_options import ColumnOptions, CutOptions, PictureOptions, RowOptions
 from tallytree.limits import MIB
 from tallytree.options import Options
 from tallytree.queries import CSV, JSON, Askable, Download, FileType, deferred, writing
@@ -107,8 +107,8 @@ DOWNLOADS = (
         "Clusters",
         CSV,
         _writer("tables:write_clusters"),
-        parameters=CutOptions,
-        description="Each vertex's cluster.",
+        parameters=ColumnOptions,
+        description="Each vertex's cluster. Repeat `threshold` for a column at each.",
         needs=BY_WEIGHT,
         light=True,
     ),

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from tallytree.graphs.arrow_text import slices
-from tallytree.graphs.cut import cut
+from tallytree.graphs.cut import Cut, cut
 from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.edge_rows import EdgeRows
-from tallytree.graphs.query_options import CutOptions, RowOptions
+from tallytree.graphs.query_options import ColumnOptions, CutOptions, RowOptions
 from tallytree.graphs.totals import graph_table
 from tallytree.io.tables.csv_output import write_table_csv
 
@@ -35,9 +35,20 @@ def write_graphs(rows: EdgeRows, file: IO[bytes]) -> None:
     write_table_csv(graph_table(rows.forest.graph), file)
 
 
-def write_clusters(rows: EdgeRows, options: CutOptions, file: IO[bytes]) -> None:
-    clusters = cut(rows.forest, options)
-    write_table_csv((clusters.table(part.start, part.stop) for part in slices(len(clusters.labels))), file)
+def write_clusters(rows: EdgeRows, options: ColumnOptions, file: IO[bytes]) -> None:
+    cuts = [cut(rows.forest, each) for each in options.each(CutOptions)]
+    write_table_csv((cluster_columns(cuts, part) for part in slices(len(cuts[0].labels))), file)
+
+
+def cluster_columns(cuts: list[Cut], part: slice = slice(0, None)) -> pa.Table:
+    """One cut's table or, for several thresholds, a column such as `cluster_10` for each."""
+    table = cuts[0].table(part.start, part.stop)
+    if len(cuts) > 1:
+        table = table.drop_columns("cluster")
+        for each in cuts:
+            name = f"cluster_{each.options.threshold}".removesuffix(".0")
+            table = table.append_column(name, pa.array(each.labels[part]))
+    return table
 
 
 def write_linkage(rows: EdgeRows, file: IO[bytes]) -> None:

@@ -18,7 +18,8 @@ _DOTS_PER_INCH = 150
 def draw(subject: str, format: str, rows: EdgeRows, options: CutOptions, file: IO[bytes]) -> None:
     forest = rows.forest
     forest.check_room("a picture")
-    clusters = cut(forest, options) if options.asked else None
+    is_in_parts = forest.num_components > 1 and not forest.has_required
+    clusters = cut(forest, options) if options.asked or is_in_parts else None
     with matplotlib.style.context(style(), after_reset=True), warnings.catch_warnings():
         # An SVG keeps its text, for the viewer's fonts. A PNG shows a box for a letter that no font has.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")

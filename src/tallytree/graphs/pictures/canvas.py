@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from tallytree.graphs.cut import COLOURS, FAINT, Cut
 from tallytree.graphs.queries.clusters import cut_report
+from tallytree.graphs.report import Measure
 from tallytree.short_names import short_names
 from tallytree.words import counted, plain
 
@@ -72,14 +73,26 @@ def cut_notes(clusters: Cut | None) -> list[str]:
         return []
     report = cut_report(clusters, limit=0)
     note = counted(report.num_clusters, "cluster")
-    note += "." if report.threshold is None else f" at threshold {report.threshold}."
+    note += (
+        report.at_threshold(clusters.forest.measure.unit) if clusters.options.asked else ", one for each tree"
+    )
+    note += "."
     if report.num_noise:
         note += f" Noise is grey ({report.num_noise:,})."
     if report.num_singletons:
         note += f" A vertex on its own is grey ({report.num_singletons:,})."
     if report.num_clusters - report.num_singletons > len(COLOURS):
         note += f" The {len(COLOURS)} colours repeat."
-    return [note + (" The cut falls among edges of equal weight." if clusters.splits_a_tie else "")]
+    if clusters.splits_a_tie:
+        note += " The cut falls among edges of equal weight, so no threshold gives these clusters."
+    return [note]
+
+
+def measure_notes(measure: Measure) -> list[str]:
+    note = (
+        "Weights are mutual reachabilities: a distance, or either end's core distance where that is greater."
+    )
+    return [note] if measure.by_density else []
 
 
 def shown(names: list[str]) -> list[str]:

@@ -68,12 +68,13 @@ def dendrogram_figure(forest: Forest, clusters: Cut | None) -> Figure:
     near, far = tree.base + sign * floor, tree.base + sign * (floor + 1.06 * reach)
     positions = np.column_stack([np.full(len(leaves), near), np.arange(len(leaves))])
     canvas.draw_lines(axes, positions[:, None], dots, linestyle="", marker="o", markersize=4, clip_on=False)
-    if clusters and (mark := _mark(clusters)) is not None:
+    if clusters and clusters.options.asked and (mark := _mark(clusters)) is not None:
         mark = min(max(mark, min(near, far)), max(near, far))
         axes.axvline(mark, color=canvas.INK, linestyle=(0, (4, 3)), linewidth=1, clip_on=False, gid="cut")
-    axes.set(
-        xlim=(near, far), ylim=(max(len(leaves), 1) - 0.5, -0.5), xlabel="Weight at which clusters merge"
-    )
+    name, unit, _ = forest.measure
+    name = name if unit or forest.measure.by_density else "weight"
+    label = f"{name.capitalize()} at which clusters merge{unit and f', in{unit}'}"
+    axes.set(xlim=(near, far), ylim=(max(len(leaves), 1) - 0.5, -0.5), xlabel=label)
     axes.set_yticks(range(len(leaves)), names)
     axes.tick_params(axis="y", length=0, pad=6)
     axes.spines[["left", "top", "right"]].set_visible(False)

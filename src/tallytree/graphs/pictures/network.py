@@ -14,7 +14,7 @@ from tallytree.graphs.pictures import canvas
 from tallytree.graphs.pictures.labels import label_positions
 from tallytree.graphs.pictures.layouts import Positions, in_rows, spread
 from tallytree.graphs.pictures.outline import Outline
-from tallytree.words import counted
+from tallytree.words import counted, in_brief
 
 # In inches.
 _SIDE = 9.0
@@ -42,7 +42,7 @@ class _Drawing:
 
     def weights(self, dots: NDArray[np.int64]) -> list[str]:
         weights = self.forest.graph.weights[self.outline.edges[dots]].tolist()
-        return [f"{weight:,}" if isinstance(weight, int) else f"{weight:.4g}" for weight in weights]
+        return list(map(in_brief, weights))
 
     def names(self, dots: NDArray[np.int64]) -> list[str]:
         return canvas.shown(self.forest.labels_of(self.outline.vertices[dots]).to_pylist())
@@ -51,7 +51,7 @@ class _Drawing:
         forest, count = self.forest, self.forest.graph.num_vertices
         shape = f"forest of {forest.num_components:,} trees" if forest.num_components > 1 else "tree"
         title = f"{'Maximum' if forest.maximum else 'Minimum'} spanning {shape}"
-        key = canvas.cut_notes(self.clusters)
+        key = canvas.cut_notes(self.clusters) + canvas.measure_notes(forest.measure)
         if self.clusters and self.clusters.by_density:
             key[0] += " Edges that leave a cluster are dashed."
         elif self.clusters and self.clusters.num_kept < forest.graph.num_edges:

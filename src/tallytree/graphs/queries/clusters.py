@@ -8,6 +8,7 @@ from tallytree.graphs.finished import BY_WEIGHT, FinishedTree
 from tallytree.graphs.query_options import CutOptions, Page
 from tallytree.graphs.report import EDGES_IN_REPORT, InGraph
 from tallytree.queries import Query
+from tallytree.words import in_brief, in_full
 
 if TYPE_CHECKING:
     from tallytree.graphs.cut import Cut
@@ -46,6 +47,12 @@ class CutReport(BaseModel, defer_build=True):
     sizes: list[int] = Field(description=f"Of the first {EDGES_IN_REPORT:,} clusters. The largest is 0.")
     threshold: int | float | None = Field(description="As asked, or else the weakest edge that was kept.")
     next_weight: int | float | None = Field(description="The weight at which two more clusters would merge.")
+    short_threshold: int | float | None = Field(
+        None, description="As asked, or else a short number that gives these clusters. Null where none does."
+    )
+    short_next_weight: int | float | None = Field(
+        None, description="A short threshold that cuts as next_weight does."
+    )
     min_weight: int | float | None = Field(description="Of the whole tree's edges.")
     max_weight: int | float | None
     offset: int
@@ -58,6 +65,10 @@ class CutReport(BaseModel, defer_build=True):
         [],
         description="Up to 100 thresholds, rising. They lie closest where the clusters are few.",
     )
+
+    def at_threshold(self, unit: str) -> str:
+        """What follows the number of clusters in a caption."""
+        return "" if self.short_threshold is None else f" at threshold {in_full(self.short_threshold)}{unit}"
 
 
 def _answer(tree: FinishedTree, asked: CutPage) -> CutReport:
@@ -83,10 +94,12 @@ def cut_report(cut: "Cut", offset: int = 0, limit: int = EDGES_IN_REPORT) -> Cut
     last, following = cut.weights_around()
     ends = cut.weight(0), cut.weight(graph.num_edges - 1)
     least, greatest = reversed(ends) if cut.forest.maximum else ends
+    short = None if last is None or cut.splits_a_tie else cut.forest.short_threshold(last)
     warnings = []
     if cut.splits_a_tie:
         warnings.append(
-            f"the cut falls among edges of the same weight, {last}, and their order in the input "
+            f"the cut falls among edges of the same weight, {in_brief(last or 0)}{cut.forest.measure.unit}, "
+            "and their order in the input "
             "decided it; no threshold gives these clusters"
         )
     shares = cut.sizes[:2] / max(graph.num_vertices, 1)
@@ -108,6 +121,8 @@ def cut_report(cut: "Cut", offset: int = 0, limit: int = EDGES_IN_REPORT) -> Cut
         sizes=cut.sizes[:EDGES_IN_REPORT].tolist(),
         threshold=last if cut.options.threshold is None else cut.options.threshold,
         next_weight=following,
+        short_threshold=short if cut.options.threshold is None else cut.options.threshold,
+        short_next_weight=None if following is None else cut.forest.short_threshold(following),
         min_weight=least,
         max_weight=greatest,
         offset=offset,

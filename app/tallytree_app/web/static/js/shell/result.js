@@ -13,7 +13,8 @@ import { counted, name } from "./words.js";
 
 /**
  * `settings` are those of the address, and `keep` puts others there.
- * With `showColumns`, the columns are unfolded. `rerun` takes a new job's options, and its view's settings.
+ * With `showColumns`, the columns are unfolded. `rerun` takes a new job's options, and its view's settings:
+ * those that the kind's parts give as `carried`, such as a cut.
  *
  * The job is as its kind's `inView` gives it. Where that shows a part, `about` has the parameters that name the part,
  * `reach` says what its options hold for, and `changed` turns a change of them into the whole job's options.
@@ -22,7 +23,7 @@ export function resultView(kind, job, { settings, keep, showColumns, rerun, remo
   const { result } = job;
   const again = (before, after) => {
     const fresh = withoutStale(kind, job.options, after);
-    rerun(job.changed?.(before, fresh) ?? fresh, job.about);
+    rerun(job.changed?.(before, fresh) ?? fresh, carried?.() ?? job.about);
   };
   const reread = (change) => again(job.options, { ...job.options, ...change });
   const links = sharing(kind, job, settings, signal);
@@ -32,7 +33,7 @@ export function resultView(kind, job, { settings, keep, showColumns, rerun, remo
     links.carry(changed);
   };
   const reading = readingParts(kind, result.reading, reread, showColumns);
-  const { above, body, places, showReading, chosen, downloadFields } = kind.parts(job, {
+  const { above, body, places, showReading, carried, chosen, downloadFields } = kind.parts(job, {
     kind,
     settings,
     onSettings,

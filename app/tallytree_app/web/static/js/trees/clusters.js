@@ -36,14 +36,14 @@ export function clusterControls({ result, links }, first, { onCut, onFound, sign
       throw problem;
     });
     if (asked !== cut) return;
-    const values = { ...report, ...asked };
+    const values = { num_clusters: report.num_clusters, threshold: report.short_threshold, ...asked };
     for (const [name, input] of Object.entries(inputs)) if (input !== from) input.value = values[name] ?? "";
     steps = report.steps;
     Object.assign(slider, { max: steps.length - 1, disabled: false });
-    const at = report.threshold ?? report.next_weight;
+    const at = report.short_threshold ?? report.short_next_weight;
     if (from !== slider && at !== null) slider.value = steps.findLastIndex((weight) => weight <= at);
     slider.ariaValueText = counted(report.num_clusters, "cluster");
-    fill(summary, asked.min_cluster_size ? densitySummary(report) : summaryOf(report, result.options.maximum));
+    fill(summary, asked.min_cluster_size ? densitySummary(report) : summaryOf(report, result));
     fill(list, report.num_clusters > 1 && rowsOf(report));
     onFound();
   });
@@ -64,7 +64,7 @@ export function clusterControls({ result, links }, first, { onCut, onFound, sign
   const fields = element(
     "div.cut",
     field("Move the cut", slider),
-    field("Threshold", inputs.threshold),
+    field(result.weight_unit ? `Threshold, ${result.weight_unit}` : "Threshold", inputs.threshold),
     !(result.num_graphs > 1) && [
       field("Clusters", inputs.num_clusters),
       field("Smallest dense cluster", inputs.min_cluster_size),
@@ -80,15 +80,15 @@ function densitySummary(report) {
   ];
 }
 
-/** A weight is written in full, so that typing it in gives the cut that is promised. */
-function summaryOf(report, maximum) {
+/** The next threshold is written so that typing it in gives the cut that is promised. */
+function summaryOf(report, { options: { maximum }, weight_unit: unit }) {
   return [
     element("strong", counted(report.num_clusters, "cluster")),
     report.num_singletons > 0 && `, ${number(report.num_singletons)} with a single vertex`,
     ". ",
     report.next_weight === null
       ? `No edge is cut. Move the cut to the ${maximum ? "right" : "left"} to split the tree. `
-      : `Two more would merge at ${report.next_weight}. `,
+      : `Two more would merge at ${report.short_next_weight}${unit ? ` ${unit}` : ""}. `,
     report.warnings.map((warning) => [sentence(warning), " "]),
   ];
 }

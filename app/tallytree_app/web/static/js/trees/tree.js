@@ -12,10 +12,17 @@ const REST_MILLISECONDS = 250;
 const NO_CLUSTERS =
   "Edges that are already built stay whatever they weigh, so this tree would give false clusters and bottlenecks. " +
   "For those, empty “Column of edges already built” under Options, and find it again.";
+const REACHABILITY =
+  "These weights are no plain distances. Each is the distance between its ends, or the distance from either end " +
+  "to the last of its neighbours that measure density, whichever is greatest.";
 
-/** The total, under the name of the column that it sums. */
-export function totalOf({ total_weight: total, weight_column: column, weight_unit: unit }) {
-  return unit ? `Total distance: ${number(total)} ${unit}` : `Total ${column ?? "weight"}: ${number(total)}`;
+const isByDensity = ({ options }) => options.min_samples > 1;
+
+/** The total, under the name of what it sums. */
+export function totalOf(result) {
+  const { total_weight: total, weight_column: column, weight_unit: unit } = result;
+  const summed = isByDensity(result) ? "mutual reachability" : unit ? "distance" : (column ?? "weight");
+  return `Total ${summed}: ${number(total)}${unit ? ` ${unit}` : ""}`;
 }
 
 export function treeParts(job, { settings, onSettings, signal }) {
@@ -60,6 +67,7 @@ export function treeParts(job, { settings, onSettings, signal }) {
     body: [totalsCard(result), result.graphs && graphsCard(result), drawn, merges, bottleneck, edgesCard(result), reading],
     places: cuttable ? { ...(merges && { Dendrogram: () => goTo(merges) }), Bottleneck: () => goTo(bottleneck) } : {},
     showReading: () => goTo(reading),
+    carried: shown,
     chosen: () => ({ ...shown(), with_coordinates: coordinates.checked || null }),
     downloadFields:
       result.options.metric &&
@@ -79,6 +87,7 @@ function totalsCard(result) {
       `${result.options.maximum ? "Maximum" : "Minimum"} spanning ${result.num_components > 1 ? "forest" : "tree"}`,
     ),
     element("h2", prose(totalOf(result))),
+    isByDensity(result) && element("p.quiet", REACHABILITY),
     element(
       "dl",
       result.graphs && total("Graphs", result.num_graphs),
@@ -125,12 +134,14 @@ function graphsCard({ graphs, num_graphs: total }) {
   ]);
 }
 
-function edgesCard({ edges, num_tree_edges: total, completion, graphs }) {
+function edgesCard(result) {
+  const { edges, num_tree_edges: total, completion, graphs, weight_unit: unit } = result;
+  const weight = `${isByDensity(result) ? "Mutual reachability" : "Weight"}${unit ? `, ${unit}` : ""}`;
   return rowsCard(`The tree’s ${counted(total, "edge")}`, "The tree’s edges", edges, total, [
     graphs && ["Graph", "", (edge) => name(edge.graph)],
     ["From", "", (edge) => name(edge.source)],
     ["To", "", (edge) => name(edge.target)],
-    ["Weight", ".number", (edge) => number(edge.weight)],
+    [weight, ".number", (edge) => number(edge.weight)],
     completion && ["State", "", (edge) => (edge.required ? "built" : "new")],
   ]);
 }
