@@ -125,6 +125,8 @@ def test_where_the_ways_are_too_many_a_doubtful_seat_is_undecided(method, monkey
                 assert elected <= frozenset.intersection(*ways), (ranks, counts, seats)
                 assert elected | undecided >= frozenset.union(*ways), (ranks, counts, seats)
                 sure += len(elected)
+                first = tt.rank(tt.Ballots.from_ranks(ranks, counts=counts), method).winners
+                assert seats > 1 or set(first) == {*result.elected, *result.undecided}, (ranks, counts)
     assert sure > 10
 
 
@@ -134,6 +136,7 @@ def test_ties_among_many_write_ins_leave_the_seats_sure():
     result = tt.rank(ballots, "instant_runoff", seats=2)
     assert "too many ways" in result.warnings[0]
     assert (result.elected, result.undecided) == (["Ash", "Cedar"], [])
+    assert result.winners == ["Ash"]
 
 
 def test_the_record_of_a_draw_names_those_who_were_tied():

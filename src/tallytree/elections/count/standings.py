@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.elections.count.tiers import Tiers
+from tallytree.elections.count.tiers import Tiers, tiers_by
 from tallytree.kernels.backend import Ran
 
 
@@ -48,6 +48,16 @@ class Ranking(NamedTuple):
     lots: Sequence[NDArray[np.intp]] = ()  # the candidates between whom a draw chose along the way, as drawn
     steps: Callable[[], Mapping[str, Any]] = dict  # gives the fields of `Steps` that explain the count
     leader: int | None = None  # the only one who can be the Condorcet winner, if the method saw who
+
+    def within(self, bounds: Spans, inner_tie: str, done: str) -> "Ranking":
+        """Where the ways out of a tie were too many, this order is only one guess, and names no winner."""
+        first = np.logical_or(*bounds.seated(1))
+        return self._replace(
+            tiers=tiers_by(np.where(first, -1, self.tiers)),
+            inner_tie=inner_tie,
+            undrawn=f"{done}, and all who might still win share first place",
+            spans=lambda: bounds,
+        )
 
 
 @dataclass(frozen=True)

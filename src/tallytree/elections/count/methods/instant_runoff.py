@@ -7,7 +7,6 @@ place that any gives. A seat is sure only where the worst place gives one too.
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -59,7 +58,7 @@ def rank(tally: Tally, draw: Tiers | None) -> Ranking:
     ranking = Ranking(tiers_by(spans.best), None, warnings, lots=_lots(counts))
     ranking = ranking._replace(steps=lambda: {"rounds": _listed(ballots, counts)})
     if gave_up:
-        return ranking._replace(inner_tie=_TIE, undrawn=_TOO_MANY, spans=partial(_bounds, ballots))
+        return ranking.within(_bounds(ballots), _TIE, _TOO_MANY)
     if all(count.together for count in counts):
         return ranking
     return ranking._replace(inner_tie=_TIE, spans=lambda: spans)

@@ -5,7 +5,7 @@ that order. Without one, every order is followed, and each candidate gets the be
 A seat is sure only where the worst place gives one too.
 """
 
-from functools import partial, reduce
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
@@ -58,7 +58,7 @@ def rank(tally: Tally, draw: Tiers | None) -> Ranking:
 
     ranking = Ranking(tiers_by(places.min(axis=0)), ran, steps=steps)
     if contradicted and orders is None:
-        return ranking._replace(inner_tie=_TIE, undrawn=_TOO_MANY, spans=partial(_bounds, strengths))
+        return ranking.within(_bounds(strengths), _TIE, _TOO_MANY)
     if (places == places[0]).all():
         return ranking
     return ranking._replace(inner_tie=_TIE, spans=lambda: Spans(places.min(axis=0), last_places.max(axis=0)))
