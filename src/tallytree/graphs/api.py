@@ -10,7 +10,7 @@ from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.options import Algorithm, TreeOptions
 from tallytree.graphs.points import Points, search_seconds
 from tallytree.graphs.read import read_graph
-from tallytree.graphs.search import edge_search, point_search
+from tallytree.graphs.search import density_search, edge_search, point_search
 from tallytree.graphs.tree import SpanningTree
 from tallytree.io.source import File
 from tallytree.kernels.backend import Backend
@@ -34,8 +34,8 @@ def spanning_tree(
         algorithm: `auto`, `boruvka`, `kruskal`, `bitonic_kruskal` (CUDA only) or `serial_kruskal` (CPU only).
         maximum: Find the heaviest tree instead of the lightest.
         backend: `auto`, `cuda` or `cpu`.
-        min_samples: For points, find HDBSCAN's tree: no edge weighs less than the distance from either end
-            to its `min_samples`-th nearest point, counting itself.
+        min_samples: For points or a matrix of distances, find HDBSCAN's tree: no edge weighs less than the
+            distance from either end to its `min_samples`-th nearest point, counting itself.
 
     Among edges of equal weight the lower index wins, so every algorithm and back end returns the same edges.
     Where the graph has required edges, the forest is the best way to complete them.
@@ -76,8 +76,7 @@ def find_tree(graph: Graph | Points, options: TreeOptions, timings: dict[str, fl
         elif options.min_samples is None:
             pairs, (indices, algorithm, ran) = None, edge_search.search(graph, options)
         else:
-            cause = "density is measured among points, and these are edges"
-            raise InputError(cause, option="min_samples", remedy="leave min_samples unset")
+            pairs, indices, algorithm, ran = density_search.matrix_tree(graph, options)
     return SpanningTree(
         graph=graph,
         edge_indices=indices,

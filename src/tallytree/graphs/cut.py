@@ -93,7 +93,7 @@ def cut(forest: Forest, options: CutOptions) -> Cut:
             cause = f"this cut would weigh the clusters of {graph.num_graphs:,} graphs against one another"
             raise InputError(cause, option=option, remedy=f"set threshold in place of {option}")
     if options.min_cluster_size:
-        groups, strengths = select_by_density(forest, options).members()
+        groups, strengths = select_by_density(forest.for_density(options.min_cluster_size), options).members()
         return Cut(forest, options, *numbered(groups), strengths)
     kept = np.zeros(graph.num_edges, np.bool_)
     kept[forest.merge_order[: _num_kept(forest, options)]] = True
@@ -131,6 +131,19 @@ def select_by_density(forest: Forest, options: CutOptions, largest: int | None =
         single=options.allow_single_cluster,
         densest_birth=densest,
         largest=largest,
+    )
+
+
+def why_all_noise(options: CutOptions, count: int) -> str:
+    size = options.min_cluster_size or 0
+    if size > count:
+        return f"all is noise, since there are only {count:,} points; set min_cluster_size lower"
+    remedy = "set allow_single_cluster" + " with eom in place of leaf" * (options.cluster_selection == "leaf")
+    if options.allow_single_cluster and options.cluster_selection != "leaf":
+        return "all is noise, even with allow_single_cluster; try another min_cluster_size or epsilon"
+    return (
+        f"all is noise, since the points never part into two dense groups of {size:,} or more; "
+        f"if they are one group, {remedy}, and else set min_cluster_size lower"
     )
 
 

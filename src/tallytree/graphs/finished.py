@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 EDGE_LIST = Requirement(
     "edge_list",
-    "uniqueness is checked against a list of edges, and points have none; give their distances as a matrix",
+    "uniqueness is checked against a list of edges, and points have none; give their distances as a matrix, "
+    "without min_samples",
 )
 BY_WEIGHT = Requirement("by_weight", REQUIRED_EDGES_MISLEAD)
 # The same trait, since jobs that are stored already have no other.

@@ -2,8 +2,9 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from difflib import get_close_matches
 from functools import cached_property
@@ -38,6 +39,20 @@ class Forest:
     maximum: bool
     geographic: bool = False  # whether the positions are longitude and latitude
     measure: Measure = field(default_factory=Measure)
+    # For the plain tree of points or of a matrix: finds their tree with some `min_samples`.
+    search_again: "Callable[[int], Forest] | None" = None
+    lacks_density: bool = False  # an edge list's tree or a maximum one, for which there is no such search
+    _searched: "dict[int, Forest]" = field(default_factory=dict, init=False)  # the latest alone
+
+    def for_density(self, min_cluster_size: int) -> "Forest":
+        """The tree to choose clusters of this size in. `min_samples` is that size unless it was set."""
+        if self.search_again is None or min_cluster_size > self.graph.num_vertices:
+            return self
+        if (found := self._searched.get(min_cluster_size)) is None:
+            self._searched.clear()
+            found = replace(self.search_again(min_cluster_size), measure=self.measure.with_density())
+            self._searched[min_cluster_size] = found
+        return found
 
     @property
     def num_components(self) -> int:

@@ -22,8 +22,8 @@ class TreeRules(BackendOptions):
         None,
         title="Neighbours that measure density",
         ge=1,
-        description="For points: no edge is shorter than its ends' distances to their this-many-th nearest "
-        "point, themselves included. This gives HDBSCAN's tree.",
+        description="For points or a matrix of distances: no edge is shorter than its ends' distances to "
+        "their this-many-th nearest point, themselves included. This gives HDBSCAN's tree.",
     )
 
     @property

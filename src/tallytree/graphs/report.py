@@ -35,6 +35,9 @@ class Measure(NamedTuple):
     def by_density(self) -> bool:
         return self.name == _REACHABILITY
 
+    def with_density(self) -> "Measure":
+        return self._replace(name=_REACHABILITY)
+
     @classmethod
     def of(
         cls, options: TreeOptions, reading: Reading | None, column: str | None, unit: str | None

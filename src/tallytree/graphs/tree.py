@@ -1,7 +1,7 @@
 """A spanning forest, and what follows from it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from typing import Any, Literal, Unpack
 
@@ -31,6 +31,7 @@ from tallytree.graphs.report import (
     Uniqueness,
     edges_of,
 )
+from tallytree.graphs.search.density_search import density_forest, is_matrix, with_density
 from tallytree.graphs.totals import graph_table, graph_totals, total_of
 from tallytree.io.reading import Reading, assumed_in, caveats
 from tallytree.kernels.backend import Backend
@@ -70,7 +71,7 @@ class SpanningTree:
     backend_reason: str
     fell_back: bool
     timings: dict[str, float]
-    _pairs: Graph | None = None  # for points: the pairs that the tree joins
+    _pairs: Graph | None = None  # for points, and under min_samples: the pairs that the tree joins
 
     @property
     def num_components(self) -> int:
@@ -96,8 +97,8 @@ class SpanningTree:
     @cached_property
     def total_weight(self) -> int | float:
         """Exact for integers, and rounded once for floats. A sum too large for a float is an int."""
-        if isinstance(self.graph, Graph):
-            return total_of(self.graph.weights[self.edge_indices])
+        if graph := self._edge_list:
+            return total_of(graph.weights[self.edge_indices])
         return total_of(self.forest.graph.weights)
 
     @property
@@ -134,15 +135,18 @@ class SpanningTree:
     @cached_property
     def forest(self) -> Forest:
         """The tree without the rest of its graph. For tallytree's own use."""
-        if isinstance(self.graph, Graph):
-            own = subgraph(self.graph, self.edge_indices)
-            return Forest(own, self.edge_indices, self.options.maximum, self.graph.geographic, self._measure)
-        assert self._pairs is not None
-        pairs, points = self._pairs, self.graph
-        placed = Graph(
-            pairs.sources, pairs.targets, pairs.weights, names=pairs.names, positions=points.positions
-        )
-        return Forest(placed, self.edge_indices, self.options.maximum, points.latitude_first, self._measure)
+        graph, pairs = self.graph, self._pairs
+        if isinstance(graph, Graph):
+            own, geographic = pairs or subgraph(graph, self.edge_indices), graph.geographic
+        else:
+            assert pairs is not None
+            own = Graph(
+                pairs.sources, pairs.targets, pairs.weights, names=pairs.names, positions=graph.positions
+            )
+            geographic = graph.latitude_first
+        forest = Forest(own, self.edge_indices, self.options.maximum, geographic, self._measure)
+        of_edges = isinstance(graph, Graph) and not is_matrix(graph.reading)
+        return with_density(forest, self.options, of_edges, partial(density_forest, graph, self.options))
 
     def edge_table(self, start: int = 0, stop: int | None = None) -> pa.Table:
         """The tree's edges as an Arrow table, with the columns index, source, target and weight.
@@ -158,8 +162,8 @@ class SpanningTree:
         [{'index': 0, 'source': 'mill', 'target': 'barn', 'weight': 120}]
         """
         check_slice(start, stop)
-        if isinstance(self.graph, Graph):
-            return edge_table(self.graph, self.edge_indices[start:stop], self.edge_indices[start:stop])
+        if graph := self._edge_list:
+            return edge_table(graph, self.edge_indices[start:stop], self.edge_indices[start:stop])
         return self.forest.edge_table(slice(start, stop))
 
     def graph_table(self, start: int = 0, stop: int | None = None) -> pa.Table:
@@ -346,9 +350,9 @@ class SpanningTree:
         '{"total_weight":545}'
         """
         graph, checked = self.graph, None
-        if isinstance(graph, Graph) and max(graph.num_edges, graph.num_vertices) <= _LARGEST_CHECKED_UNASKED:
+        if self._edge_list and max(graph.num_edges, graph.num_vertices) <= _LARGEST_CHECKED_UNASKED:
             rules = TreeRules.parse({"maximum": self.options.maximum, "backend": "cpu"})
-            checked = uniqueness.check_uniqueness(graph, self.forest, rules)
+            checked = uniqueness.check_uniqueness(self._edge_list, self.forest, rules)
         return TreeReport(
             num_vertices=graph.num_vertices,
             num_edges=graph.num_edges,
@@ -375,7 +379,7 @@ class SpanningTree:
     def finished(self) -> FinishedTree:
         """What the queries are answered from. For tallytree's own use."""
         meets = {
-            EDGE_LIST: isinstance(self.graph, Graph),
+            EDGE_LIST: self._edge_list is not None,
             POSITIONS: self.forest.graph.positions is not None,
             BY_WEIGHT: not self.forest.has_required,
             GRAPHS: self._has_graphs,
@@ -391,6 +395,11 @@ class SpanningTree:
     @property
     def _measure(self) -> Measure:
         return Measure.of(self.options, self.reading, self.weight_column, self.weight_unit)
+
+    @property
+    def _edge_list(self) -> Graph | None:
+        """The input, where the tree's edges and weights are its own."""
+        return self.graph if isinstance(self.graph, Graph) and self._pairs is None else None
 
     @property
     def _has_graphs(self) -> bool:

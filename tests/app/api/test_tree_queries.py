@@ -3,7 +3,9 @@
 import csv
 import io
 
+import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 import tallytree as tt
 from tests.paths import ROOT
@@ -51,6 +53,22 @@ def test_cuts_and_paths_need_no_upload(service):
     assert path["weakest"] == {"index": 5, "source": "orchard", "target": "well", "weight": 180}
     for name in ("tree.svg", "dendrogram.svg"):
         assert "2 clusters at threshold 150" in http.get(links[name], params={"threshold": 150}).text
+
+
+@pytest.mark.parametrize("reading", [{"metric": "euclidean"}, {}], ids=["points", "matrix"])
+def test_a_cut_by_density_gives_the_estimators_clusters(http, reading):
+    points = np.loadtxt(EXAMPLES / "sightings.csv", delimiter=",", skiprows=1, usecols=(1, 2))[:150]
+    np.save(file := io.BytesIO(), points if reading else cdist(points, points))
+    found = []
+    for options in ({}, {"min_samples": 2}):
+        links = links_of(http, file.getvalue(), **reading, **options)
+        expected = tt.HDBSCAN(10, **options).fit_predict(points).tolist()
+        summary = http.get(links["clusters"], params={"min_cluster_size": 10}).json()
+        assert [label["cluster"] for label in summary["labels"]] == expected and not summary["warnings"]
+        rows = rows_of(http.get(links["clusters.csv"], params={"min_cluster_size": 10}))
+        assert [int(row[1]) for row in rows[1:]] == expected
+        found.append(expected)
+    assert found[0] != found[1]
 
 
 def test_a_large_graphs_uniqueness_is_found_on_request(http):

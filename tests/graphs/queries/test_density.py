@@ -1,5 +1,6 @@
 """Clusters by density, against scikit-learn's."""
 
+import io
 import math
 import pickle
 from fractions import Fraction
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
 from sklearn import cluster, datasets
 from sklearn.base import clone
 from sklearn.cluster._hdbscan._tree import HIERARCHY_dtype, tree_to_labels
@@ -16,6 +18,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import tallytree as tt
+from tallytree.graphs.cut import cut
+from tallytree.graphs.query_options import CutOptions
 
 MOONS = datasets.make_moons(3200, noise=0.08, random_state=0)
 
@@ -107,6 +111,51 @@ def test_the_estimator_agrees_with_scikit_learn_up_to_ties(backend, metric, dime
     assert own.tree_.total_weight == pytest.approx(theirs._single_linkage_tree_["value"].sum())
 
 
+def matrix_of(distances):
+    file = io.BytesIO()
+    np.savetxt(file, distances, "%.17g", ",")
+    return tt.read_graph(io.BytesIO(file.getvalue().replace(b"nan", b"")), layout="distances")
+
+
+@pytest.mark.parametrize("samples", [None, 1, 4])
+def test_points_and_their_matrix_are_cut_as_the_estimator_cuts(samples):
+    table = (noisy_blobs(3)[::4] * 10).round()
+    model = tt.HDBSCAN(8, samples, metric="manhattan").fit(table)
+    for graph in (tt.Points(table, "manhattan"), matrix_of(cdist(table, table, "cityblock"))):
+        tree = tt.spanning_tree(graph, min_samples=samples)
+        tree.clusters(min_cluster_size=3)
+        own = pickle.loads(pickle.dumps(tree.forest)) if isinstance(graph, tt.Points) else tree.forest
+        assert np.array_equal(cut(own, CutOptions(min_cluster_size=8)).labels, model.labels_)
+        assert tree.ask("clusters", min_cluster_size=8).warnings == []
+        if samples:
+            assert tree.report().total_weight == model.tree_.total_weight
+            assert sum(tree.to_arrow()["weight"].to_pylist()) == model.tree_.total_weight
+
+
+def test_a_vertex_with_too_few_distances_is_noise():
+    distances = cdist(*[[[0], [1], [2], [3], [50], [51], [52]]] * 2)
+    distances[3, [0, 1, 4, 5, 6]] = distances[[0, 1, 4, 5, 6], 3] = np.nan
+    tree = tt.spanning_tree(matrix_of(distances))
+    assert tree.clusters(min_cluster_size=3).tolist() == [
+        0,
+        0,
+        0,
+        -1,
+        1,
+        1,
+        1,
+    ]
+
+
+def test_one_tight_group_is_noise_and_says_why():
+    tree = tt.spanning_tree(tt.Points(np.random.default_rng(0).normal(size=(60, 2))))
+    [warning] = tree.ask("clusters", min_cluster_size=20).warnings
+    assert "two dense groups of 20" in warning and "set allow_single_cluster" in warning
+    single = tree.ask("clusters", min_cluster_size=20, allow_single_cluster=True)
+    assert single.num_clusters == 1 and single.sizes[0] >= 20 and not single.warnings
+    assert "only 60 points" in tree.ask("clusters", min_cluster_size=61).warnings[0]
+
+
 def test_noisy_moons_need_density():
     tree = tt.spanning_tree(tt.Points(MOONS[0]))
     assert "a minimum cluster size, may serve better" in tree.ask("clusters", num_clusters=2).warnings[0]
@@ -141,6 +190,7 @@ def test_any_forest_can_be_cut_by_density(maximum):
     )
     labels = tt.spanning_tree(graph, maximum=maximum).clusters(min_cluster_size=3, cluster_selection="leaf")
     assert labels.tolist() == [0, 0, 0, 1, 1, 1, -1, 2, 2, 2, -1]
+    assert "plain tree" in tt.spanning_tree(graph).ask("clusters", min_cluster_size=3).warnings[0]
 
 
 def test_pictures_show_noise_in_grey_and_weights_on_request(tmp_path):

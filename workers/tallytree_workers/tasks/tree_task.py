@@ -11,7 +11,7 @@ from tallytree.errors import InputError, LimitError
 from tallytree.graphs import api
 from tallytree.graphs.edge_rows import EdgeRows
 from tallytree.graphs.exports import ASKABLE, write
-from tallytree.graphs.finished import FinishedTree
+from tallytree.graphs.finished import EDGE_LIST, FinishedTree
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.forest_file import read_forest, write_forest
 from tallytree.graphs.graph import Graph
@@ -20,6 +20,7 @@ from tallytree.graphs.options import TreeOptions, TreeRules
 from tallytree.graphs.points import Points, search_seconds
 from tallytree.graphs.report import TreeReport
 from tallytree.graphs.search import point_search
+from tallytree.graphs.search.density_search import density_forest, is_matrix, with_density
 from tallytree.jobs.files import FOREST
 from tallytree.jobs.rows import keep_rows
 from tallytree.kernels import cuda
@@ -47,9 +48,7 @@ def perform(job: Job) -> Result:
             if not (earlier and (reading := earlier.report(TreeReport).reading)):
                 raise
             graph = input_of(earlier, upload).as_read(reading, ())
-    job.expect(api.estimated_seconds(graph, options))
-    if isinstance(graph, Points):
-        _check_time(graph, options, job.context.settings.job_seconds)
+    _expect_search(job, graph, options)
     tree = api.find_tree(graph, options, timings)
     with stage("store", timings):
         room = job.context.settings.max_stored_edge_bytes
@@ -72,7 +71,14 @@ def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[byt
         each = _SECONDS_TO_WRITE if isinstance(asked, Download) else _SECONDS_TO_CUT
         job.expect(report.num_vertices * each)
         with job.context.files.on_disk(job.spec.id, FOREST) as path:
-            return replace(read_forest(path), measure=report.measure)
+            forest = replace(read_forest(path), measure=report.measure)
+        of_edges = EDGE_LIST.name in job.traits and not is_matrix(report.reading)
+        return with_density(forest, report.options, of_edges, search_again)
+
+    def search_again(min_samples: int) -> Forest:
+        graph, rules = load_input(), TreeOptions.parse({"min_samples": min_samples})
+        _expect_search(job, graph, rules)
+        return density_forest(graph, rules, min_samples)
 
     def load_input() -> Graph | Points:
         job.expect(report.timings["read"])
@@ -105,6 +111,12 @@ def input_of(job: FinishedJob, upload: Path) -> Graph | Points:
         gives_the_result,
         lambda graph: isinstance(graph, Points) or same_size(graph),
     )
+
+
+def _expect_search(job: Job | FinishedJob, graph: Graph | Points, options: TreeOptions) -> None:
+    job.expect(api.estimated_seconds(graph, options))
+    if isinstance(graph, Points):
+        _check_time(graph, options, job.context.settings.job_seconds)
 
 
 def _check_time(points: Points, options: TreeOptions, most_seconds: float) -> None:

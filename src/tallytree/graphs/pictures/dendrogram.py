@@ -16,6 +16,8 @@ _WIDTH = 7.0  # inches
 
 
 def dendrogram_figure(forest: Forest, clusters: Cut | None) -> Figure:
+    if clusters and clusters.options.min_cluster_size:
+        forest = forest.for_density(clusters.options.min_cluster_size)
     tree, graph = Dendrogram.of(forest), forest.graph
     count = tree.num_vertices
     leaves, merges, notes = _shown(tree)

@@ -90,6 +90,8 @@ QUERY = Query(
 
 
 def cut_report(cut: "Cut", offset: int = 0, limit: int = EDGES_IN_REPORT) -> CutReport:
+    from tallytree.graphs.cut import why_all_noise
+
     graph = cut.forest.graph
     last, following = cut.weights_around()
     ends = cut.weight(0), cut.weight(graph.num_edges - 1)
@@ -101,6 +103,13 @@ def cut_report(cut: "Cut", offset: int = 0, limit: int = EDGES_IN_REPORT) -> Cut
             f"the cut falls among edges of the same weight, {in_brief(last or 0)}{cut.forest.measure.unit}, "
             "and their order in the input "
             "decided it; no threshold gives these clusters"
+        )
+    if cut.by_density and not len(cut.sizes):
+        warnings.append(why_all_noise(cut.options, graph.num_vertices))
+    if cut.by_density and cut.forest.lacks_density:
+        warnings.append(
+            "these clusters were chosen in the plain tree, since only the minimum tree of points or of a "
+            "matrix of distances can measure density among neighbours"
         )
     shares = cut.sizes[:2] / max(graph.num_vertices, 1)
     may_be_specks = cut.options.asked and not cut.by_density and graph.num_vertices >= _FEWEST_TO_JUDGE

@@ -30,9 +30,7 @@ def points_tree(points: Points, rules: TreeRules) -> tuple[Graph, NDArray[np.int
     if rules.algorithm not in ("auto", "boruvka"):
         cause = f"algorithm={rules.algorithm} needs a list of edges, and points have none"
         raise InputError(cause, option="algorithm", choices=["auto", "boruvka"])
-    if samples > count:
-        cause = f"density is measured among {samples:,} points, and there are only {count:,}"
-        raise InputError(cause, option="min_samples", remedy="set min_samples lower")
+    check_samples(samples, count)
     check_memory(
         _BYTES_PER_VALUE * points.coordinates.size + _BYTES_PER_POINT * count, f"a tree of {count:,} points"
     )
@@ -59,6 +57,12 @@ def points_tree(points: Points, rules: TreeRules) -> tuple[Graph, NDArray[np.int
         lower, higher, rounded(weights, points.rounding) if points.rounding else weights, names=points.names
     )
     return graph, indices, ran
+
+
+def check_samples(samples: int, count: int) -> None:
+    if samples > count:
+        cause = f"there are only {count:,} points, and density is measured among {samples:,}"
+        raise InputError(cause, option="min_samples", remedy="set min_samples lower")
 
 
 def long_work(points: Points, seconds: float, backend: Backend) -> str:

@@ -77,6 +77,7 @@ function densitySummary(report) {
   return [
     element("strong", counted(report.num_clusters, "cluster")),
     `, and ${counted(report.num_noise, "vertex", "vertices")} left out as noise, in grey. `,
+    report.warnings.map((warning) => [sentence(warning), " "]),
   ];
 }
 
