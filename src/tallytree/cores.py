@@ -3,6 +3,8 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from itertools import chain, islice
 from typing import TypeVar
@@ -13,9 +15,27 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+_limit: ContextVar[int | None] = ContextVar("limit", default=None)
+
+
 @cache
-def num_threads() -> int:
+def most_threads() -> int:
     return int(os.environ.get("NUMBA_NUM_THREADS") or usable_cores())
+
+
+def num_threads() -> int:
+    return _limit.get() or most_threads()
+
+
+@contextmanager
+def threads_limited(count: int | None) -> Iterator[None]:
+    """For the work that the calling thread starts. As in joblib, -1 is all and -2 all but one."""
+    most = most_threads()
+    before = _limit.set(count and (min(count, most) if count > 0 else max(most + 1 + count, 1)))
+    try:
+        yield
+    finally:
+        _limit.reset(before)
 
 
 def in_order(work: Callable[[Item], Result], items: Iterable[Item], alone: int = 2) -> Iterator[Result]:

@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.arguments import check_type, checked_positions
+from tallytree.devices import on_host
 from tallytree.errors import InputError
 from tallytree.graphs.networkx_input import Network
 from tallytree.io.reading import Reading
@@ -144,7 +145,7 @@ def vertex_names(names: Sequence[str] | range | pa.Array | None, count: int) -> 
 def _numbers(values: ArrayLike, what: str) -> NDArray[Any]:
     refusal = InputError(f"{what} must be a one-dimensional array of numbers that fit 64 bits")
     try:
-        array = np.asarray(values)
+        array = np.asarray(on_host(values))
     except (TypeError, ValueError):
         raise refusal from None
     if array.ndim != 1 or array.dtype.kind not in "buif" or array.itemsize > 8:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.arguments import check_type
+from tallytree.devices import on_host
 from tallytree.errors import InputError, quoted, unclear
 from tallytree.graphs.base_graph import vertex_names
 from tallytree.graphs.degrees import longitude_first
@@ -84,6 +85,7 @@ class Points:
         if metric not in get_args(Metric):
             raise unclear(f"there is no metric {quoted(metric)}", "metric", get_args(Metric))
         warnings: list[str] = []
+        coordinates = on_host(coordinates)
         check_type(missing, Iterable, "missing", "a list of texts")
         marks = [missing] if isinstance(missing, str) else list(map(str, missing))
         if metric == "hamming":
@@ -95,13 +97,7 @@ class Points:
         else:
             table = _checked(coordinates, metric)
         check_limit("max_vertices", len(table), "points")
-        if names is None and (index := row_index(coordinates)) is not None and index.dtype.kind not in "iu":
-            if index.is_unique:
-                names = list(map(str, index))
-            else:
-                warnings.append(
-                    "the frame's index repeats, so the points are named by their positions, from 0"
-                )
+        names = index_names(coordinates, warnings) if names is None else names
         names = vertex_names(rows_aligned(names, coordinates), len(table))
         if len(names) != len(table):
             raise InputError(f"{len(names):,} names were given for {len(table):,} points")
@@ -156,6 +152,16 @@ class Points:
 
     def __repr__(self) -> str:
         return f"<Points: {self.num_vertices:,} in {self.coordinates.shape[1]:,} dimensions, {self.metric}>"
+
+
+def index_names(values: object, warnings: list[str]) -> list[str] | None:
+    """A frame's index, unless that holds integers or repeats."""
+    if (index := row_index(values)) is None or index.dtype.kind in "iu":
+        return None
+    if not index.is_unique:
+        warnings.append("the frame's index repeats, so the points are named by their positions, from 0")
+        return None
+    return list(map(str, index))
 
 
 def search_seconds(points: Points, rules: TreeRules, backend: Backend) -> float:

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Concatenate, ParamSpec, TypeVar
 
-from tallytree.cores import num_threads
+from tallytree.cores import most_threads, num_threads
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -24,7 +24,7 @@ _MOST_RANGES_PER_THREAD = 4
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(num_threads(), thread_name_prefix="tallytree")
+    return ThreadPoolExecutor(most_threads(), thread_name_prefix="tallytree")
 
 
 if hasattr(os, "register_at_fork"):

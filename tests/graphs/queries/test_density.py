@@ -6,33 +6,19 @@ import pickle
 from fractions import Fraction
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
-from sklearn import cluster, datasets
-from sklearn.base import clone
+from sklearn import datasets
 from sklearn.cluster._hdbscan._tree import HIERARCHY_dtype, tree_to_labels
 from sklearn.metrics import adjusted_rand_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 import tallytree as tt
 from tallytree.graphs.cut import cut
 from tallytree.graphs.query_options import CutOptions
+from tests.graphs.clusterings import groups, noisy_blobs
 
 MOONS = datasets.make_moons(3200, noise=0.08, random_state=0)
-
-
-def noisy_blobs(seed, dimensions=2):
-    blobs, _ = datasets.make_blobs(500, dimensions, centers=6, cluster_std=0.8, random_state=seed)
-    return np.vstack([blobs, np.random.default_rng(seed).uniform(-12, 12, (100, dimensions))])
-
-
-def groups(labels):
-    """The noise, and the clusters without their numbers."""
-    members = {label: frozenset(np.flatnonzero(np.equal(labels, label))) for label in set(labels)}
-    return members.pop(-1, None), set(members.values())
 
 
 def by_the_definition(table, samples, least, leaves, epsilon):
@@ -97,20 +83,6 @@ def test_without_equal_weights_the_clusters_are_scikit_learns(seed, size, select
     assert (np.diff(np.bincount(np.add(own["cluster"], 1))[1:]) <= 0).all()
 
 
-@pytest.mark.parametrize(
-    ("metric", "dimensions"), [("euclidean", 2), ("manhattan", 3), ("cosine", 30), ("euclidean", 30)]
-)
-def test_the_estimator_agrees_with_scikit_learn_up_to_ties(backend, metric, dimensions):
-    table = noisy_blobs(7, dimensions)
-    own, theirs = (
-        tt.HDBSCAN(15, 5, metric, backend).fit(table),
-        cluster.HDBSCAN(15, 5, metric=metric, copy=True).fit(table),
-    )
-    assert adjusted_rand_score(own.labels_, theirs.labels_) > 0.98
-    assert np.isclose(own.probabilities_, theirs.probabilities_).mean() > 0.95
-    assert own.tree_.total_weight == pytest.approx(theirs._single_linkage_tree_["value"].sum())
-
-
 def matrix_of(distances):
     file = io.BytesIO()
     np.savetxt(file, distances, "%.17g", ",")
@@ -161,25 +133,6 @@ def test_noisy_moons_need_density():
     assert "a minimum cluster size, may serve better" in tree.ask("clusters", num_clusters=2).warnings[0]
     labels = tt.HDBSCAN(100, 10).fit_predict(MOONS[0])
     assert set(labels) == {-1, 0, 1} and adjusted_rand_score(labels, MOONS[1]) > 0.95
-
-
-def test_the_estimator_follows_the_conventions():
-    model = clone(tt.HDBSCAN(min_cluster_size=20)).set_params(min_samples=4)
-    assert model.get_params()["min_samples"] == 4
-    frame = pd.DataFrame(noisy_blobs(0))
-    pipeline = make_pipeline(StandardScaler(), model)
-    labels = pipeline.fit_predict(frame)
-    assert np.array_equal(labels, pickle.loads(pickle.dumps(pipeline))[-1].labels_) and labels.max() > 1
-    assert np.array_equal(labels, model.tree_.clusters(min_cluster_size=20))
-    for wrong in ({"min_cluster_size": 1}, {"min_samples": 601}, {"eps": 1}):
-        with pytest.raises(tt.InputError):
-            clone(model).set_params(**wrong).fit(frame)
-
-
-def test_equal_points_make_clusters_of_full_strength():
-    model = tt.HDBSCAN(3).fit([[0]] * 4 + [[9]] * 8 + [[99]])
-    assert model.labels_.tolist() == [1] * 4 + [0] * 8 + [-1]
-    assert model.probabilities_.tolist() == [1] * 12 + [0]
 
 
 @pytest.mark.parametrize("maximum", [False, True])

@@ -38,7 +38,7 @@ def points_tree(points: Points, rules: TreeRules) -> tuple[Graph, NDArray[np.int
     def run(backend: Backend) -> dispatch.TreeEdges:
         if (seconds := search_seconds(points, rules, backend)) > _HOUR:
             warnings.warn(long_work(points, seconds, backend), RuntimeWarning, stacklevel=2)
-        return dispatch.point_tree(_embedded(points), rules.maximum, samples, backend)
+        return dispatch.point_tree(embedded(points), rules.maximum, samples, backend)
 
     saved = search_seconds(points, rules, "cpu") - search_seconds(points, rules, "cuda")
     gpu_pays = cuda.pays(saved - _GPU_ROUNDS_SECONDS)
@@ -52,7 +52,7 @@ def points_tree(points: Points, rules: TreeRules) -> tuple[Graph, NDArray[np.int
             indices[own] = (row * (2 * count - 3 - row) >> 1) + higher[own] - 1
 
     in_parallel(number, count - 1, 4)
-    weights = _distances(lengths, points.metric)
+    weights = distances_of(lengths, points.metric)
     graph = Graph(
         lower, higher, rounded(weights, points.rounding) if points.rounding else weights, names=points.names
     )
@@ -84,7 +84,7 @@ def warm_up(backend: Backend) -> None:
     points_tree(Points(rng.integers(0, 9, (200, 7)), "hamming"), rules)
 
 
-def _embedded(points: Points) -> PointSet:
+def embedded(points: Points) -> PointSet:
     """On the unit sphere, straight distances are in the same order as angles."""
     given = PointSet(points.coordinates, NORMS.get(points.metric, Norm.EUCLIDEAN))
 
@@ -105,7 +105,7 @@ def _embedded(points: Points) -> PointSet:
     return given
 
 
-def _distances(lengths: NDArray[np.float64], metric: Metric) -> NDArray[Any]:
+def distances_of(lengths: NDArray[np.float64], metric: Metric) -> NDArray[Any]:
     if metric == "haversine":
         return np.asarray(2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(lengths / 2, 1)))
     if metric == "hamming":

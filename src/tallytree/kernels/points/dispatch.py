@@ -84,14 +84,14 @@ def _tree_of_distinct(
     distances = np.zeros(points.count)
     if points.count == 1:
         return np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0), distances
-    search = _search(points, maximum, backend)
+    search = search_among(points, maximum, backend)
     cores, found = first_search(search, min_samples, copies)
     if min_samples > 1:
         distances[search.ids] = cores
     return *join_points(search, cores, found), distances
 
 
-def _search(points: PointSet, maximum: bool, backend: Backend) -> Search:
+def search_among(points: PointSet, maximum: bool, backend: Backend) -> Search:
     if backend == "cuda":
         return GpuTiles(points, maximum)
     if is_small(points.count**2 * (points.dimensions + 50) / CELLS_PER_STEP):

@@ -25,6 +25,7 @@ _ONE = np.uint64(1)
 
 class KdTree:
     listed, listed_again, batch = 4, 1, 1 << 21
+    shares_bounds = True  # whether a key that one query finds bounds the others of its component
 
     def __init__(self, points: PointSet) -> None:
         self._points, self._squared = np.array(points.exact()), points.norm == Norm.EUCLIDEAN
@@ -48,8 +49,8 @@ class KdTree:
         ):
             self._cylinders = cylinders_of(self._points, self._boxes)
         tree = self._known, self._points, self.ids, self._boxes, self._cylinders, self._squared
-        parts = component, cores, *_summaries(component, cores, len(self._boxes))
-        in_parallel(_search, len(queries), _STEPS_PER_QUERY, queries, *tree, *parts, bounds, *found)
+        parts = component, cores, *_summaries(component, cores, len(self._boxes)), bounds, self.shares_bounds
+        in_parallel(_search, len(queries), _STEPS_PER_QUERY, queries, *tree, *parts, *found)
         return found
 
 
@@ -172,6 +173,7 @@ def _search(
     owners: Indices,
     least_cores: Keys,
     bounds: Keys,
+    shares_bounds: bool,
     found: Indices,
     keys: Keys,
     floors: Keys,
@@ -237,5 +239,5 @@ def _search(
         for unused in range(size, last_place + _ONE):
             found[at, unused] = -1
         floors[at] = bound
-        if size and keys[at, 0] < bounds[np.uint64(own)]:
+        if shares_bounds and size and keys[at, 0] < bounds[np.uint64(own)]:
             bounds[np.uint64(own)] = keys[at, 0]
