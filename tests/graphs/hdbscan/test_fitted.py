@@ -60,6 +60,30 @@ def test_from_the_same_core_distances_the_memberships_are_the_packages():
     assert np.allclose(own.predict_proba(new)[labels >= 0], expected[labels >= 0], atol=1e-4)
 
 
+@pytest.mark.parametrize("metric", ["cityblock", "cosine", "hamming"])
+def test_precomputed_distances_place_new_points_as_their_metric_does(metric):
+    table = noisy_blobs(3, 30) // 6 if metric == "hamming" else noisy_blobs(3, 30)
+    known, new = table[::2], table[1::2]
+    own = tt.HDBSCAN(12, metric=metric).fit(known)
+    given = tt.HDBSCAN(12, metric="precomputed").fit(cdist(known, known, metric))
+    shares = own.predict_proba(new)
+    assert shares.shape[1] > 3 and np.array_equal(own.labels_, given.labels_)
+    assert np.isclose(shares, given.predict_proba(cdist(new, known, metric))).all(axis=1).mean() > 0.95
+
+
+def test_a_single_cluster_and_a_forest_place_new_points():
+    group = np.random.default_rng(0).normal(size=(60, 2))
+    single = tt.HDBSCAN(20, allow_single_cluster=True).fit(group)
+    assert single.predict([[0, 0], [9, 9]]).tolist() == [0, -1]
+    assert np.array_equal(single.predict(group), single.labels_)
+    assert single.predict_proba([[0, 0], [90, 90]]).round(1).tolist() == [[1], [0]]
+    apart = np.where(np.kron(np.eye(2), np.ones((3, 3))), 1 - np.eye(6), np.inf)
+    forest = tt.HDBSCAN(3, metric="precomputed").fit(apart)
+    new = np.vstack([apart[[0, 5]], np.full(6, np.inf)])
+    assert forest.predict(new).tolist() == [0, 1, -1]
+    assert forest.predict_proba(new).tolist() == [[1, 0], [0, 1], [0, 0]]
+
+
 def test_equal_points_leave_no_score_undefined():
     table = [[0]] * 4 + [[9]] * 8 + [[10], [99]]
     model = tt.HDBSCAN(3).fit(table)

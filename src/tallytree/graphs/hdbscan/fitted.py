@@ -89,14 +89,13 @@ class Fitted:
         shares = np.zeros((len(rows), len(clusters)))
         if not shares.size:
             return shares
-        (joined, densities), (exemplars, starts) = self._joins(rows), self._exemplars
-        measure = self.space.measure(exemplars)
-        for block in blocks(len(rows), len(exemplars)):
+        (joined, densities), exemplars = self._joins(rows), self._exemplars
+        for block in blocks(len(rows), len(clusters)):
             own = tree.last_clusters[joined[block]]
             distinct, places = np.unique(own, return_inverse=True)
             parting = np.minimum(tree.meeting_densities(distinct, clusters)[places], densities[block, None])
             gaps = np.maximum(1 - share_of(parting, tree.deaths[own, None]), _LEAST_GAP)
-            distances = np.minimum.reduceat(measure(rows[block]), starts, axis=1)
+            distances = self.space.to_groups(rows[block], exemplars, self.labels[exemplars])
             logs = 2 / gaps - np.log(distances.clip(_LEAST_DISTANCE, 1 / _LEAST_DISTANCE)) / 2
             odds = np.exp(logs - logs.max(axis=1, keepdims=True))
             last = parting.max(axis=1)
@@ -130,13 +129,12 @@ class Fitted:
         return lightest
 
     @cached_property
-    def _exemplars(self) -> tuple[Labels, Labels]:
-        """The points that last longest in each leaf, by label, and where each label's start."""
+    def _exemplars(self) -> Labels:
+        """The points that last longest in each leaf, in the order of their labels."""
         tree, own = self._tree, self._tree.last_clusters
         in_a_leaf = tree.are_leaves()[own] | (len(tree.parents) == 1)
         points = np.flatnonzero(in_a_leaf & (tree.fell_at == tree.deaths[own]) & (self.labels != NOISE))
-        points = points[np.argsort(self.labels[points], kind="stable")]
-        return points, np.searchsorted(self.labels[points], np.arange(self.num_clusters))
+        return points[np.argsort(self.labels[points], kind="stable")]
 
     def _members(self) -> list[Labels]:
         order = np.argsort(self.labels, kind="stable")

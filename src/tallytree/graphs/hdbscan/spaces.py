@@ -12,10 +12,11 @@ from tallytree.graphs.api import spanning_tree
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.hdbscan.parameters import Parameters
 from tallytree.graphs.hdbscan.rows import is_sparse
-from tallytree.graphs.points import EARTH_RADIUS_KM, Metric, Points
+from tallytree.graphs.points import EARTH_RADIUS_KM, NORMS, Metric, Points
 from tallytree.graphs.search import point_search
 from tallytree.graphs.tree import SpanningTree
-from tallytree.kernels.points.known import all_lengths, nearest_known
+from tallytree.kernels.points.known import least_lengths, nearest_known
+from tallytree.kernels.points.point_set import Norm
 
 Floats = NDArray[np.float64]
 Names: TypeAlias = range | pa.Array
@@ -66,6 +67,12 @@ class Space:
             found[block], distances[block] = (np.take_along_axis(part, order, 1) for part in (nearest, own))
         return found, distances
 
+    def to_groups(self, rows: NDArray[Any], among: NDArray[np.int64], groups: NDArray[np.int64]) -> Floats:
+        """Rows × groups: the distance to the nearest of these fitted points in each. Their groups ascend."""
+        measure, starts = self.measure(among), np.unique(groups, return_index=True)[1]
+        parts = [np.minimum.reduceat(measure(rows[own]), starts, 1) for own in blocks(len(rows), len(among))]
+        return np.concatenate(parts)
+
     def reach(self, distances: Floats, cores: Floats | float) -> Floats:
         """The least weight of an edge of this length, from an end with this core distance."""
         return np.maximum(distances / self.asked.alpha, cores / self._core_alpha)
@@ -106,13 +113,11 @@ class _OwnMetric(Space):
         return spanning_tree(points, backend=self.asked.backend, min_samples=self.asked.samples)
 
     def measure(self, among: Any = slice(None)) -> Measure:
-        columns = np.ascontiguousarray(point_search.embedded(self._points(self.table[among])).exact().T)
+        columns = np.ascontiguousarray(self._embedded(self.table[among]).T)
+        return lambda rows: self._least(self._embedded(rows), np.arange(len(rows)), columns)
 
-        def distances(rows: NDArray[Any]) -> Floats:
-            own = point_search.embedded(self._points(rows))
-            return self._distances(all_lengths(own.exact(), columns, own.norm))
-
-        return distances
+    def to_groups(self, rows: NDArray[Any], among: NDArray[np.int64], groups: NDArray[np.int64]) -> Floats:
+        return self._least(self._embedded(self.table[among]), groups, self._embedded(rows).T).T
 
     def nearest(self, rows: NDArray[Any], wanted: int) -> tuple[NDArray[Any], Floats]:
         known, parts = len(self.table), []
@@ -122,6 +127,12 @@ class _OwnMetric(Space):
             parts.append(nearest_known(point_search.embedded(both), known, wanted))
         found, lengths = map(np.concatenate, zip(*parts, strict=True))
         return found, self._distances(lengths)
+
+    def _embedded(self, rows: NDArray[Any]) -> Floats:
+        return point_search.embedded(self._points(rows)).exact()
+
+    def _least(self, rows: Floats, groups: NDArray[np.int64], columns: Floats) -> Floats:
+        return self._distances(least_lengths(rows, groups, columns, NORMS.get(self._metric, Norm.EUCLIDEAN)))
 
     def _distances(self, lengths: Floats) -> Floats:
         return np.asarray(point_search.distances_of(lengths, self._metric) / self.unit)
