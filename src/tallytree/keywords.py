@@ -86,6 +86,8 @@ class ColumnKeywords(TypedDict, total=False):
 class SaveKeywords(CutKeywords, total=False):
     with_coordinates: bool
     with_weights: bool
+    colour_by: str | None
+    highlight: str | None
 
 
 class _RuleKeywords(TypedDict, total=False):

@@ -88,7 +88,7 @@ OF_A_TREE = Shown(
         "bottleneck": ("source", "target", *_PAGE),
         **dict.fromkeys(("uniqueness", "tree.txt", "tree.nwk", "linkage.csv", "graphs.csv"), ()),
         **dict.fromkeys(("clusters.csv", "dendrogram.svg", "dendrogram.png"), _CUT),
-        **dict.fromkeys(("tree.svg", "tree.png"), (*_CUT, "with_weights")),
+        **dict.fromkeys(("tree.svg", "tree.png"), (*_CUT, "with_weights", "highlight")),
     },
 )
 

@@ -9,11 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tallytree.errors import InputError
+from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.base_graph import graphs_at
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import IN_MEMORY, Graph
 from tallytree.graphs.points import Points
+from tallytree.io.tables.csv_output import as_text
+from tallytree.io.tables.table_body import folded
 
 _RESERVED = {"index", "source", "target", "weight"}
 # Neither takes 007, nor a whole number too long for its type.
@@ -63,6 +65,20 @@ class EdgeRows:
             for axis in places.column_names:
                 table = table.append_column(f"{end}_{axis}", places[axis].take(vertices))
         return table
+
+    def vertex_column(self, name: str) -> pa.Array:
+        """As text, a column that is no coordinate or locus. A `#` before its name may be left out."""
+        columns = self.given.other_columns if isinstance(self.given, Points) else None
+        if not (columns and columns.names):
+            cause = "there is no column to colour by, as a table of points or profiles may have beside them"
+            raise InputError(cause, option="colour_by", remedy="leave colour_by unset")
+        known = {folded(own).removeprefix("#"): own for own in columns.names}
+        if (found := name if name in columns.names else known.get(folded(name).removeprefix("#"))) is None:
+            cause = f"there is no column {quoted(name)} beside the names, coordinates or loci"
+            remedy = f"set colour_by to one of: {listed(columns.names)}"
+            raise InputError(cause, None, "colour_by", columns.names, remedy)
+        cells = pa.chunked_array(as_text(columns.read(found))).combine_chunks()
+        return pc.utf8_trim_whitespace(cells.fill_null(""))
 
     def attributes(self) -> pa.Table:
         """Index, weight and the input's other columns, for a format that names an edge's ends itself.

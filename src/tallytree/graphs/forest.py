@@ -159,6 +159,12 @@ class Forest:
         number = _position(graph, graphs.dictionary, "graph", "graph")
         return range(*graphs.indices.to_numpy().searchsorted([number, number + 1]))
 
+    def labelled(self, label: str, option: str) -> int:
+        """The number of the vertex that `labels_of` calls so."""
+        if self.graph.graphs is None:
+            return self.vertex(label, option)
+        return _position(label, self.labels_of(np.arange(self.graph.num_vertices)), "vertex", option)
+
     def vertex(self, name: object, option: str, graph: object = None) -> int:
         """The number of the vertex with this name, in the graph with that one."""
         among = self._vertices_in(graph)

@@ -1,6 +1,6 @@
 """Points, which stand for the complete graph of their distances."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -42,6 +42,18 @@ class FaultyPoint(InputError):
         return FaultyPoint, (self.row, self.fault)
 
 
+@dataclass(frozen=True)
+class OtherColumns:
+    """What else a table says of its points. A column is read from the file only when it is wanted."""
+
+    names: list[str]
+    read: Callable[[str], pa.ChunkedArray]
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        """An open file cannot be pickled, so the points travel without it."""
+        return type(None), ()
+
+
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Points:
     """Points, which stand for the complete graph of their distances.
@@ -72,6 +84,7 @@ class Points:
     warnings: tuple[str, ...]
     latitude_first: bool
     rounding: Rounding | None = None  # of the weights, where the file asks for it
+    other_columns: OtherColumns | None = None
 
     def __init__(
         self,

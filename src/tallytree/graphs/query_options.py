@@ -106,6 +106,15 @@ class PictureOptions(CutOptions):
         title="Show the weights",
         description="Write each edge's weight beside it, if the tree is small.",
     )
+    colour_by: str | None = Field(
+        None,
+        title="Colour by",
+        description="Colour the dots by this column of a table of points or profiles, with a legend.",
+        coerce_numbers_to_str=True,
+    )
+    highlight: str | None = Field(
+        None, title="Find", description="Ring the vertex of this name.", coerce_numbers_to_str=True
+    )
 
 
 class RowOptions(Options):

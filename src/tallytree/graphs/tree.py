@@ -318,7 +318,7 @@ class SpanningTree:
             path: The file to write. Its suffix chooses the format: `.csv`, `.parquet`, `.graphml`, `.json`,
                 `.geojson`, `.nwk`, `.svg`, `.png`, or `.txt` for the edges' indices. Under `graph_column`, a
                 name that ends in `graphs.csv` gets `graph_table()`.
-            **options: Those of `clusters` colour a picture. `with_coordinates` is for CSV and Parquet.
+            **options: `with_coordinates` is for CSV and Parquet, and the others are for a picture.
 
         >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
         >>> tree.save("plan.csv")

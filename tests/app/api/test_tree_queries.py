@@ -8,6 +8,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import tallytree as tt
+from tests.graphs.outbreaks import outbreak_table
 from tests.paths import ROOT
 from tests.workers.running import PATIENT, problem
 
@@ -69,6 +70,18 @@ def test_a_cut_by_density_gives_the_estimators_clusters(http, reading):
         assert [int(row[1]) for row in rows[1:]] == expected
         found.append(expected)
     assert found[0] != found[1]
+
+
+def test_only_the_owner_can_colour_by_a_column(http):
+    links = links_of(http, outbreak_table(12, loci=80))
+    assert "patient (" in http.get(links["tree.svg"], params={"colour_by": "Source"}).text
+    assert problem(http.get(links["tree.svg"], params={"colour_by": "lmo0001"}), 422)["choices"] == [
+        "#Source"
+    ]
+    shared = http.post(links["self"] + "/share").json()["url"] + "/tree.svg"
+    assert "takes no option" in problem(http.get(shared, params={"colour_by": "Source"}), 422)["detail"]
+    picture = http.get(shared, params={"highlight": "LM24-0003"}).text
+    assert "LM24-0003 is ringed" in picture and "patient" not in picture
 
 
 def test_a_large_graphs_uniqueness_is_found_on_request(http):

@@ -6,8 +6,13 @@ import re
 
 import networkx as nx
 import numpy as np
+from matplotlib.colors import to_rgb
+from matplotlib.image import imread
 
+from tallytree.graphs.pictures.canvas import FOUND
+from tests.graphs.outbreaks import outbreak_table
 from tests.paths import ROOT
+from tests.workers.running import until
 
 CABLES = (ROOT / "examples/cables.csv").read_text()
 
@@ -164,6 +169,43 @@ def test_places_have_a_short_threshold_in_km_and_keep_their_cut_when_found_again
     tab.press("Find it again")
     expect(tab.headline).to_contain_text("Total mutual reachability")
     expect(tab.page.locator(".summary")).to_contain_text("3 clusters")
+
+
+def test_an_outbreak_is_coloured_by_a_column_and_an_isolate_is_found(visit, expect):
+    tab = visit("/#spanning-trees")
+    tab.upload("outbreak.tsv", outbreak_table(40, loci=80).decode())
+    frame = tab.page.get_by_role("region", name="The tree", exact=True)
+    tab.field("Colour by").select_option("#Source")
+    assert drawn(tab, expect, "The tree", "colour_by=%23Source")
+    fitted = frame.locator("img").bounding_box()["width"]
+    for _ in range(3):
+        tab.page.get_by_role("button", name="Zoom in").first.click()
+    assert frame.locator("img").bounding_box()["width"] > 4 * fitted
+
+    tab.field("Find a name").fill("LM24-0O17")
+    tab.press("Find")
+    expect(tab.page.locator(".fault:visible")).to_contain_text("did you mean")
+    tab.refusals = {422}
+    tab.field("Show the weights").check()
+    expect(tab.page.locator(".fault:visible")).to_have_count(0)
+    tab.field("Find a name").fill("LM24-0017")
+    tab.press("Find")
+
+    def ring_is_in_the_middle():
+        pixels = imread(io.BytesIO(frame.screenshot()))[..., :3]
+        ring = np.argwhere(np.abs(pixels - to_rgb(FOUND)).max(axis=2) < 0.05)
+        return len(ring) and np.linalg.norm(ring - np.divide(pixels.shape[:2], 2), axis=1).min() < 80
+
+    until(ring_is_in_the_middle)
+    tab.page.get_by_role("button", name="Fit").first.click()
+    assert frame.locator("img").bounding_box()["width"] <= frame.bounding_box()["width"]
+
+    tab.press("Make a link")
+    expect(tab.field("Link to this result")).to_be_visible()
+    link = tab.field("Link to this result").input_value()
+    other = visit(f"{link}&colour_by=%23Source")
+    assert "Source" not in link and drawn(other, expect, "The tree", "tree.svg")
+    expect(other.field("Colour by")).to_have_count(0)
 
 
 def test_a_column_of_graphs_is_offered_and_each_graph_gets_its_total(visit, expect):

@@ -89,6 +89,7 @@ def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[byt
             options, forest = asked.parameters.parse(parameters), load_forest()
             lacks_coordinates = getattr(options, "with_coordinates", False) and forest.graph.positions is None
             needs_input = asked.with_input_rows and (_HAS_ROWS in job.traits or lacks_coordinates)
+            needs_input |= bool(getattr(options, "colour_by", None))
             write(asked, EdgeRows(forest, load_input() if needs_input else None), options, file)
         else:
             rules = TreeRules.parse({"maximum": report.options.maximum})

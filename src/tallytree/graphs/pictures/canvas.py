@@ -3,7 +3,7 @@
 import textwrap
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,8 +19,8 @@ from tallytree.graphs.report import Measure
 from tallytree.short_names import short_names
 from tallytree.words import counted, plain
 
-INK, PLAIN = "#222222", "#33608c"
-NAME_SIZE = 8  # in points
+INK, QUIET, PLAIN, FOUND = "#222222", "#555555", "#33608c", "#c400c4"
+NAME_SIZE, WEIGHT_SIZE = 8, 6.5  # in points
 ROW = 0.16  # the inches that a line of names takes
 LEAST_WIDTH = 7.0  # inches, so that the heading fits
 
@@ -28,6 +28,7 @@ _LONGEST_NAME, _MOST_COMPARED = 36, 1000
 _SCRIPTS = ("CJK SC", "CJK JP", "Devanagari", "Bengali", "Tamil", "Thai", "Ethiopic", "Arabic", "Hebrew")
 _NOTE_LETTERS_PER_INCH = 15
 _NOTE_LINE = 0.18
+_MOST_MEASURED = 1024  # a picture may try its names several times
 
 
 @cache
@@ -57,7 +58,7 @@ def new_figure(
     inches = figure.dpi_scale_trans
     figure.text(0.3, whole_height - 0.35, title, transform=inches, size=12, weight="bold")
     for number, line in enumerate(lines):
-        figure.text(0.3, whole_height - 0.57 - number * _NOTE_LINE, line, transform=inches, color="#555555")
+        figure.text(0.3, whole_height - 0.57 - number * _NOTE_LINE, line, transform=inches, color=QUIET)
     box = left / whole_width, bottom / whole_height, width / whole_width, height / whole_height
     return figure, figure.add_axes(box)
 
@@ -68,7 +69,7 @@ def colours_of(clusters: Cut | None, vertices: NDArray[Any]) -> NDArray[np.str_]
     return clusters.colours(clusters.labels[vertices])
 
 
-def cut_notes(clusters: Cut | None) -> list[str]:
+def cut_notes(clusters: Cut | None, in_grey: bool = True) -> list[str]:
     if clusters is None:
         return []
     report = cut_report(clusters, limit=0)
@@ -77,10 +78,11 @@ def cut_notes(clusters: Cut | None) -> list[str]:
         report.at_threshold(clusters.forest.measure.unit) if clusters.options.asked else ", one for each tree"
     )
     note += "."
+    apart = "is grey" if in_grey else "has no shading"
     if report.num_noise:
-        note += f" Noise is grey ({report.num_noise:,})."
+        note += f" Noise {apart} ({report.num_noise:,})."
     if report.num_singletons:
-        note += f" A vertex on its own is grey ({report.num_singletons:,})."
+        note += f" A vertex on its own {apart} ({report.num_singletons:,})."
     if report.num_clusters - report.num_singletons > len(COLOURS):
         note += f" The {len(COLOURS)} colours repeat."
     if clusters.splits_a_tie:
@@ -100,11 +102,18 @@ def shown(names: list[str]) -> list[str]:
     return short_names([plain(name[:_MOST_COMPARED]) for name in names], _LONGEST_NAME)
 
 
-def width_of(text: str) -> float:
+@lru_cache(_MOST_MEASURED)
+def width_of(text: str, weight: str = "normal") -> float:
     """In inches. A letter that no font here has may be wider where an SVG is viewed."""
-    points = text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)[0]
+    points = text_to_path.get_text_width_height_descent(text, FontProperties(weight=weight), ismath=False)[0]
     wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
     return float(max(points, wide * NAME_SIZE)) / 72
+
+
+def size_of(text: str, points: float = NAME_SIZE, bold: bool = False) -> NDArray[np.float64]:
+    """Its width and its height, in inches. Fitting the letters to pixels may widen them a little."""
+    width = width_of(text, "bold" if bold else "normal") * points / NAME_SIZE
+    return np.array([1.03 * width, 1.05 * points / 72])
 
 
 def draw_lines(axes: Axes, lines: NDArray[np.float64], colours: NDArray[np.str_], **looks: Any) -> None:

@@ -15,7 +15,7 @@ _DEEPEST_SHALLOW = 25
 
 def in_rows(outline: Outline) -> Positions:
     """Each leaf has a row of its own, and a parent lies in the middle of its leaves' rows."""
-    leaves, starts, _ = _spans(outline, leaves_only=True)
+    leaves, starts, _ = spans(outline, leaves_only=True)
     return starts + leaves / 2
 
 
@@ -25,7 +25,7 @@ def spread(outline: Outline) -> Positions:
     In a shallow tree a branch runs down the middle of its wedge from its parent, which is Felsenstein's
     method of equal angles. That would make needles of a deep tree, so there each depth gets a ring.
     """
-    sizes, starts, roots = _spans(outline, leaves_only=False)
+    sizes, starts, roots = spans(outline, leaves_only=False)
     directions = np.exp(2j * math.pi * (starts - starts[roots] + sizes / 2) / sizes[roots])
     room = np.bincount(outline.parents, minlength=len(sizes)) ** 0.5 / 2  # for a dot's many children
     steps = directions * (np.maximum(room[outline.parents], 1) + room * (room > 1))
@@ -37,10 +37,10 @@ def spread(outline: Outline) -> Positions:
         dots = roots == root
         inside = np.concatenate([[0], np.cumsum(np.bincount(depths[dots]))])
         points[dots] = directions[dots] * np.sqrt(inside[depths[dots]])
-    return _packed(np.column_stack([points.real, points.imag]), roots, sizes)
+    return packed(np.column_stack([points.real, points.imag]), roots, sizes, _COMPONENT_GAP)
 
 
-def _spans(outline: Outline, leaves_only: bool) -> tuple[NDArray[np.int64], ...]:
+def spans(outline: Outline, leaves_only: bool) -> tuple[NDArray[np.int64], ...]:
     """By dot: how many leaves or dots it holds, where they start in a row of all, and its root."""
     parents, count = outline.parents.tolist(), len(outline.parents)
     sizes, starts, roots = [0] * count, [0] * count, list(range(count))
@@ -58,11 +58,12 @@ def _spans(outline: Outline, leaves_only: bool) -> tuple[NDArray[np.int64], ...]
     return tuple(np.array(values, np.int64) for values in (sizes, starts, roots))
 
 
-def _packed(positions: Positions, roots: NDArray[np.int64], sizes: NDArray[np.int64]) -> Positions:
+def packed(positions: Positions, roots: NDArray[np.int64], sizes: NDArray[np.int64], gap: float) -> Positions:
+    """Components that each lie around 0, moved into rows."""
     least, greatest = np.zeros_like(positions), np.zeros_like(positions)
     np.minimum.at(least, roots, positions)
     np.maximum.at(greatest, roots, positions)
-    boxes, order = greatest - least + _COMPONENT_GAP, np.unique(roots)
+    boxes, order = greatest - least + gap, np.unique(roots)
     order = order[np.lexsort((-sizes[order], -boxes[order, 1]))]
     width = max(boxes[order, 0].max(), 1.2 * math.sqrt(boxes[order].prod(axis=1).sum()))
     corners, x, y, row_height = np.zeros_like(positions), 0.0, 0.0, boxes[order[0], 1]

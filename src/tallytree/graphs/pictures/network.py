@@ -1,186 +1,220 @@
-"""The picture of a tree: at its coordinates, in named rows where it is small, or else spread out."""
+"""The picture of a tree: at its coordinates, to the scale of its distances, in named rows, or spread out.
+
+All lengths are in inches.
+"""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from tallytree.graphs.cut import COLOURS, FAINT, Cut
+from tallytree.graphs.cut import Cut
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.pictures import canvas
-from tallytree.graphs.pictures.labels import label_positions
+from tallytree.graphs.pictures.branches import to_scale
+from tallytree.graphs.pictures.colours import Categories
+from tallytree.graphs.pictures.drawing import MOST_NAMES, RING, Dots, Drawing
+from tallytree.graphs.pictures.labels import Room
 from tallytree.graphs.pictures.layouts import Positions, in_rows, spread
+from tallytree.graphs.pictures.lettering import Lettering, letter
 from tallytree.graphs.pictures.outline import Outline
 from tallytree.words import counted, in_brief
 
-# In inches.
 _SIDE = 9.0
 _WIDEST_ROWS, _TALLEST_ROWS = 16.0, 16.0
-_BRANCH, _BESIDE_DOT, _MARGIN = 0.35, 0.07, 0.45
-_MOST_NAMES = 400
-_MOST_WEIGHTS = 200
-_NAMES_OF_HUBS = 30
+_BRANCH, _BESIDE_DOT, _MARGIN = 0.35, 0.07, 0.2
+_RADIUS = 0.038
 # Near a pole, a degree of longitude would shrink to nothing.
 _LEAST_COSINE = 0.1
-_BACKING = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}
-_BEHIND_A_WEIGHT = _BACKING | {"alpha": 1.0}
+# For a tree to scale. A small one grows until all its names have room, and a large one shrinks to fit.
+_RADIUS_OF_ONE, _LEAST_RADIUS, _LARGEST_RADIUS = 0.055, 0.016, 0.5
+_ROOM_FOR_A_NAME, _ROOM_WITHOUT = 0.045, 0.01
+_GROWTH = 1.12 ** np.arange(7)
+_LEAST_SIDE, _SIDE_WITH_NAMES, _SIDE_WITHOUT = 4.5, 30.0, 20.0
+_BREAK = np.array([[-0.03 - 0.04j, 0.04j], [-0.04j, 0.03 + 0.04j]])  # two slashes across a branch
 
 
-@dataclass(frozen=True)
-class _Drawing:
-    forest: Forest
-    clusters: Cut | None
-    outline: Outline
-    weighted: bool  # whether the weights are asked for
+class _Plane(NamedTuple):
+    """Dots at their places, with the lines between their rims and the text beside them."""
 
-    @property
-    def shows_weights(self) -> bool:
-        return self.weighted and self.forest.graph.num_edges <= _MOST_WEIGHTS
+    drawing: Drawing
+    positions: Positions
+    radii: NDArray[np.float64]
+    scale: float  # of the lines' widths
+    lines: Positions
+    line_dots: Dots  # the dot that each line leads up from
+    breaks: Positions  # the slashes across shortened lines
+    colours: NDArray[np.str_]
+    lettering: Lettering
 
-    def weights(self, dots: NDArray[np.int64]) -> list[str]:
-        weights = self.forest.graph.weights[self.outline.edges[dots]].tolist()
-        return list(map(in_brief, weights))
+    @classmethod
+    def of(
+        cls,
+        drawing: Drawing,
+        positions: Positions,
+        radii: NDArray[np.float64],
+        scale: float,
+        shortened: Dots,
+        around: float = 0,
+    ) -> "_Plane":
+        """On a map that is `around` wide, an edge may leave at one side and come in at the other."""
+        dots = drawing.children
+        ends = np.column_stack([dots, drawing.outline.parents[dots]])
+        lines = positions[ends]
+        if around:
+            turns = np.round((lines[:, 1, 0] - lines[:, 0, 0]) / around) * around
+            lines[:, 1, 0] -= turns
+            again = np.flatnonzero(turns)
+            dots = np.concatenate([dots, dots[again]])
+            lines = np.concatenate([lines, lines[again] + turns[again, None, None] * (1, 0)])
+        elif drawing.outline.is_merged:
+            runs = lines[:, ::-1] - lines
+            lines += runs * np.minimum(radii[ends] / np.linalg.norm(runs, axis=2), 0.5)[..., None]
+        weighed = drawing.children if drawing.weighted else shortened
+        colours = drawing.colours(positions)
+        first, last = (lines[np.searchsorted(drawing.children, shortened)] @ (1, 1j)).T
+        along = np.exp(1j * np.angle(last - first)) * scale
+        slashes = (0.3 * first + 0.7 * last)[:, None, None] + along[:, None, None] * _BREAK
+        breaks = np.stack([slashes.real, slashes.imag], axis=-1).reshape(-1, 2, 2)
+        ringed = radii + 1.3 * RING * (np.arange(len(radii)) == drawing.found_dot)
+        room = Room(positions, ringed, lines, breaks)
+        lettering = letter(drawing, room, colours, weighed if drawing.may_show_weights else weighed[:0])
+        return cls(drawing, positions, radii, scale, lines, dots, breaks, colours, lettering)
 
-    def names(self, dots: NDArray[np.int64]) -> list[str]:
-        return canvas.shown(self.forest.labels_of(self.outline.vertices[dots]).to_pylist())
-
-    def open(self, width: float, height: float, notes: list[str], margin: float = 0.3) -> tuple[Figure, Axes]:
-        forest, count = self.forest, self.forest.graph.num_vertices
-        shape = f"forest of {forest.num_components:,} trees" if forest.num_components > 1 else "tree"
-        title = f"{'Maximum' if forest.maximum else 'Minimum'} spanning {shape}"
-        key = canvas.cut_notes(self.clusters) + canvas.measure_notes(forest.measure)
-        if self.clusters and self.clusters.by_density:
-            key[0] += " Edges that leave a cluster are dashed."
-        elif self.clusters and self.clusters.num_kept < forest.graph.num_edges:
-            key[0] += " Cut edges are dashed."
-        if self.weighted and not self.shows_weights:
-            key.append(f"Weights are shown for {_MOST_WEIGHTS} edges at most.")
-        if forest.has_required:
-            title = f"{'Heaviest' if forest.maximum else 'Cheapest'} completion of the required edges"
-            key.append("Required edges are thick and grey, and new ones orange.")
-        title += f", {counted(count, 'vertex', 'vertices')}"
-        return canvas.new_figure(
-            width, height, title, [*key, *self.outline.notes(count), *notes], margin, margin
-        )
-
-    def plot(self, axes: Axes, positions: Positions, dots: NDArray[np.int64], lines: Positions) -> None:
-        """`lines` holds the edge from each of `dots` to its parent."""
-        outline, required = self.outline, self.forest.graph.required
-        scale = float(np.clip(12 / math.sqrt(len(positions)), 0.3, 1))
-        colours = canvas.colours_of(self.clusters, outline.vertices)
-        inks, apart = colours[dots], np.zeros(len(dots), np.bool_)
-        if self.clusters:
-            labels = self.clusters.labels[outline.vertices]
-            apart = labels[dots] != labels[outline.parents[dots]]
-        elif required is not None and required.any():
-            inks, apart = np.full(len(dots), COLOURS[1]), required[outline.edges[dots]]
-        looks = {"linestyle": (0, (3, 2)), "linewidth": scale} if self.clusters else {"linewidth": 3 * scale}
-        canvas.draw_lines(axes, lines[apart], np.full(apart.sum(), FAINT), **looks)
-        canvas.draw_lines(axes, lines[~apart], inks[~apart], linewidth=1.5 * scale)
-        for line, weight in zip(lines, self.weights(dots), strict=True) if self.shows_weights else ():
-            x, y = line[-2:].mean(axis=0)
-            axes.text(
-                x,
-                y,
-                weight,
-                ha="center",
-                va="center",
-                size=6.5,
-                color="#555555",
-                bbox=_BEHIND_A_WEIGHT,
-                clip_on=True,
-            )
-        size = 5.5 * scale**1.3
-        canvas.draw_lines(axes, positions[:, None], colours, linestyle="", marker="o", markersize=size, mew=0)
+    def figure(self, notes: list[str], margin: float = 0.3) -> tuple[Figure, Axes, Positions, Positions]:
+        """Also gives the corner and the size of the part of the plane that is shown."""
+        drawing, (labels, num_named, numbered, weights_left_out) = self.drawing, self.lettering
+        middles = np.vstack([self.positions, *(label.middle for label in labels)])
+        halves = np.vstack([np.outer(self.radii, (1, 1)), *(label.half for label in labels)])
+        least, greatest = (middles - halves).min(axis=0), (middles + halves).max(axis=0)
+        size = np.maximum(greatest - least + 2 * _MARGIN, (canvas.LEAST_WIDTH - 1, 1))
+        corner = (least + greatest - size) / 2
+        if num_named < len(self.positions) and not drawing.outline.is_summary:
+            notes = [
+                *notes,
+                f"{num_named:,} of the {len(self.positions):,} dots are named, where there is room.",
+            ]
+        if weights_left_out and drawing.weighted:
+            notes = [*notes, f"There is no room for {counted(weights_left_out, 'weight')}."]
+        figure, axes = drawing.open(size, notes, margin, numbered)
+        drawing.plot_lines(axes, self.line_dots, self.lines - corner, self.colours, self.scale)
+        inks = np.full(len(self.breaks), canvas.QUIET)
+        canvas.draw_lines(axes, self.breaks - corner, inks, linewidth=0.8 * self.scale, gid="breaks")
+        drawing.plot_dots(axes, self.positions - corner, self.radii, self.colours, self.scale)
+        for text, middle, _, looks in labels:
+            x, y = middle - corner
+            axes.text(x, y, text, ha="center", va="center", zorder=5, gid="label", **looks)
+        return figure, axes, corner, size
 
 
-def tree_figure(forest: Forest, clusters: Cut | None, weighted: bool) -> Figure:
-    drawing = _Drawing(forest, clusters, Outline.of(forest), weighted)
-    if not forest.graph.num_vertices:
-        return drawing.open(_SIDE, 1, [])[0]
-    if forest.graph.positions is not None:
-        positions = forest.graph.positions[drawing.outline.vertices]
+def tree_figure(
+    forest: Forest, clusters: Cut | None, weighted: bool, categories: Categories | None, found: int | None
+) -> Figure:
+    graph, alike = forest.graph, None
+    if forest.measure.compares and graph.positions is None and not forest.has_required:
+        alike = graph.weights == 0
+        if clusters:
+            alike &= clusters.labels[graph.sources] == clusters.labels[graph.targets]
+    drawing = Drawing(forest, clusters, Outline.of(forest, alike), weighted, categories, found)
+    if not graph.num_vertices:
+        return drawing.open(np.array([_SIDE, 1]), [])[0]
+    if drawing.outline.is_merged:
+        return _to_scale(drawing)
+    if graph.positions is not None:
+        positions = graph.positions[drawing.outline.vertices]
         if (positions != positions[0]).any():
-            return _on_a_plane(drawing, positions, located=True)
-    return _in_rows(drawing) or _on_a_plane(drawing, spread(drawing.outline), located=False)
+            return _at(drawing, positions, located=True)
+    return _in_rows(drawing) or _at(drawing, spread(drawing.outline), located=False)
 
 
-def _in_rows(drawing: _Drawing) -> Figure | None:
+def _to_scale(drawing: Drawing) -> Figure:
+    outline, children = drawing.outline, drawing.children
+    is_small = len(outline.vertices) <= MOST_NAMES
+    weights = np.zeros(len(outline.vertices))
+    weights[children] = drawing.forest.graph.weights[outline.edges[children]]
+    # A dot's area is its number of vertices, unless the largest would then fill the picture.
+    power = min(0.5, math.log(_LARGEST_RADIUS / _RADIUS_OF_ONE) / math.log(outline.counts.max() + 1))
+    sizes = outline.counts**power
+    positions, longest, stretched = to_scale(
+        outline, weights, _RADIUS_OF_ONE * sizes, _ROOM_FOR_A_NAME if is_small else _ROOM_WITHOUT
+    )
+    shortened = np.flatnonzero(weights > longest)
+    side = max(np.ptp(positions, axis=0).max(), _LEAST_SIDE / 2)
+    most = (_SIDE_WITH_NAMES if is_small else _SIDE_WITHOUT) / side
+    for growth in np.unique(np.minimum(_GROWTH * max(_LEAST_SIDE / side, 1) if is_small else 1, most)):
+        radius = float(np.clip(_RADIUS_OF_ONE * growth, _LEAST_RADIUS, _RADIUS_OF_ONE))
+        plane = _Plane.of(drawing, positions * growth, radius * sizes, radius / _RADIUS_OF_ONE, shortened)
+        if plane.lettering.num_named == len(positions) and plane.lettering.numbered:
+            break
+    note = "Branches grow with their distance" + ", and are stretched where dots crowd" * stretched + "."
+    if len(shortened):
+        note += f" Those above {in_brief(longest)} are shortened, and marked with two slashes."
+    if outline.counts.max() > 1:
+        note += " Vertices that are joined at distance 0 share a dot, which grows with their number."
+    return plane.figure([note])[0]
+
+
+def _scale_for(count: int) -> float:
+    return float(np.clip(12 / math.sqrt(count), 0.3, 1))
+
+
+def _in_rows(drawing: Drawing) -> Figure | None:
     """From left to right, with every name. None where that would not fit a page."""
-    outline = drawing.outline
-    if drawing.forest.graph.num_vertices > _MOST_NAMES:
+    outline, dots = drawing.outline, drawing.children
+    if drawing.forest.graph.num_vertices > MOST_NAMES:
         return None
     rows = in_rows(outline)
     names = drawing.names(np.arange(len(rows)))
-    widths = np.array(list(map(canvas.width_of, names))) + 2 * _BESIDE_DOT
-    dots, lefts = np.flatnonzero(~outline.is_root), np.full(len(rows), _BESIDE_DOT)
-    room = max(map(canvas.width_of, drawing.weights(dots)), default=0) if drawing.shows_weights else 0
+    beside = _BESIDE_DOT * np.where(np.arange(len(rows)) == drawing.found_dot, 2, 1)
+    widths = np.array(list(map(canvas.width_of, names))) + beside + _BESIDE_DOT
+    weights = drawing.weights(dots) if drawing.weighted and drawing.may_show_weights else []
+    room = max(map(canvas.width_of, weights), default=0)
+    lefts = np.full(len(rows), 2 * _BESIDE_DOT)
     for dot in dots[::-1]:
         lefts[dot] = lefts[outline.parents[dot]] + widths[outline.parents[dot]] + _BRANCH + room
-    width, height = (lefts + widths).max(), (rows.max() + 0.5) * canvas.ROW * 1.2
+    width, height = (lefts + widths).max(), (rows.max() + 0.7) * canvas.ROW * 1.2
     if width > _WIDEST_ROWS or height > _TALLEST_ROWS:
         return None
-    figure, axes = drawing.open(width, height, [])
+    figure, axes = drawing.open(np.array([width, height]), [])
+    rows = height - rows * canvas.ROW * 1.2
     positions, parents = np.column_stack([lefts, rows]), outline.parents[dots]
     fork = lefts[dots] - room - _BRANCH / 2
     across = np.column_stack([fork - _BRANCH / 2, fork, fork, lefts[dots]])
     down = np.column_stack([rows[parents], rows[parents], rows[dots], rows[dots]])
-    drawing.plot(axes, positions, dots, np.stack([across, down], axis=2))
-    for (x, y), name in zip(positions, names, strict=True):
-        axes.text(x + _BESIDE_DOT, y, name, va="center_baseline")
-    axes.set(xlim=(0, width), ylim=(rows.max() + 0.5, 0))
-    axes.set_axis_off()
+    colours, scale = drawing.colours(positions), _scale_for(len(rows))
+    drawing.plot_lines(axes, dots, np.stack([across, down], axis=2), colours, scale)
+    drawing.plot_dots(axes, positions, np.full(len(rows), _RADIUS * scale), colours, scale)
+    for x, y, name in zip(lefts + beside, rows, names, strict=True):
+        axes.text(x, y, name, va="center_baseline")
+    for x, y, weight in zip((fork + lefts[dots] - _RADIUS) / 2, rows[dots] + _RADIUS, weights, strict=False):
+        axes.text(x, y, weight, ha="center", size=canvas.WEIGHT_SIZE, color=canvas.QUIET, style="italic")
     return figure
 
 
-def _on_a_plane(drawing: _Drawing, positions: Positions, located: bool) -> Figure:
-    outline, globe = drawing.outline, located and drawing.forest.geographic
-    stretch = np.ones(2)
+def _at(drawing: Drawing, positions: Positions, located: bool) -> Figure:
+    globe, stretch = located and drawing.forest.geographic, np.ones(2)
     if globe:
         positions = np.column_stack([_unwrapped(positions[:, 0]), positions[:, 1]])
         middle = (positions[:, 1].min() + positions[:, 1].max()) / 2
         stretch[0] = max(math.cos(math.radians(middle)), _LEAST_COSINE)
     else:
         positions = positions / (np.abs(positions).max() or 1)
-    least, spans = positions.min(axis=0), np.ptp(positions, axis=0)
-    inches = stretch * _SIDE / ((spans * stretch).max() or 1)
-    size = np.maximum(spans * inches + 2 * _MARGIN, (canvas.LEAST_WIDTH - 1, 1))
-    corner = least - (size / inches - spans) / 2
-
-    count = drawing.forest.graph.num_vertices
-    hubs = np.argsort(-np.bincount(outline.parents, minlength=len(positions)), kind="stable")
-    hubs = hubs[: len(hubs) if count <= _MOST_NAMES else _NAMES_OF_HUBS * (len(positions) == count)]
-    spots = list(
-        label_positions((positions - corner) * inches, outline.parents, hubs, drawing.names(hubs), size)
-    )
+    least, scale, none = positions.min(axis=0), _scale_for(len(positions)), np.arange(0)
+    inches = stretch * _SIDE / ((np.ptp(positions, axis=0) * stretch).max() or 1)
+    radii = np.full(len(positions), _RADIUS * scale**1.3)
+    plane = _Plane.of(drawing, (positions - least) * inches, radii, scale, none, 360 * inches[0] * globe)
     notes = [] if located else ["The lengths of edges in this picture mean nothing."]
-    if 0 < len(spots) < count:
-        notes.append(f"{len(spots):,} of the vertices are named, those with more edges first.")
-    figure, axes = drawing.open(size[0], size[1], notes, 0.6 if globe else 0.3)
-
-    dots = np.flatnonzero(~outline.is_root)
-    lines = np.stack([positions[dots], positions[outline.parents[dots]]], axis=1)
-    if globe:  # an edge that goes the other way round leaves at one side, and comes in at the other
-        turns = np.round((lines[:, 1, 0] - lines[:, 0, 0]) / 360) * 360
-        lines[:, 1, 0] -= turns
-        again = np.flatnonzero(turns)
-        dots = np.concatenate([dots, dots[again]])
-        lines = np.concatenate([lines, lines[again] + turns[again, None, None] * (1, 0)])
-    drawing.plot(axes, positions, dots, lines)
-    for spot, name in spots:
-        x, y = corner + spot / inches
-        axes.text(x, y, name, ha="center", va="center_baseline", bbox=_BACKING)
-    far = corner + size / inches
-    axes.set(xlim=(corner[0], far[0]), ylim=(corner[1], far[1]))
+    figure, axes, corner, size = plane.figure(notes, 0.6 if globe else 0.3)
     if globe:
-        axes.xaxis.set_major_formatter(lambda east, _: _degrees((east + 180) % 360 - 180, "WE"))
-        axes.yaxis.set_major_formatter(lambda north, _: _degrees(north, "SN") if abs(north) <= 90 else "")
-        axes.grid(color="#eeeeee")
-    else:
-        axes.set_axis_off()
+        (west, south), (east, north) = least + corner / inches, least + (corner + size) / inches
+        grid = axes.inset_axes((0, 0, size[0], size[1]), transform=axes.transData, zorder=0)
+        grid.set(xlim=(west, east), ylim=(south, north))
+        grid.xaxis.set_major_formatter(lambda east, _: _degrees((east + 180) % 360 - 180, "WE"))
+        grid.yaxis.set_major_formatter(lambda north, _: _degrees(north, "SN") if abs(north) <= 90 else "")
+        grid.grid(color="#eeeeee")
     return figure
 
 

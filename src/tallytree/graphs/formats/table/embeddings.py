@@ -8,7 +8,7 @@ from tallytree.errors import InputError, quoted, unclear
 from tallytree.graphs.formats.table.points import distinct_names
 from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.graph_options import ROLES, GraphOptions
-from tallytree.graphs.points import Points
+from tallytree.graphs.points import OtherColumns, Points
 from tallytree.io.reading import Findings, View
 from tallytree.io.tables.arrow_files import Records
 
@@ -57,7 +57,10 @@ def read_embeddings(table: Records, column: str, plan: GraphOptions, findings: F
         names = distinct_names(
             rows[label].cast(pa.large_string()).fill_null("").combine_chunks(), label, findings
         )
-    return Points(values, metric, names=names, missing=plan.missing)
+    points = Points(values, metric, names=names, missing=plan.missing)
+    others = rows.select([name for name in rows.column_names if name not in (column, label)])
+    vars(points)["other_columns"] = OtherColumns(others.column_names, others.column)
+    return points
 
 
 def _holds_vectors(kind: pa.DataType) -> bool:

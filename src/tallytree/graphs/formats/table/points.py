@@ -14,7 +14,7 @@ from tallytree.graphs.formats.table.cells import cells_of, check_lengths, has_de
 from tallytree.graphs.formats.table.profiles import profile_codes
 from tallytree.graphs.formats.table.rules.words import named_degrees
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.graphs.points import FaultyPoint, Points
+from tallytree.graphs.points import FaultyPoint, OtherColumns, Points
 from tallytree.io.reading import Findings
 from tallytree.io.tables.numbers import plain_numbers
 from tallytree.io.tables.table import Batch
@@ -41,7 +41,14 @@ def read_points(whole: Body, plan: GraphOptions, findings: Findings) -> Points:
     except FaultyPoint as point:
         raise InputError(f"this point {point.fault}", body.line(point.row)) from None
     vars(points)["latitude_first"] |= axes == named_degrees(whole.headings)
+    if others := {whole.key(at): at for at in sorted(set(range(whole.width)) - {label, *axes})}:
+        vars(points)["other_columns"] = OtherColumns(list(others), lambda name: _column(whole, others[name]))
     return points
+
+
+def _column(whole: Body, column: int) -> pa.ChunkedArray:
+    whole.refuse_unread([column])
+    return cells_of(whole.only([column]), column)
 
 
 def _coordinates(body: Body, axes: list[int], plan: GraphOptions, findings: Findings) -> NDArray[Any]:

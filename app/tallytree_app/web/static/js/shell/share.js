@@ -26,7 +26,8 @@ export function sharing(kind, job, settings, signal) {
   const fault = faultLine();
 
   const draw = () => {
-    const query = String(new URLSearchParams(settings));
+    const { colour_by: _, ...open } = settings; // a link shows nothing of the file's other columns
+    const query = String(new URLSearchParams(open));
     link.value = made ? `${made}${query && `?${query}`}` : "";
     copy.textContent = "Copy";
     entry.hidden = !made;

@@ -3,6 +3,7 @@
 import { requestJson } from "../shell/api.js";
 import { card, element, field, fill, form, suggest } from "../shell/elements.js";
 import { faultLine, latestOnly } from "../shell/faults.js";
+import { verticesOf } from "./looks.js";
 import { pathView } from "../shell/path.js";
 import { counted, name, number } from "../shell/words.js";
 
@@ -12,7 +13,6 @@ export function bottleneckCard({ result, links }, signal) {
   const end = () => element("input", { type: "text", required: true, autocomplete: "off", spellcheck: false });
   const [source, target] = [end(), end()];
   const graph = result.graphs && end();
-  const vertices = [...new Set(result.edges.flatMap((edge) => [edge.source, edge.target]))].sort();
   const answer = element("div.answer", { role: "status" });
   const fault = faultLine();
   const ask = latestOnly(fault, async () => {
@@ -36,7 +36,7 @@ export function bottleneckCard({ result, links }, signal) {
       element("button", "Find the route"),
     ),
     graph && suggest(result.graphs.map((each) => each.graph), graph),
-    suggest(vertices, source, target),
+    suggest(verticesOf(result), source, target),
     answer,
     fault,
   );

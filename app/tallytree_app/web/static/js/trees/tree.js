@@ -4,6 +4,7 @@ import { usedAndLeftOut } from "../reading/roles.js";
 import { bottleneckCard } from "./bottleneck.js";
 import { clusterControls, cutOf } from "./clusters.js";
 import { card, element, goTo } from "../shell/elements.js";
+import { lookControls } from "./looks.js";
 import { picture } from "./picture.js";
 import { counted, name, names, number, prose, sentence, spelled } from "../shell/words.js";
 
@@ -30,13 +31,16 @@ export function treeParts(job, { settings, onSettings, signal }) {
   const cuttable = "clusters" in links && result.num_tree_edges > 0;
   const tree = picture(links["tree.svg"], "The tree", signal);
   const dendrogram = cuttable && "dendrogram.svg" in links && picture(links["dendrogram.svg"], "The dendrogram", signal);
-  const weights = element("input", { type: "checkbox", checked: settings.with_weights === "true" });
+  const looks = lookControls(result, settings, (wanted, onFound) => {
+    onSettings(shown());
+    tree.draw({ ...shown(), ...wanted }, onFound);
+  });
   const coordinates = element("input", { type: "checkbox" });
   let cut = cuttable ? cutOf(settings) : {};
   let resting = null;
-  const shown = () => ({ ...cut, ...(weights.checked && { with_weights: true }) });
+  const shown = () => ({ ...cut, ...looks.read() });
   const draw = () => {
-    tree.draw(shown());
+    tree.draw({ ...shown(), ...looks.found() });
     if (dendrogram) dendrogram.draw(cut);
   };
   const onCut = (asked) => {
@@ -45,10 +49,6 @@ export function treeParts(job, { settings, onSettings, signal }) {
     onSettings(shown());
   };
   const onFound = () => (resting = setTimeout(draw, resting === null ? 0 : REST_MILLISECONDS));
-  weights.onchange = () => {
-    onSettings(shown());
-    tree.draw(shown());
-  };
   const clusters = cuttable && clusterControls(job, cut, { onCut, onFound, signal });
   if (!cuttable) draw();
 
@@ -56,8 +56,8 @@ export function treeParts(job, { settings, onSettings, signal }) {
     cuttable ? "The tree and its clusters" : "The tree",
     result.completion && !cuttable && element("p.quiet", NO_CLUSTERS),
     clusters.controls,
+    looks.node,
     tree.node,
-    element("label.check.weights", weights, "Show the weights"),
     clusters.list,
   );
   const merges = dendrogram && card("Dendrogram", dendrogram.node);
@@ -68,7 +68,7 @@ export function treeParts(job, { settings, onSettings, signal }) {
     places: cuttable ? { ...(merges && { Dendrogram: () => goTo(merges) }), Bottleneck: () => goTo(bottleneck) } : {},
     showReading: () => goTo(reading),
     carried: shown,
-    chosen: () => ({ ...shown(), with_coordinates: coordinates.checked || null }),
+    chosen: () => ({ ...shown(), ...looks.found(), with_coordinates: coordinates.checked || null }),
     downloadFields:
       result.options.metric &&
       "tree.csv" in links &&

@@ -1,0 +1,43 @@
+// How the tree's picture looks: its weights, the column that colours it, and a vertex to find.
+
+import { LEFT_OUT } from "../reading/roles.js";
+import { element, field, form, suggest } from "../shell/elements.js";
+import { visible } from "../shell/words.js";
+
+const MOST_COLUMNS = 200;
+
+export const verticesOf = ({ edges }) => [...new Set(edges.flatMap((edge) => [edge.source, edge.target]))].sort();
+
+/**
+ * `onChange` hears which vertex to highlight and, after a search, what to call if it is found.
+ * A shared result has no `reading`, and so no columns.
+ */
+export function lookControls(result, settings, onChange) {
+  const columns = result.options.metric ? (result.reading?.columns ?? []) : [];
+  const others = columns.filter(({ role }) => role === LEFT_OUT).slice(0, MOST_COLUMNS);
+  const option = ({ name }) => element("option", { value: name, selected: name === settings.colour_by }, visible(name));
+  const onchange = () => onChange({ highlight: found });
+  const colour = element("select", { onchange }, element("option", { value: "" }, "Cluster"), others.map(option));
+  const weights = element("input", { type: "checkbox", checked: settings.with_weights === "true", onchange });
+  const wanted = element("input", { type: "text", autocomplete: "off", spellcheck: false });
+  let found = null; // only a name that the picture has, so that a slip does not spoil later pictures
+  const find = () => {
+    const highlight = wanted.value || null;
+    if (!highlight) found = null;
+    onChange({ highlight }, () => (found = highlight));
+  };
+  wanted.oninput = () => found && !wanted.value && find();
+  const node = form(
+    "form.looks",
+    find,
+    field("Find a name", wanted, null, element("div.entry", wanted, element("button", "Find"))),
+    !result.graphs && suggest(verticesOf(result), wanted),
+    others.length > 0 && field("Colour by", colour),
+    element("label.check", weights, "Show the weights"),
+  );
+  return {
+    node,
+    read: () => ({ ...(weights.checked && { with_weights: true }), ...(colour.value && { colour_by: colour.value }) }),
+    found: () => ({ highlight: found }),
+  };
+}
