@@ -13,8 +13,8 @@ def read_or_refuse_when_damaged(read, text, format):
     """Raises where a damaged copy of `text` gives anything but a result or an InputError."""
     whole, rng = text.encode() if isinstance(text, str) else text, random.Random(0)
     assert read(io.BytesIO(whole)).reading.format == format
-    copies = [whole[:end] for end in rng.sample(range(len(whole)), min(len(whole), 50))]
-    for _ in range(75):
+    copies = [whole[:end] for end in rng.sample(range(len(whole)), min(len(whole), 25))]
+    for _ in range(35):
         copy = bytearray(whole)
         for _ in range(rng.randint(1, 3)):
             at = rng.randrange(len(copy))

@@ -29,18 +29,10 @@ ADDRESS = "http://localhost:8000"
 RETURNED = {"ElectionResult", "Meeting", "SpanningTree", "Bottleneck", "Job", "Jobs", "JobSummary"}
 # Their names have no underscore, but they are no part of the manual.
 INTERNAL = {
-    *(
-        "Ballots.recast",
-        "Ballots.short_marks",
-        "Ballots.tied_count",
-        "Ballots.total_count",
-        "ElectionResult.brief",
-        "ElectionResult.finished",
-        "Meeting.finished",
-        "Graph.as_read",
-    ),
-    *("Points.as_read", "Points.rounded", "SpanningTree.edge_rows", "SpanningTree.forest"),
-    *("SpanningTree.finished", "ElectionResult.brief", "Meeting.finished"),
+    *("Ballots.recast", "Ballots.short_marks", "Ballots.tied_count", "Ballots.total_count"),
+    *("Ballots.battles", "Ballots.num_battles", "ElectionResult.brief", "ElectionResult.finished"),
+    *("Meeting.finished", "Graph.as_read", "Points.as_read", "Points.rounded"),
+    *("SpanningTree.edge_rows", "SpanningTree.forest", "SpanningTree.finished"),
 }
 
 TOP = {name: getattr(module, name) for module in (tt, client) for name in module.__all__}

@@ -21,6 +21,7 @@ def sync(*paths: Path) -> None:
 def make_folder(folder: Path) -> None:
     """One that only its owner can open, with any that are missing above it."""
     if not folder.is_dir():
-        make_folder(folder.parent)
+        if not folder.parent.exists():
+            make_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
         sync(folder.parent)

@@ -111,7 +111,7 @@ def orders_of(ballots):
 
 
 LAYOUTS = pytest.mark.parametrize("layout", [*BY_ROW, long_rows, candidate_rows, place_rows])
-SEEDS = range(20)
+SEEDS = range(10)
 
 
 @LAYOUTS

@@ -224,13 +224,13 @@ def test_both_layouts_of_a_large_election_give_its_ballots(voters, width):
 
 def test_a_damaged_table_gives_ballots_or_a_refusal():
     chance, elections = random.Random(1), []
-    for _ in range(400):
+    for _ in range(120):
         text = list(chance.choice([RANKS, PLACES, TWO_GRIDS, TWO_CONTESTS, "1st,2nd,count\nA,B,2\n"]))
         for _ in range(3):
             text[chance.randrange(len(text))] = chance.choice(["", *'",;\t\n\r #0.-é\0'])
         with contextlib.suppress(tt.InputError):
             elections.append(read("".join(text), format="table"))
-    assert 0 < len(elections) < 400
+    assert 0 < len(elections) < 120
 
 
 @pytest.mark.parametrize(

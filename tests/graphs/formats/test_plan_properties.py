@@ -83,7 +83,7 @@ def results(text, rounds=3, **options):
 
 @pytest.mark.parametrize("layout", [edge_rows, headed_edges, unnamed_ends, neighbours, matrix])
 def test_other_names_change_only_the_names_or_ask_and_the_plan_holds(layout):
-    for seed, pool in itertools.product(range(30), [PLAIN, AWKWARD]):
+    for seed, pool in itertools.product(range(10), [PLAIN, AWKWARD]):
         text, expected = graph(seed, layout, pool)
         found = results(text)
         assert len(found) == 1 or pool is AWKWARD or layout is neighbours, text

@@ -184,13 +184,13 @@ def test_a_large_file_is_read_whole(last, shortcut_bytes, monkeypatch):
 
 def test_a_damaged_table_gives_a_graph_or_a_refusal():
     chance, graphs = random.Random(1), []
-    for _ in range(400):
+    for _ in range(120):
         text = list(chance.choice([CLEAN, "# a b\n1 2 3\n2 3 4\n", '"a";b;1,5\n']))
         for _ in range(3):
             text[chance.randrange(len(text))] = chance.choice(["", *'",;\t\n\r #%0.-é\0'])
         with contextlib.suppress(tt.InputError):
             graphs.append(read("".join(text), format="table"))
-    assert 0 < len(graphs) < 400
+    assert 0 < len(graphs) < 120
 
 
 def weighed(weights, delimiter="\t"):

@@ -168,7 +168,7 @@ def test_the_gpu_and_the_cpu_agree_to_the_last_bit(gpu, count, dimensions, shape
 
 
 def test_min_samples_is_refused_where_it_has_no_meaning():
-    with pytest.raises(tt.InputError, match="only 2 points"):
+    with pytest.raises(tt.InputError, match="there are only 2;"):
         tt.spanning_tree(tt.Points([[0], [1]]), min_samples=3)
     with pytest.raises(tt.InputError, match="is for points"):
         tt.spanning_tree(tt.Graph([0], [1]), min_samples=2)

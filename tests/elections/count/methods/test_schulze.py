@@ -172,7 +172,7 @@ def test_progress_runs_through_each_stage(backend):
     [
         (lambda: tt.Pairwise([[0, 1, 2], [1, 0, 2]]), "square"),
         (lambda: tt.Pairwise([[0, -1], [1, 0]]), "negative"),
-        (lambda: tt.Pairwise([[0, 0.5], [1, 0]]), "whole"),
+        (lambda: tt.Pairwise([[0, 1 / 3], [1, 0]]), "digits"),
         (lambda: tt.Pairwise([[0, 1], [1, 0]], ["Ash", "Ash"]), "two candidates"),
         (lambda: tt.Ballots.from_ranks([[1, 2], [1]]), "one length"),
         (lambda: tt.Ballots.from_ranks(np.empty((0, 3))), "no ballots"),
