@@ -135,6 +135,26 @@ def test_a_column_of_shares_is_not_passed_over(header):
     assert tt.rank(read(text, **refusal.value.readings[0].options)).winners == ["Ash"]
 
 
+OWNERS = "Unit,Share,Ash,Birch,Cedar,Dale\n" + "".join(
+    f"{n}A,{1 + n * 0.173:.4f},{ranks}\n"
+    for n, ranks in enumerate(["3,,1,2", "2,1,,3", ",1,2,", "1,2,3,4"] * 3)
+)
+
+
+def test_small_shares_beside_ranks_leave_no_doubt_that_the_rows_are_ballots():
+    with pytest.raises(tt.InputError) as refusal:
+        read(OWNERS)
+    assert refusal.value.readings[0].options["count"] == "Share"
+    assert "row_per_candidate" not in str([each.options for each in refusal.value.readings])
+
+
+def test_no_reading_lists_the_marks_of_rows_that_may_be_voters():
+    with pytest.raises(tt.InputError) as refusal:
+        read("Flat,Ash,Birch,Cedar\n1A,7,9,9\n1B,2,2,8\n2A,5,1,1\n2B,9,4,4\n")
+    by_column = [each for each in refusal.value.readings if each.options["layout"] == "row_per_candidate"]
+    assert by_column and not any(each.examples for each in by_column)
+
+
 @pytest.mark.parametrize(
     "make",
     [

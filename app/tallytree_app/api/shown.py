@@ -85,7 +85,8 @@ OF_A_TREE = Shown(
     parts={
         "edges": _PAGE,
         "clusters": (*_CUT, *_PAGE),
-        "bottleneck": ("source", "target", *_PAGE),
+        "graphs": _PAGE,
+        "bottleneck": ("source", "target", "graph", *_PAGE),
         **dict.fromkeys(("uniqueness", "tree.txt", "tree.nwk", "linkage.csv", "graphs.csv"), ()),
         **dict.fromkeys(("clusters.csv", "dendrogram.svg", "dendrogram.png"), _CUT),
         **dict.fromkeys(("tree.svg", "tree.png"), (*_CUT, "with_weights", "highlight")),

@@ -9,7 +9,7 @@ from tallytree.errors import quoted
 from tallytree.graphs.queries.bottleneck import BottleneckReport
 from tallytree.graphs.queries.clusters import CutReport
 from tallytree.graphs.report import Edge, TreeReport
-from tallytree.words import counted
+from tallytree.words import counted, in_brief
 from tallytree_app.cli.reading_report import print_report
 from tallytree_app.cli.terminal import table_of
 
@@ -43,7 +43,8 @@ def print_tree(report: AnsweredReport, saved: list[Path]) -> None:
         table = table_of(columns, (row[: len(columns)] for row in members), {0})
         count, rest = report.num_vertices, "vertices; --clusters clusters.csv saves all"
     elif report.graphs and not report.bottleneck:
-        totals = [(g.graph, g.vertices, g.components, g.total_weight) for g in report.graphs[:_ROWS_SHOWN]]
+        graphs = report.graphs[:_ROWS_SHOWN]
+        totals = [(g.graph, g.vertices, g.components, in_brief(g.total_weight)) for g in graphs]
         table = table_of(["Graph", "Vertices", "Components", "Total weight"], totals, {1, 2, 3})
         count, rest = report.num_graphs or 0, "graphs; -o graphs.csv saves all"
     else:

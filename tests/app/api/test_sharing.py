@@ -131,6 +131,14 @@ def test_nothing_that_is_listed_gives_ballots_or_rows(kind):
         assert set(SHOWN[kind.task].parts.get(query.name, ())) <= set(query.parameters.model_fields)
 
 
+def test_the_holder_pages_through_many_graphs_and_asks_about_one(locked):
+    edges = "site,from,to,km\nnorth,a,b,1\nsouth,a,b,2\n"
+    job = locked.http.post(TREES.path + "?graph_column=site", content=edges, headers=KEY | PATIENT).json()
+    url = locked.http.post(job["links"]["self"] + "/share", headers=KEY).json()["url"]
+    assert [each["graph"] for each in locked.http.get(url + "/graphs?offset=1").json()["graphs"]] == ["south"]
+    assert locked.http.get(url + "/bottleneck?source=a&target=b&graph=south").json()["weakest"]["weight"] == 2
+
+
 def test_pages_and_refusals_name_no_job(locked):
     job, url = shared(locked, "roads")
     first = locked.http.get(f"{url}/edges?limit=1").json()

@@ -21,6 +21,7 @@ from tallytree.elections.options import Unranked
 from tallytree.elections.report import ElectionReport, Round
 from tallytree.elections.wording import Explanation, Shown
 from tallytree.kernels.transfers import GREGORY_VOTE, NEVER, gregory_votes
+from tallytree.words import in_full
 
 
 def elect(ballots: Ballots, seats: int, unranked: Unranked = "last", seed: int | None = None) -> Committee:
@@ -38,11 +39,11 @@ def explanation(report: ElectionReport, shown: Shown) -> Explanation:
             "passed on: each of those ballots moves on with that share of its value."
         )
 
-    valid = figure(sum(rounds[0].votes.values()))
+    figures = sum(rounds[0].votes.values()), rounds[0].quota or 0, 10**-report.count_decimals
+    valid, quota, unit = (in_full(round(each, report.count_decimals)) for each in figures)
     seats = report.options.seats or 0
     notes = [
-        f"The quota is {figure(rounds[0].quota or 0)}: the {valid} valid votes divided by {seats + 1:,}, "
-        f"rounded down, plus {figure(10**-report.count_decimals)}.",
+        f"The quota is {quota}: the {valid} valid votes divided by {seats + 1:,}, rounded down, plus {unit}.",
         "A ballot’s value is cut to five decimals at each transfer of a surplus.",
     ]
     if lost := rounds[-1].lost_to_rounding:

@@ -60,6 +60,8 @@ def view_of(cells: Cells, ballots: Ballots, findings: Findings) -> View:
     common = sorted((-uses, _meaning(ballots, at, names), at) for at, uses in _commonest(ballots))
     distinct = {meaning: at for _, meaning, at in common}
     examples = [_example(written(at), meaning) for meaning, at in list(distinct.items())[:NUM_EXAMPLES]]
+    if plan.layout in BY_COLUMN and findings.trial and findings.anonymous:
+        examples = []  # if the rows are voters after all, a column gives each one's mark in the file's order
     used, roles = roles_in(columns._replace(ballot=[c for c in columns.ballot if c < body.width]), plan)
     return View(body.columns(used), roles, titles, examples)
 

@@ -94,7 +94,8 @@ def fits_candidates(sample: Sample) -> list[Proposal]:
 def likeness_across(sample: Sample, columns: list[int]) -> float:
     """A column about the voter must not spoil the rankings."""
     numbers = sample.numbers[columns]
-    small = numbers[np.fmax.reduce(numbers, axis=1) <= len(columns)]
+    in_halves = ~np.nan_to_num(numbers % 0.5).any(axis=1)  # a tie may be given its mean rank
+    small = numbers[in_halves & (np.fmax.reduce(numbers, axis=1) <= len(columns))]
     return likeness(small if 2 * len(small) > len(columns) else numbers)
 
 
