@@ -203,3 +203,8 @@ def test_files_keep_the_graphs(tmp_path):
         write_forest(tree.forest, file)
     assert read_forest(tmp_path / "forest").edge_table() == tree.edge_table()
     assert read_edges(tmp_path / "forest", 1, 3)[0] == tree.edge_table(1, 4)
+
+
+def test_a_length_is_not_taken_for_a_missing_end():
+    with pytest.raises(tt.InputError, match="which columns hold the ends"):
+        tt.read_graph(io.BytesIO(b"site,from,km\nnorth,mill,1.5\nnorth,barn,2\n"), graph_column="site")

@@ -57,7 +57,9 @@ def ends(body: Body, plan: GraphOptions, known: bool = False) -> list[Proposal]:
         Proposal({"source": one, "target": other}, f"Columns {quoted(one)} and {quoted(other)} are the ends.")
         for one, other in turned
     ]
-    return in_doubt(_UNCLEAR, *proposals) if pairs[1:] else proposals
+    guessed = () if named else {*pairs[0]} - {*given.values()}
+    measured = any(end.numeric and end.says(words.ANY_MEASURE) for end in guessed)
+    return in_doubt(_UNCLEAR, *proposals) if pairs[1:] or measured else proposals
 
 
 def weight(body: Body, plan: GraphOptions) -> list[Proposal]:
