@@ -1,6 +1,10 @@
 """A store that is too old, or whose user lacks a permission, is found at the start."""
 
-from contextlib import contextmanager
+import select
+import socket
+from contextlib import contextmanager, suppress
+from socketserver import BaseRequestHandler, ThreadingUnixStreamServer
+from threading import Event, Thread
 
 import pytest
 from redis import Redis, ResponseError
@@ -8,21 +12,21 @@ from redis import Redis, ResponseError
 from tallytree.jobs.problem import logged_fault
 from tallytree.jobs.store_check import ACL_RULES, ping_fault, shortcomings
 from tallytree_workers.serve.store import find_server, installed_server
-from tests.workers.running import PATIENT, program, run, serving, started, until
+from tests.workers.running import ASYNC, PATIENT, problem, program, run, serving, started, until
 
 
 @contextmanager
 def store(folder, server, rules=None, flags=()):
     """Gives its URL, as the user with these rules."""
-    socket = folder / "other.sock"
+    path = folder / "other.sock"
     with started(
-        [server, "--port", "0", "--unixsocket", socket, "--dir", folder, "--save", "", *flags], folder / "log"
+        [server, "--port", "0", "--unixsocket", path, "--dir", folder, "--save", "", *flags], folder / "log"
     ):
-        redis = Redis.from_url(f"unix://{socket}")
+        redis = Redis.from_url(f"unix://{path}")
         until(lambda: not ping_fault(redis))
         if rules:
             redis.execute_command("ACL", "SETUSER", "votes", "on", ">sesame", *rules.split())
-        yield f"unix://{'votes:sesame@' if rules else ''}{socket}"
+        yield f"unix://{'votes:sesame@' if rules else ''}{path}"
 
 
 def test_a_store_without_the_commands_of_redis_6_2_is_refused_at_the_start(tmp_path):
@@ -73,3 +77,48 @@ def test_the_log_never_quotes_a_refused_command(tmp_path):
     assert "wrong kind of value" in logged_fault(refused.value) and "Zelkova" not in logged_fault(
         refused.value
     )
+
+
+@contextmanager
+def relay(path, to_path, cut_after):
+    """A way to the store that breaks before the reply to the bytes in `cut_after`."""
+    broken = Event()
+
+    class Connection(BaseRequestHandler):
+        def handle(self):
+            with socket.socket(socket.AF_UNIX) as onward, suppress(OSError):
+                onward.connect(str(to_path))
+                asked = b""
+                while not broken.is_set():
+                    for side in select.select([self.request, onward], [], [], 0.1)[0]:
+                        if not (data := side.recv(1 << 16)):
+                            return
+                        if side is self.request:
+                            onward.sendall(asked := data)
+                        elif cut_after and cut_after[0] in asked:
+                            cut_after.clear()
+                            broken.set()
+                        else:
+                            self.request.sendall(data)
+
+    with ThreadingUnixStreamServer(str(path), Connection) as server:
+        server.daemon_threads = True
+        Thread(target=server.serve_forever).start()
+        try:
+            yield broken
+        finally:
+            server.shutdown()
+
+
+def test_a_job_that_the_store_took_before_it_went_away_keeps_its_upload(tmp_path):
+    request = {"content": "Ash > Elm", "headers": ASYNC | {"Idempotency-Key": "once"}}
+    with (
+        store(tmp_path, find_server()),
+        relay(tmp_path / "relay", tmp_path / "other.sock", cut_after := []) as broken,
+        serving(tmp_path, workers=0, redis_url=f"unix://{tmp_path}/relay") as service,
+    ):
+        cut_after.append(b"EXEC")
+        problem(service.http.post("/v1/elections", **request), 503)
+        broken.clear()
+        again = service.http.post("/v1/elections", **request)
+        assert (tmp_path / "files" / again.json()["id"] / "upload").read_text() == "Ash > Elm"

@@ -11,6 +11,7 @@ from typing import Any
 
 from fastapi import HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
+from redis import ConnectionError as StoreDown
 from redis import RedisError
 from redis import TimeoutError as StoreSilent
 
@@ -108,7 +109,7 @@ async def _queue(context: Context, spec: JobSpec, upload: Upload, earlier: JobSp
                 queued = first.spec.id == spec.id  # the store took it, and its reply was lost
                 return _if_same(first, spec)
         queued = True
-    except StoreSilent:  # it may yet take the job. If it does not, the sweeper removes the upload
+    except (StoreDown, StoreSilent):  # it may have the job. If it has not, the sweeper removes the upload
         queued = True
         raise
     finally:
