@@ -38,6 +38,11 @@ def random_points(shape: PointShape, count: int, dimensions: int, float32: bool,
     return tt.Points(spread)
 
 
+def _cosine_distances(rows: NDArray[np.float64], own: NDArray[np.float64]) -> NDArray[np.float64]:
+    squares = np.einsum("ij,ij->i", rows, rows) * (own @ own)
+    return np.asarray(1 - np.einsum("ij,j", rows, own) / np.sqrt(squares))
+
+
 class PointsBench:
     def __init__(self, points: tt.Points, min_cluster_size: int | None, repeats: Repeats) -> None:
         self._points, self._size, self._repeats = points, min_cluster_size, repeats
@@ -54,7 +59,7 @@ class PointsBench:
                 tree.clusters(min_cluster_size=self._size)
             return tree
 
-        check = Check(f"NumPy's distances from the ends of {_SAMPLED} edges", self._is_sound)
+        check = Check(f"NumPy's distances from the ends of {_SAMPLED} edges", self.is_sound)
         return self._repeats.measure(
             (self._work, backend, "host to host"), partial(timed, run), check, self._points.num_vertices
         )
@@ -89,7 +94,7 @@ class PointsBench:
             abs(np.mean(labels < 0) - np.mean(self._tree.clusters(min_cluster_size=self._size) < 0)) < 0.05
         )
 
-    def _is_sound(self, tree: tt.SpanningTree) -> bool:
+    def is_sound(self, tree: tt.SpanningTree) -> bool:
         """Each sampled edge has its weight, and nothing across the cut that it bridges is nearer to its
         ends."""
         if self._tree is not None:
@@ -127,6 +132,8 @@ class PointsBench:
                 return np.concatenate(
                     [((rows != own) & (rows > 0) & (own > 0)).sum(axis=1) for rows in blocks]
                 )
+            if self._points.metric == "cosine":
+                return np.concatenate([_cosine_distances(rows.astype(np.float64), own) for rows in blocks])
             return np.concatenate([np.linalg.norm(rows - own, axis=1) for rows in blocks])
 
         if point not in self._known:
