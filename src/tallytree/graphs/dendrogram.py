@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError
 from tallytree.graphs.finished import DENDROGRAM
 from tallytree.graphs.forest import Forest
+from tallytree.kernels.threads import taken
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,8 +28,10 @@ class Dendrogram:
         if forest.graph.graphs is not None:
             raise InputError(DENDROGRAM.refusal("tree", "dendrogram"))
         graph, order = forest.graph, forest.merge_order
-        children, sizes = dendrogram_nodes(graph.sources[order], graph.targets[order], graph.num_vertices)
-        weights = graph.weights[order]
+        sources, targets, weights = (
+            taken(own, order) for own in (graph.sources, graph.targets, graph.weights)
+        )
+        children, sizes = dendrogram_nodes(sources, targets, graph.num_vertices)
         first = weights[0].item() if len(weights) else 0
         return cls(children, weights, sizes, first if forest.maximum else min(first, 0))
 
@@ -55,6 +58,8 @@ class Dendrogram:
     @cached_property
     def roots(self) -> NDArray[np.int64]:
         """One for each component, the largest first."""
+        if len(self.children) == self.num_vertices - 1:
+            return np.array([len(self.sizes) - 1])
         roots = np.flatnonzero(self.parents == np.arange(len(self.sizes)))
         return roots[np.argsort(-self.sizes[roots], kind="stable")]
 

@@ -49,7 +49,7 @@ trailing_zeros: Callable[[Any], Any] = intrinsic(
     _trailing_zeros, lambda word: (int(word) & -int(word)).bit_length() - 1
 )
 # `prefetch(array, index)` starts to load an item that is needed soon.
-prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
+prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch, lambda array, index: None)
 # `compare_and_swap(array, index, expected, new)` stores `new` if the item is `expected`, in one
 # indivisible step, and returns what the item was.
 compare_and_swap: Callable[[Any, Any, Any, Any], Any] = intrinsic(_compare_and_swap)

@@ -8,7 +8,10 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tallytree.cores import most_threads, num_threads
 
@@ -61,3 +64,14 @@ def in_parallel(
         if not future.cancel():  # it has started
             future.result()
     return [results[part] for part in range(parts)]
+
+
+def taken(values: NDArray[Any], places: NDArray[Any]) -> NDArray[Any]:
+    """`values[places]`, on all cores."""
+    found = np.empty(len(places), values.dtype)
+
+    def take(start: int, stop: int) -> None:
+        found[start:stop] = values[places[start:stop]]
+
+    in_parallel(take, len(places), 4)
+    return found

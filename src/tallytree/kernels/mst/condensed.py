@@ -11,7 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from tallytree.kernels.intrinsics import prefetch
 from tallytree.kernels.jit import kernel_unless_small, one_pass
+from tallytree.kernels.mst.edge_list import LOOK_AHEAD
 from tallytree.kernels.mst.union_find import Nodes
 
 NOISE = -1
@@ -131,6 +133,9 @@ def _heirs(children: Nodes, sizes: Nodes, densities: Densities, least: int) -> N
     none, or -1 for several."""
     count, heirs = len(sizes) - len(children), np.zeros(len(children), np.int64)
     for merge in range(len(children)):
+        ahead = min(merge + LOOK_AHEAD, len(children) - 1)
+        for child in (children[ahead, 0], children[ahead, 1]):
+            prefetch(sizes, child)
         for child in (children[merge, 0], children[merge, 1]):
             if sizes[child] >= least:
                 heir = heirs[child - count] if densities[child - count] == densities[merge] else sizes[child]
@@ -156,7 +161,11 @@ def _condense(
     births, deaths, stabilities = by_cluster[0], by_cluster[1], by_cluster[2]
     count, is_tied = len(sizes) - len(children), np.zeros(len(children), np.bool_)  # with its parent
     for merge in range(len(children) - 1, -1, -1):
-        node = count + merge
+        node, ahead = count + merge, max(merge - LOOK_AHEAD, 0)
+        for child in (children[ahead, 0], children[ahead, 1]):
+            prefetch(sizes, child)
+            prefetch(cluster, child)
+            prefetch(fell_at, child)
         own, density = cluster[node], densities[merge] if sizes[node] >= least else fell_at[node]
         if sizes[node] >= least and not is_tied[merge]:
             leaving, deaths[own] = sizes[node] - max(heirs[merge], 0), density

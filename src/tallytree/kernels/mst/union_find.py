@@ -7,8 +7,9 @@ Each function is one pass over its edges, with no recursion.
 import numpy as np
 from numpy.typing import NDArray
 
+from tallytree.kernels.intrinsics import prefetch
 from tallytree.kernels.jit import kernel_unless_small, one_pass
-from tallytree.kernels.mst.edge_list import Indices, root_of
+from tallytree.kernels.mst.edge_list import LOOK_AHEAD, Indices, root_of
 
 Nodes = NDArray[np.int64]
 
@@ -25,8 +26,9 @@ def dendrogram_nodes(
 ) -> tuple[Nodes, Nodes]:
     """The two nodes that each edge of a forest merges, the lower first, and every node's vertex count."""
     children, sizes = np.empty((len(sources), 2), np.int64), np.ones(count + len(sources), np.int64)
-    parent = np.arange(count, dtype=np.uint32)
-    _merge(sources.astype(np.uint32), targets.astype(np.uint32), parent, np.arange(count), children, sizes)
+    _merge(
+        sources.astype(np.uint32), targets.astype(np.uint32), np.empty((count, 3), np.uint32), children, sizes
+    )
     return children, sizes
 
 
@@ -50,14 +52,19 @@ def _unite(sources: Indices, targets: Indices, parent: Indices) -> None:
 
 
 @kernel_unless_small(one_pass)
-def _merge(
-    sources: Indices, targets: Indices, parent: Indices, node: Nodes, children: Nodes, sizes: Nodes
-) -> None:
+def _merge(sources: Indices, targets: Indices, sets: Indices, children: Nodes, sizes: Nodes) -> None:
+    """A vertex's row of `sets` has its parent and, for a root, its node and its size: one cache miss."""
+    (count, width), last = sets.shape, len(sources) - 1
+    parent, node, size = sets[:, 0], sets[:, 1], sets[:, 2]
+    for vertex in range(count):
+        parent[vertex], node[vertex], size[vertex] = vertex, vertex, 1
     for edge in range(len(sources)):
+        ahead, nearer = min(edge + 2 * LOOK_AHEAD, last), min(edge + LOOK_AHEAD, last)
+        for vertex in (sources[ahead], targets[ahead], parent[sources[nearer]], parent[targets[nearer]]):
+            prefetch(sets, width * np.int64(vertex))
         a, b = root_of(parent, sources[edge]), root_of(parent, targets[edge])
-        if sizes[node[a]] < sizes[node[b]]:
+        if size[a] < size[b]:
             a, b = b, a
         children[edge, 0], children[edge, 1] = min(node[a], node[b]), max(node[a], node[b])
-        sizes[len(parent) + edge] = sizes[node[a]] + sizes[node[b]]
-        parent[b] = a
-        node[a] = len(parent) + edge
+        parent[b], node[a], size[a] = a, count + edge, size[a] + size[b]
+        sizes[count + edge] = size[a]
