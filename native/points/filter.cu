@@ -18,6 +18,8 @@ namespace {
 // A warp keeps 32 queries in registers, kChunk dimensions at a time, and meets kPoints others at a time.
 constexpr int kRows = 128, kPoints = kPointPadding, kChunk = 128;
 constexpr int kVectors = kChunk / 8;  // of 16 bytes, in a row of a chunk
+// A third block on a multiprocessor would spill registers, and take from the cache that holds the queries.
+constexpr int kBlocksAtOnce = 2;
 
 constexpr double kRounding = 1.01 / (1 << 11);
 // Tensor cores truncate each term to 24 bits of the largest, and again after every four terms or more.
@@ -118,7 +120,7 @@ __device__ __noinline__ void drain(Settled& settled, const Filtered& points, con
 }
 
 // A product does not depend on the order of the dimensions, so each thread takes its own as they lie.
-__global__ void __launch_bounds__(kRows, 3)
+__global__ void __launch_bounds__(kRows, kBlocksAtOnce)
     search(const __grid_constant__ Filtered points, const __grid_constant__ Queries queries) {
     __shared__ Stage stages[2];
     __shared__ Settled settled;
@@ -134,25 +136,26 @@ __global__ void __launch_bounds__(kRows, 3)
 #pragma unroll
     for (int r = 0; r < 4; ++r) component[r] = queries.component[lists.query[top + 8 * r]];
 
-    for (int first = 0, turn = 0; first < points.count; first += kPoints) {
+    // The chunks are taken up and down in turn, so each tile starts with the one that is in the registers.
+    for (int first = 0, turn = 0, chunk = 0, way = 1; first < points.count; first += kPoints, way = -way) {
         float sums[2][kPoints / 8][4];
-        for (int chunk = 0; chunk < points.chunks; ++chunk, turn ^= 1) {
+        for (int step = 0; step < points.chunks; ++step, turn ^= 1) {
             __pipeline_wait_prior(0);
             __syncthreads();
-            if (chunk + 1 < points.chunks)
-                stages[turn ^ 1].fetch(points, queries.component, first, chunk + 1);
-            else if (first + kPoints < points.count)
-                stages[turn ^ 1].fetch(points, queries.component, first + kPoints, 0);
-            if (points.chunks > 1 || first == 0)
+            if (step > 0 || first == 0)
 #pragma unroll
-                for (int r = 0; r < 4; ++r)
+                for (int r = 0; r < 4; ++r) {
+                    const size_t row = size_t(lists.query[top + 8 * r]) * points.chunks + chunk;
 #pragma unroll
                     for (int v = 0; v < kVectors / 4; ++v)
-                        own[r][v] = points.halves[(size_t(lists.query[top + 8 * r]) * points.chunks + chunk) *
-                                                      kVectors +
-                                                  4 * v + member];
+                        own[r][v] = points.halves[row * kVectors + 4 * v + member];
+                }
+            if (step + 1 < points.chunks)
+                stages[turn ^ 1].fetch(points, queries.component, first, chunk += way);
+            else if (first + kPoints < points.count)
+                stages[turn ^ 1].fetch(points, queries.component, first + kPoints, chunk);
             const Stage& stage = stages[turn];
-            if (chunk == 0)
+            if (step == 0)
 #pragma unroll
                 for (int at = 0; at < kPoints; ++at)
                     sums[at / 32][at / 4 % 8][at % 4] =
@@ -191,6 +194,7 @@ __global__ void __launch_bounds__(kRows, 3)
         }
     }
     drain(settled, points, queries);
+    lists.finish(queries);
 }
 
 size_t chunks_of(const DevicePoints& points) { return ceil_div(points.width, kChunk); }

@@ -1,6 +1,7 @@
 // The lists of one block's queries, which grow as the block goes through the points in ascending order.
 //
-// Few pairs are near enough to matter. Those wait in a queue until there is one for most threads.
+// Few pairs are near enough to matter. Those wait in a queue until there is one for most threads. Until the
+// end each list is a heap with its worst pair first, so that a pair enters a list of k in log k steps.
 #pragma once
 
 #include <math_constants.h>
@@ -24,7 +25,36 @@ __device__ inline double sum_limit(double key, bool squared) {
     return key >= 0 ? key * key * (1 + 1e-15) : -key * key * (1 - 1e-15);
 }
 
-// It lives in shared memory. All threads of the block call `start` and `drain` together.
+struct Pair {
+    double key;
+    int point;
+
+    __device__ bool operator<(const Pair& other) const {
+        return key < other.key || (key == other.key && point < other.point);
+    }
+};
+
+struct Heap {
+    double* keys;
+    int* points;
+
+    __device__ Pair operator[](int place) const { return {keys[place], points[place]}; }
+    __device__ void put(int place, Pair pair) const { keys[place] = pair.key, points[place] = pair.point; }
+
+    __device__ void replace_worst(int size, Pair pair) const {
+        int place = 0;
+        for (int child = 1; child < size; child = 2 * place + 1) {
+            const Pair left = (*this)[child], right = (*this)[min(child + 1, size - 1)];
+            const Pair worse = left < right ? right : left;
+            if (!(pair < worse)) break;
+            put(place, worse);
+            place = child + (left < right);
+        }
+        put(place, pair);
+    }
+};
+
+// It lives in shared memory. All threads of the block call `start`, `drain` and `finish` together.
 template <int kRows>
 struct Lists {
     static constexpr int kRoom = 384, kDrainedAt = 250, kNone = -1;
@@ -70,22 +100,31 @@ struct Lists {
         __syncthreads();
         if (threadIdx.x == 0) length = 0;
         if (const int row = threadIdx.x; row < kRows && head[row] != kNone) {
-            const size_t first = (size_t(blockIdx.x) * kRows + row) * queries.wanted;
+            const Heap heap = heap_of(queries, row);
             for (int at = head[row]; at != kNone; at = next[at])
-                insert(queries.nearest + first, queries.keys + first, queries.wanted, points[at], values[at]);
+                if (const Pair pair{values[at], points[at]}; pair < heap[0])
+                    heap.replace_worst(queries.wanted, pair);
             head[row] = kNone;
-            worst[row] = queries.keys[first + queries.wanted - 1];
+            worst[row] = heap.keys[0];
             renew(row);
         }
         __syncthreads();
     }
 
-    __device__ static void insert(int* nearest, double* keys, int size, int point, double key) {
-        int place = size;
-        for (; place > 0 && (key < keys[place - 1] || (key == keys[place - 1] && point < nearest[place - 1]));
-             --place)
-            if (place < size) nearest[place] = nearest[place - 1], keys[place] = keys[place - 1];
-        if (place < size) nearest[place] = point, keys[place] = key;
+    // After the last `drain`, this puts each list in ascending order.
+    __device__ void finish(const Queries& queries) const {
+        if (threadIdx.x >= kRows || size_t(blockIdx.x) * kRows + threadIdx.x >= queries.count) return;
+        const Heap heap = heap_of(queries, threadIdx.x);
+        for (int size = queries.wanted - 1; size > 0; --size) {
+            const Pair last = heap[size];
+            heap.put(size, heap[0]);
+            heap.replace_worst(size, last);
+        }
+    }
+
+    __device__ static Heap heap_of(const Queries& queries, int row) {
+        const size_t first = (size_t(blockIdx.x) * kRows + row) * queries.wanted;
+        return {queries.keys + first, queries.nearest + first};
     }
 
     double values[kRoom], worst[kRows];

@@ -91,6 +91,7 @@ __global__ void __launch_bounds__(kSide* kSide, 2)
         }
     }
     lists.drain(queries, length_of, renew);
+    lists.finish(queries);
 }
 
 void search_exactly(const DevicePoints& points, const Queries& queries) {

@@ -208,8 +208,10 @@ def _checked(coordinates: ArrayLike, metric: Metric) -> NDArray[Any]:
             raise FaultyPoint(
                 row, f"has the {what} {values[row, column]}, which is not from {-bound:g} to {bound:g}"
             )
-    if metric == "cosine" and not (directed := table.any(axis=1)).all():
-        raise FaultyPoint(int(directed.argmin()), "is all zeros, so it has no angle to the others")
+    if metric == "cosine":
+        parts = in_parallel(lambda start, stop: table[start:stop].any(axis=1), len(table), table.shape[1])
+        if not (directed := np.concatenate(parts)).all():
+            raise FaultyPoint(int(directed.argmin()), "is all zeros, so it has no angle to the others")
     return table
 
 

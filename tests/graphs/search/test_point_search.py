@@ -8,7 +8,10 @@ import tallytree as tt
 from tallytree import cores
 from tallytree.graphs.points import EARTH_RADIUS_KM
 from tallytree.kernels import jit, threads
-from tallytree.kernels.points import dispatch, kd_tree, point_set, rounds
+from tallytree.kernels.points import dispatch, float_filter, kd_tree, point_set, rounds
+from tallytree.kernels.points.cores import FIRST_SEARCH_SHARE
+from tallytree.kernels.points.gpu import GpuTiles
+from tallytree.progress import listening
 
 SCIPY_NAMES = {"euclidean": "euclidean", "manhattan": "cityblock", "cosine": "cosine"}
 
@@ -167,8 +170,22 @@ def test_the_gpu_and_the_cpu_agree_to_the_last_bit(gpu, count, dimensions, shape
     np.testing.assert_array_equal(on_gpu.forest.graph.weights, on_cpu.forest.graph.weights)
 
 
+def test_progress_is_told_after_each_batch_and_never_falls(backend, monkeypatch):
+    monkeypatch.setattr(float_filter, "batch_of", lambda *_: 64)
+    monkeypatch.setattr(GpuTiles, "batch", 64)
+    table, heard = np.random.default_rng(0).normal(size=(640, 40)), []
+    table[::2] += 100  # the last round must search from one of the halves
+    with listening(lambda stage, share: heard.append((stage, share))):
+        tt.spanning_tree(tt.Points(table), backend=backend, min_samples=5)
+    assert_tree(tt.Points(table), lengths(table), backend, min_samples=5)
+    shares = [share for stage, share in heard if stage == "tree"]
+    last_round = 1 - (1 - FIRST_SEARCH_SHARE) * np.log(2) / np.log(640)
+    assert shares == sorted(shares) and shares[-1] <= 1
+    assert len({share for share in shares if share > last_round}) >= 5
+
+
 def test_min_samples_is_refused_where_it_has_no_meaning():
-    with pytest.raises(tt.InputError, match="there are only 2;"):
+    with pytest.raises(tt.InputError, match="there are only 2 points"):
         tt.spanning_tree(tt.Points([[0], [1]]), min_samples=3)
     with pytest.raises(tt.InputError, match="is for points"):
         tt.spanning_tree(tt.Graph([0], [1]), min_samples=2)

@@ -28,9 +28,11 @@ TreeEdges = tuple[Indices, Indices, Keys]
 _POINTS_PER_CORNER = 64
 _ALWAYS_FEW_DIMENSIONS = 4
 # With all the rounds: on one core, and on a large GPU.
-_SECONDS_PER_CORNER = {"cpu": 5e-7, "cuda": 4e-9}
+_SECONDS_PER_CORNER = {"cpu": 5e-7, "cuda": 2e-9}
 _TERMS_PER_SECOND = {"cpu": 1e10, "cuda": 2e12}
 _FILTERED_TERMS_PER_SECOND = 4e13
+# Among all pairs, for each point and each of its samples: many a nearer point enters its list in turn.
+_SECONDS_PER_SAMPLE = {"cpu": 1e-6, "cuda": 1e-8}
 
 
 def _suits_kd_tree(points: PointSet, maximum: bool, backend: Backend) -> bool:
@@ -45,12 +47,13 @@ def _suits_kd_tree(points: PointSet, maximum: bool, backend: Backend) -> bool:
 
 def estimated_seconds(points: PointSet, maximum: bool, min_samples: int, backend: Backend) -> float:
     count, dimensions = points.count, points.dimensions
+    listing = count * (min_samples - 1) * _SECONDS_PER_SAMPLE[backend]
     if _suits_kd_tree(points, maximum, backend):
         seconds = count * (1 << dimensions) * _SECONDS_PER_CORNER[backend] * (1 + min_samples / 10)
     elif backend == "cuda" and points.norm == Norm.EUCLIDEAN and not maximum:
-        seconds = count**2 * max(dimensions, 128) / _FILTERED_TERMS_PER_SECOND
+        seconds = listing + count**2 * max(dimensions, 128) / _FILTERED_TERMS_PER_SECOND
     else:
-        seconds = count**2 * (dimensions + 10) / _TERMS_PER_SECOND[backend]
+        seconds = listing + count**2 * (dimensions + 10) / _TERMS_PER_SECOND[backend]
     seconds += count * min_samples**2 / _TERMS_PER_SECOND[backend]
     return seconds / num_threads() if backend == "cpu" else seconds
 

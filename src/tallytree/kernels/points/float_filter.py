@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from tallytree.cores import num_threads
 from tallytree.kernels.jit import inline, kernel
-from tallytree.kernels.points.neighbours import Indices, Keys, Neighbours, insert, term
+from tallytree.kernels.points.neighbours import Indices, Keys, Neighbours, replace_worst, sort_heap, term
 from tallytree.kernels.points.point_set import Norm, PointSet
 from tallytree.kernels.threads import in_parallel
 from tallytree.kernels.tiles import TILE_ROWS, empty_strips, fold_differences, fold_products
@@ -63,7 +63,6 @@ class FloatFilter:
             steps,
             queries,
             *self._points,
-            self.ids,
             component,
             cores,
             *found,
@@ -118,7 +117,6 @@ def _search(
     scale: float,
     squared: bool,
     sign: float,
-    ids: Indices,
     component: Indices,
     cores: Keys,
     found: Indices,
@@ -136,8 +134,8 @@ def _search(
         gather(strips, block, own)
         for row, query in enumerate(block):
             _write_exact(exact, divisors, query, own_exact, row)
-        sizes, limits = np.zeros(BLOCK, np.int64), np.full(BLOCK, np.inf)
-        floors[top : top + len(block)] = np.inf
+        limits, end = np.full(BLOCK, np.inf), top + len(block)
+        found[top:end], keys[top:end], floors[top:end] = -1, np.inf, np.inf
         for first in range(0, count, BLOCK):
             others, width = strips[first // _LANES :], np.uint64(min(BLOCK, count - first))
             theirs, first_sums = component[first:], starts[first:]
@@ -165,14 +163,15 @@ def _search(
                     for k in range(dimensions):
                         total += term(own_exact[row, k] - own_exact[BLOCK, k], squared)
                     key = max(key, sign * (np.sqrt(total) if squared else total))
-                    sizes[row] = insert(found[at], keys[at], ids, sizes[row], other, key)
-                    if sizes[row] == wanted:
-                        floors[at] = keys[at, wanted - 1]
+                    if key < floors[at]:
+                        replace_worst(found[at], keys[at], wanted, other, key)
+                    if keys[at, 0] < floors[at]:
+                        floors[at] = keys[at, 0]
                         limits[row] = _limit(
                             floors[at], norms[query], largest, scale, dimensions, squared, sign
                         )
-        for row in range(len(block)):
-            found[top + row, sizes[row] :] = -1
+        for at in range(top, end):
+            sort_heap(found[at], keys[at])
 
 
 @inline

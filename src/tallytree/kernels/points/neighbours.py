@@ -58,5 +58,32 @@ def insert(points: Indices, keys: Keys, ids: Indices, size: int, point: Any, key
 
 
 @inline
+def replace_worst(points: Indices, keys: Keys, size: int, point: Any, key: float) -> None:
+    """The same in log `size` steps, for a heap whose worst pair is first. Points must be their own ids."""
+    place, child = 0, 1
+    while child < size:
+        right = min(child + 1, size - 1)
+        child += _is_before(keys[child], points[child], keys[right], points[right])
+        if not _is_before(key, point, keys[child], points[child]):
+            break
+        points[place], keys[place] = points[child], keys[child]
+        place, child = child, 2 * child + 1
+    points[place], keys[place] = point, key
+
+
+@inline
+def sort_heap(points: Indices, keys: Keys) -> None:
+    for size in range(len(points) - 1, 0, -1):
+        point, key = points[size], keys[size]
+        points[size], keys[size] = points[0], keys[0]
+        replace_worst(points, keys, size, point, key)
+
+
+@inline
+def _is_before(key: float, point: Any, other_key: float, other: Any) -> Any:
+    return (key < other_key) | ((key == other_key) & (point < other))
+
+
+@inline
 def term(difference: float, squared: bool) -> float:
     return difference * difference if squared else abs(difference)

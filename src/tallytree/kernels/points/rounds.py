@@ -29,12 +29,12 @@ def join_points(search: Search, cores: Keys, found: Neighbours) -> tuple[Indices
     ends, keys = np.empty((2, count - 1), np.int32), np.empty(count - 1)
     everyone, wanted = component.copy(), min(search.listed_again, found.points.shape[1])
     while len(sizes) > 1:
-        advance(1 - (1 - FIRST_SEARCH_SHARE) * np.log(len(sizes)) / np.log(count))
+        advance(_share_done(len(sizes), count))
         best_keys, best_points = np.full(len(sizes), np.inf), np.full(len(sizes), -1, np.int32)
         offers = component, int(sizes.argmax()), ids, heads, head_keys, found.floors, best_keys, best_points
         in_parallel(_drop_insiders, count, 4, component, found.points, found.keys, places, heads, head_keys)
         unlisted = _offer(everyone, *offers)
-        scouted = wanted > 1 and len(unlisted) >= _FEWEST_SCOUTED
+        searched, scouted = 0, wanted > 1 and len(unlisted) >= _FEWEST_SCOUTED
         for queries in (
             (unlisted[::_SCOUTED], np.delete(unlisted, np.s_[::_SCOUTED])) if scouted else [unlisted]
         ):
@@ -44,6 +44,8 @@ def join_points(search: Search, cores: Keys, found: Neighbours) -> tuple[Indices
                 lists = search.nearest(own, component, cores, best_keys.copy(), wanted)
                 _renew(own, *lists, *found, places, heads, head_keys)
                 _offer(own, *offers)
+                searched += len(own)  # and the round will join half of the components or more
+                advance(_share_done(len(sizes) - len(sizes) // 2 * searched / len(unlisted), count))
         taken = count - len(sizes)
         sizes = _join(
             component,
@@ -57,6 +59,10 @@ def join_points(search: Search, cores: Keys, found: Neighbours) -> tuple[Indices
             keys[taken:],
         )
     return ends[0], ends[1], keys
+
+
+def _share_done(components: float, count: int) -> float:
+    return float(1 - (1 - FIRST_SEARCH_SHARE) * np.log(components) / np.log(count))
 
 
 @inline
