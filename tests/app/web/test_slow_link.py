@@ -73,6 +73,7 @@ def test_cancel_deletes_an_upload_that_has_all_arrived(visit, expect, http, name
     route.fulfill(response=response) if answer == "late" else route.abort()
     expect(tab.page.locator("#announcement")).to_have_text("Cancelled.")
     assert kept(http, name) == []
+    assert [request.method for request in tab.requests].count("DELETE") == 1
     expect(tab.page.locator(".jobs li", has_text=name)).to_have_count(0)
     tab.refusals = {0} if answer == "lost" else set()
 

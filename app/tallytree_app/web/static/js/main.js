@@ -193,9 +193,10 @@ async function open() {
 
 /** Says "Cancelled" only once the service has no such job. Until then the job's address stays. */
 function cancel() {
-  const { kind, id, token, starting } = work;
+  const { kind, id, token, starting, isCancel } = work;
+  if (isCancel) return; // a second press
   attempt(kind, async (signal, mine) => {
-    Object.assign(mine, { id, token, starting }); // for a second press
+    mine.isCancel = true;
     showProgress({ stage: "cancel" });
     let made = id;
     try {
