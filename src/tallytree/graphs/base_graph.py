@@ -41,6 +41,9 @@ class BaseGraph:
     geographic: bool = False  # whether the positions are longitude and latitude
     network: Network | None = None  # where it came from NetworkX
     graphs: pa.DictionaryArray | None = None  # by vertex, where it holds many; its indices never fall
+    lines: pa.LargeListArray | None = None  # by edge of a map: each x and y, from its source to its target
+    crs: str | None = None  # of a map's positions: an authority's code, or WKT
+    unit: str | None = None  # of the weights, where they are lengths on a map
 
     def __init__(
         self,
@@ -122,6 +125,24 @@ def in_graphs(graph: Built, graphs: pa.DictionaryArray | None) -> Built:
     """Tell a graph that was just built which of many graphs each vertex is in."""
     vars(graph)["graphs"] = graphs
     return graph
+
+
+def on_map(graph: Built, crs: str | None, lines: pa.LargeListArray | None = None) -> Built:
+    """Tell a graph that was just built which system its positions are in, and how its edges run."""
+    vars(graph).update(crs=crs, lines=lines)
+    return graph
+
+
+def lines_of(offsets: NDArray[Any], positions: NDArray[np.float64]) -> pa.LargeListArray:
+    """Line i runs through `positions[offsets[i] : offsets[i + 1]]`."""
+    pairs = pa.FixedSizeListArray.from_arrays(positions.ravel(), positions.shape[1])
+    return pa.LargeListArray.from_arrays(offsets, pairs)
+
+
+def positions_of(lines: pa.LargeListArray) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """What `lines_of` takes."""
+    offsets, values = lines.offsets.to_numpy(), lines.flatten().flatten().to_numpy()
+    return offsets - offsets[0], values.reshape(-1, lines.type.value_type.list_size)
 
 
 def graphs_at(graphs: pa.Array | pa.ChunkedArray | None, vertices: ArrayLike) -> dict[str, pa.Array]:

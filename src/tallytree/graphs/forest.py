@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.arrow_text import joined
-from tallytree.graphs.base_graph import graphs_at, in_graphs
+from tallytree.graphs.base_graph import graphs_at, in_graphs, on_map
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.report import REQUIRED_EDGES_MISLEAD, Measure
 from tallytree.limits import check_memory
@@ -209,6 +209,7 @@ def subgraph(graph: Graph, edges: NDArray[np.int64]) -> Graph:
         required=None if graph.required is None else graph.required[edges],
         positions=graph.positions,
     )
+    on_map(part, graph.crs, None if graph.lines is None else graph.lines.take(edges))
     return in_graphs(part, graph.graphs)
 
 

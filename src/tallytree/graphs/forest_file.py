@@ -8,7 +8,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
-from tallytree.graphs.base_graph import graphs_at, in_graphs, names_at
+from tallytree.graphs.base_graph import graphs_at, in_graphs, names_at, on_map
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import Graph
 from tallytree.stored_format import FORMAT_VERSION, NotWhole, check_format
@@ -23,9 +23,10 @@ def write_forest(forest: Forest, file: IO[bytes]) -> None:
         "version": FORMAT_VERSION,
         "maximum": forest.maximum,
         "geographic": forest.geographic,
+        "crs": graph.crs,
         "numbers": [names.start, names.stop, names.step] if isinstance(names, range) else None,
     }
-    edges = {name: getattr(graph, name) for name in ("sources", "targets", "weights", "required")}
+    edges = {name: getattr(graph, name) for name in ("sources", "targets", "weights", "required", "lines")}
     vertices = {"name": None if isinstance(names, range) else names, "graph": graph.graphs}
     if graph.positions is not None:
         vertices |= {"x": graph.positions[:, 0], "y": graph.positions[:, 1]}
@@ -77,11 +78,14 @@ def _mapped(path: Path) -> tuple[dict[str, Any], pa.Table, pa.Table]:
 
 def read_forest(path: Path) -> Forest:
     head, edges, vertices = _mapped(path)
+    lines = edges["lines"].combine_chunks() if "lines" in edges.column_names else None
     columns = {
-        name: np.require(edges[name].to_numpy(), requirements=["A", "W"]) for name in edges.column_names
+        name: np.require(edges[name].to_numpy(), requirements=["A", "W"])
+        for name in edges.column_names
+        if name != "lines"
     }
     indices = columns.pop("index")
     names = range(*head["numbers"]) if head["numbers"] else vertices["name"].combine_chunks()
     positions = np.column_stack([vertices["x"], vertices["y"]]) if "x" in vertices.column_names else None
     graph = in_graphs(Graph(**columns, names=names, positions=positions), _graphs_in(vertices))
-    return Forest(graph, indices, head["maximum"], head["geographic"])
+    return Forest(on_map(graph, head.get("crs"), lines), indices, head["maximum"], head["geographic"])

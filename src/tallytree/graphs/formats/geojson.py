@@ -13,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from tallytree.errors import InputError, quoted, unclear
-from tallytree.graphs.base_graph import BaseGraph
+from tallytree.graphs.base_graph import BaseGraph, lines_of, on_map
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.node_link import as_text
 from tallytree.graphs.formats.table.cells import marks_in, numbers_in
@@ -224,7 +224,8 @@ def _network(
         rows=partial(_rows, lines, edges, list(columns), weight, weights),
     )
     vars(graph)["geographic"] = on_globe
-    return graph
+    runs = [np.concatenate(edge.parts) for edge in edges]
+    return on_map(graph, None, lines_of(np.cumsum([0, *map(len, runs)]), np.concatenate(runs)))
 
 
 def _place(position: list[float], on_globe: bool) -> _Place:
