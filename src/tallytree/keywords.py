@@ -57,6 +57,7 @@ class GraphKeywords(_FileKeywords, total=False):
     target: str | int | None
     weight: str | int | None
     required: str | int | None
+    sites: Sequence[str | int] | str | int
     graph_column: str | int | None
     ignore_case: bool | None
     metric: Literal["euclidean", "haversine", "manhattan", "cosine", "hamming"] | None

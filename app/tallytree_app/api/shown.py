@@ -79,6 +79,7 @@ OF_A_TREE = Shown(
     fields=(
         *("num_vertices", "num_edges", "num_components", "num_tree_edges", "edges", "algorithm"),
         *("total_weight", "weight_column", "weight_unit", "completion", "uniqueness", "num_graphs", "graphs"),
+        *("sites", "lower_bound"),
         *_OF_ANY_RESULT,
     ),
     options=("algorithm", "maximum", "min_samples", "metric"),

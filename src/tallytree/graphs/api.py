@@ -1,6 +1,7 @@
 """Finds the spanning forest of a graph, or of all pairs of some points."""
 
 import io
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.options import Algorithm, TreeOptions
 from tallytree.graphs.points import Points, search_seconds
 from tallytree.graphs.read import read_graph
-from tallytree.graphs.search import density_search, edge_search, point_search
+from tallytree.graphs.search import density_search, edge_search, point_search, site_search
+from tallytree.graphs.sites import site_names, with_sites
 from tallytree.graphs.tree import SpanningTree
 from tallytree.io.source import File
 from tallytree.kernels.backend import Backend
@@ -26,6 +28,7 @@ def spanning_tree(
     backend: BackendChoice = "auto",
     *,
     min_samples: int | None = None,
+    sites: Iterable[str | int] | str | None = None,
 ) -> SpanningTree:
     """Find the minimum spanning forest, or the maximum one.
 
@@ -36,6 +39,8 @@ def spanning_tree(
         backend: `auto`, `cuda` or `cpu`.
         min_samples: For points or a matrix of distances, find HDBSCAN's tree: no edge weighs less than the
             distance from either end to its `min_samples`-th nearest point, counting itself.
+        sites: The names of the vertices that must be joined, or their numbers if they have no names. Others
+            are used only where they help. The tree may then not be the lightest: see its `lower_bound`.
 
     Among edges of equal weight the lower index wins, so every algorithm and back end returns the same edges.
     Where the graph has required edges, the forest is the best way to complete them.
@@ -51,8 +56,8 @@ def spanning_tree(
             "for edges, Graph.from_scipy(it) or Graph.from_networkx(it)"
         )
     rules = {"algorithm": algorithm, "maximum": maximum, "backend": backend, "min_samples": min_samples}
-    options = TreeOptions.parse(rules)
-    return find_tree(graph, options, {})
+    options = TreeOptions.parse(rules if sites is None else rules | {"sites": site_names(sites)})
+    return find_tree(with_sites(graph, options.sites), options, {})
 
 
 def read_tree_input(file: File, options: TreeOptions, timings: dict[str, float]) -> Graph | Points:
@@ -70,9 +75,13 @@ def find_tree(graph: Graph | Points, options: TreeOptions, timings: dict[str, fl
     """As `spanning_tree`, for a job that has its options and may have timed earlier stages."""
     with stage("tree", timings):
         algorithm: Algorithm = "boruvka"
+        bound = None
         if isinstance(graph, Points):
-            pairs, indices, ran = point_search.points_tree(graph, options)
             options = options.model_copy(update={"metric": graph.metric})
+        if graph.sites is not None:
+            pairs, indices, algorithm, ran, bound = site_search.search(graph, options)
+        elif isinstance(graph, Points):
+            pairs, indices, ran = point_search.points_tree(graph, options)
         elif options.min_samples is None:
             pairs, (indices, algorithm, ran) = None, edge_search.search(graph, options)
         else:
@@ -86,12 +95,15 @@ def find_tree(graph: Graph | Points, options: TreeOptions, timings: dict[str, fl
         backend_reason=ran.reason,
         fell_back=ran.fell_back,
         timings=timings,
+        lower_bound=bound,
         _pairs=pairs,
     )
 
 
 def estimated_seconds(graph: Graph | Points, options: TreeOptions) -> float:
     """Roughly how long one CPU core would take."""
+    if graph.sites is not None:
+        return site_search.estimated_seconds(graph)
     if isinstance(graph, Graph):
         return edge_search.estimated_seconds(graph, options)
     return search_seconds(graph, options, "cpu")

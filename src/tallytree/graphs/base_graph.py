@@ -38,6 +38,7 @@ class BaseGraph:
     rows: Rows | None
     reading: Reading | None
     warnings: tuple[str, ...]
+    sites: NDArray[np.int32] | None = None  # the vertices to join, ascending; None joins all
     geographic: bool = False  # whether the positions are longitude and latitude
     network: Network | None = None  # where it came from NetworkX
     graphs: pa.DictionaryArray | None = None  # by vertex, where it holds many; its indices never fall
@@ -56,6 +57,7 @@ class BaseGraph:
         required: ArrayLike | None = None,
         positions: ArrayLike | None = None,
         rows: Rows | None = None,
+        sites: ArrayLike | None = None,
     ) -> None:
         targets, weights, required = (
             rows_aligned(values, sources) for values in (targets, weights, required)
@@ -82,6 +84,7 @@ class BaseGraph:
             required=None if required is None else _checked_marks(required, len(sources)),
             positions=None if positions is None else _checked_positions(positions, count),
             rows=rows,
+            sites=None if sites is None else checked_sites(sites, count),
             reading=None,
             warnings=(warning,) if infinite else (),
         )
@@ -224,6 +227,12 @@ def _checked_marks(values: ArrayLike, num_edges: int) -> NDArray[np.bool_]:
     if len(marks) != num_edges or (marks.dtype.kind != "b" and not np.isin(marks, (0, 1)).all()):
         raise InputError(f"required must hold true or false for each of the {num_edges:,} edges")
     return np.ascontiguousarray(marks, np.bool_)
+
+
+def checked_sites(values: ArrayLike, num_vertices: int) -> NDArray[np.int32]:
+    if not len(sites := np.unique(checked_positions(values, num_vertices, "sites") % max(num_vertices, 1))):
+        raise InputError("sites is empty; give at least one vertex, or None to join all")
+    return sites.astype(np.int32)
 
 
 def _checked_positions(values: ArrayLike, num_vertices: int) -> NDArray[np.float64]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from tallytree.graphs.options import TreeRules
-from tallytree.graphs.report import REQUIRED_EDGES_MISLEAD, TreeReport
+from tallytree.graphs.report import NOT_BY_WEIGHT, TreeReport
 from tallytree.queries import Requirement
 
 if TYPE_CHECKING:
@@ -15,14 +15,15 @@ if TYPE_CHECKING:
 
 EDGE_LIST = Requirement(
     "edge_list",
-    "uniqueness is checked against a list of edges, and points have none; give their distances as a matrix, "
-    "without min_samples",
+    "uniqueness is checked for the tree of all vertices against a list of edges, and points have none; "
+    "give edges or a matrix of distances, without min_samples or sites",
 )
-BY_WEIGHT = Requirement("by_weight", REQUIRED_EDGES_MISLEAD)
+BY_WEIGHT = Requirement("by_weight", NOT_BY_WEIGHT)
 # The same trait, since jobs that are stored already have no other.
 DENDROGRAM = Requirement(
     BY_WEIGHT.name,
-    "it would not be one graph's by weight alone; find one graph's tree without required or graph_column",
+    "it would not be one graph's by weight alone; find one graph's tree without required, sites "
+    "or graph_column",
     unless="graphs",
 )
 GRAPHS = Requirement("graphs", "it is one graph's; set graph_column to the column that tells several apart")

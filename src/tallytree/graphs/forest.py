@@ -20,7 +20,7 @@ from tallytree.errors import InputError, quoted
 from tallytree.graphs.arrow_text import joined
 from tallytree.graphs.base_graph import graphs_at, in_graphs, on_map
 from tallytree.graphs.graph import Graph
-from tallytree.graphs.report import REQUIRED_EDGES_MISLEAD, Measure
+from tallytree.graphs.report import NOT_BY_WEIGHT, Measure
 from tallytree.limits import check_memory
 
 Places = NDArray[np.integer[Any]] | slice
@@ -56,7 +56,23 @@ class Forest:
 
     @property
     def num_components(self) -> int:
-        return self.graph.num_vertices - self.graph.num_edges
+        return (
+            self.graph.num_vertices if self.graph.sites is None else len(self.used)
+        ) - self.graph.num_edges
+
+    @cached_property
+    def used(self) -> NDArray[np.int64]:
+        """The vertices that are part of it: all, or else the sites and those on the way between them."""
+        graph = self.graph
+        used = np.full(graph.num_vertices, graph.sites is None)
+        if graph.sites is not None:
+            used[graph.sites] = used[graph.sources] = used[graph.targets] = True
+        return np.flatnonzero(used)
+
+    @property
+    def by_weight(self) -> bool:
+        """Whether weights alone decided it, so that it has clusters and bottlenecks."""
+        return not self.has_required and self.graph.sites is None
 
     @property
     def has_required(self) -> bool:
@@ -140,8 +156,8 @@ class Forest:
 
     def check_by_weight(self, what: str) -> None:
         """Refuse what holds only for a tree that weights alone decided."""
-        if self.has_required:
-            raise InputError(f"this tree has no {what}: {REQUIRED_EDGES_MISLEAD}")
+        if not self.by_weight:
+            raise InputError(f"this tree has no {what}: {NOT_BY_WEIGHT}")
         self.check_room(f"the {what}")
 
     def _vertices_in(self, graph: object) -> range:
@@ -156,22 +172,22 @@ class Forest:
         if graph is None:
             cause = f"there are {self.graph.num_graphs:,} graphs, and a name may stand in several"
             raise InputError(cause, option="graph", remedy="set graph to one of them")
-        number = _position(graph, graphs.dictionary, "graph", "graph")
+        number = position_of(graph, graphs.dictionary, "graph", "graph")
         return range(*graphs.indices.to_numpy().searchsorted([number, number + 1]))
 
     def labelled(self, label: str, option: str) -> int:
         """The number of the vertex that `labels_of` calls so."""
         if self.graph.graphs is None:
             return self.vertex(label, option)
-        return _position(label, self.labels_of(np.arange(self.graph.num_vertices)), "vertex", option)
+        return position_of(label, self.labels_of(np.arange(self.graph.num_vertices)), "vertex", option)
 
     def vertex(self, name: object, option: str, graph: object = None) -> int:
         """The number of the vertex with this name, in the graph with that one."""
         among = self._vertices_in(graph)
-        return among.start + _position(name, self.graph.names[among.start : among.stop], "vertex", option)
+        return among.start + position_of(name, self.graph.names[among.start : among.stop], "vertex", option)
 
 
-def _position(name: object, names: range | pa.Array, noun: str, option: str) -> int:
+def position_of(name: object, names: range | pa.Array, noun: str, option: str) -> int:
     """Spaces around the name and the form of its accents may differ."""
     text = str(name).encode(errors="replace").decode()
     tidied = normalize("NFC", text.strip())
@@ -208,6 +224,7 @@ def subgraph(graph: Graph, edges: NDArray[np.int64]) -> Graph:
         names=graph.names,
         required=None if graph.required is None else graph.required[edges],
         positions=graph.positions,
+        sites=graph.sites,
     )
     on_map(part, graph.crs, None if graph.lines is None else graph.lines.take(edges))
     return in_graphs(part, graph.graphs)

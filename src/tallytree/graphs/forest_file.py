@@ -30,6 +30,8 @@ def write_forest(forest: Forest, file: IO[bytes]) -> None:
     vertices = {"name": None if isinstance(names, range) else names, "graph": graph.graphs}
     if graph.positions is not None:
         vertices |= {"x": graph.positions[:, 0], "y": graph.positions[:, 1]}
+    if graph.sites is not None:
+        head["sites"] = graph.sites.tolist()
     line = json.dumps(head).encode()
     file.write(line + b" " * (~len(line) % _ALIGNMENT) + b"\n")
     for columns in (edges | {"index": forest.indices}, vertices):
@@ -87,5 +89,6 @@ def read_forest(path: Path) -> Forest:
     indices = columns.pop("index")
     names = range(*head["numbers"]) if head["numbers"] else vertices["name"].combine_chunks()
     positions = np.column_stack([vertices["x"], vertices["y"]]) if "x" in vertices.column_names else None
-    graph = in_graphs(Graph(**columns, names=names, positions=positions), _graphs_in(vertices))
-    return Forest(on_map(graph, head.get("crs"), lines), indices, head["maximum"], head["geographic"])
+    graph = Graph(**columns, names=names, positions=positions, sites=head.get("sites"))
+    graph = on_map(in_graphs(graph, _graphs_in(vertices)), head.get("crs"), lines)
+    return Forest(graph, indices, head["maximum"], head["geographic"])

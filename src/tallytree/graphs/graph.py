@@ -30,6 +30,7 @@ class Graph(BaseGraph):
         required: True for each edge that exists already and must stay in the tree.
         positions: An x and a y for each vertex, for pictures. y points up.
         rows: A function from edge indices to an Arrow table of the input's own rows, for downloads.
+        sites: The numbers of the vertices that the tree must join. By default it joins all.
 
     Arrays that already have the right type are not copied, so leave them unchanged while the graph is in
     use. A graph from `read_graph` also has the file's `reading` and `warnings`.

@@ -50,6 +50,12 @@ class GraphOptions(FileOptions):
         title="Column of edges already built",
         description="The column or attribute that marks, with yes or no, the edges that must stay.",
     )
+    sites: list[str] = Field(
+        [],
+        title="Sites to join",
+        description="The vertices that must be joined; others are used only where they help. "
+        "points takes a map's points, and none joins all vertices.",
+    )
     graph_column: str | None = Field(
         None,
         title="Column of graphs",

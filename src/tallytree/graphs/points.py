@@ -85,6 +85,7 @@ class Points:
     latitude_first: bool
     rounding: Rounding | None = None  # of the weights, where the file asks for it
     other_columns: OtherColumns | None = None
+    sites: NDArray[np.int32] | None = None  # the points to join, ascending; None joins all
 
     def __init__(
         self,

@@ -7,6 +7,7 @@ from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.graph import Graph, as_graph
 from tallytree.graphs.graph_options import MATRIX_LAYOUTS, GraphOptions
 from tallytree.graphs.points import Points
+from tallytree.graphs.sites import with_sites
 from tallytree.io.source import File, Source
 from tallytree.keywords import GraphKeywords
 from tallytree.options import lists_options
@@ -48,4 +49,4 @@ def read_graph(file: File | Any, **options: Unpack[GraphKeywords]) -> Graph | Po
     for option in filter(unused.get, unused):
         cause = f"{option.replace('_', ' ')} does not apply to this {reading.format} file; leave it unset"
         raise InputError(cause, option=option)
-    return graph.as_read(reading, source.findings.warnings)
+    return with_sites(graph, given.sites).as_read(reading, source.findings.warnings)

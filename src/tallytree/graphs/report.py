@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 EDGES_IN_REPORT = 1000
 GRAPHS_IN_REPORT = 100
 _REACHABILITY = "mutual reachability"
-REQUIRED_EDGES_MISLEAD = (
-    "it keeps required edges whatever they weigh, so its clusters and bottlenecks would not be the graph's; "
-    "find the tree again without required"
+NOT_BY_WEIGHT = (
+    "it keeps required edges whatever they weigh, or joins sites alone, so its clusters and bottlenecks "
+    "would not be the graph's; find the tree again without required or sites"
 )
 
 InGraph = Annotated[
@@ -93,6 +93,18 @@ class Completion(BaseModel, defer_build=True):
     spare_edges: list[Edge] = Field(description=f"The first {EDGES_IN_REPORT:,} of those.")
 
 
+class Sites(BaseModel, defer_build=True):
+    """The vertices that had to be joined."""
+
+    num_sites: int
+    names: list[str] = Field(description=f"The first {EDGES_IN_REPORT:,} of them.")
+    num_unreached: int = Field(description="How many have no route to the largest group of sites.")
+    unreached: list[str] = Field(description=f"The first {EDGES_IN_REPORT:,} of those.")
+    proven_lightest: bool = Field(
+        description="Whether lower_bound meets the total: exactly for integers, to nine digits for floats."
+    )
+
+
 class GraphTotals(BaseModel, defer_build=True):
     """One graph of many, and its forest."""
 
@@ -118,6 +130,10 @@ class TreeReport(BaseModel, defer_build=True):
         None, description=f"Under graph_column, the first {GRAPHS_IN_REPORT} graphs, in the file's order."
     )
     completion: Completion | None = Field(None, description="Where the graph marks required edges.")
+    sites: Sites | None = Field(None, description="Where only some vertices had to be joined.")
+    lower_bound: int | float | None = Field(
+        None, description="With sites: no tree that joins them, and keeps any required edges, is lighter."
+    )
     uniqueness: Uniqueness | None = Field(None, description="For a small graph; ask for it of a large one.")
     algorithm: str = Field(description="The algorithm that ran.")
     options: TreeOptions = Field(description="The options as they were applied.")

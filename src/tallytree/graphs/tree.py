@@ -27,11 +27,13 @@ from tallytree.graphs.report import (
     GRAPHS_IN_REPORT,
     Completion,
     Measure,
+    Sites,
     TreeReport,
     Uniqueness,
     edges_of,
 )
 from tallytree.graphs.search.density_search import density_forest, is_matrix, with_density
+from tallytree.graphs.sites import doubts, sites_of
 from tallytree.graphs.totals import graph_table, graph_totals, total_of
 from tallytree.io.reading import Reading, assumed_in, caveats
 from tallytree.kernels.backend import Backend
@@ -57,6 +59,7 @@ class SpanningTree:
         backend_reason: Why it ran there.
         fell_back: Whether the CPU took over from a GPU that was too small or failed.
         timings: The seconds that each stage took.
+        lower_bound: With sites, no tree that joins them is lighter than this. Otherwise None.
 
     >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
     >>> tree.total_weight, tree.weight_column, tree.num_components
@@ -71,11 +74,14 @@ class SpanningTree:
     backend_reason: str
     fell_back: bool
     timings: dict[str, float]
+    lower_bound: int | float | None = None
     _pairs: Graph | None = None  # for points, and under min_samples: the pairs that the tree joins
 
     @property
     def num_components(self) -> int:
-        """How many separate trees there are. 1 means that the graph is connected."""
+        """How many separate trees there are. 1 means that the graph is connected, or that its sites are."""
+        if self.graph.sites is not None:
+            return self.forest.num_components
         return self.graph.num_vertices - len(self.edge_indices)
 
     @property
@@ -85,11 +91,12 @@ class SpanningTree:
 
     @property
     def warnings(self) -> list[str]:
-        """What was unusual in the input."""
+        """What was unusual in the input, and what is not sure of the tree."""
+        warnings = [*self.graph.warnings, *doubts(self.sites, self.total_weight, self.lower_bound)]
         if not (self.completion and self.completion.num_spare_edges):
-            return list(self.graph.warnings)
+            return warnings
         return [
-            *self.graph.warnings,
+            *warnings,
             f"{self.completion.num_spare_edges:,} of the required edges close a cycle among the others; "
             "the tree and its total leave them out as spare, and the new edges are the same either way",
         ]
@@ -133,6 +140,13 @@ class SpanningTree:
         )
 
     @cached_property
+    def sites(self) -> Sites | None:
+        """With sites: their names, those that cannot be reached, and whether no tree is lighter."""
+        return (
+            None if self.lower_bound is None else sites_of(self.forest, self.total_weight, self.lower_bound)
+        )
+
+    @cached_property
     def forest(self) -> Forest:
         """The tree without the rest of its graph. For tallytree's own use."""
         graph, pairs = self.graph, self._pairs
@@ -141,7 +155,12 @@ class SpanningTree:
         else:
             assert pairs is not None
             own = Graph(
-                pairs.sources, pairs.targets, pairs.weights, names=pairs.names, positions=graph.positions
+                pairs.sources,
+                pairs.targets,
+                pairs.weights,
+                names=pairs.names,
+                positions=graph.positions,
+                sites=graph.sites,
             )
             geographic = graph.latitude_first
         forest = Forest(own, self.edge_indices, self.options.maximum, geographic, self._measure)
@@ -350,7 +369,8 @@ class SpanningTree:
         '{"total_weight":545}'
         """
         graph, checked = self.graph, None
-        if self._edge_list and max(graph.num_edges, graph.num_vertices) <= _LARGEST_CHECKED_UNASKED:
+        is_small = max(graph.num_edges, graph.num_vertices) <= _LARGEST_CHECKED_UNASKED
+        if self._edge_list and is_small and graph.sites is None:
             rules = TreeRules.parse({"maximum": self.options.maximum, "backend": "cpu"})
             checked = uniqueness.check_uniqueness(self._edge_list, self.forest, rules)
         return TreeReport(
@@ -365,6 +385,8 @@ class SpanningTree:
             num_graphs=self.forest.graph.num_graphs if self._has_graphs else None,
             graphs=graph_totals(self.graph_table(stop=GRAPHS_IN_REPORT)) if self._has_graphs else None,
             completion=self.completion,
+            sites=self.sites,
+            lower_bound=self.lower_bound,
             uniqueness=checked,
             algorithm=self.algorithm,
             options=self.options,
@@ -379,9 +401,9 @@ class SpanningTree:
     def finished(self) -> FinishedTree:
         """What the queries are answered from. For tallytree's own use."""
         meets = {
-            EDGE_LIST: self._edge_list is not None,
+            EDGE_LIST: self._edge_list is not None and self.graph.sites is None,
             POSITIONS: self.forest.graph.positions is not None,
-            BY_WEIGHT: not self.forest.has_required,
+            BY_WEIGHT: self.forest.by_weight,
             GRAPHS: self._has_graphs,
         }
         traits = [requirement.name for requirement, met in meets.items() if met]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from tallytree.errors import InputError
-from tallytree.graphs.base_graph import BaseGraph
+from tallytree.graphs.base_graph import BaseGraph, checked_sites
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize
 from tallytree.graphs.formats.table.cells import check_lengths
@@ -51,7 +51,7 @@ def write(graph: BaseGraph | Points, file: IO[bytes]) -> None:
         arrays |= {
             name: getattr(graph, name) for name in ("sources", "targets", "weights", "required", "positions")
         }
-    pack(header, arrays, file)
+    pack(header, arrays | {"sites": graph.sites}, file)
 
 
 def read(source: Source, options: GraphOptions) -> BaseGraph | Points:
@@ -81,6 +81,8 @@ def read(source: Source, options: GraphOptions) -> BaseGraph | Points:
                 *edges, count, names=names, required=arrays.get("required"), positions=positions
             )
             vars(graph)["geographic"] = header.geographic
+        if "sites" in arrays:
+            vars(graph)["sites"] = checked_sites(arrays["sites"], count)
     except InputError:
         raise
     except (KeyError, ValueError):

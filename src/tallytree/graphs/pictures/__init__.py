@@ -20,7 +20,7 @@ def draw(format: str, rows: EdgeRows, options: CutOptions, file: IO[bytes]) -> N
     """The tree where the options are a tree's picture's, and else the dendrogram."""
     forest = rows.forest
     forest.check_room("a picture")
-    is_in_parts = forest.num_components > 1 and not forest.has_required
+    is_in_parts = forest.num_components > 1 and forest.by_weight
     clusters = cut(forest, options) if options.asked or is_in_parts else None
     with matplotlib.style.context(style(), after_reset=True), warnings.catch_warnings():
         # An SVG keeps its text, for the viewer's fonts. A PNG shows a box for a letter that no font has.

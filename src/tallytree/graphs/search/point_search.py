@@ -14,6 +14,7 @@ from tallytree.graphs.rounding import rounded
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend, Ran, run_on
 from tallytree.kernels.points import dispatch
+from tallytree.kernels.points.plain import all_lengths
 from tallytree.kernels.points.point_set import Norm, PointSet
 from tallytree.kernels.threads import in_parallel
 from tallytree.limits import check_memory
@@ -52,11 +53,19 @@ def points_tree(points: Points, rules: TreeRules) -> tuple[Graph, NDArray[np.int
             indices[own] = (row * (2 * count - 3 - row) >> 1) + higher[own] - 1
 
     in_parallel(number, count - 1, 4)
+    return Graph(lower, higher, _weights(lengths, points), names=points.names), indices, ran
+
+
+def all_pairs(points: Points) -> Graph:
+    """The complete graph that the points stand for."""
+    lower, higher = np.triu_indices(points.num_vertices, 1)
+    weights = _weights(all_lengths(embedded(points))[lower, higher], points)
+    return Graph(lower, higher, weights, names=points.names, sites=points.sites)
+
+
+def _weights(lengths: NDArray[np.float64], points: Points) -> NDArray[Any]:
     weights = distances_of(lengths, points.metric)
-    graph = Graph(
-        lower, higher, rounded(weights, points.rounding) if points.rounding else weights, names=points.names
-    )
-    return graph, indices, ran
+    return rounded(weights, points.rounding) if points.rounding else weights
 
 
 def check_samples(samples: int, count: int) -> None:

@@ -6,19 +6,23 @@ from tallytree.kernels.points.neighbours import Indices, Keys, Neighbours
 from tallytree.kernels.points.point_set import Norm, PointSet
 
 
+def all_lengths(points: PointSet) -> Keys:
+    sums = np.zeros((points.count, points.count))
+    for column in points.exact().T:
+        differences = np.abs(column[:, None] - column)
+        if points.norm == Norm.HAMMING:
+            sums += (differences > 0) & (column[:, None] > 0) & (column > 0)
+        else:
+            sums += differences**2 if points.norm == Norm.EUCLIDEAN else differences
+    return np.sqrt(sums) if points.norm == Norm.EUCLIDEAN else sums
+
+
 class AllLengths:
     listed = listed_again = 4
 
     def __init__(self, points: PointSet, maximum: bool) -> None:
         self.ids, self.batch = np.arange(points.count, dtype=np.int32), points.count
-        sums = np.zeros((points.count, points.count))
-        for column in points.exact().T:
-            differences = np.abs(column[:, None] - column)
-            if points.norm == Norm.HAMMING:
-                sums += (differences > 0) & (column[:, None] > 0) & (column > 0)
-            else:
-                sums += differences**2 if points.norm == Norm.EUCLIDEAN else differences
-        self._lengths = (np.sqrt(sums) if points.norm == Norm.EUCLIDEAN else sums) * (-1 if maximum else 1)
+        self._lengths = all_lengths(points) * (-1 if maximum else 1)
 
     def nearest(
         self, queries: Indices, component: Indices, cores: Keys, bounds: Keys, wanted: int
