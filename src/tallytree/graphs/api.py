@@ -123,6 +123,7 @@ def warm_up(backend: Backend) -> None:
     for algorithm in algorithms:
         tree = spanning_tree(graph, algorithm, backend=backend)
     tree.clusters()
+    spanning_tree(Graph(edges % 101, edges % 103, edges), backend=backend, sites=range(9))
     many = read_graph(io.BytesIO(b"graph,source,target,weight\nnorth,mill,barn,1.5\n"), graph_column="graph")
     spanning_tree(many, backend=backend).graph_table()
     tree.clusters(min_cluster_size=2)
