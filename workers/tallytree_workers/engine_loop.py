@@ -1,6 +1,5 @@
 """The engine process: warms up, then performs each job that its worker sends."""
 
-import gc
 import logging
 import sys
 from contextlib import suppress
@@ -25,6 +24,7 @@ from tallytree.progress import Listener, listening
 from tallytree.stored_format import LaterFormat
 from tallytree_workers.engine import Died, Done, Failed, Outcome, Ready, TooLong
 from tallytree_workers.interrupts import GaveWay, giving_way
+from tallytree_workers.launch import settle
 from tallytree_workers.logs import start_logging
 from tallytree_workers.tasks import perform, warm_up
 from tallytree_workers.tasks.job import NotQuick
@@ -79,7 +79,7 @@ def main(queue: str, pipe: Connection, stand_in: bool) -> None:
     pa.set_cpu_count(num_threads())  # Arrow does not know a container's limit
     if context.settings.warm_up and not stand_in:
         warm_up(gpu=queue == "gpu")
-    gc.freeze()  # the compiler leaves many objects, and walking them would stall a short job
+    settle()  # the compiler leaves many objects, and walking them would stall a short job
     retry_at = monotonic() + _GPU_RETRY_SECONDS
     with suppress(EOFError, BrokenPipeError):
         pipe.send(Ready())

@@ -12,7 +12,7 @@ _PR_SET_PDEATHSIG = 1
 
 def python_module(name: str, *arguments: object) -> list[str]:
     """The command that runs a module. -P keeps the current folder's files from shadowing packages."""
-    return [sys.executable, "-P", "-m", name, *map(str, arguments)]
+    return [sys.executable, "-P", "-m", "tallytree_workers.launch", name, *map(str, arguments)]
 
 
 def tie_to_parent(orphan_signal: signal.Signals = signal.SIGKILL) -> Callable[[], None]:

@@ -24,6 +24,7 @@ from tallytree.jobs.settings import Settings
 from tallytree.jobs.worker_registry import QueueName, Registration, State
 from tallytree.stored_format import LaterFormat
 from tallytree_workers.engine import Died, Done, Engine, Failed, Outcome, Ready, TooLong
+from tallytree_workers.launch import settle
 from tallytree_workers.logs import start_logging
 from tallytree_workers.outcomes import record_outcome
 from tallytree_workers.recovery import Recovery
@@ -228,5 +229,6 @@ def run_worker(settings: Settings, queue: QueueName) -> int:
     worker = WarmWorker(settings, queue)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, worker.ask_to_stop)
+    settle()
     worker.work()
     return 0 if worker.stop_asked_at else 1

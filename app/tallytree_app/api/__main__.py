@@ -10,6 +10,7 @@ import uvicorn
 from tallytree.jobs.settings import Settings
 from tallytree_app.api.app import create_app
 from tallytree_app.api.deadline import protocol_with_deadline
+from tallytree_workers.launch import settle
 from tallytree_workers.logs import start_logging
 
 # Uploads that are still arriving after this long are dropped.
@@ -38,6 +39,7 @@ def main(port: socket.socket) -> None:
         access_log=False,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
+    settle()
     Server(config).run([port])
 
 

@@ -1,9 +1,6 @@
 """The `tallytree` command. Each command loads the engine only when it runs."""
 
-import atexit
-import gc
 import io
-import os
 import sys
 import warnings
 from collections.abc import Iterable, Sequence
@@ -17,13 +14,12 @@ import tallytree
 from tallytree.errors import BackendError, InputError, quoted
 from tallytree.words import plain
 from tallytree_app.cli.flags import Command, flag_of
+from tallytree_workers.launch import start_quickly
 
 # Each is defined in the module of its name.
 _COMMANDS = ("serve", "worker", "rank", "mst", "doctor", "bench")
 _FAILED = 1
 _BAD_INPUT = 2
-# Loading Numba makes many lasting objects. Searching them for garbage, then and at exit, slows a short run.
-_OBJECTS_PER_COLLECTION = 200_000
 
 
 def app_of(names: Sequence[str] = _COMMANDS) -> typer.Typer:
@@ -45,14 +41,6 @@ def app_of(names: Sequence[str] = _COMMANDS) -> typer.Typer:
     return app
 
 
-class _WithoutPandas:
-    """No command needs pandas. Where it is installed, Arrow loads it only to see that a list is no Series."""
-
-    def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name=name)
-
-
 def _show_version(wanted: bool) -> None:
     if wanted:
         typer.echo(f"tallytree {tallytree.__version__}")
@@ -68,12 +56,8 @@ def _tallytree(
 
 
 def main() -> None:
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
-    atexit.register(gc.freeze)
+    start_quickly()
     warnings.showwarning = lambda message, *_, **__: typer.echo(f"warning: {plain(message)}", err=True)
-    if sys.argv[1:2] in (["rank"], ["mst"]):  # pydantic would read the metadata of every installed package
-        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    sys.meta_path.insert(0, _WithoutPandas())
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the terminal lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
