@@ -19,7 +19,7 @@ TOOLS := .venv/installed-tools
 INSTALLED := .venv/installed-* src/tallytree/kernels/_native.*.so
 pip_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 uv_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --reinstall-package tallytree
-KERNELS := election-kernels tree-kernels
+KERNELS := meeting-kernels election-kernels tree-kernels
 
 .PHONY: install serve wheel test-oldest test browser lint format always $(KERNELS)
 
@@ -46,12 +46,12 @@ test-oldest: | $(BIN)/uv
 # make test ARGS="--require-cuda"
 # Test files run side by side. Many wait for a service, so three processes keep two cores busy.
 test:
-	@$(MAKE) --no-print-directory --jobs=4 browser lint $(KERNELS)
+	@$(MAKE) --no-print-directory --jobs=5 browser lint $(KERNELS)
 	$(BIN)/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 # Fills Numba's cache, so that the tests' processes do not each compile the same kernels.
 $(KERNELS): %-kernels: $(TOOLS)
-	$(BIN)/python -c 'from tallytree_workers.tasks.$*_task import warm_up; warm_up("cpu")'
+	$(BIN)/python -c 'import gc; gc.disable(); from tallytree_workers.tasks import $*_task as task; task.warm_up("cpu")'
 
 # The web page's tests drive Chromium and Firefox. Without them they are skipped, or fail where CI=true.
 browser:

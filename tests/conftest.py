@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -15,6 +16,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 # Small inputs must test the compiled kernels. tests/kernels/test_small_work.py tests what runs without them.
 always_compile()
+# A test process loads every peer, and the compiler. Searching all that for garbage is slow.
+gc.set_threshold(100_000)
 
 
 def pytest_addoption(parser):
@@ -28,6 +31,7 @@ def pytest_collection_modifyitems(items):
         for name in ("workers", "app/web", "app/cli", "app/api", "client", "jobs")
     ]
     items.sort(key=lambda item: slow.index(item.path.parent) if item.path.parent in slow else len(slow))
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

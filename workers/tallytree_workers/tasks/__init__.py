@@ -5,7 +5,6 @@ from http import HTTPStatus
 from types import ModuleType
 
 from tallytree.elections.exports import MEETING
-from tallytree.elections.meetings.count import warm_up as warm_up_meetings
 from tallytree.errors import BackendError
 from tallytree.jobs.context import Context
 from tallytree.jobs.files import ANSWER
@@ -43,14 +42,13 @@ def perform(spec: JobSpec, context: Context, quick: bool) -> Done | Failed:
 
 def warm_up(*, gpu: bool) -> None:
     """Compile the kernels and load the readers, so that the first job is as fast as the rest."""
-    for task in (election_task, tree_task):
+    for task in (election_task, tree_task, meeting_task):
         task.warm_up("cpu")
         if gpu:
             try:
                 task.warm_up("cuda")
             except BackendError as failure:  # jobs fall back or fail with the cause, each by its own choice
                 log.warning("the GPU failed to warm up: %s", failure)
-    warm_up_meetings()
 
 
 def _task_of(spec: JobSpec) -> ModuleType:

@@ -16,6 +16,7 @@ from tallytree.elections.finished import BALLOTS, PAIRWISE, SEVERAL_QUESTIONS
 from tallytree.elections.meeting_options import MeetingOptions, MeetingRules, parse_per_question
 from tallytree.elections.meetings.agenda import read_agenda
 from tallytree.elections.meetings.count import count_meeting, estimated_seconds
+from tallytree.elections.meetings.count import warm_up as warm_up_batches
 from tallytree.elections.meetings.downloads import MEETING_DOWNLOADS
 from tallytree.elections.meetings.finished import FinishedMeeting
 from tallytree.elections.meetings.queries import (
@@ -27,6 +28,7 @@ from tallytree.elections.meetings.queries import (
 )
 from tallytree.elections.meetings.stored import open_meeting, write_meeting
 from tallytree.errors import InputError
+from tallytree.kernels.backend import Backend
 from tallytree.progress import listening, stage
 from tallytree.queries import Download, named
 from tallytree_workers.tasks.job import FinishedJob, Job, Result
@@ -136,3 +138,8 @@ def _sha256(job: Job) -> str:
         with job.upload() as upload, files.writing(job.spec.id, _SHA256) as file:
             file.write((digest := sha256_of(upload)).encode())
         return digest
+
+
+def warm_up(backend: Backend) -> None:
+    if backend == "cpu":  # batches have no other
+        warm_up_batches()

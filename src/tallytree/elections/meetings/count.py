@@ -19,7 +19,7 @@ from tallytree.elections.result import ElectionResult
 from tallytree.elections.voter_counts import as_vote_array
 from tallytree.kernels.backend import Ran
 from tallytree.kernels.contests import batch
-from tallytree.kernels.jit import is_small
+from tallytree.kernels.jit import always_compile, is_small
 from tallytree.progress import advance, listening, stage
 
 _SECONDS_PER_CONTEST = 0.003  # the Python around one count and its report
@@ -72,6 +72,7 @@ def estimated_seconds(agenda: Agenda) -> float:
 
 def warm_up() -> None:
     """Compile and load the kernels for TREC runs and for batches."""
+    always_compile()
     lines = (f"{size} Q0 d{at} {at} {-at} {run}\n" for size in (3, 30) for run in "ab" for at in range(size))
     runs = "".join(lines).encode()
     for method in batch.METHODS:
