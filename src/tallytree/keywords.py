@@ -53,6 +53,7 @@ class BallotKeywords(_FileKeywords, total=False):
 
 class GraphKeywords(_FileKeywords, total=False):
     layout: Literal["edges", "distances", "adjacency", "points", "neighbours"] | None
+    layer: Sequence[str | int] | str | int
     source: str | int | None
     target: str | int | None
     weight: str | int | None

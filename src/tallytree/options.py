@@ -143,6 +143,7 @@ class FileOptions(Options):
         "no_mark",
         "coordinates",
         "missing",
+        "layer",
         "sites",
         "lower_is_better",
         mode="before",

@@ -83,7 +83,6 @@ def database(statement):
     ("kind", "make"),
     [
         ("an SQLite database", lambda: database("select 1")),
-        ("a GeoPackage", lambda: database("pragma application_id = 0x47504B47")),
         ("a PNG image", lambda: b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"),
         ("a bzip2 archive", lambda: bz2.compress(b"a,b\n")),
         ("an xz archive", lambda: lzma.compress(b"a,b\n")),

@@ -1,14 +1,20 @@
 """Data that an earlier or a later version stored."""
 
+import io
+import json
 import shutil
 from pathlib import Path
 
+import geopandas
 import pytest
 
 import tallytree as tt
+from tallytree.graphs.forest_file import write_forest
+from tallytree.jobs.files import FOREST
 from tallytree.jobs.record import JobSpec
 from tallytree.jobs.store import job_key
 from tallytree.stored_format import FORMAT_VERSION
+from tests.graphs.formats.maps.drawn import UTM, geojson
 from tests.jobs.write_data_folder import BALLOTS, ROADS, SETTINGS, SIGNED, post
 from tests.workers.running import PATIENT, WIDE, problem, serving, until
 
@@ -59,6 +65,28 @@ def test_a_job_that_was_counted_as_stv_opens_as_schulze_stv(service):
     jobs._redis.hset(job_key(job["id"]), mapping=dict(zip(fields, as_then, strict=True)))
     assert http.get(job["links"]["self"]).json() == job
     assert "Schulze STV" in http.get(job["links"]["report.html"]).text
+
+
+@pytest.mark.parametrize("service", [2], indirect=True)
+def test_a_map_whose_lines_were_not_cut_keeps_its_downloads(service):
+    """Formats 1 and 2 stored each line as one edge, and no coordinate system."""
+    http, context = service.http, service.context
+    lines = [
+        "LINESTRING (0 0, 4 0, 8 0)",
+        "LINESTRING (0 0, 0 99, 8 0)",
+        "MULTILINESTRING ((4 0, 4 1), (5 5, 5 6))",
+    ]
+    text = geojson("POINT (0 0)", *((line, {"road": number}) for number, line in enumerate(lines)))
+    job = http.post("/v1/spanning-trees", content=text, headers=PATIENT).json()
+    whole = tt.Graph([0, 0, 2], [1, 1, 3], [8.0, 198.0, 2.0], positions=[[0, 0], [8, 0], [4, 0], [5, 6]])
+    with context.files.writing(job["id"], FOREST) as file:
+        write_forest(tt.spanning_tree(whole).forest, file)
+    order = json.loads(context.jobs.read(job["id"], ["order"])[0]) | {"version": 2}
+    context.jobs._redis.hset(job_key(job["id"]), "order", json.dumps(order))
+    for name in ("tree.geojson", "tree.gpkg"):
+        found = geopandas.read_file(io.BytesIO(http.get(job["links"][name], headers=PATIENT).content))
+        assert (found.crs, list(found["road"]), list(found.length)) == (UTM, [0, 2], [8, 2])
+    assert "MultiLineString" in http.get(job["links"]["tree.csv"], headers=PATIENT).text
 
 
 def test_a_record_of_a_later_format_is_refused_with_the_cause(service):

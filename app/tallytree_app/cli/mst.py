@@ -31,9 +31,9 @@ Outputs = Annotated[
     output_flag(
         "--output",
         "-o",
-        help="Save the tree as OUT's suffix says: .csv, .parquet, .graphml, .json, .geojson, .nwk, .svg or "
-        ".png; else as PBBS's sequenceInt. With --graph-column, a name that ends in graphs.csv gets each "
-        "graph's totals. Repeat the flag for each.",
+        help="Save the tree as OUT's suffix says: .csv, .parquet, .graphml, .json, .gpkg, .geojson, .nwk, "
+        ".svg or .png; else as PBBS's sequenceInt. With --graph-column, a name that ends in graphs.csv gets "
+        "each graph's totals. Repeat the flag for each.",
     ),
 ]
 Dendrograms = Annotated[

@@ -8,9 +8,11 @@ from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryFile
 from typing import IO, Any
+from zipfile import ZipFile
 
 from tallytree.arguments import wrong_type
 from tallytree.errors import InputError, quoted
+from tallytree.io.sidecars import shapefile_parts, unsaved_edits
 
 # Writes one of the library's objects to a file.
 Packer = Callable[[Any, IO[bytes]], None]
@@ -39,6 +41,23 @@ def pack_graph(graph: object, file: IO[bytes]) -> None:
 
 
 @contextmanager
+def _whole(path: Path) -> Iterator[IO[bytes]]:
+    """A Shapefile is zipped with its other parts."""
+    if unsaved_edits(path):
+        raise InputError(f"{quoted(path)} is open in another program, which has edits to it; close it there")
+    if ".shp" not in (parts := shapefile_parts(path)):
+        with path.open("rb") as file:
+            yield file
+        return
+    with TemporaryFile() as file:
+        with ZipFile(file, "w", strict_timestamps=False) as archive:
+            for suffix, part in parts.items():
+                archive.write(part, path.stem + suffix)
+        file.seek(0)
+        yield file
+
+
+@contextmanager
 def rewindable(given: Any, pack: Packer) -> Iterator[IO[bytes]]:
     """A retry sends the file again, so a pipe, a frame or an object is first written to disk."""
     if isinstance(given, io.TextIOBase):
@@ -46,7 +65,7 @@ def rewindable(given: Any, pack: Packer) -> Iterator[IO[bytes]]:
     with ExitStack() as opened:
         if isinstance(given, str | os.PathLike):
             try:
-                given = opened.enter_context(Path(given).open("rb"))
+                given = opened.enter_context(_whole(Path(given)))
             except OSError as failure:
                 raise InputError(f"cannot read {quoted(given)}: {failure.strerror}") from None
         is_file = callable(getattr(given, "read", None))

@@ -81,7 +81,7 @@ class BaseGraph:
             weights=weights,
             num_vertices=count,
             names=names,
-            required=None if required is None else _checked_marks(required, len(sources)),
+            required=None if required is None else checked_marks(required, len(sources), "edges"),
             positions=None if positions is None else _checked_positions(positions, count),
             rows=rows,
             sites=None if sites is None else checked_sites(sites, count),
@@ -222,10 +222,10 @@ def _checked_weights(values: ArrayLike) -> NDArray[Any]:
     return np.ascontiguousarray(weights, np.float64 if weights.dtype.kind == "f" else np.int64)
 
 
-def _checked_marks(values: ArrayLike, num_edges: int) -> NDArray[np.bool_]:
+def checked_marks(values: ArrayLike, count: int, what: str) -> NDArray[np.bool_]:
     marks = _numbers(values, "required")
-    if len(marks) != num_edges or (marks.dtype.kind != "b" and not np.isin(marks, (0, 1)).all()):
-        raise InputError(f"required must hold true or false for each of the {num_edges:,} edges")
+    if len(marks) != count or (marks.dtype.kind != "b" and not np.isin(marks, (0, 1)).all()):
+        raise InputError(f"required must hold true or false for each of the {count:,} {what}")
     return np.ascontiguousarray(marks, np.bool_)
 
 

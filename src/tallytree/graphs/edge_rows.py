@@ -44,7 +44,7 @@ class EdgeRows:
         """As `table`. Where a file's cells came as text, its columns of plain numbers become numbers."""
         table, graph, reading = self.table(), self.forest.graph, self.input and self.input.reading
         is_text = all(kind in (pa.string(), pa.large_string()) for kind in table.schema.types)
-        if not (is_text and reading) or reading.format == IN_MEMORY:
+        if not (is_text and reading) or reading.format == IN_MEMORY or graph.lines is not None:
             return table
         ends = [graph.names_of(graph.sources), graph.names_of(graph.targets)]
         ends += graphs_at(graph.graphs, graph.sources).values()
@@ -80,15 +80,16 @@ class EdgeRows:
         cells = pa.chunked_array(as_text(columns.read(found))).combine_chunks()
         return pc.utf8_trim_whitespace(cells.fill_null(""))
 
-    def attributes(self) -> pa.Table:
+    def attributes(self, rows: pa.Table | None = None) -> pa.Table:
         """Index, weight and the input's other columns, for a format that names an edge's ends itself.
 
         A column whose name is taken gets `input_` in front, unless it only repeats what took the name.
+        `rows` stand for the input's.
         """
         graph = self.forest.graph
         columns = {"index": self.forest.indices, "weight": graph.weights}
         if self.input is not None and self.input.rows is not None:
-            rows = self.typed()
+            rows = self.typed() if rows is None else rows
             used, _ = self.input.reading.used_and_left_out() if self.input.reading else ([], [])
             repeated = _RESERVED.intersection(used)
             for name, column in zip(rows.column_names, rows.columns, strict=True):

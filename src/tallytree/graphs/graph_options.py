@@ -12,14 +12,14 @@ MATRIX_LAYOUTS = ("distances", "adjacency")
 # For each layout, the roles that a column can have, with the option that gives each. The others have none.
 ROLES = {
     "edges": {role: role for role in ("source", "target", "weight", "required")} | {"graph": "graph_column"},
-    "points": {"name": "label", "coordinate": "coordinates"},
+    "points": {"name": "label", "coordinate": "coordinates", "required": "required"},
 }
 
 
 class GraphOptions(FileOptions):
     dependents = table_dependents(
         ["source", "target", "weight", "required", "graph_column", "label", "coordinates"], "metric"
-    )
+    ) | {"layer": ["layout", "weight", "required", "label", "metric", "sites"]}
 
     layout: Literal["edges", "distances", "adjacency", "points", "neighbours"] | None = Field(
         None,
@@ -33,6 +33,11 @@ class GraphOptions(FileOptions):
             neighbours="A row for each vertex, with its neighbours",
         )
         | layout_roles(ROLES),
+    )
+    layer: list[str] = Field(
+        [],
+        title="Layers of the map",
+        description="The layer to read, where a map has several. Two or more are read as one map.",
     )
     source: str | None = Field(
         None, title="Column of one end", description="The column that holds one end of each edge."
@@ -48,7 +53,8 @@ class GraphOptions(FileOptions):
     required: str | None = Field(
         None,
         title="Column of edges already built",
-        description="The column or attribute that marks, with yes or no, the edges that must stay.",
+        description="The column or attribute that marks, with yes or no, the edges that must stay, "
+        "or the places that are joined already.",
     )
     sites: list[str] = Field(
         [],

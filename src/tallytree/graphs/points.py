@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from tallytree.arguments import check_type
 from tallytree.devices import on_host
 from tallytree.errors import InputError, quoted, unclear
-from tallytree.graphs.base_graph import vertex_names
+from tallytree.graphs.base_graph import checked_marks, vertex_names
 from tallytree.graphs.degrees import longitude_first
 from tallytree.graphs.graph_options import Metric as Metric
 from tallytree.graphs.options import TreeRules
@@ -64,6 +64,7 @@ class Points:
         names: A name for each point. By default a frame's index, unless that holds integers, or else the
             point's position.
         missing: Under `hamming`, more cell values that mean a missing call.
+        required: True for each point that is joined already to the others so marked.
 
     Every pair is an edge, and pairs count row by row through the upper triangle. `haversine` takes
     latitude and longitude in degrees, and gives kilometres; a frame's labels may put them in the other
@@ -85,6 +86,10 @@ class Points:
     latitude_first: bool
     rounding: Rounding | None = None  # of the weights, where the file asks for it
     other_columns: OtherColumns | None = None
+    required: NDArray[np.bool_] | None = None  # by point
+    crs: str | None = None  # of a map's positions: an authority's code, or WKT
+    unit: str | None = None  # of the weights, where they are lengths on a map or on the globe
+    projected: NDArray[np.float64] | None = None  # a map's own x and y, where they were turned into degrees
     sites: NDArray[np.int32] | None = None  # the points to join, ascending; None joins all
 
     def __init__(
@@ -94,6 +99,7 @@ class Points:
         *,
         names: Sequence[str] | range | pa.Array | None = None,
         missing: Iterable[object] = (),
+        required: ArrayLike | None = None,
     ) -> None:
         check_type(metric, str, "metric", "a metric's name")
         if metric not in get_args(Metric):
@@ -115,7 +121,11 @@ class Points:
         names = vertex_names(rows_aligned(names, coordinates), len(table))
         if len(names) != len(table):
             raise InputError(f"{len(names):,} names were given for {len(table):,} points")
+        if required is not None:
+            required = checked_marks(rows_aligned(required, coordinates), len(table), "points")
         vars(self).update(
+            required=required,
+            unit="km" if metric == "haversine" else None,
             coordinates=table,
             metric=metric,
             names=names,
@@ -137,6 +147,8 @@ class Points:
     @property
     def positions(self) -> NDArray[np.float64] | None:
         """Where to draw each point, if they lie in a plane or on the globe."""
+        if self.projected is not None:
+            return self.projected
         if self.coordinates.shape[1] != 2 or self.metric == "hamming":
             return None
         return np.asarray(self.coordinates[:, :: -1 if self.latitude_first else 1], np.float64)
@@ -176,6 +188,13 @@ def index_names(values: object, warnings: list[str]) -> list[str] | None:
         warnings.append("the frame's index repeats, so the points are named by their positions, from 0")
         return None
     return list(map(str, index))
+
+
+def on_the_sphere(degrees: NDArray[np.float64]) -> NDArray[np.float64]:
+    """From latitude and longitude. On the unit sphere, straight distances are in the same order as angles."""
+    latitude, longitude = np.radians(degrees).T
+    across = np.cos(latitude)
+    return np.column_stack((across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)))
 
 
 def search_seconds(points: Points, rules: TreeRules, backend: Backend) -> float:

@@ -4,6 +4,7 @@ from typing import Any, Unpack
 
 from tallytree.errors import InputError
 from tallytree.graphs.formats import REGISTRY
+from tallytree.graphs.formats.maps import MAP_FORMATS
 from tallytree.graphs.graph import Graph, as_graph
 from tallytree.graphs.graph_options import MATRIX_LAYOUTS, GraphOptions
 from tallytree.graphs.points import Points
@@ -18,7 +19,7 @@ def read_graph(file: File | Any, **options: Unpack[GraphKeywords]) -> Graph | Po
     """Read a graph or points. The format and layout are recognised from the content.
 
     Args:
-        file: A path, a binary file, or a pandas, Polars or Arrow table.
+        file: A path, a binary file, a pandas, Polars or Arrow table, or a GeoDataFrame.
         **options: How to read it, where that is ambiguous. Most files need none.
 
     Returns:
@@ -38,12 +39,17 @@ def read_graph(file: File | Any, **options: Unpack[GraphKeywords]) -> Graph | Po
     graph = content if isinstance(content, Points) else as_graph(content)
     reading = source.findings.reading()
     has_edges = isinstance(graph, Graph)
+    is_map = reading.format in MAP_FORMATS
     unused = {
-        "required": given.required not in (None, "", "none") and getattr(graph, "required", None) is None,
+        "required": given.required not in (None, "", "none") and graph.required is None,
+        "layer": given.layer and not is_map,
         "graph_column": given.names_graphs and getattr(graph, "graphs", None) is None,
         "ignore_case": given.ignore_case and reading.layout not in ("edges", "neighbours"),
         "layout": given.layout not in (None, "edges", reading.layout),
-        **{name: has_edges and getattr(given, name) for name in ("metric", "label", "coordinates")},
+        **{
+            name: has_edges and not is_map and getattr(given, name)
+            for name in ("metric", "label", "coordinates")
+        },
         "missing": has_edges and given.missing and given.layout not in MATRIX_LAYOUTS,
     }
     for option in filter(unused.get, unused):

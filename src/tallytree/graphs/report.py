@@ -123,7 +123,9 @@ class TreeReport(BaseModel, defer_build=True):
     weight_column: str | None = Field(
         None, description="The column or attribute that the total sums, where the file names one."
     )
-    weight_unit: Literal["km"] | None = Field(None, description="km for places on the globe.")
+    weight_unit: str | None = Field(
+        None, description="Of lengths: km on the globe, or a projection's own unit, such as m or ft."
+    )
     edges: list[Edge] = Field(description=f"The tree's first {EDGES_IN_REPORT:,} edges, by index.")
     num_graphs: int | None = Field(None, description="Under graph_column. The other totals cover all graphs.")
     graphs: list[GraphTotals] | None = Field(

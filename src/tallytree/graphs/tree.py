@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property, partial
 from os import PathLike
-from typing import Any, Literal, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from tallytree.arguments import check_slice, checked_path
+from tallytree.graphs.base_graph import on_map
 from tallytree.graphs.cut import cut
 from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.edge_rows import EdgeRows
@@ -115,21 +116,20 @@ class SpanningTree:
         return next((column.header for column in columns if column.role == "weight"), None) or None
 
     @property
-    def weight_unit(self) -> Literal["km"] | None:
-        """`km` where the weights are distances over the globe, and otherwise None."""
-        if isinstance(self.graph, Points):
-            return "km" if self.graph.metric == "haversine" else None
-        by_length = self.graph.geographic and self.reading and self.reading.plan.get("weight") == "geometry"
-        return "km" if by_length else None
+    def weight_unit(self) -> str | None:
+        """`km` for lengths on the globe, a projection's own unit such as `m` or `ft`, and otherwise None."""
+        return self.graph.unit
 
     @cached_property
     def completion(self) -> Completion | None:
-        """Where the graph marks required edges: those, and the new ones apart."""
-        graph = self.graph
-        if not isinstance(graph, Graph) or graph.required is None:
+        """Where edges are required, or points are joined already: those edges, and the new ones apart."""
+        if self.graph.required is None or (built := self.forest.graph.required) is None:
             return None
-        built, weights = graph.required[self.edge_indices], self.forest.graph.weights
-        spare = np.setdiff1d(np.flatnonzero(graph.required), self.edge_indices[built], assume_unique=True)
+        graph, weights, spare = self._edge_list or self.forest.graph, self.forest.graph.weights, np.arange(0)
+        if graph is self.graph:
+            spare = np.setdiff1d(
+                np.flatnonzero(self.graph.required), self.edge_indices[built], assume_unique=True
+            )
         return Completion(
             new_weight=total_of(weights[~built]),
             num_new_edges=int((~built).sum()),
@@ -159,9 +159,11 @@ class SpanningTree:
                 pairs.targets,
                 pairs.weights,
                 names=pairs.names,
+                required=pairs.required,
                 positions=graph.positions,
                 sites=graph.sites,
             )
+            on_map(own, graph.crs)
             geographic = graph.latitude_first
         forest = Forest(own, self.edge_indices, self.options.maximum, geographic, self._measure)
         of_edges = isinstance(graph, Graph) and not is_matrix(graph.reading)
@@ -335,9 +337,9 @@ class SpanningTree:
 
         Args:
             path: The file to write. Its suffix chooses the format: `.csv`, `.parquet`, `.graphml`, `.json`,
-                `.geojson`, `.nwk`, `.svg`, `.png`, or `.txt` for the edges' indices. Under `graph_column`, a
-                name that ends in `graphs.csv` gets `graph_table()`.
-            **options: `with_coordinates` is for CSV and Parquet, and the others are for a picture.
+                `.gpkg`, `.geojson`, `.nwk`, `.svg`, `.png`, or `.txt` for the edges' indices. Under
+                `graph_column`, a name that ends in `graphs.csv` gets `graph_table()`.
+            **options: `with_coordinates` is for CSV and Parquet. A map takes a cut, and a picture all others.
 
         >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
         >>> tree.save("plan.csv")

@@ -3,11 +3,17 @@
 import re
 
 from tallytree.errors import InputError
+from tallytree.io.source import shapefiles_in
+
+SQLITE = rb"SQLite format 3\0"
+GEOPACKAGE = SQLITE + rb".{52}GP"
+SHAPEFILE = b"\0\0\x27\x0a"
+FLATGEOBUF = b"fgb\x03fgb"
 
 _START_BYTES = 1024
 _SAVE = "save its table as CSV or xlsx"
 _UNPACK = "unpack it, or pack its one file with gzip or zip"
-_SAVE_MAP = "save the layer as GeoJSON"
+_SAVE_MAP = "a map is read only for a spanning tree, and with format unset"
 _SEND_DATA = "send the data itself, as CSV or xlsx"
 _SAVE_FRAME = "load it, and save its table as CSV or Parquet"
 # How a file starts, what it is, and what to do. A mark that could start a text needs a control byte too.
@@ -19,10 +25,10 @@ _KINDS = [
     ),
     (rb"%PDF-", "a PDF file", _SAVE),
     (rb"\{\\rtf1", "a rich text (RTF) file", "save it as plain text"),
-    (rb"SQLite format 3\0.{52}GP", "a GeoPackage", _SAVE_MAP),
-    (rb"\0\0\x27\x0a", "a Shapefile", _SAVE_MAP),
-    (rb"fgb\x03fgb", "a FlatGeobuf file", _SAVE_MAP),
-    (rb"SQLite format 3\0", "an SQLite database", _SAVE),
+    (GEOPACKAGE, "a GeoPackage", _SAVE_MAP),
+    (SHAPEFILE, "a Shapefile", _SAVE_MAP),
+    (FLATGEOBUF, "a FlatGeobuf file", _SAVE_MAP),
+    (SQLITE, "an SQLite database", _SAVE),
     (rb".{8}DUCK.\0", "a DuckDB database", _SAVE),
     (rb"\0\x01\0\0Standard (Jet|ACE) DB", "an Access database", _SAVE),
     (rb"\x89HDF\r\n", "an HDF5 file", _SAVE_FRAME),
@@ -49,6 +55,7 @@ _KINDS = [
 
 
 def refuse_foreign(data: memoryview) -> None:
+    head = SHAPEFILE if shapefiles_in(data) else data[:_START_BYTES]
     for start, kind, advice in _KINDS:
-        if re.match(start, data[:_START_BYTES], re.DOTALL):
+        if re.match(start, head, re.DOTALL):
             raise InputError(f"this is {kind}, which is not read; {advice}")

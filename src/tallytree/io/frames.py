@@ -1,5 +1,6 @@
 """pandas, Polars and Arrow tables as Feather files, so that they are read as files are."""
 
+import json
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -19,13 +20,16 @@ def feather_of(frame: Any) -> memoryview:
 def arrow_table(frame: Any, index: bool = True) -> pa.Table:
     """With `index`, pandas' labels of the rows come first, unless they only number them."""
     try:
-        if not (type(frame).__module__.startswith("pandas") and hasattr(frame, "columns")):
+        if type(frame).__name__ == "GeoSeries":
+            frame = frame.to_frame("geometry")
+        if not (type(frame).__module__.startswith(("pandas", "geopandas")) and hasattr(frame, "columns")):
             return without_views(pa.table(frame))
         labels = frame.index
         named = index and (any(labels.names) or labels.dtype.kind not in "iu")
         columns = [(name or "", labels.get_level_values(at)) for at, name in enumerate(labels.names) if named]
         columns += frame.items()
-        return pa.table([_column(column) for _, column in columns], [str(name) for name, _ in columns])
+        table = pa.table([_column(column) for _, column in columns], [str(name) for name, _ in columns])
+        return table.replace_schema_metadata(_as_geoparquet(frame))
     except (TypeError, ValueError, OverflowError, pa.ArrowException):
         raise InputError(
             f"this {type(frame).__name__} cannot be read; give a path, a binary file, or a pandas, Polars or "
@@ -58,8 +62,20 @@ def _plain(field: pa.Field) -> pa.Field:
     return field.with_type(kind)
 
 
+def _as_geoparquet(frame: Any) -> dict[str, str] | None:
+    """What GeoParquet says of a GeoDataFrame's shapes."""
+    if not hasattr(type(frame), "active_geometry_name") or (name := frame.active_geometry_name) not in frame:
+        return None
+    column = {"encoding": "WKB", "crs": frame.crs and frame.crs.to_json_dict()}
+    return {"geo": json.dumps({"primary_column": str(name), "columns": {str(name): column}})}
+
+
 def _column(series: Any) -> pa.Array:
-    """A column that mixes numbers and text becomes text."""
+    """A column that mixes numbers and text becomes text, and one of shapes WKB."""
+    if series.dtype.name == "geometry":
+        from shapely import to_wkb
+
+        return pa.array(to_wkb(series.to_numpy(), flavor="iso"), pa.large_binary())
     try:
         return pa.array(series)
     except (pa.ArrowException, OverflowError):

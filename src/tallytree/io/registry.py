@@ -126,9 +126,13 @@ class Registry(Generic[Content, Given]):
         return refusal
 
     def _read(self, source: Source, options: Given) -> Content:
-        refuse_foreign(source.data)
-        chosen = self._named(options.format) if options.format else self._recognised(source, options)
-        if options.format and not any(source.starts_with(*format.magic) for format in self.formats()):
+        binary = (f for f in self.formats() if f.binary and f.recognise(source, options) == Match.KEYWORD)
+        chosen = self._named(options.format) if options.format else next(binary, None)
+        if not (chosen and chosen.binary):
+            refuse_foreign(source.data)
+        chosen = chosen or self._recognised(source, options)
+        is_text = not (chosen.binary or any(source.starts_with(*format.magic) for format in self.formats()))
+        if options.format and is_text:
             for other in self.formats():
                 if other.private and other != chosen and other.recognise(source, options) == Match.KEYWORD:
                     raise self._refusal(f"this file is not in the format {chosen.name}", [other])

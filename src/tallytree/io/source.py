@@ -13,6 +13,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from copy import copy
 from functools import cached_property, partial
 from pathlib import Path, PurePath
@@ -46,12 +47,17 @@ class Source:
     def __init__(self, file: File | Any, options: FileOptions) -> None:
         """`file` may also be a data frame, which stands for a Feather file that holds it."""
         self.findings, self._encoding = _findings(options), options.encoding
-        self.tables: dict[str | None, Any] = {}  # that were costly to open, by sheet
+        self.tables: dict[str | None, Any] = {}  # that were costly to open, by sheet or layer
         name = options.filename or (os.fspath(file) if isinstance(file, str | os.PathLike) else "")
         self.name = PurePath(name).name or None
+        self.path = Path(file) if isinstance(file, str | os.PathLike) else None
         self.is_frame = not (isinstance(file, str | os.PathLike) or callable(getattr(file, "read", None)))
         self.data = self.packed = feather_of(file) if self.is_frame else _mapped(file)
-        if self.starts_with(ZIP_MAGIC) and (member := _only_member(self.data)):
+        if (
+            self.starts_with(ZIP_MAGIC)
+            and not shapefiles_in(self.data)
+            and (member := _only_member(self.data))
+        ):
             name, self.data = member
         if self.starts_with(_GZIP_MAGIC):
             self.data = _unpacked(self.data)
@@ -67,7 +73,7 @@ class Source:
     @cached_property
     def utf8(self) -> memoryview:
         """The text as valid UTF-8, without a byte order mark. Lines end in LF or CRLF."""
-        encoding = self.findings.encoding = self._encoding or self._detected_encoding()
+        encoding = self.findings.encoding = self._encoding or self.encoding_of(self.data)
         self.findings.plan["encoding"] = encoding
         if encoding == "utf-8" and not _BARE_CARRIAGE_RETURN.search(self.data[:HEAD_BYTES]):
             if not self._is_ascii():
@@ -114,10 +120,11 @@ class Source:
 
         return all(in_order(is_ascii, range(0, len(self.data), _SCANNED_BYTES)))
 
-    def _detected_encoding(self) -> str:
-        if _starts_as_utf8(self.data):
+    def encoding_of(self, text: memoryview) -> str:
+        """That of the file's text, or of some part of it."""
+        if _starts_as_utf8(text):
             return "utf-8"
-        if not (names := _encodings_of(self.data)):
+        if not (names := _encodings_of(text)):
             cause = "the file is not text, or its encoding is unknown; save it as CSV, or set encoding"
             raise InputError(cause, option="encoding", choices=["utf-8"])
         choices = [name.lower() for name in names]
@@ -252,7 +259,20 @@ def _only_member(data: memoryview) -> tuple[str, memoryview] | None:
     except InputError:
         raise
     except ZIP_ERRORS:
-        raise InputError("the zip archive or workbook is damaged, is cut short or has a password") from None
+        raise damaged_zip() from None
+
+
+def damaged_zip() -> InputError:
+    return InputError("the zip archive or workbook is damaged, is cut short or has a password")
+
+
+def shapefiles_in(data: memoryview) -> list[str]:
+    """The names of the .shp files, if this is a zip archive."""
+    if data[: len(ZIP_MAGIC)] == ZIP_MAGIC:
+        with suppress(*ZIP_ERRORS), zipfile.ZipFile(pa.BufferReader(data)) as archive:
+            shown = (name for name in archive.namelist() if not _FOLDER_OR_HIDDEN.search(name))
+            return [name for name in shown if name.lower().endswith(".shp")]
+    return []
 
 
 def _unpacked(data: memoryview) -> memoryview:

@@ -21,6 +21,7 @@ from tallytree.graphs.points import Points, search_seconds
 from tallytree.graphs.report import TreeReport
 from tallytree.graphs.search import point_search
 from tallytree.graphs.search.density_search import density_forest, is_matrix, with_density
+from tallytree.io.reading import Reading
 from tallytree.jobs.files import FOREST
 from tallytree.jobs.rows import keep_rows
 from tallytree.kernels import cuda
@@ -34,6 +35,7 @@ _MARGIN = 2
 # For each vertex, on one core.
 _SECONDS_TO_CUT = 4e-7
 _SECONDS_TO_WRITE = 3e-6
+_CUTS_LINES_SINCE = 3  # the stored format
 _HAS_ROWS = "rows"  # the trait of a job whose edges can be traced to their rows in its upload
 
 
@@ -90,11 +92,25 @@ def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[byt
             lacks_coordinates = getattr(options, "with_coordinates", False) and forest.graph.positions is None
             needs_input = asked.with_input_rows and (_HAS_ROWS in job.traits or lacks_coordinates)
             needs_input |= bool(getattr(options, "colour_by", None))
-            write(asked, EdgeRows(forest, load_input() if needs_input else None), options, file)
+            if asked.with_input_rows and (reading := _of_an_earlier_map(job, report)):
+                from tallytree.graphs.exports.earlier_maps import earlier_rows
+
+                job.expect(report.timings["read"])
+                rows = earlier_rows(uploads.enter_context(job.upload()), reading, forest)
+            else:
+                rows = EdgeRows(forest, load_input() if needs_input else None)
+            write(asked, rows, options, file)
         else:
             rules = TreeRules.parse({"maximum": report.options.maximum})
             tree = FinishedTree(job.traits, rules, lambda: report, load_forest, load_input, job.expect)
             file.write(asked.ask(tree, parameters).model_dump_json().encode())
+
+
+def _of_an_earlier_map(job: FinishedJob, report: TreeReport) -> Reading | None:
+    reading = report.reading
+    return (
+        reading if reading and reading.format == "geojson" and job.spec.version < _CUTS_LINES_SINCE else None
+    )
 
 
 def input_of(job: FinishedJob, upload: Path) -> Graph | Points:

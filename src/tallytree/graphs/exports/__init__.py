@@ -73,14 +73,21 @@ DOWNLOADS = (
         description="In the node-link form.",
         with_input_rows=True,
     ),
-    Download(
-        "tree.geojson",
-        "The tree on a map",
-        FileType("GeoJSON", "application/geo+json"),
-        _writer("geojson:write_geojson"),
-        description="A line for each edge, with its properties.",
-        needs=POSITIONS,
-        with_input_rows=True,
+    *(
+        Download(
+            f"tree.{suffix}",
+            "The tree on a map",
+            FileType(label, media_type),
+            _writer(f"maps:write_{label.lower()}"),
+            parameters=CutOptions,
+            description="A line for each edge, with its attributes and its cluster, in the input's system.",
+            needs=POSITIONS,
+            with_input_rows=True,
+        )
+        for suffix, label, media_type in (
+            ("gpkg", "GeoPackage", "application/geopackage+sqlite3"),
+            ("geojson", "GeoJSON", "application/geo+json"),
+        )
     ),
     Download(
         "tree.txt",
@@ -156,7 +163,7 @@ _DENDROGRAMS = _by_suffix(lambda download: download.title == "Dendrogram")
 # Whoever asks for one of these does not mean a list of indices.
 _NOT_WRITTEN = (
     ".tsv .xlsx .xls .ods .arrow .feather .npy .gexf .gml .net .mtx .gr .dot .xml .pdf .jpg .jpeg .gif .html "
-    ".gz .zip .gpkg .shp .shx .dbf .kml .kmz .gpx .fgb .gdb .topojson .geojsonl .geojsons .wkt "
+    ".gz .zip .shp .shx .dbf .kml .kmz .gpx .fgb .gdb .topojson .geojsonl .geojsons .wkt "
     ".osm .pbf .dxf .dwg "
     ".mif .tab .tif .tiff .webp .bmp .eps .ps .htm .md .doc .docx .odt .pptx .tex .db .sqlite "
     ".h5 .hdf5 .npz .pkl "

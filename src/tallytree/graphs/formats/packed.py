@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from tallytree.errors import InputError
-from tallytree.graphs.base_graph import BaseGraph, checked_sites
+from tallytree.graphs.base_graph import BaseGraph, checked_sites, lines_of, positions_of
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize
 from tallytree.graphs.formats.table.cells import check_lengths
@@ -27,6 +27,8 @@ class _Header(Header):
     metric: Metric | None = None
     rounding: Rounding | None = None
     geographic: bool = False
+    crs: str | None = None
+    unit: Annotated[str, Field(max_length=40)] | None = None
 
 
 def write(graph: BaseGraph | Points, file: IO[bytes]) -> None:
@@ -45,13 +47,14 @@ def write(graph: BaseGraph | Points, file: IO[bytes]) -> None:
         arrays["name_offsets"] = offsets - offsets[0]
     if isinstance(graph, Points):
         header.metric, header.rounding = graph.metric, graph.rounding
-        arrays["coordinates"] = graph.coordinates
+        arrays |= {"coordinates": graph.coordinates, "positions": graph.projected}
     else:
         header.geographic = graph.geographic
-        arrays |= {
-            name: getattr(graph, name) for name in ("sources", "targets", "weights", "required", "positions")
-        }
-    pack(header, arrays | {"sites": graph.sites}, file)
+        arrays |= {name: getattr(graph, name) for name in ("sources", "targets", "weights", "positions")}
+        if graph.lines is not None:
+            arrays["line_offsets"], arrays["line_positions"] = positions_of(graph.lines)
+    header.crs, header.unit = graph.crs, graph.unit
+    pack(header, arrays | {"sites": graph.sites, "required": graph.required}, file)
 
 
 def read(source: Source, options: GraphOptions) -> BaseGraph | Points:
@@ -64,23 +67,25 @@ def read(source: Source, options: GraphOptions) -> BaseGraph | Points:
         DeclaredSize(count, 0, None)
     graph: BaseGraph | Points
     try:
-        names = _names(header, arrays)
+        names, required = _names(header, arrays), arrays.get("required")
+        positions = _positions(arrays["positions"], count) if "positions" in arrays else None
         if header.metric:
             table, metric = arrays["coordinates"].reshape(count, -1), options.metric or header.metric
             if header.metric == "hamming" != metric:
                 raise InputError(
                     "these Points hold codes of calls, which only hamming compares", option="metric"
                 )
-            graph = Points(
-                table, metric, names=names, missing=["0"] if header.metric == "hamming" else options.missing
-            ).rounded(header.rounding)
+            missing = ["0"] if header.metric == "hamming" else options.missing
+            graph = Points(table, metric, names=names, missing=missing, required=required)
+            graph = graph.rounded(header.rounding)
+            if positions is not None:
+                vars(graph).update(projected=positions, latitude_first=False)
         else:
             edges = arrays["sources"], arrays["targets"], arrays["weights"]
-            positions = arrays["positions"].reshape(count, 2) if "positions" in arrays else None
-            graph = BaseGraph(
-                *edges, count, names=names, required=arrays.get("required"), positions=positions
-            )
-            vars(graph)["geographic"] = header.geographic
+            graph = BaseGraph(*edges, count, names=names, required=required, positions=positions)
+            vars(graph).update(geographic=header.geographic, lines=_lines(arrays, graph.num_edges))
+        if options.metric in (None, header.metric):
+            vars(graph).update(crs=header.crs, unit=header.unit or graph.unit)
         if "sites" in arrays:
             vars(graph)["sites"] = checked_sites(arrays["sites"], count)
     except InputError:
@@ -89,6 +94,21 @@ def read(source: Source, options: GraphOptions) -> BaseGraph | Points:
         raise damaged() from None
     source.findings.warnings += [warning for warning in header.warnings if warning not in graph.warnings]
     return graph
+
+
+def _positions(values: NDArray[Any], count: int) -> NDArray[np.float64]:
+    if not np.isfinite(values).all():
+        raise damaged()
+    return values.astype(np.float64).reshape(count, 2)
+
+
+def _lines(arrays: Arrays, num_edges: int) -> pa.LargeListArray | None:
+    if "line_offsets" not in arrays:
+        return None
+    offsets = arrays["line_offsets"].astype(np.int64)
+    if len(offsets) != num_edges + 1 or offsets.min() != 0 or (np.diff(offsets) < 2).any():
+        raise damaged()
+    return lines_of(offsets, _positions(arrays["line_positions"], offsets[-1]))
 
 
 def _names(header: _Header, arrays: Arrays) -> range | pa.Array:

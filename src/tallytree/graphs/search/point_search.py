@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.options import TreeRules
-from tallytree.graphs.points import EARTH_RADIUS_KM, NORMS, Metric, Points, search_seconds
+from tallytree.graphs.points import EARTH_RADIUS_KM, NORMS, Metric, Points, on_the_sphere, search_seconds
 from tallytree.graphs.rounding import rounded
+from tallytree.graphs.search import edge_search
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend, Ran, run_on
 from tallytree.kernels.points import dispatch
@@ -32,6 +33,9 @@ def points_tree(points: Points, rules: TreeRules) -> tuple[Graph, NDArray[np.int
         cause = f"algorithm={rules.algorithm} needs a list of edges, and points have none"
         raise InputError(cause, option="algorithm", choices=["auto", "boruvka"])
     check_samples(samples, count)
+    if points.required is not None and samples > 1:
+        cause = "density has no use where some points are joined already"
+        raise InputError(cause, option="min_samples", remedy="leave min_samples or required unset")
     check_memory(
         _BYTES_PER_VALUE * points.coordinates.size + _BYTES_PER_POINT * count, f"a tree of {count:,} points"
     )
@@ -39,7 +43,9 @@ def points_tree(points: Points, rules: TreeRules) -> tuple[Graph, NDArray[np.int
     def run(backend: Backend) -> dispatch.TreeEdges:
         if (seconds := search_seconds(points, rules, backend)) > _HOUR:
             warnings.warn(long_work(points, seconds, backend), RuntimeWarning, stacklevel=2)
-        return dispatch.point_tree(embedded(points), rules.maximum, samples, backend)
+        every = embedded(points)
+        edges = dispatch.point_tree(every, rules.maximum, samples, backend)
+        return edges if points.required is None else _completed(edges, every, points.required, rules, backend)
 
     saved = search_seconds(points, rules, "cpu") - search_seconds(points, rules, "cuda")
     gpu_pays = cuda.pays(saved - _GPU_ROUNDS_SECONDS)
@@ -53,14 +59,50 @@ def points_tree(points: Points, rules: TreeRules) -> tuple[Graph, NDArray[np.int
             indices[own] = (row * (2 * count - 3 - row) >> 1) + higher[own] - 1
 
     in_parallel(number, count - 1, 4)
-    return Graph(lower, higher, _weights(lengths, points), names=points.names), indices, ran
+    return (
+        Graph(
+            lower,
+            higher,
+            _weights(lengths, points),
+            names=points.names,
+            required=_are_joined(points, lower, higher),
+        ),
+        indices,
+        ran,
+    )
+
+
+def _completed(
+    edges: dispatch.TreeEdges, points: PointSet, joined: NDArray[np.bool_], rules: TreeRules, backend: Backend
+) -> dispatch.TreeEdges:
+    """The tree of the points that are `joined`, and what completes it. That is a part of the tree of all."""
+    if len(marked := np.flatnonzero(joined).astype(np.int32)) < 2:
+        return edges
+    one, other, built = dispatch.point_tree(points.among(marked), rules.maximum, 1, backend)
+    lower, higher = np.append(marked[one], edges[0]), np.append(marked[other], edges[1])
+    lengths = np.append(built, edges[2])
+    both = Graph(lower, higher, lengths, required=np.arange(len(lower)) < len(built))
+    kept = edge_search.search(both, TreeRules.parse({"maximum": rules.maximum, "backend": "cpu"}))[0]
+    kept = kept[np.lexsort((higher[kept], lower[kept]))]
+    return lower[kept], higher[kept], lengths[kept]
 
 
 def all_pairs(points: Points) -> Graph:
     """The complete graph that the points stand for."""
     lower, higher = np.triu_indices(points.num_vertices, 1)
     weights = _weights(all_lengths(embedded(points))[lower, higher], points)
-    return Graph(lower, higher, weights, names=points.names, sites=points.sites)
+    return Graph(
+        lower,
+        higher,
+        weights,
+        names=points.names,
+        required=_are_joined(points, lower, higher),
+        sites=points.sites,
+    )
+
+
+def _are_joined(points: Points, one: NDArray[Any], other: NDArray[Any]) -> NDArray[np.bool_] | None:
+    return None if points.required is None else points.required[one] & points.required[other]
 
 
 def _weights(lengths: NDArray[np.float64], points: Points) -> NDArray[Any]:
@@ -94,13 +136,7 @@ def warm_up(backend: Backend) -> None:
 
 
 def embedded(points: Points) -> PointSet:
-    """On the unit sphere, straight distances are in the same order as angles."""
     given = PointSet(points.coordinates, NORMS.get(points.metric, Norm.EUCLIDEAN))
-
-    def on_the_sphere(rows: slice) -> NDArray[np.float64]:
-        latitude, longitude = np.radians(given.exact(rows)).T
-        across = np.cos(latitude)
-        return np.column_stack((across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)))
 
     def divisors(rows: slice) -> NDArray[np.float64]:
         """The first keeps the squares in the second from overflowing."""
@@ -108,7 +144,8 @@ def embedded(points: Points) -> PointSet:
         return np.column_stack((largest, np.linalg.norm(block / largest, axis=1)))
 
     if points.metric == "haversine":
-        return PointSet(np.concatenate(list(given.by_blocks(on_the_sphere))), Norm.EUCLIDEAN)
+        blocks = given.by_blocks(lambda rows: on_the_sphere(given.exact(rows)))
+        return PointSet(np.concatenate(list(blocks)), Norm.EUCLIDEAN)
     if points.metric == "cosine":
         return PointSet(given.values, Norm.EUCLIDEAN, np.concatenate(list(given.by_blocks(divisors))))
     return given

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import chain, starmap
+from itertools import accumulate, chain, starmap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -55,6 +55,14 @@ class Records(Table):
             table = pa.Table.from_batches(batches, None if batches else self.schema)
             table.validate(full=True)
         return table
+
+    def measure(self, check: Callable[[int], None]) -> None:
+        """Tell `check` how large `whole` would be so far, before each cell has its own copy of a value."""
+        with _damage_refused(self._kind):
+            for size in accumulate(
+                sum(map(_text_bytes, each.columns)) for each in self._records(as_text=True)
+            ):
+                check(size)
 
     def typed_rows(self, positions: NDArray[np.int64]) -> pa.Table:
         skipped = (
@@ -247,6 +255,7 @@ def _is_opaque(column: pa.Array) -> bool:
 def _text_bytes(column: pa.Array) -> int:
     """The bytes of a column once each cell has its own copy of the text."""
     if pa.types.is_dictionary(column.type):
-        lengths = pc.binary_length(column.dictionary.cast(pa.string()))
+        values = column.dictionary
+        lengths = pc.binary_length(values if values.type == pa.binary() else values.cast(pa.string()))
         return int(pc.sum(lengths.take(column.indices)).as_py() or 0)
     return int(column.nbytes)

@@ -125,8 +125,10 @@ function finish(kind, job, signal, showColumns = false) {
 }
 
 function upload(kind, files, options) {
-  if (files.length === 1) run(kind, { file: files[0] }, options);
-  else showRefusal(kind, new Problem({ detail: "drop one file at a time" }));
+  if (files.length === 1) return run(kind, { file: files[0] }, options);
+  const isShapefile = files.some(({ name }) => /\.shp$/i.test(name));
+  const detail = isShapefile ? "put the Shapefile’s parts in one zip archive, and drop that" : "drop one file at a time";
+  showRefusal(kind, new Problem({ detail }));
 }
 
 function run(kind, source, options, settings) {

@@ -105,11 +105,11 @@ def may_be_rounded(numbers: NDArray[Any]) -> bool:
 
 
 def marks_in(cells: pa.ChunkedArray, line_of: LineOf) -> NDArray[np.bool_]:
-    """Which edges are required."""
+    """Which edges are required, or which places are joined already."""
     lower = pc.ascii_lower(cells)
     yes, no = (np.asarray(pc.is_in(lower, pa.array(words))) for words in (_YES, _NO))
     for row in np.flatnonzero(~(yes | no))[:1].tolist():
-        cause = f"{quoted(cells[row].as_py())} does not say whether the edge is required"
+        cause = f"{quoted(cells[row].as_py())} does not say whether this is built already"
         raise InputError(f"{cause}; write yes or no, true or false, 1 or 0, x or nothing", line_of(row))
     return yes
 

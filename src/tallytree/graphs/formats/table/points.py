@@ -10,7 +10,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, listed, quoted
-from tallytree.graphs.formats.table.cells import cells_of, check_lengths, has_decimal_points, numbers_in
+from tallytree.graphs.formats.table.cells import (
+    cells_of,
+    check_lengths,
+    has_decimal_points,
+    marks_in,
+    numbers_in,
+)
 from tallytree.graphs.formats.table.profiles import profile_codes
 from tallytree.graphs.formats.table.rules.words import named_degrees
 from tallytree.graphs.graph_options import GraphOptions
@@ -26,7 +32,8 @@ def read_points(whole: Body, plan: GraphOptions, findings: Findings) -> Points:
     if len(set(axes)) < len(axes):
         raise InputError("coordinates names a column twice", option="coordinates", choices=whole.keys())
     label, metric = whole.find_optional(plan.label, "label"), plan.metric or "euclidean"
-    body = whole.only([label, *axes])
+    marks = None if metric == "hamming" else whole.find_optional(plan.required, "required")
+    body = whole.only([label, marks, *axes])
     if plan.missing and metric != "hamming":
         raise InputError("missing has a use only with the metric hamming", option="missing")
     coordinates = (profile_codes if metric == "hamming" else _coordinates)(body, axes, plan, findings)
@@ -36,8 +43,10 @@ def read_points(whole: Body, plan: GraphOptions, findings: Findings) -> Points:
             cells_of(body, label).cast(pa.large_string()).combine_chunks(), body.name(label), findings
         )
     findings.notes.append(f"The rows were read as points, with the {metric} metric.")
+    required = None if marks is None else marks_in(cells_of(body, marks), body.line)
     try:
-        points = Points(coordinates, metric, names=names, missing=["0"] if metric == "hamming" else ())
+        missing = ["0"] if metric == "hamming" else ()
+        points = Points(coordinates, metric, names=names, missing=missing, required=required)
     except FaultyPoint as point:
         raise InputError(f"this point {point.fault}", body.line(point.row)) from None
     vars(points)["latitude_first"] |= axes == named_degrees(whole.headings)

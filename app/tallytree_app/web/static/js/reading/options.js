@@ -136,6 +136,9 @@ export function treeLayout(result) {
         coordinates: column("Latitude first."),
       },
     },
-    { title: "Reading the file", fields: { layout: {}, ...FILE_FIELDS } },
+    {
+      title: "Reading the file",
+      fields: { layer: { hint: "Add two to read roads and sites as one map." }, layout: {}, ...FILE_FIELDS },
+    },
   ];
 }

@@ -47,7 +47,8 @@ const TREES = {
   lead: "The cheapest way to connect everything, with its clusters and its bottlenecks.",
   drop: "Drop your graph here",
   formats:
-    "A table of edges, places or distances (CSV, Excel, Parquet), GraphML, GEXF, Matrix Market, JSON and more",
+    "A table of edges, places or distances (CSV, Excel, Parquet), a map (GeoPackage, zipped Shapefile, GeoJSON), " +
+    "GraphML, GEXF, Matrix Market, JSON and more",
   paste: "Or paste edges",
   pasteHint: "Cells copied from a spreadsheet, or one edge on each line.",
   placeholder: "from,to,metres\nmill,barn,120\nbarn,well,150",

@@ -5,7 +5,7 @@ from functools import partial
 from tallytree.errors import InputError
 from tallytree.graphs.formats.table.cells import no_edges
 from tallytree.graphs.formats.table.counted import counted_body
-from tallytree.graphs.formats.table.rules import edges, graphs, layout, points, profiles
+from tallytree.graphs.formats.table.rules import edges, graphs, layout, points, profiles, words
 from tallytree.graphs.formats.table.rules.formats import is_open
 from tallytree.graphs.formats.table.rules.header import is_header, matrix_signs
 from tallytree.graphs.formats.table.rules.rows import asides
@@ -14,7 +14,7 @@ from tallytree.io.sniff.decision import decide, evident
 from tallytree.io.sniff.header import Signs, header_of
 from tallytree.io.source import Source
 from tallytree.io.tables.table import Table
-from tallytree.io.tables.table_body import body_of
+from tallytree.io.tables.table_body import Body, body_of
 
 _COLUMNS = {
     "edges": (graphs.graph_column, edges.ends, edges.weight),
@@ -42,7 +42,9 @@ def plan_of(source: Source, table: Table, plan: GraphOptions) -> GraphOptions:
         raise InputError("there are no points") if format == "points" else no_edges(source, table)
     graphs.refuse_points(body, plan)
     stated = evident(layout="points" if format == "points" else "edges")
-    plan = decide(layout.layouts(body) if is_open(plan) else stated, plan, findings)
+    plan = decide(
+        layout.layouts(body) if is_open(plan) or _marks_places(body, plan) else stated, plan, findings
+    )
     if plan.layout == "points":
         findings.format = "points"
         plan.refuse_any(("source", "target", "weight"), "points have no ends and no weights")
@@ -50,3 +52,9 @@ def plan_of(source: Source, table: Table, plan: GraphOptions) -> GraphOptions:
     for rule in _COLUMNS["profiles" if alleles else str(plan.layout)]:
         plan = decide(rule(body, plan), plan, findings)
     return plan
+
+
+def _marks_places(body: Body, plan: GraphOptions) -> bool:
+    """`required` alone says that the rows are edges, unless there are columns for a place."""
+    has_places = words.named_degrees(body.headings) or words.named_axes(body.headings)
+    return bool(has_places) and is_open(plan.model_copy(update={"required": None}))

@@ -34,9 +34,9 @@ def axes(body: Body, plan: GraphOptions) -> list[Proposal]:
         return evident(coordinates=keys(degrees), metric="haversine")  # their names say which is the latitude
     if given:
         return []
-    label = body.find_optional(plan.label, "label")
+    taken = [body.find_optional(getattr(plan, option), option) for option in ("label", "required")]
     no_axis = words.NAME, words.ID, words.CATEGORY, "node|point"
-    numbers = [c for c in columns if c.numeric and c.at != label and not c.says(*no_axis)]
+    numbers = [c for c in columns if c.numeric and c.at not in taken and not c.says(*no_axis)]
     numbers = plane or numbers[len(numbers) > 2 and numbers[0].at == 0 and numbers_rows(body, numbers[0]) :]
     if plan.metric == "haversine":
         doubt = "it is not clear which column is the latitude"
@@ -112,6 +112,7 @@ def label(body: Body, plan: GraphOptions) -> list[Proposal]:
     if plan.label:
         return []
     taken = {body.find(name, "coordinates") for name in plan.coordinates}
+    taken |= {at for at in [body.find_optional(plan.required, "required")] if at is not None}
     columns = [column_of(body, at) for at in range(body.width) if at not in taken]
     named = [column for column in columns if column.says(words.NAME) and column.cells]
     texts = [column for column in columns if column.textual and not column.says("geometry|geom|wkt")]

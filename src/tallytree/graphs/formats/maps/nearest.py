@@ -1,0 +1,84 @@
+"""For each of some sites, the nearest point of the lines.
+
+GEOS finds the nearest run of a few steps, and the point is then found in that run. On the globe GEOS searches
+a Mercator map, which keeps a small circle round but moves its centre towards the pole. So it is asked again
+from the centre of the circle through the first answer, and from beyond the date line.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from tallytree.graphs.formats.maps.layer import Numbers, line_shapes, stretches
+from tallytree.graphs.formats.maps.lines import Lines, shorter_way
+from tallytree.graphs.formats.maps.system import Positions
+from tallytree.graphs.points import EARTH_RADIUS_KM
+
+_STEPS_PER_RUN = 16
+_HIGHEST_LATITUDE = 89.999
+
+
+class Nearest(NamedTuple):
+    """By site."""
+
+    after: Numbers  # the position at which the step starts
+    shares: NDArray[np.float64]  # of that step
+    distances: NDArray[np.float64]
+
+
+def nearest(lines: Lines, sites: Positions) -> Nearest:
+    sizes = np.diff(lines.offsets)
+    along = np.arange(len(lines.at)) - np.repeat(lines.offsets[:-1], sizes)
+    lasts = np.repeat(lines.offsets[1:] - 1, sizes)
+    starts = np.flatnonzero((along % _STEPS_PER_RUN == 0) & (np.arange(len(lasts)) < lasts))
+    stops = np.minimum(starts + _STEPS_PER_RUN, lasts[starts])
+    offsets, numbers = stretches(starts, stops)
+    flat = lines.at[numbers]
+    if lines.system.on_globe:
+        firsts = np.repeat(shorter_way(lines.at[starts, 0], 360), np.diff(offsets))
+        flat = np.column_stack([firsts + shorter_way(flat[:, 0] - firsts, 360), _northing(flat[:, 1])])
+    runs = shapely.STRtree(line_shapes(offsets, flat))
+
+    def search(x: NDArray[np.float64], y: NDArray[np.float64]) -> Nearest:
+        run = runs.query_nearest(shapely.points(x, y), all_matches=False)[1]
+        steps = np.minimum(starts[run, None] + np.arange(_STEPS_PER_RUN), stops[run, None] - 1)
+        return _among(steps, lines, sites)
+
+    if not lines.system.on_globe:
+        return search(*sites.T)
+    east, north = shorter_way(sites[:, 0], 360), sites[:, 1]
+    sides = [east]
+    if max(flat[:, 0].max(), east.max()) - min(flat[:, 0].min(), east.min()) > 180:
+        sides.append(east - np.copysign(360, east))
+    found = _least([search(side, _northing(north)) for side in sides])
+    radius = np.degrees(found.distances / EARTH_RADIUS_KM)
+    centre = (_northing(north + radius) + _northing(north - radius)) / 2
+    return _least([found, *(search(side, centre) for side in sides)])
+
+
+def _among(steps: Numbers, lines: Lines, sites: Positions) -> Nearest:
+    """`steps` has a row for each site."""
+    start, site = lines.at[steps], sites[:, None]
+    way, back, scale = lines.at[steps + 1] - start, site - start, np.ones_like(site)
+    if lines.system.on_globe:
+        way[..., 0] = shorter_way(way[..., 0], 360)
+        back[..., 0] = shorter_way(back[..., 0] - way[..., 0] / 2, 360) + way[..., 0] / 2
+        scale[..., 0] = np.cos(np.radians(site[..., 1])) ** 2
+    squares = (way * way * scale).sum(axis=2)
+    shares = ((way * back * scale).sum(axis=2) / np.where(squares > 0, squares, 1)).clip(0, 1)
+    distances = lines.system.distances(site, start + shares[..., None] * way)
+    best = np.arange(len(sites)), distances.argmin(axis=1)
+    return Nearest(steps[best], shares[best], distances[best])
+
+
+def _least(several: list[Nearest]) -> Nearest:
+    best = np.argmin([each.distances for each in several], axis=0)
+    return Nearest(*(np.choose(best, values) for values in zip(*several, strict=True)))
+
+
+def _northing(latitudes: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Mercator's y, in degrees at the equator."""
+    angles = np.radians(latitudes.clip(-_HIGHEST_LATITUDE, _HIGHEST_LATITUDE))
+    return np.asarray(np.degrees(np.arcsinh(np.tan(angles))))

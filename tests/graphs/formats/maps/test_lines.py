@@ -1,0 +1,149 @@
+"""Where lines meet, and how long they are."""
+
+import json
+import math
+from collections import Counter
+from itertools import groupby
+
+import networkx as nx
+import numpy as np
+import pyproj
+import pytest
+
+import tallytree as tt
+from tests.graphs.formats.maps.drawn import geojson, read, tree_of
+from tests.paths import TESTS
+
+FOLDER = TESTS / "readings" / "maps"
+SPHERE = pyproj.Geod(a=6371008.8, f=0)
+
+
+@pytest.mark.parametrize("entry", json.loads((FOLDER / "expected.json").read_text()), ids=lambda e: e["file"])
+def test_readings(entry):
+    tree = tt.spanning_tree(tt.read_graph(FOLDER / entry["file"], **entry["options"]))
+    assert tree.num_components == entry["components"]
+    if "total_weight" in entry:
+        assert tree.total_weight == pytest.approx(entry["total_weight"], rel=1e-4)
+    if "new_weight" in entry:
+        assert tree.completion.new_weight == pytest.approx(entry["new_weight"], rel=1e-4)
+    again = tt.spanning_tree(tt.read_graph(FOLDER / entry["file"], **tree.reading.plan, strict=True))
+    assert (again.edge_table(), again.reading.plan) == (tree.edge_table(), tree.reading.plan)
+
+
+WEB_MERCATOR = "+proj=merc +a=6378137 +b=6378137 +lat_ts=0 +lon_0=0 +k=1 +units=m +nadgrids=@null +type=crs"
+
+
+@pytest.mark.parametrize(
+    "crs",
+    [
+        *(f"EPSG:{code}" for code in (4326, 4258, 4612, 4674, 4807, 4979, 7844, 9518, 3857, 3785, 900913)),
+        *("ESRI:102100", WEB_MERCATOR, pyproj.CRS(3857).to_wkt("WKT1_ESRI")),
+    ],
+    ids=lambda crs: crs[:12],
+)
+def test_degrees_grads_and_web_mercator_give_kilometres_on_the_sphere(crs):
+    east, north = np.array([10, 11, 11.5]), np.array([60, 60, 61.0])
+    if pyproj.CRS(crs).is_geographic:
+        x, y = np.radians([east, north]) / pyproj.CRS(crs).axis_info[0].unit_conversion_factor
+    else:
+        x, y = pyproj.Proj(3857)(east, north)
+    places = [f"{a} {b}" for a, b in zip(x, y, strict=True)]
+    for shape in ("LINESTRING", "MULTIPOINT"):
+        tree = tree_of(geojson(f"{shape} ({', '.join(places)})", crs=crs))
+        assert tree.total_weight == pytest.approx(SPHERE.line_length(east, north) / 1000)
+        assert (tree.weight_unit, tree.warnings) == ("km", [])
+
+
+@pytest.mark.parametrize(("crs", "unit"), [("EPSG:27700", "m"), ("EPSG:2263", "US ft"), ("EPSG:2222", "ft")])
+def test_a_projection_is_measured_in_its_unit(crs, unit):
+    for shape in ("LINESTRING", "MULTIPOINT"):
+        report = tree_of(geojson(f"{shape} (400000 200000, 400300 200400)", crs=crs)).report()
+        assert (report.headline(), report.warnings) == (f"Total distance: 500 {unit}", [])
+
+
+def test_a_projection_that_stretches_lengths_says_so():
+    tree = tree_of(geojson("LINESTRING (0 8362698, 1000 8362698)", crs="EPSG:3395"))
+    assert tree.total_weight == 1000 and "by up to 99%" in tree.warnings[0]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_lines_meet_wherever_they_share_a_position(seed):
+    """Against NetworkX on the single steps."""
+    rng = np.random.default_rng(seed)
+    lines = [list(map(tuple, rng.integers(0, 6, (rng.integers(2, 6), 2)).tolist())) for _ in range(8)]
+    texts = [f"({', '.join(f'{x} {y}' for x, y in line)})" for line in lines]
+    graph = read(
+        geojson(*(f"LINESTRING {t}" for t in texts[2:]), f"MULTILINESTRING ({texts[0]}, {texts[1]})")
+    )
+    steps = nx.MultiGraph()
+    for line in lines:
+        nx.add_path(steps, line)
+    uses = Counter(at for line in lines for at, _ in groupby(line))
+    vertices = {at for at in uses if uses[at] > 1} | {line[end] for line in lines for end in (0, -1)}
+    assert sorted(map(tuple, graph.positions.tolist())) == sorted(vertices)
+    assert graph.weights.sum() == pytest.approx(sum(math.dist(*ends) for ends in steps.edges()))
+    assert tt.spanning_tree(graph).num_components == nx.number_connected_components(steps)
+    for line, source, target in zip(graph.lines.to_pylist(), graph.sources, graph.targets, strict=True):
+        assert [line[0], line[-1]] == graph.positions[[source, target]].tolist()
+
+
+@pytest.mark.parametrize(
+    ("crs", "lines", "components"),
+    [
+        (None, ["0 1, 2 1", "1 0, 1 2"], 2),  # a bridge
+        (None, ["179 5, 180 5", "-180 5, -179 5"], 1),
+        (None, ["180 5, 190 5", "-170 5, -160 5"], 1),
+        (None, ["1 1, 0 0", "-0.0 -0.0, 1 -1"], 1),
+        ("EPSG:3857", ["2e7 5, 20037508.34 5", "-20037508.34 5, -2e7 5"], 1),
+        ("EPSG:32633", ["179 5, 180 5", "-180 5, -179 5"], 2),
+    ],
+)
+def test_one_place_may_be_written_in_two_ways(crs, lines, components):
+    assert tree_of(geojson(*(f"LINESTRING ({line})" for line in lines), crs=crs)).num_components == components
+
+
+def test_a_lines_weight_is_asked_about_and_shared_among_its_pieces():
+    text = geojson(
+        ("LINESTRING (0 0, 1 0, 4 0)", {"cost": 8, "built": True}),
+        ("MULTILINESTRING ((1 0, 1 1), (1 1, 1 3))", {"cost": 3, "built": False}),
+        ("POINT (0 0)", {"name": "mill"}),
+    )
+    with pytest.raises(tt.InputError) as asked:
+        read(text)
+    assert (asked.value.option, asked.value.choices) == ("weight", ("geometry", "cost"))
+    tree = tt.spanning_tree(graph := read(text, weight="cost", required="built", layout="edges"))
+    assert (graph.weights.tolist(), graph.required.tolist()) == ([2, 6, 1, 2], [True, True, False, False])
+    assert graph.names.to_pylist() == ["mill", "1.0 0.0", "4.0 0.0", "1.0 1.0", "1.0 3.0"]
+    assert (tree.to_arrow()["cost"].to_pylist(), tree.weight_unit) == ([2, 6, 1, 2], None)
+    assert json.loads(tree.to_arrow()["geometry"][1].as_py())["coordinates"] == [[1, 0], [4, 0]]
+
+
+def feature(kind, coordinates):
+    return json.dumps({"type": "Feature", "geometry": {"type": kind, "coordinates": coordinates}}).encode()
+
+
+def test_a_track_may_have_heights_and_times():
+    assert read(feature("LineString", [[0, 0, 5, 1.7e9], [1, 0, 9, 1.8e9]])).weights == pytest.approx(111.195)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        (geojson("POINT (0 0)", "POLYGON ((0 0, 1 1, 1 0, 0 0))"), {}, "feature 2 is an area"),
+        (geojson("POINT (530000 180000)", crs=None), {}, "WGS 84"),
+        (geojson("POINT (1 1)", crs="EPSG:0"), {}, '"EPSG:0" is not known'),
+        (geojson("POINT (1 1)", crs="foo"), {}, '"foo" is not known'),
+        (geojson("POINT (1 1)", crs="EPSG:4978"), {}, "not one for maps"),
+        (geojson("POINT (1 1)"), {"layer": "roads"}, "no layers"),
+        (geojson(("LINESTRING (0 0, 1 1)", {"cost": "dear"})), {"weight": "cost"}, "^feature 1: the weight"),
+        (geojson("LINESTRING (0 0, 1 1)"), {"required": "built"}, 'no feature has the property "built"'),
+        (feature("Point", ["x", 1]), {}, "feature 1: its geometry"),
+        (feature("Point", [1e200, 1]), {}, "far too large"),
+        (feature("LineString", [[0, 0]]), {}, "feature 1: its geometry"),
+        (feature("LineString", []), {}, "no feature has a geometry"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals(text, options, cause):
+    with pytest.raises(tt.InputError, match=cause):
+        read(text, **options)
