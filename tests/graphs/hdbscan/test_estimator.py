@@ -1,6 +1,7 @@
 """The estimator, against scikit-learn's."""
 
 import pickle
+import re
 import subprocess
 import sys
 import threading
@@ -13,12 +14,14 @@ from scipy.spatial.distance import cdist
 from sklearn import cluster
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.neighbors import kneighbors_graph
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
 import tallytree as tt
+from tallytree import progress
 from tallytree.cores import threads_limited
 from tallytree.kernels.threads import in_parallel
 from tests.graphs.clusterings import groups, noisy_blobs
@@ -211,3 +214,24 @@ def test_equal_points_make_clusters_of_full_strength():
     model = tt.HDBSCAN(3).fit([[0]] * 4 + [[9]] * 8 + [[99]])
     assert model.labels_.tolist() == [1] * 4 + [0] * 8 + [-1]
     assert model.probabilities_.tolist() == [1] * 12 + [0]
+
+
+def test_distances_that_rounding_left_below_zero_are_taken():
+    table = noisy_blobs(1, 30).astype(np.float32)
+    distances = 1 - cosine_similarity(table)
+    labels = tt.HDBSCAN(12, metric="precomputed").fit_predict(distances)
+    assert (
+        distances.min() < 0
+        and adjusted_rand_score(labels, tt.HDBSCAN(12, metric="cosine").fit_predict(table)) > 0.98
+    )
+    with pytest.raises(tt.InputError, match="negative"):
+        tt.HDBSCAN(metric="precomputed").fit(distances - 0.01)
+
+
+@pytest.mark.parametrize(("is_long", "is_terminal"), [(True, True), (True, False), (False, True)])
+def test_only_a_long_fit_in_a_terminal_shows_its_progress(monkeypatch, capsys, is_long, is_terminal):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0 if is_long else 3600)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    tt.HDBSCAN().fit(BLOBS)
+    shown = r"(\rHDBSCAN: \d+% after \d+ s)+\r +\r" if is_long and is_terminal else ""
+    assert re.fullmatch(shown, capsys.readouterr().err)

@@ -32,6 +32,7 @@ from tallytree.graphs.search.point_search import check_samples
 from tallytree.graphs.tree import SpanningTree
 from tallytree.labels import column_labels
 from tallytree.options import BackendChoice
+from tallytree.progress import shown_if_long
 
 
 class HDBSCAN:
@@ -123,7 +124,7 @@ class HDBSCAN:
         [0, 0, 0, 1, 1, 1, -1]
         """
         asked = Parameters.parse(self.get_params())
-        with threads_limited(asked.n_jobs):
+        with threads_limited(asked.n_jobs), shown_if_long("HDBSCAN"):
             table: Any = X if asked.metric == "precomputed" and is_sparse(X) else _table(X, asked)
             marks = np.full(table.shape[0], USABLE) if is_sparse(table) else marks_of(table, asked.metric)
             rows, names = usable_rows(table, marks), vertex_names(index_names(X, []), len(marks))
@@ -184,7 +185,10 @@ class HDBSCAN:
         scikit-learn's checks would take it for a classifier.
         """
         if getattr(self, "_was_sparse", False):
-            raise AttributeError("predict_proba needs a fit to a dense array; give fit X.toarray()")
+            raise AttributeError(
+                "there is no predict_proba after a fit to a sparse matrix, since scikit-learn would take the "
+                "model for a classifier; fit X.toarray(), or under precomputed an array with inf in the gaps"
+            )
         return self._predict_proba
 
     def _predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:

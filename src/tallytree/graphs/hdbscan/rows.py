@@ -29,10 +29,8 @@ def table_of(values: Any, *, takes_text: bool = False, gap: float = 0) -> NDArra
     """float32 stays, as do integers and text where `takes_text`. `gap` fills a sparse matrix."""
     if is_sparse(values) and values.ndim == 2:
         check_memory(8 * values.shape[0] * values.shape[1], "this sparse matrix as a dense one")
-        entries, values = (
-            values.tocsr().tocoo(),
-            np.full(values.shape, gap, np.result_type(values.dtype, "f4")),
-        )
+        entries = values.tocsr().tocoo()
+        values = np.full(entries.shape, gap, np.result_type(entries.dtype, "f4"))
         values[entries.row, entries.col] = entries.data
     try:
         table = np.asarray(on_host(values))

@@ -17,12 +17,14 @@ from tallytree.graphs.search import point_search
 from tallytree.graphs.tree import SpanningTree
 from tallytree.kernels.points.known import least_lengths, nearest_known
 from tallytree.kernels.points.point_set import Norm
+from tallytree.progress import advance
 
 Floats = NDArray[np.float64]
 Names: TypeAlias = range | pa.Array
 Measure = Callable[[NDArray[Any]], Floats]
 
 _CELLS_PER_BLOCK = 1 << 21
+_ROUNDING = 1e-5  # of the greatest distance, in float32 sums over a thousand dimensions
 # New points are searched for among themselves too, so only about as many as there are known ones go at once.
 _FEWEST_NEW_AT_ONCE, _MOST_LISTED_AT_ONCE = 2048, 1 << 24
 _ALIASES = {
@@ -80,12 +82,14 @@ class Space:
     def tree(self, names: Names) -> SpanningTree:
         """By Prim's algorithm."""
         count, measure, last = len(self.table), self.measure(), self.asked.samples - 1
-        cores = np.concatenate(
-            [np.partition(measure(self.table[own]), last)[:, last].copy() for own in blocks(count, count)]
-        )
+        cores = np.empty(count)
+        for own in blocks(count, count):
+            advance(own.start / count / 2)
+            cores[own] = np.partition(measure(self.table[own]), last)[:, last]
         floors, weights = cores / self._core_alpha, np.full(count, np.inf)
         sources, outside, newest = np.zeros(count, np.int64), np.arange(1, count), 0
         while len(outside):
+            advance(1 - len(outside) / count / 2)
             distances = measure(self.table[newest : newest + 1])[0, outside]
             offers = np.maximum(self.reach(distances, cores[newest]), floors[outside])
             better = offers < weights[outside]
@@ -186,10 +190,11 @@ class _Precomputed(Space):
         if is_sparse(table):
             table = table.tocsr().astype(np.float64)
             table.sum_duplicates()
-            _checked(table.data)
-            is_symmetric = abs(table - table.T).max() <= 1e-9 + 1e-6 * table.max()
-        elif not (is_symmetric := np.array_equal(_checked(table), table.T)):
-            is_symmetric, table = np.allclose(table, table.T, 1e-6, 1e-9), np.minimum(table, table.T)
+            table.data = _checked(table.data)
+            is_symmetric = abs(table - table.T).max() <= _ROUNDING * table.max()
+        elif not (is_symmetric := np.array_equal(table := _checked(table), table.T)):
+            slack = _ROUNDING * table.max(initial=0, where=np.isfinite(table))
+            is_symmetric, table = np.allclose(table, table.T, 0, slack), np.minimum(table, table.T)
         if not is_symmetric:
             raise InputError(
                 "precomputed distances must be symmetric; add their transpose, or take the maximum"
@@ -229,9 +234,12 @@ def space_of(table: Any, asked: Parameters) -> Space:
 
 
 def _checked(distances: Floats) -> Floats:
-    if not (least := distances.min(initial=0)) >= 0:
+    """Rounding leaves some a little below 0, as in 1 - cosine_similarity(X). Those become 0."""
+    if (least := distances.min(initial=0)) >= 0:
+        return distances
+    if not least >= -_ROUNDING * distances.max(initial=1, where=np.isfinite(distances)):
         raise InputError(f"a distance is {least}; none may be negative or NaN, and inf means no edge")
-    return distances
+    return np.maximum(distances, 0)
 
 
 def _in_degrees(radians: NDArray[Any]) -> Floats:
