@@ -28,6 +28,7 @@ from tallytree.limits import MIB
 UPLOAD = "upload"
 ANSWER = "answer"
 FOREST = "forest"
+DENSITY_FOREST = "density-"  # and its `min_samples`
 RANKING = "ranking"
 
 # What a file in a bucket holds in memory. S3 takes 10,000 such parts.
@@ -86,7 +87,8 @@ class FileStore:
                 self._system.put_file(str(draft), self._path(job_id, name), chunksize=_BLOCK_BYTES)
             return
         folder = self._folder(job_id)
-        make_room = partial(self.make_room, reserve_share=1 if name == ANSWER else 0.5)
+        can_be_redone = name.startswith((ANSWER, DENSITY_FOREST))
+        make_room = partial(self.make_room, reserve_share=1 if can_be_redone else 0.5)
         with NamedTemporaryFile(dir=folder, delete=False) as named:
             try:
                 with io.BufferedWriter(_Metered(named.file, make_room), MIB) as metered:
@@ -130,6 +132,12 @@ class FileStore:
             for path in self._system.find(f"{self._root}/{job_id}/"):
                 self._system.rm_file(path)  # `rm` would not say that the bucket refused
         return None
+
+    def delete_starting(self, job_id: str, start: str) -> None:
+        """Those of a job's files whose names start so."""
+        for path in self._system.find(f"{self._root}/{job_id}/"):
+            if path.rpartition("/")[2].startswith(start):
+                self._system.rm_file(path)
 
     def make_room(self, num_bytes: int, reserve_share: float = 1) -> None:
         """Refuse to write into the disk's reserve.

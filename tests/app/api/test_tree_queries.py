@@ -72,6 +72,18 @@ def test_a_cut_by_density_gives_the_estimators_clusters(http, reading):
     assert found[0] != found[1]
 
 
+def test_the_latest_cut_by_density_is_not_searched_again(service):
+    http = service.http
+    links = links_of(http, (EXAMPLES / "sightings.csv").read_bytes())
+    for size in (100, 10):
+        summary = http.get(links["clusters"], params={"min_cluster_size": size}).json()
+    (upload,) = service.data_dir.glob(f"**/{links['self'].rpartition('/')[2]}/upload")
+    upload.unlink()
+    rows = rows_of(http.get(links["clusters.csv"], params={"min_cluster_size": 10}))
+    assert [int(row[1]) for row in rows[1:]] == [label["cluster"] for label in summary["labels"]]
+    assert summary["sizes"] == [185, 112, 86] and len(list(upload.parent.glob("density-*"))) == 1
+
+
 def test_only_the_owner_can_colour_by_a_column(http):
     links = links_of(http, outbreak_table(12, loci=80))
     assert "patient (" in http.get(links["tree.svg"], params={"colour_by": "Source"}).text

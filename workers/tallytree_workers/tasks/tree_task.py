@@ -2,7 +2,7 @@
 
 import io
 import math
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -22,12 +22,13 @@ from tallytree.graphs.report import TreeReport
 from tallytree.graphs.search import point_search
 from tallytree.graphs.search.density_search import density_forest, is_matrix, with_density
 from tallytree.io.reading import Reading
-from tallytree.jobs.files import FOREST
+from tallytree.jobs.files import DENSITY_FOREST, FOREST
 from tallytree.jobs.rows import keep_rows
 from tallytree.kernels import cuda
 from tallytree.kernels.backend import Backend
 from tallytree.progress import stage
 from tallytree.queries import Download, named
+from tallytree.stored_format import NotWhole
 from tallytree_workers.tasks.job import FinishedJob, Job, Result
 
 _LEAST_BYTES_PER_EDGE = 32
@@ -78,9 +79,20 @@ def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[byt
         return with_density(forest, report.options, of_edges, search_again)
 
     def search_again(min_samples: int) -> Forest:
+        """The latest is kept, since a cut's summary, pictures and labels are asked for one by one."""
+        files, kept = job.context.files, f"{DENSITY_FOREST}{min_samples}"
+        with suppress(FileNotFoundError, NotWhole), files.on_disk(job.spec.id, kept) as path:
+            return read_forest(path)
         graph, rules = load_input(), TreeOptions.parse({"min_samples": min_samples})
         _expect_search(job, graph, rules)
-        return density_forest(graph, rules, min_samples)
+        forest = density_forest(graph, rules, min_samples)
+        with suppress(*files.errors):
+            files.delete_starting(job.spec.id, DENSITY_FOREST)
+            with files.writing(job.spec.id, kept) as copy:
+                write_forest(forest, copy)
+            if not job.context.jobs.exists(job.spec.id):  # it was deleted meanwhile
+                files.delete(job.spec.id)
+        return forest
 
     def load_input() -> Graph | Points:
         job.expect(report.timings["read"])
