@@ -155,6 +155,14 @@ def test_points_have_dense_clusters_and_rows_with_coordinates(visit, expect):
     tab.field("Smallest dense cluster").fill("20")
     expect(tab.page.locator(".summary")).to_contain_text("2 clusters, and 1 vertex left out as noise")
     assert clusters_saved(tab) == 3  # noise is -1
+    tab.field("Smallest dense cluster").fill("35")
+    expect(tab.page.locator(".summary")).to_contain_text("0 clusters")
+    tab.page.get_by_label("Allow a single cluster").check()
+    tab.field("Join clusters closer than").fill("100")
+    expect(tab.page.locator(".summary")).to_contain_text("1 cluster, and 1 vertex left out as noise")
+    assert tab.page.url.endswith("cluster_selection_epsilon=100&allow_single_cluster=true")
+    tab.field("Levels in the clusters’ CSV").fill("10, 100")
+    assert tab.download("Clusters: CSV")[1].splitlines()[0] == '"vertex","cluster_10","cluster_100"'
     plain = tab.download("The tree’s rows: CSV")[1].splitlines()[0].split(",")
     tab.page.get_by_label("Add the ends’ coordinates").check()
     assert len(tab.download("The tree’s rows: CSV")[1].splitlines()[0].split(",")) == len(plain) + 4

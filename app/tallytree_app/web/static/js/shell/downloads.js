@@ -14,13 +14,13 @@ function save(blob, filename) {
   setTimeout(() => URL.revokeObjectURL(href), KEEP_MILLISECONDS);
 }
 
-/** `chosen()` gives the parameters that are set on the page, such as a cut. A download gets those that it takes. */
+/** `chosen(name)` gives the parameters that are set on the page, such as a cut. A download gets those that it takes. */
 export function downloadsCard(kind, job, chosen, fields, signal) {
   const stem = job.result.options.filename?.replace(/\.[^.]*$/, "");
   const downloadButton = ({ name, title, format, parameters }, fault) => {
     const made = button("button.small", format, () => made.ariaBusy || reporting(fault, download));
     const download = async () => {
-      const query = Object.fromEntries(Object.entries(chosen()).filter(([key]) => parameters.includes(key)));
+      const query = Object.fromEntries(Object.entries(chosen(name)).filter(([key]) => parameters.includes(key)));
       announce(`Preparing ${name}`);
       const file = await busyUntil(made, request(job.links[name], { query, signal }));
       save(file, [stem, query.question, name].filter(Boolean).join("-"));

@@ -6,14 +6,35 @@ import { faultLine, latestOnly } from "../shell/faults.js";
 import { counted, names, number, sentence } from "../shell/words.js";
 
 const CUTS = ["threshold", "num_clusters", "min_cluster_size"];
+const OF_DENSITY = ["cluster_selection_epsilon", "cluster_selection", "allow_single_cluster"];
 
-/** The cut among a view's settings. It has one of these parameters at most. */
-export const cutOf = (settings) =>
-  Object.fromEntries(
-    Object.entries(settings)
-      .filter(([name]) => CUTS.includes(name))
-      .slice(0, 1),
+/** The cut among a view's settings. It has one of `CUTS` at most. */
+export function cutOf(settings) {
+  const by = CUTS.find((name) => name in settings);
+  const own = [by, ...(by === "min_cluster_size" ? OF_DENSITY : [])];
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => own.includes(name)));
+}
+
+/** What steers a cut by density. */
+function densityControls(first, unit, oninput) {
+  const box = (name, value) => element("input", { type: "checkbox", value, checked: first[name] === value, oninput });
+  const inputs = {
+    cluster_selection_epsilon: element("input", { type: "number", min: 0, step: "any", placeholder: "Not used", oninput }),
+    cluster_selection: box("cluster_selection", "leaf"),
+    allow_single_cluster: box("allow_single_cluster", "true"),
+  };
+  inputs.cluster_selection_epsilon.value = first.cluster_selection_epsilon ?? "";
+  const node = element(
+    "div.looks",
+    { hidden: !first.min_cluster_size },
+    field(`Join clusters closer than${unit ? `, ${unit}` : ""}`, inputs.cluster_selection_epsilon),
+    element("label.check", inputs.cluster_selection, "Take the smallest clusters"),
+    element("label.check", inputs.allow_single_cluster, "Allow a single cluster"),
   );
+  const isSet = ([, input]) => (input.type === "checkbox" ? input.checked : input.value);
+  const read = () => Object.entries(inputs).filter(isSet).map(([name, input]) => [name, input.value]);
+  return { node, read: () => Object.fromEntries(read()) };
+}
 
 /** `onCut` hears each cut as it is typed, and `onFound` each that the service has accepted. */
 export function clusterControls({ result, links }, first, { onCut, onFound, signal }) {
@@ -23,6 +44,7 @@ export function clusterControls({ result, links }, first, { onCut, onFound, sign
     num_clusters: element("input", { type: "number", min: result.num_components, max: result.num_vertices }),
     min_cluster_size: element("input", { type: "number", min: 2, placeholder: "Not used" }),
   };
+  const density = densityControls(first, result.weight_unit, () => inputs.min_cluster_size.oninput());
   const summary = element("p.summary", { role: "status" });
   const list = element("ol.clusters");
   const fault = faultLine();
@@ -48,7 +70,8 @@ export function clusterControls({ result, links }, first, { onCut, onFound, sign
     onFound();
   });
   const change = (name, value, from) => {
-    cut = value === "" ? {} : { [name]: String(value) };
+    cut = value === "" ? {} : cutOf({ [name]: String(value), ...density.read() });
+    density.node.hidden = !cut.min_cluster_size;
     onCut(cut);
     ask(cut, from);
   };
@@ -70,7 +93,7 @@ export function clusterControls({ result, links }, first, { onCut, onFound, sign
       field("Smallest dense cluster", inputs.min_cluster_size),
     ],
   );
-  return { controls: [fields, summary, fault], list };
+  return { controls: [fields, density.node, summary, fault], list };
 }
 
 function densitySummary(report) {

@@ -13,8 +13,7 @@ export const verticesOf = ({ edges }) => [...new Set(edges.flatMap((edge) => [ed
  * A shared result has no `reading`, and so no columns.
  */
 export function lookControls(result, settings, onChange) {
-  const columns = result.options.metric ? (result.reading?.columns ?? []) : [];
-  const others = columns.filter(({ role }) => role === LEFT_OUT).slice(0, MOST_COLUMNS);
+  const others = (result.reading?.columns ?? []).filter(({ role }) => role === LEFT_OUT).slice(0, MOST_COLUMNS);
   const option = ({ name }) => element("option", { value: name, selected: name === settings.colour_by }, visible(name));
   const onchange = () => onChange({ highlight: found });
   const colour = element("select", { onchange }, element("option", { value: "" }, "Cluster"), others.map(option));

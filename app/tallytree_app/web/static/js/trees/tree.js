@@ -3,7 +3,7 @@
 import { usedAndLeftOut } from "../reading/roles.js";
 import { bottleneckCard } from "./bottleneck.js";
 import { clusterControls, cutOf } from "./clusters.js";
-import { card, element, goTo } from "../shell/elements.js";
+import { card, element, field, goTo } from "../shell/elements.js";
 import { lookControls } from "./looks.js";
 import { picture } from "./picture.js";
 import { counted, name, names, number, prose, sentence, spelled } from "../shell/words.js";
@@ -36,6 +36,7 @@ export function treeParts(job, { settings, onSettings, signal }) {
     tree.draw({ ...shown(), ...wanted }, onFound);
   });
   const coordinates = element("input", { type: "checkbox" });
+  const thresholds = element("input", { type: "text", placeholder: "The cut that is shown", autocomplete: "off" });
   let cut = cuttable ? cutOf(settings) : {};
   let resting = null;
   const shown = () => ({ ...cut, ...looks.read() });
@@ -68,11 +69,16 @@ export function treeParts(job, { settings, onSettings, signal }) {
     places: cuttable ? { ...(merges && { Dendrogram: () => goTo(merges) }), Bottleneck: () => goTo(bottleneck) } : {},
     showReading: () => goTo(reading),
     carried: shown,
-    chosen: () => ({ ...shown(), ...looks.found(), with_coordinates: coordinates.checked || null }),
-    downloadFields:
+    chosen(download) {
+      const threshold = download === "clusters.csv" && thresholds.value.match(/[^\s,;]+/g);
+      return threshold ? { threshold } : { ...shown(), ...looks.found(), with_coordinates: coordinates.checked || null };
+    },
+    downloadFields: [
+      cuttable && field("Levels in the clusters’ CSV", thresholds, "Thresholds such as 4 7 15 give a column each."),
       result.options.metric &&
-      "tree.csv" in links &&
-      element("label.check", coordinates, "Add the ends’ coordinates to the rows"),
+        "tree.csv" in links &&
+        element("label.check", coordinates, "Add the ends’ coordinates to the rows"),
+    ],
   };
 }
 
