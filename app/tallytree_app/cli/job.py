@@ -9,7 +9,7 @@ from tallytree.options import Options
 from tallytree.progress import stage
 from tallytree.queries import Download, writing
 from tallytree_app.cli.flags import input_of
-from tallytree_app.cli.readings import Given, answering, with_chosen
+from tallytree_app.cli.readings import Fits, Given, answering, with_chosen
 from tallytree_app.cli.terminal import ProgressBar
 
 if TYPE_CHECKING:  # each command loads only its own kind of job
@@ -82,16 +82,17 @@ def run_job(
     key: str | None,
     show: ProgressBar | None,
     stack: ExitStack,
+    fits: Fits | None = None,
 ) -> "Local | RemoteJob":
     """The job once it is done. Until `stack` closes, Ctrl-C deletes one that is on a server."""
     if server is None:
-        return answering(lambda chosen: local(input_of(file), with_chosen(options, chosen)), file, show)
+        return answering(lambda chosen: local(input_of(file), with_chosen(options, chosen)), file, show, fits)
     from tallytree_app.cli.remote import RemoteJob, RemoteMeeting, Upload, cancelling, connected
 
     client = stack.enter_context(connected(server, key, show))
     jobs = client.spanning_trees if local is LocalTree else client.elections
     upload = Upload(jobs, input_of(file))
     start = RemoteMeeting if local is LocalMeeting else RemoteJob
-    remote = answering(lambda chosen: start(upload, with_chosen(options, chosen), wanted), file, show)
+    remote = answering(lambda chosen: start(upload, with_chosen(options, chosen), wanted), file, show, fits)
     stack.enter_context(cancelling(remote.job))
     return remote

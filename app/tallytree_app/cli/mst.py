@@ -10,8 +10,10 @@ import typer
 
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.exports import CLUSTERS_CSV, dendrogram_download, tree_download
+from tallytree.graphs.graph_options import without_ranges
 from tallytree.graphs.options import TreeOptions
 from tallytree.graphs.query_options import ColumnOptions, CutOptions, SaveOptions
+from tallytree.io.reading import OfferedReading
 from tallytree_app.cli.flags import (
     FileArgument,
     JsonFlag,
@@ -62,6 +64,14 @@ Rounds = Annotated[
 class Saving(ColumnOptions, SaveOptions):
     """Of several thresholds, the pictures and the table on the terminal show the first."""
 
+    def fits(self, offered: OfferedReading, refusal: InputError) -> bool:
+        """The column to colour by is no coordinate or locus."""
+        used = offered.options.get("coordinates")
+        if not (self.colour_by and refusal.reading and isinstance(used, list)):
+            return True
+        names = without_ranges([column.name for column in refusal.reading.columns], map(str, used))
+        return self.colour_by.casefold() not in map(str.casefold, names)
+
 
 @with_option_flags
 def mst(
@@ -93,7 +103,7 @@ def mst(
     saves = dict(files)
     with ExitStack() as stack, ExitStack() as bar:
         show = bar.enter_context(showing_progress())
-        tree = run_job(LocalTree, file, options, saves.values(), server, key, show, stack)
+        tree = run_job(LocalTree, file, options, saves.values(), server, key, show, stack, saving.fits)
         report = AnsweredReport(**dict(tree.report()))
         if report.num_graphs:  # the column may have been chosen only when the file was read
             saves |= {path: tree_download(path, has_graphs=True) for path in output or ()}

@@ -111,7 +111,8 @@ def _examples(reading: Reading, width: int) -> Iterator[Fact]:
 
 def _how_read(reading: Reading) -> Iterator[Fact]:
     delimiter = reading.delimiter and f"split at {quoted(reading.delimiter)}"
-    yield "Read as", ", ".join(filter(None, [reading.format, reading.layout, reading.encoding, delimiter]))
+    ways = dict.fromkeys([reading.format, reading.layout, reading.encoding, delimiter])
+    yield "Read as", ", ".join(filter(None, ways))
     for label, titles in zip(("Columns", "Left out"), reading.used_and_left_out(), strict=True):
         if titles:
             yield label, listed(titles)

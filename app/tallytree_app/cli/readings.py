@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import typer
 
 from tallytree.errors import InputError
-from tallytree.io.reading import Example, OfferedReading, Reading
+from tallytree.io.reading import MOST_READINGS, Example, OfferedReading, Reading
 from tallytree.options import Options
 from tallytree.words import plain
 from tallytree_app.cli.flags import flag_of
@@ -18,6 +18,7 @@ from tallytree_app.cli.terminal import ProgressBar
 
 Given = TypeVar("Given", bound=Options)
 Result = TypeVar("Result")
+Fits = Callable[[OfferedReading, InputError], bool]  # whether a reading agrees with the other flags
 
 _EXAMPLES_SHOWN = 2
 _LONGEST_ROW = 100
@@ -25,20 +26,30 @@ _LONGEST_ROW = 100
 _LISTED_IN_FULL = ("question", "sheet")
 
 
-def answering(attempt: Callable[[dict[str, Any]], Result], file: str, bar: ProgressBar | None) -> Result:
+def answering(
+    attempt: Callable[[dict[str, Any]], Result], file: str, bar: ProgressBar | None, fits: Fits | None = None
+) -> Result:
     """What `attempt` gives, once it is passed the options of the readings that the user has chosen.
 
-    Only a file that can be read twice is asked about.
+    Only a file that can be read twice is asked about. Where one reading alone `fits`, it is taken unasked.
     """
     chosen: dict[str, Any] = {}
+    implied: dict[str, Any] = {}
     hidden = bar.hidden if bar else nullcontext
     try:
         while True:
             try:
-                return attempt(chosen)
+                return attempt(implied | chosen)
             except InputError as refusal:
-                on_a_terminal = sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
-                if not (refusal.readings and on_a_terminal and file != "-" and Path(file).is_file()):
+                if not (refusal.readings and file != "-" and Path(file).is_file()):
+                    raise
+                are_all_listed = len(refusal.readings) < MOST_READINGS
+                fitting = [each for each in refusal.readings if not fits or fits(each, refusal)]
+                if are_all_listed and len(fitting) == 1 < len(refusal.readings):
+                    implied |= fitting[0].options
+                    continue
+                refusal.readings = fitting or refusal.readings
+                if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
                     raise
                 with hidden():
                     offered = _ask(refusal)

@@ -24,6 +24,18 @@ from tallytree.limits import check_limit
 Rows = Callable[[ArrayLike], pa.Table]
 
 
+@dataclass(frozen=True)
+class OtherColumns:
+    """What else a table says of its vertices. A column is read from the file only when it is wanted."""
+
+    names: list[str]
+    read: Callable[[str], pa.ChunkedArray]
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        """An open file cannot be pickled, so a graph or points travel without it."""
+        return type(None), ()
+
+
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class BaseGraph:
     """What the readers build. `Graph` describes the arguments, and adds the constructors for users."""
@@ -39,6 +51,7 @@ class BaseGraph:
     reading: Reading | None
     warnings: tuple[str, ...]
     sites: NDArray[np.int32] | None = None  # the vertices to join, ascending; None joins all
+    other_columns: OtherColumns | None = None  # beside a matrix
     geographic: bool = False  # whether the positions are longitude and latitude
     network: Network | None = None  # where it came from NetworkX
     graphs: pa.DictionaryArray | None = None  # by vertex, where it holds many; its indices never fall

@@ -29,9 +29,7 @@ class Cut:
     options: CutOptions
     labels: NDArray[np.int64]  # by vertex; clusters count from 0, by falling size and then by first vertex
     sizes: NDArray[np.int64]  # by cluster
-    strengths: NDArray[np.float64] | None = (
-        None  # by vertex, for clusters by density, which leave noise as -1
-    )
+    strengths: NDArray[np.float64] | None = None  # by vertex, for clusters by density; their noise is -1
 
     @property
     def num_kept(self) -> int:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, listed, quoted
-from tallytree.graphs.base_graph import graphs_at
+from tallytree.graphs.base_graph import OtherColumns, graphs_at
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import IN_MEMORY, Graph
 from tallytree.graphs.points import Points
@@ -66,19 +66,25 @@ class EdgeRows:
                 table = table.append_column(f"{end}_{axis}", places[axis].take(vertices))
         return table
 
-    def vertex_column(self, name: str) -> pa.Array:
-        """As text, a column that is no coordinate or locus. A `#` before its name may be left out."""
-        columns = self.given.other_columns if isinstance(self.given, Points) else None
+    def column_to_colour(self, name: str) -> tuple[pa.Array, bool]:
+        """Its cells as text, and whether they are by edge, not by vertex. A `#` in front may be left out."""
+        columns, by_edge = self.given and self.given.other_columns, False
+        if not columns and self.input and self.input.rows:
+            table, by_edge = self.table(), True
+            names = table.column_names
+            columns = OtherColumns(names, lambda own: table.column(names.index(own)))
         if not (columns and columns.names):
-            cause = "there is no column to colour by, as a table of points or profiles may have beside them"
+            cause = "there is no column to colour by; add it to the table, after the loci or the distances"
             raise InputError(cause, option="colour_by", remedy="leave colour_by unset")
         known = {folded(own).removeprefix("#"): own for own in columns.names}
         if (found := name if name in columns.names else known.get(folded(name).removeprefix("#"))) is None:
-            cause = f"there is no column {quoted(name)} beside the names, coordinates or loci"
+            cause = f"there is no column {quoted(name)}" + " beside the names, coordinates or loci" * (
+                not by_edge
+            )
             remedy = f"set colour_by to one of: {listed(columns.names)}"
             raise InputError(cause, None, "colour_by", columns.names, remedy)
         cells = pa.chunked_array(as_text(columns.read(found))).combine_chunks()
-        return pc.utf8_trim_whitespace(cells.fill_null(""))
+        return pc.utf8_trim_whitespace(cells.fill_null("")), by_edge
 
     def attributes(self, rows: pa.Table | None = None) -> pa.Table:
         """Index, weight and the input's other columns, for a format that names an edge's ends itself.

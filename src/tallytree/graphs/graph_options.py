@@ -1,5 +1,7 @@
 """How a graph file is read."""
 
+from collections.abc import Iterable
+from itertools import groupby
 from typing import Literal
 
 from pydantic import Field
@@ -7,6 +9,8 @@ from pydantic import Field
 from tallytree.options import FileOptions, layout_roles, table_dependents, value_labels
 
 Metric = Literal["euclidean", "haversine", "manhattan", "cosine", "hamming"]
+
+_LONGEST_LISTED = 20  # columns in a row; more are written as a range
 
 MATRIX_LAYOUTS = ("distances", "adjacency")
 # For each layout, the roles that a column can have, with the option that gives each. The others have none.
@@ -94,7 +98,8 @@ class GraphOptions(FileOptions):
     coordinates: list[str] = Field(
         [],
         title="Columns of coordinates",
-        description="The columns that hold the points' coordinates; for haversine, latitude first.",
+        description="The columns that hold the points' coordinates; for haversine, latitude first. "
+        "FIRST..LAST stands for those two and all between.",
     )
 
     @property
@@ -109,3 +114,24 @@ class GraphOptions(FileOptions):
     def asks_for_points(self) -> bool:
         calls = self.missing and self.layout not in MATRIX_LAYOUTS
         return self.layout == "points" or bool(self.metric or self.label or self.coordinates or calls)
+
+
+def in_ranges(columns: list[str], chosen: Iterable[int]) -> list[str]:
+    """A value of `coordinates` that can be typed, though there be thousands of loci."""
+    runs = groupby(enumerate(chosen), lambda pair: pair[1] - pair[0])
+    named = ([columns[at] for _, at in run] for _, run in runs)
+    return [n for run in named for n in (run if len(run) <= _LONGEST_LISTED else [f"{run[0]}..{run[-1]}"])]
+
+
+def without_ranges(columns: list[str], given: Iterable[str]) -> list[str]:
+    """A column's own name may hold two stops, as R's often do, and is then no range."""
+    places = {name: at for at, name in enumerate(columns)}
+
+    def spanned(text: str) -> list[str]:
+        for at in range(len(text)) if ".." in text and text not in places else ():
+            first, last = places.get(text[:at], len(columns)), places.get(text[at + 2 :], -1)
+            if text[at : at + 2] == ".." and first <= last:
+                return columns[first : last + 1]
+        return [text]
+
+    return [name for text in given for name in spanned(text)]

@@ -1,6 +1,6 @@
 """Points, which stand for the complete graph of their distances."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from tallytree.arguments import check_type
 from tallytree.devices import on_host
 from tallytree.errors import InputError, quoted, unclear
-from tallytree.graphs.base_graph import checked_marks, vertex_names
+from tallytree.graphs.base_graph import OtherColumns, checked_marks, vertex_names
 from tallytree.graphs.degrees import longitude_first
 from tallytree.graphs.graph_options import Metric as Metric
 from tallytree.graphs.options import TreeRules
@@ -40,18 +40,6 @@ class FaultyPoint(InputError):
 
     def __reduce__(self) -> tuple[type["FaultyPoint"], tuple[int, str]]:
         return FaultyPoint, (self.row, self.fault)
-
-
-@dataclass(frozen=True)
-class OtherColumns:
-    """What else a table says of its points. A column is read from the file only when it is wanted."""
-
-    names: list[str]
-    read: Callable[[str], pa.ChunkedArray]
-
-    def __reduce__(self) -> tuple[type[None], tuple[()]]:
-        """An open file cannot be pickled, so the points travel without it."""
-        return type(None), ()
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)

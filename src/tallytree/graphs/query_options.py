@@ -109,7 +109,7 @@ class PictureOptions(CutOptions):
     colour_by: str | None = Field(
         None,
         title="Colour by",
-        description="Colour the dots by this column of a table of points or profiles, with a legend.",
+        description="Colour the dots by this column, with a legend. A column of edges colours the lines.",
         coerce_numbers_to_str=True,
     )
     highlight: str | None = Field(

@@ -35,6 +35,12 @@ def test_a_refusal_names_the_flag(tallytree):
     assert all(word in err for word in ("cost", "km", "price", "--weight"))
 
 
+def test_the_column_to_colour_by_is_not_asked_about(tallytree, tmp_path):
+    (tmp_path / "calls.csv").write_text("#Name,a,b,c,d,ward\nx,1,1,1,1,4\ny,1,1,1,2,7\n")
+    assert "may be no locus" in tallytree("mst", "calls.csv", status=2)[1]
+    assert json.loads(tallytree("mst", "calls.csv", "--colour-by", "Ward", "--json")[0])["total_weight"] == 1
+
+
 def test_rounds_are_timed_and_the_output_is_pbbs(tallytree, tmp_path):
     out, err = tallytree("mst", "-o", "tree", "-r", 3, CABLES, "--json")
     assert (tmp_path / "tree").read_text() == "sequenceInt\n0\n2\n5\n6\n"

@@ -143,6 +143,25 @@ def test_a_mixed_dot_is_a_pie_in_the_legends_colours(draw):
     )
 
 
+def test_a_column_beside_a_matrix_colours_the_dots_and_one_of_edges_the_lines(draw):
+    picture = draw(tree_of(b",a,b,c,ward\na,0,1,3,east\nb,1,0,2,west\nc,3,2,0,east\n"), colour_by="ward")
+    east, west = (line.get_color() for line in picture.axes.lines if line.get_gid() == "swatch")
+    assert [picture.colours[picture.dot_of[name]] for name in "abc"] == [east, west, east]
+
+    chain = "".join(f"v{n},v{n + 1},1,{'home' if n < 60 else 'work'}\n" for n in range(100))
+    picture = draw(tree_of(f"from,to,weight,met\nv0,v9,5,school\n{chain}".encode()), colour_by="met")
+    home, work = (line.get_color() for line in picture.axes.lines if line.get_gid() == "swatch")
+    lines = {
+        line.get_color(): len(line.get_xydata()) // 3 for line in picture.axes.lines if not line.get_gid()
+    }
+    assert lines == {home: 60, work: 40}
+
+
+def test_a_branch_that_had_to_be_stretched_shows_its_distance(draw):
+    picture = draw(tt.spanning_tree(tt.Points(np.eye(40, dtype=int)[:, 1:] + 2, "hamming")))
+    assert "stretched" in picture.words and set(np.array(picture.labels)[picture.is_weight]) == {"1"}
+
+
 def test_a_large_outbreak_and_a_map_keep_their_labels_apart(draw):
     picture = draw(
         tree_of(outbreak_table(1500, loci=80)), threshold=7, colour_by="Source", highlight="LM24-1234"
@@ -171,7 +190,8 @@ def test_points_take_any_other_column_and_can_still_be_pickled(draw):
     ("name", "options", "cause"),
     [
         ("outbreak.tsv", {"colour_by": "ward"}, 'no column "ward".*#Source'),
-        ("cables.csv", {"colour_by": "metres"}, "no column to colour by"),
+        ("cables.csv", {"colour_by": "kind"}, 'no column "kind".*metres'),
+        ("sightings.csv", {"colour_by": "x"}, "no column to colour by"),
         ("cables.csv", {"highlight": "mil"}, 'did you mean "mill"'),
     ],
 )

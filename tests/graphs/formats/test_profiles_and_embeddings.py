@@ -125,6 +125,51 @@ def test_a_year_that_changes_only_below_the_sample_is_asked_about():
     assert chosen("#Name\tyear" + LOCI + rows, {"coordinates": LOCI.split()}).coordinates.shape == (4000, 5)
 
 
+def wide_profiles(**about):
+    """The chain of three samples among 100 loci, and then these columns."""
+    calls = {f"lmo{at:04}": [1, 1 + (at == 0), 1 + (at < 3)] for at in range(100)}
+    return pd.DataFrame({"FILE": list("abc"), **calls, **about}).to_csv(sep="\t", index=False)
+
+
+def test_among_many_loci_a_source_or_a_date_is_left_out_unasked():
+    points = read(wide_profiles(source=["food", "patient", "farm"], date=["1/2/2024"] * 3))
+    assert edges(points) == CHAIN and points.reading.used_and_left_out()[1] == ["source", "date"]
+
+
+def test_many_columns_about_the_samples_are_left_out_by_one_range():
+    about = {f"remark{letter}{other}": ["red", "green", "blue"] for letter in "abcdef" for other in "abcdef"}
+    text = wide_profiles(Barcode=["x7", "y8", "z9"], tube=[5, 6, 7], **about)
+    assert offered(text)[0] == {"coordinates": ["lmo0000..lmo0099"]}
+    assert edges(read(text, coordinates="lmo0000..lmo0099")) == CHAIN
+    assert edges(read(wide_profiles(**{f"#{name}": cells for name, cells in about.items()}))) == CHAIN
+
+
+def test_a_columns_own_name_is_no_range():
+    text = "a,b,c,a..c\n0,0,0,0\n1,2,2,7\n"
+    assert (
+        edges(read(text, coordinates="a..c"))[0][2] == 7
+        and edges(read(text, coordinates="b..c"))[0][2] == 8**0.5
+    )
+
+
+@pytest.mark.parametrize("corner", ["FILE", "#Name", "dist"])
+@pytest.mark.parametrize("names", ["a b c d e", "2 3 5 8a 8b"])
+def test_distances_are_no_profiles_whatever_heads_them(corner, names):
+    places, names = np.array([0, 1, 3, 7, 15]), names.split()
+    text = pd.DataFrame(abs(places - places[:, None]), names, names).to_csv(sep="\t", index_label=corner)
+    assert edges(read(text)) == [(names[at], names[at + 1], 2**at) for at in range(4)]
+
+
+@pytest.mark.parametrize("order", ["a b c ward day", "ward day a b c", "ward a b c #day"])
+def test_columns_beside_a_matrix_are_left_out(order):
+    columns = {"a": [0, 1, 3], "b": [1, 0, 2], "c": [3, 2, 0], "ward": ["N", "S", "E"], "day": [4, 5, 6]}
+    frame = pd.DataFrame({name: columns[name.lstrip("#")] for name in order.split()}, list("abc"))
+    graph = read(frame.to_csv())
+    assert edges(graph) == CHAIN and len(graph.reading.used_and_left_out()[1]) == 2
+    with pytest.raises(tt.InputError):
+        read(frame[:2].to_csv())
+
+
 VECTORS = np.array([[0, 0], [3, 4], [3, 5]], np.float32)
 
 

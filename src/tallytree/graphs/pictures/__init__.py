@@ -28,7 +28,7 @@ def draw(format: str, rows: EdgeRows, options: CutOptions, file: IO[bytes]) -> N
         if isinstance(options, PictureOptions):
             column, name = options.colour_by, options.highlight
             categories = (
-                Categories.of(column.removeprefix("#"), rows.vertex_column(column)) if column else None
+                Categories.of(column.removeprefix("#"), *rows.column_to_colour(column)) if column else None
             )
             found = forest.labelled(name, "highlight") if name else None
             figure = tree_figure(forest, clusters, options.with_weights, categories, found)

@@ -19,7 +19,7 @@ Floats = NDArray[np.float64]
 _SHORTEST, _LONGEST, _SHORTENED = 0.2, 0.85, 0.95
 _TO_SCALE = 10  # times the lower quartile of the weights; an outbreak's are far below those between lineages
 _WIDEST_FAN, _EASY_FAN, _EASY_GAP = np.radians([280, 170, 45])
-_STRETCH = 1.08
+_STRETCH, _CLEARLY_LONGER = 1.08, 1.2
 _GREEDY = 0.7  # of the greatest greed
 _FREE_TO_STRETCH = 1.5  # how much sooner a shortened branch gives way, since its length means nothing
 _WIDEST = 4  # times the height
@@ -29,7 +29,7 @@ _BETWEEN_TREES = 0.9
 class Branches(NamedTuple):
     positions: Positions
     longest: float  # the greatest weight that is to scale
-    stretched: bool  # whether a branch to scale had to be lengthened
+    stretched: NDArray[np.intp]  # the dots whose branch is to scale, and yet was clearly lengthened
 
 
 class _Subtree(NamedTuple):
@@ -48,17 +48,16 @@ def to_scale(outline: Outline, weights: Floats, radii: Floats, clearance: float)
         shortened, _SHORTENED, _SHORTEST + (_LONGEST - _SHORTEST) * (weights.clip(0, longest) / longest)
     )
     below: list[list[_Subtree]] = [[] for _ in range(count)]
-    points, stretched = np.zeros(count, complex), False
+    points, drawn = np.zeros(count, complex), lengths.copy()
     for dot, parent in enumerate(outline.parents.tolist()):
         own = _Subtree(np.array([dot]), np.zeros(1, complex))
         if children := _balanced(below[dot], lengths):
             below[dot] = []
             tops = np.array([child.dots[0] for child in children])
             rims = radii[dot] + radii[tops]
-            fan, used = _fanned(
+            fan, drawn[tops] = _fanned(
                 children, rims, lengths[tops], shortened[tops], radii + clearance, dot == parent
             )
-            stretched |= bool((used > lengths[tops])[~shortened[tops]].any())
             own = _Subtree(np.append(own.dots, fan.dots), np.append(own.places, fan.places))
         if dot == parent:
             points[own.dots] = _turned(own.places)
@@ -66,9 +65,8 @@ def to_scale(outline: Outline, weights: Floats, radii: Floats, clearance: float)
             below[parent].append(own)
     sizes, _, roots = spans(outline, leaves_only=False)
     gap = _BETWEEN_TREES + 2 * radii.max()
-    return Branches(
-        packed(np.column_stack([points.real, points.imag]), roots, sizes, gap), longest, stretched
-    )
+    positions = packed(np.column_stack([points.real, points.imag]), roots, sizes, gap)
+    return Branches(positions, longest, np.flatnonzero((drawn > _CLEARLY_LONGER * lengths) & ~shortened))
 
 
 def _turned(places: NDArray[np.complex128]) -> NDArray[np.complex128]:
@@ -110,11 +108,8 @@ def _fanned(
     while True:
         seen = places + np.repeat(rims + lengths, sizes)
         angles, widths = np.angle(seen), np.arcsin(reaches / np.maximum(np.abs(seen), reaches))
-        lows, highs = (
-            np.minimum.reduceat(angles - widths, starts),
-            np.maximum.reduceat(angles + widths, starts),
-        )
-        filled = highs - lows
+        highs = np.maximum.reduceat(angles + widths, starts)
+        filled = highs - np.minimum.reduceat(angles - widths, starts)
         if filled.sum() <= room and filled.max() <= math.pi:
             break
         gains = np.bincount(groups, filled / (rims + lengths))[groups] / np.bincount(groups)[groups]

@@ -73,11 +73,8 @@ def cut_notes(clusters: Cut | None, in_grey: bool = True) -> list[str]:
     if clusters is None:
         return []
     report = cut_report(clusters, limit=0)
-    note = counted(report.num_clusters, "cluster")
-    note += (
-        report.at_threshold(clusters.forest.measure.unit) if clusters.options.asked else ", one for each tree"
-    )
-    note += "."
+    unit, note = clusters.forest.measure.unit, counted(report.num_clusters, "cluster")
+    note += f"{report.at_threshold(unit)}." if clusters.options.asked else ", one for each tree."
     apart = "is grey" if in_grey else "has no shading"
     if report.num_noise:
         note += f" Noise {apart} ({report.num_noise:,})."

@@ -18,17 +18,18 @@ _OF_VALUES = (
     *("#1f4e9c", "#e8710a", "#2a9d4b", "#d3222a", "#8e5bc7", "#f5d033"),
     *("#25c2d6", "#f08fc0", "#7b4a2d", "#a8d44f", "#222222", "#a9bcf5"),
 )
-_OTHERS, _EMPTY = "#b5b5b5", "#ffffff"
+_OTHERS, _EMPTY, _EMPTY_LINE = "#b5b5b5", "#ffffff", "#dddddd"
 _TINT = 0.22
 
 
 class Categories(NamedTuple):
     column: str
-    codes: NDArray[np.int64]  # by vertex
+    codes: NDArray[np.int64]  # by vertex, or by the tree's edge
     legend: list[tuple[str, str]]  # by code: its colour and its words
+    by_edge: bool
 
     @classmethod
-    def of(cls, column: str, cells: pa.Array) -> "Categories":
+    def of(cls, column: str, cells: pa.Array, by_edge: bool) -> "Categories":
         """The commonest values get a colour each, in their natural order. The rest share one."""
         coded = cells.dictionary_encode()
         indices = coded.indices.to_numpy()
@@ -38,16 +39,19 @@ class Categories(NamedTuple):
         own, rest = np.split(ranked[ranked != empty], [len(_OF_VALUES)])
         texts = dict(zip(own.tolist(), coded.dictionary.take(own).to_pylist(), strict=True))
         order = sorted(texts, key=lambda value: _natural(texts[value]))
-        entries = list(
-            zip([[at] for at in order], _OF_VALUES, shown([texts[at] for at in order]), strict=False)
-        )
+        names = shown([texts[at] for at in order])
+        entries = [([at], colour, name) for at, colour, name in zip(order, _OF_VALUES, names, strict=False)]
         entries += [(rest.tolist(), _OTHERS, "other values")] * bool(len(rest))
-        entries += [([empty], _EMPTY, "not given")] * (empty >= 0)
+        entries += [([empty], _EMPTY_LINE if by_edge else _EMPTY, "not given")] * (empty >= 0)
         codes = np.empty(len(counts), np.int64)
         for code, (values, _, _) in enumerate(entries):
             codes[values] = code
         legend = [(colour, f"{words} ({counts[values].sum():,})") for values, colour, words in entries]
-        return cls(shown([column])[0], codes[indices], legend)
+        return cls(shown([column])[0], codes[indices], legend, by_edge)
+
+    @property
+    def palette(self) -> Colours:
+        return np.array([colour for colour, _ in self.legend])
 
 
 def _natural(text: str) -> list[tuple[int, str]]:

@@ -57,11 +57,8 @@ class Drawing:
 
     @property
     def found_dot(self) -> int | None:
-        return (
-            None
-            if self.found is None or self.outline.dots[self.found] < 0
-            else int(self.outline.dots[self.found])
-        )
+        dot = -1 if self.found is None else int(self.outline.dots[self.found])
+        return None if dot < 0 else dot
 
     def weights(self, dots: Dots) -> list[str]:
         return list(map(in_brief, self.forest.graph.weights[self.outline.edges[dots]].tolist()))
@@ -108,42 +105,30 @@ class Drawing:
         axes.set_axis_off()
         for x, y, colour, words in entries:
             if colour:
-                axes.plot(
-                    x + _SWATCH / 3, y, "o", color=colour, markersize=8, mec=_RIM, mew=0.4, gid="swatch"
-                )
-            axes.text(
-                x + _SWATCH * bool(colour),
-                y,
-                words,
-                va="center_baseline",
-                weight="normal" if colour else "bold",
-            )
+                axes.plot(x + _SWATCH / 3, y, "o", color=colour, ms=8, mec=_RIM, mew=0.4, gid="swatch")
+                axes.text(x + _SWATCH, y, words, va="center_baseline")
+            else:
+                axes.text(x, y, words, va="center_baseline", weight="bold")
         for (x, row), line in zip(spots, members, strict=True):
             axes.text(x, -(row + 1) * canvas.ROW, line, color=canvas.QUIET)
         return figure, axes
 
     def plot_lines(self, axes: Axes, dots: Dots, lines: Positions, colours: Colours, scale: float) -> None:
         """`lines` holds the edge from each of `dots` to its parent."""
-        inks, required = colours[dots], self.forest.graph.required
+        inks, required, edges = colours[dots], self.forest.graph.required, self.outline.edges[dots]
         apart = self.labels[dots] != self.labels[self.outline.parents[dots]]
         if self.forest.has_required and required is not None:
-            inks, apart = np.full(len(dots), COLOURS[1]), required[self.outline.edges[dots]]
-        looks = (
-            {"linestyle": (0, (3, 2)), "linewidth": max(0.8 * scale, 0.5)}
-            if self.clusters
-            else {"linewidth": 3 * scale}
-        )
-        canvas.draw_lines(axes, lines[apart], np.full(apart.sum(), FAINT), **looks)
-        canvas.draw_lines(
-            axes,
-            lines[~apart],
-            inks[~apart],
-            linewidth=(0.8 if self._has_bands or self.outline.is_merged else 1.5) * scale,
-        )
+            inks, apart = np.full(len(dots), COLOURS[1]), required[edges]
         if self._has_bands:
             inside = ~apart & (inks != FAINT)
             band = {"linewidth": _POINTS_ACROSS * _BAND * scale, "solid_capstyle": "round", "zorder": 1}
             canvas.draw_lines(axes, lines[inside], pale(inks[inside]), **band)
+        inks, width = np.where(apart, FAINT, inks), 0.8 if self._has_bands or self.outline.is_merged else 1.5
+        if self.categories and self.categories.by_edge:
+            inks, width = self.categories.palette[self.categories.codes[edges]], 1.5
+        looks = {"ls": (0, (3, 2)), "lw": max(0.8 * scale, 0.5)} if self.clusters else {"lw": 3 * scale}
+        canvas.draw_lines(axes, lines[apart], inks[apart], **looks)
+        canvas.draw_lines(axes, lines[~apart], inks[~apart], linewidth=width * scale)
 
     def plot_dots(
         self, axes: Axes, positions: Positions, radii: NDArray[np.float64], colours: Colours, scale: float
@@ -153,25 +138,22 @@ class Drawing:
             _discs(
                 axes, positions[own], radii[own] + _BAND * scale * 0.7, pale(colours[own]), mew=0, zorder=1
             )
-        rim = {"mec": _RIM, "mew": 0.5 * scale} if self.categories else {"mew": 0}
-        if self.categories:
-            palette = np.array([colour for colour, _ in self.categories.legend])
-            colours = palette[self.categories.codes[self.outline.vertices]]
+        rim: dict[str, object] = {"mew": 0}
+        if (categories := self.categories) and categories.by_edge:
+            colours = np.full(len(positions), canvas.QUIET)
+        elif categories:
+            colours = categories.palette[categories.codes[self.outline.vertices]]
+            rim = {"mec": _RIM, "mew": 0.5 * scale}
             if self.outline.is_merged:
-                _pies(axes, positions, radii, self._shares(self.categories), palette, scale)
+                _pies(axes, positions, radii, self._shares(categories), categories.palette, scale)
         _discs(axes, positions, radii, colours, gid="dots", **rim)
         if (dot := self.found_dot) is not None:
             figure = axes.get_figure()
             assert figure is not None
             # The web page reads from this name where to look, in shares of the width and the height.
             across, up = (axes.transData - figure.transFigure).transform(positions[dot])
-            ring: dict[str, Any] = {
-                "mfc": "none",
-                "mec": canvas.FOUND,
-                "mew": 2,
-                "gid": f"found-{across:.4f}-{1 - up:.4f}",
-            }
-            axes.plot(*positions[dot], "o", markersize=_POINTS_ACROSS * (radii[dot] + RING), zorder=4, **ring)
+            size, name = _POINTS_ACROSS * (radii[dot] + RING), f"found-{across:.4f}-{1 - up:.4f}"
+            axes.plot(*positions[dot], "o", ms=size, mfc="none", mec=canvas.FOUND, mew=2, zorder=4, gid=name)
 
     @property
     def _has_bands(self) -> bool:
@@ -204,7 +186,8 @@ class Drawing:
         if self.weighted and not self.may_show_weights:
             notes.append(f"Weights are shown for {_MOST_WEIGHTS} edges at most.")
         if forest.has_required:
-            notes.append("Required edges are thick and grey, and new ones orange.")
+            inks = "" if self.categories and self.categories.by_edge else " and grey, and new ones orange"
+            notes.append(f"Required edges are thick{inks}.")
         if self.found is not None:
             [name] = self._names_of(np.array([self.found]))
             notes.append(f"{name} is {'left out' if self.found_dot is None else 'ringed'}.")
@@ -229,10 +212,8 @@ class Drawing:
         outline = self.outline
         if not outline.is_merged or len(outline.dots) > MOST_NAMES:
             return []
-        names, shared = (
-            np.array(self._names_of(np.arange(len(outline.dots)))),
-            np.flatnonzero(outline.counts > 1),
-        )
+        names = np.array(self._names_of(np.arange(len(outline.dots))))
+        shared = np.flatnonzero(outline.counts > 1)
         shared = shared[np.argsort(-outline.counts[shared], kind="stable")]
         lines: list[str] = []
         for dot, label in zip(shared, self.names(shared), strict=True):
@@ -273,9 +254,8 @@ def _pies(
 ) -> None:
     """Over each dot whose vertices differ in their category."""
     is_mixed = np.count_nonzero(shares, axis=1) > 1
-    angles = 90 + 360 * np.cumsum(np.pad(shares, ((0, 0), (1, 0))), axis=1) / shares.sum(
-        axis=1, keepdims=True
-    )
+    sums = np.cumsum(np.pad(shares, ((0, 0), (1, 0))), axis=1)
+    angles = 90 + 360 * sums / sums[:, -1:]
     dots, codes = np.nonzero(shares * is_mixed[:, None])
     wedges = [
         Wedge(positions[dot], radii[dot], *angles[dot, code : code + 2])

@@ -35,6 +35,7 @@ _ROOM_FOR_A_NAME, _ROOM_WITHOUT = 0.045, 0.01
 _GROWTH = 1.12 ** np.arange(7)
 _LEAST_SIDE, _SIDE_WITH_NAMES, _SIDE_WITHOUT = 4.5, 30.0, 20.0
 _BREAK = np.array([[-0.03 - 0.04j, 0.04j], [-0.04j, 0.03 + 0.04j]])  # two slashes across a branch
+_NONE = np.arange(0)
 
 
 class _Plane(NamedTuple):
@@ -57,7 +58,8 @@ class _Plane(NamedTuple):
         positions: Positions,
         radii: NDArray[np.float64],
         scale: float,
-        shortened: Dots,
+        shortened: Dots = _NONE,
+        stretched: Dots = _NONE,
         around: float = 0,
     ) -> "_Plane":
         """On a map that is `around` wide, an edge may leave at one side and come in at the other."""
@@ -73,11 +75,11 @@ class _Plane(NamedTuple):
         elif drawing.outline.is_merged:
             runs = lines[:, ::-1] - lines
             lines += runs * np.minimum(radii[ends] / np.linalg.norm(runs, axis=2), 0.5)[..., None]
-        weighed = drawing.children if drawing.weighted else shortened
+        weighed = drawing.children if drawing.weighted else np.union1d(shortened, stretched)
         colours = drawing.colours(positions)
         first, last = (lines[np.searchsorted(drawing.children, shortened)] @ (1, 1j)).T
         along = np.exp(1j * np.angle(last - first)) * scale
-        slashes = (0.3 * first + 0.7 * last)[:, None, None] + along[:, None, None] * _BREAK
+        slashes = (0.7 * first + 0.3 * last)[:, None, None] + along[:, None, None] * _BREAK
         breaks = np.stack([slashes.real, slashes.imag], axis=-1).reshape(-1, 2, 2)
         ringed = radii + 1.3 * RING * (np.arange(len(radii)) == drawing.found_dot)
         room = Room(positions, ringed, lines, breaks)
@@ -93,12 +95,9 @@ class _Plane(NamedTuple):
         size = np.maximum(greatest - least + 2 * _MARGIN, (canvas.LEAST_WIDTH - 1, 1))
         corner = (least + greatest - size) / 2
         if num_named < len(self.positions) and not drawing.outline.is_summary:
-            notes = [
-                *notes,
-                f"{num_named:,} of the {len(self.positions):,} dots are named, where there is room.",
-            ]
+            notes.append(f"{num_named:,} of the {len(self.positions):,} dots are named, where there is room.")
         if weights_left_out and drawing.weighted:
-            notes = [*notes, f"There is no room for {counted(weights_left_out, 'weight')}."]
+            notes.append(f"There is no room for {counted(weights_left_out, 'weight')}.")
         figure, axes = drawing.open(size, notes, margin, numbered)
         drawing.plot_lines(axes, self.line_dots, self.lines - corner, self.colours, self.scale)
         inks = np.full(len(self.breaks), canvas.QUIET)
@@ -146,10 +145,13 @@ def _to_scale(drawing: Drawing) -> Figure:
     most = (_SIDE_WITH_NAMES if is_small else _SIDE_WITHOUT) / side
     for growth in np.unique(np.minimum(_GROWTH * max(_LEAST_SIDE / side, 1) if is_small else 1, most)):
         radius = float(np.clip(_RADIUS_OF_ONE * growth, _LEAST_RADIUS, _RADIUS_OF_ONE))
-        plane = _Plane.of(drawing, positions * growth, radius * sizes, radius / _RADIUS_OF_ONE, shortened)
-        if plane.lettering.num_named == len(positions) and plane.lettering.numbered:
+        scale = radius / _RADIUS_OF_ONE
+        plane = _Plane.of(drawing, positions * growth, radius * sizes, scale, shortened, stretched)
+        _, num_named, numbered, weights_left_out = plane.lettering
+        if num_named == len(positions) and numbered and not (drawing.weighted and weights_left_out):
             break
-    note = "Branches grow with their distance" + ", and are stretched where dots crowd" * stretched + "."
+    note = "Branches grow with their distance"
+    note += ", and are stretched where dots crowd." if len(stretched) else "."
     if len(shortened):
         note += f" Those above {in_brief(longest)} are shortened, and marked with two slashes."
     if outline.counts.max() > 1:
@@ -202,10 +204,10 @@ def _at(drawing: Drawing, positions: Positions, located: bool) -> Figure:
         stretch[0] = max(math.cos(math.radians(middle)), _LEAST_COSINE)
     else:
         positions = positions / (np.abs(positions).max() or 1)
-    least, scale, none = positions.min(axis=0), _scale_for(len(positions)), np.arange(0)
+    least, scale = positions.min(axis=0), _scale_for(len(positions))
     inches = stretch * _SIDE / ((np.ptp(positions, axis=0) * stretch).max() or 1)
     radii = np.full(len(positions), _RADIUS * scale**1.3)
-    plane = _Plane.of(drawing, (positions - least) * inches, radii, scale, none, 360 * inches[0] * globe)
+    plane = _Plane.of(drawing, (positions - least) * inches, radii, scale, around=360 * inches[0] * globe)
     notes = [] if located else ["The lengths of edges in this picture mean nothing."]
     figure, axes, corner, size = plane.figure(notes, 0.6 if globe else 0.3)
     if globe:

@@ -52,7 +52,7 @@ def read(source: Source, options: GraphOptions) -> BaseGraph | Points:
         with suppress(InputError):  # the plan may be at fault itself
             plan = options.model_copy(update=findings.plan)
             body = graph_body(table, plan, findings.format)
-            findings.layout, findings.view = plan.layout, view_of(body, plan, findings.format, read=False)
+            findings.layout, findings.view = plan.layout, view_of(body, plan, findings.format, read=None)
         raise
 
 
@@ -66,7 +66,7 @@ def _read(body: Body, plan: GraphOptions, findings: Findings) -> BaseGraph | Poi
             raise question(proposals) from None
         raise
     plan = decide(rows.strays(body, content, plan), plan, findings)
-    findings.layout, findings.view = plan.layout, view_of(body, plan, findings.format, read=True)
+    findings.layout, findings.view = plan.layout, view_of(body, plan, findings.format, read=content)
     return content
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 import numpy as np
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tallytree.errors import InputError, quoted
+from tallytree.graphs.base_graph import OtherColumns
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings
 from tallytree.io.sniff.columns import Column, is_whole
@@ -44,6 +45,16 @@ def no_edges(source: Source, table: Table) -> InputError:
 
 def has_decimal_points(options: GraphOptions, delimiter: str | None) -> bool:
     return options.decimal == "point" or (options.decimal is None and delimiter != ";")
+
+
+def other_columns(body: Body, columns: Iterable[int]) -> OtherColumns | None:
+    places = {body.key(at): at for at in columns}
+
+    def read(name: str) -> pa.ChunkedArray:
+        body.refuse_unread([places[name]])
+        return cells_of(body.only([places[name]]), places[name])
+
+    return OtherColumns(list(places), read) if places else None
 
 
 def cells_of(body: Body, column: int) -> pa.ChunkedArray:

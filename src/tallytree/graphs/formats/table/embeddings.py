@@ -5,10 +5,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tallytree.errors import InputError, quoted, unclear
+from tallytree.graphs.base_graph import OtherColumns
 from tallytree.graphs.formats.table.points import distinct_names
 from tallytree.graphs.formats.table.rules import words
 from tallytree.graphs.graph_options import ROLES, GraphOptions
-from tallytree.graphs.points import OtherColumns, Points
+from tallytree.graphs.points import Points
 from tallytree.io.reading import Findings, View
 from tallytree.io.tables.arrow_files import Records
 

@@ -1,5 +1,6 @@
 """All the cells of a table that is about as long as it is wide, and the labels around them."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +26,7 @@ class Grid:
     cells: pa.ChunkedArray  # the filled ones, row by row
     lines: NDArray[np.int64]
     short_last_row: bool
+    others: Sequence[int] = ()  # the table's columns that say something else of each vertex
 
 
 def grid_of(body: Body) -> Grid | None:
@@ -42,22 +44,28 @@ def grid_of(body: Body) -> Grid | None:
             return None
         check_memory(height * width * _BYTES_PER_CELL, f"a matrix of {width:,} columns")
         batches.append(batch)
-    down, last = (
-        [cell for batch in batches for cell in batch.column(at).to_pylist()] for at in (margin, width - 1)
-    )
-    behind = mostly_words(last) and set(last) == set(header[: width - 1])  # as Parquet keeps an index
-    labelled = behind or _are_labels(down, header, top)
-    skip, filled, cells = margin + (labelled and not behind), [], []
-    remarks = mostly_words(last) and header[1:-1] == down and len(header) == width - margin
-    if behind or remarks:
-        down, header = (last, ["", *header[: width - 1]]) if behind else (down, header[:-1])
+
+    def column(at: int) -> list[str]:
+        return [cell for batch in batches for cell in batch.column(at).to_pylist()]
+
+    down, last, others = column(margin), column(width - 1), []
+    if beside := body.width == width and _among_other_columns(body.headings, column, margin):
+        label, own = beside
+        down, labelled, others = column(label), True, [at for at in range(width) if at not in own]
+        header = ["", *down]
+        others.remove(label)
+    elif mostly_words(last) and set(last) == set(header[: width - 1]):  # as Parquet keeps an index
+        down, header, labelled, own = last, ["", *header[: width - 1]], True, range(margin, width - 1)
+    else:
+        labelled = _are_labels(down, header, top)
+        own = range(margin + labelled, width)
+    filled, cells = [], []
     for batch in batches:
         mask = np.zeros((len(batch), width), np.bool_)
-        mask[:, skip : batch.width] = batch.filled[skip:].T
-        mask[:, -1] &= not (behind or remarks)
-        rows, columns = mask.nonzero()
-        cells.append(batch.cells.take(columns * len(batch) + rows))
-        filled.append(mask[:, skip:])
+        mask[:, : batch.width] = batch.filled.T
+        filled.append(mask[:, own.start : own.stop])
+        rows, columns = filled[-1].nonzero()
+        cells.append(batch.cells.take((own.start + columns) * len(batch) + rows))
     whole = np.concatenate(filled)
     whole = whole[:, : int(np.flatnonzero(whole.any(axis=0)).max(initial=-1)) + 1]
     corner = header and labelled and (not header[0] or len(header) > max(whole.shape))
@@ -69,7 +77,27 @@ def grid_of(body: Body) -> Grid | None:
         pa.chunked_array(cells, pa.string()),
         np.concatenate([batch.lines for batch in batches]),
         len(sizes) > 1 and sizes[-1] < sizes[-2],
+        others,
     )
+
+
+def _among_other_columns(
+    header: list[str], column: Callable[[int], list[str]], margin: int
+) -> tuple[int, range] | None:
+    """The column of labels and the columns that these head, where others such as a ward stand beside them.
+
+    The first on each side must be text or be marked with #, since a matrix that lacks rows looks the same.
+    """
+    for label in range(margin, -1, -1):
+        labels = column(label)
+        if labels[0] in header[label + 1 :]:
+            start = header.index(labels[0], label + 1)
+            own = range(start, start + len(labels))
+            firsts = [at for at in (label + 1, own.stop) if at < len(header) and at not in own]
+            are_others = all(header[at].startswith("#") or mostly_words(column(at)) for at in firsts)
+            if header[start : own.stop] == labels and firsts and are_others:
+                return label, own
+    return None
 
 
 def blanks_in(cells: pa.ChunkedArray) -> NDArray[np.bool_]:

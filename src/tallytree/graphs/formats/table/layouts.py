@@ -98,7 +98,7 @@ def _roles(body: Body, layout: Layout, plan: GraphOptions) -> Roles:
     return used
 
 
-def view_of(body: Body, plan: GraphOptions, format: str, read: bool) -> View:
+def view_of(body: Body, plan: GraphOptions, format: str, read: BaseGraph | Points | None) -> View:
     """Each column's role, and the first rows. In a refused file they have no meaning."""
     layout, shown = _layout_of(plan, format), range(min(body.width, MOST_CELLS_SHOWN))
     try:
@@ -107,6 +107,8 @@ def view_of(body: Body, plan: GraphOptions, format: str, read: bool) -> View:
         if read:
             raise
         used = {}  # the plan is at fault itself
+    for name in read.other_columns.names if read and read.other_columns and format == "matrix" else ():
+        del used[body.keys().index(name)]
     examples = [
         Example(
             cells=[row.cell(column)[:_LONGEST_CELL] for column in shown],

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError, quoted
 from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats.square import Square
-from tallytree.graphs.formats.table.cells import checked_name, numbers_in
+from tallytree.graphs.formats.table.cells import checked_name, numbers_in, other_columns
 from tallytree.graphs.formats.table.grid import Grid, blanks_in, grid_of
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.reading import Findings
@@ -22,7 +22,9 @@ def read_matrix(body: Body, plan: GraphOptions, findings: Findings) -> BaseGraph
         raise InputError(
             "a matrix must be square, and this table is not", option="layout", choices=["edges", "points"]
         )
-    return square_of(grid, plan, findings).graph(plan, findings)
+    graph = square_of(grid, plan, findings).graph(plan, findings)
+    vars(graph)["other_columns"] = other_columns(body, grid.others)
+    return graph
 
 
 def square_of(grid: Grid, options: GraphOptions, findings: Findings) -> Square:

@@ -16,11 +16,12 @@ from tallytree.graphs.formats.table.cells import (
     has_decimal_points,
     marks_in,
     numbers_in,
+    other_columns,
 )
 from tallytree.graphs.formats.table.profiles import profile_codes
 from tallytree.graphs.formats.table.rules.words import named_degrees
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.graphs.points import FaultyPoint, OtherColumns, Points
+from tallytree.graphs.points import FaultyPoint, Points
 from tallytree.io.reading import Findings
 from tallytree.io.tables.numbers import plain_numbers
 from tallytree.io.tables.table import Batch
@@ -50,14 +51,8 @@ def read_points(whole: Body, plan: GraphOptions, findings: Findings) -> Points:
     except FaultyPoint as point:
         raise InputError(f"this point {point.fault}", body.line(point.row)) from None
     vars(points)["latitude_first"] |= axes == named_degrees(whole.headings)
-    if others := {whole.key(at): at for at in sorted(set(range(whole.width)) - {label, *axes})}:
-        vars(points)["other_columns"] = OtherColumns(list(others), lambda name: _column(whole, others[name]))
+    vars(points)["other_columns"] = other_columns(whole, sorted(set(range(whole.width)) - {label, *axes}))
     return points
-
-
-def _column(whole: Body, column: int) -> pa.ChunkedArray:
-    whole.refuse_unread([column])
-    return cells_of(whole.only([column]), column)
 
 
 def _coordinates(body: Body, axes: list[int], plan: GraphOptions, findings: Findings) -> NDArray[Any]:

@@ -19,8 +19,8 @@ from tallytree.io.tables.table_body import Body, body_of
 _COLUMNS = {
     "edges": (graphs.graph_column, edges.ends, edges.weight),
     "neighbours": (layout.weights_of_neighbours,),
-    "points": (profiles.alleles_or_numbers, points.axes, points.metric, points.label),
-    "profiles": (profiles.label, profiles.loci),
+    "points": (points.ranges, profiles.alleles_or_numbers, points.axes, points.metric, points.label),
+    "profiles": (points.ranges, profiles.label, profiles.loci),
 }
 
 

@@ -62,8 +62,9 @@ def matrix_signs(table: Table) -> Signs:
 
     def heads_matrix(row: Row, below: list[Row]) -> bool | None:
         cells, *under = (each.cells[margin:] or [""] for each in (row, *below))
-        if not under or row not in table.top:  # a comment heads no matrix
-            return False
+        down = [other[0] for other in under]
+        if not under or row not in table.top:  # a comment heads it only by naming its rows
+            return len(down) > 1 and cells[1 : len(down) + 1] == down and cells[0][:1].isalpha()
         if len(row.filled) == len(cells) == 1 and not grid.is_value(cells[0]):
             # A lone word is a title, unless it labels the empty first row of a triangle.
             triangle = len(under[0]) == 2 and not grid.is_value(under[0][0]) and is_number(under[0][1])
@@ -71,10 +72,10 @@ def matrix_signs(table: Table) -> Signs:
         if grid.mostly_words(cells[1:]):
             return True
         # A header of numbers shows by the labels that repeat it, or by being one row too many.
-        down = [other[0] for other in under]
         if cells[1 : len(down) + 1] == down and not grid.is_value(cells[0]):
             diagonal = any(any(other[at + 1 : at + 2]) for at, other in enumerate(under))
-            return all(map(str.isdecimal, down)) and (diagonal or grid.counts_up(down) or bool(cells[0]))
+            numbered = all(name.isdecimal() or not grid.is_value(name) for name in down)  # 47, or 47b
+            return numbered and (diagonal or grid.counts_up(down) or bool(cells[0]))
         if len(set(cells)) == len(cells) > 1 and (cells[: len(down)] == down or grid.counts_up(cells)):
             return sum(int((batch.lines > row.line).sum()) for batch in table.batches()) == len(cells)
         return None if len(cells) < len(under[0]) - 1 and not grid.is_value(cells[0]) else False

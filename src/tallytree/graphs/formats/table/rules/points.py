@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.formats.table.cells import numbers_rows
 from tallytree.graphs.formats.table.rules import words
-from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.graph_options import GraphOptions, without_ranges
 from tallytree.io.reading import MOST_READINGS
 from tallytree.io.sniff.columns import Column, column_of, columns_of, keys
 from tallytree.io.sniff.decision import Proposal, evident, in_doubt
@@ -22,6 +22,11 @@ _STRAIGHT = Proposal({"metric": "euclidean"}, "Distances are straight lines.")
 _HEIGHT = "(elev(ation)?|alt(itude)?|height|depth)( m)?"
 _FLAT = r".* k?m|easting|(pca?|pcoa|umap|t ?sne|n?mds|dim|component) \d"
 _MAY_BE_DEGREES = "the coordinates may lie in a plane, or be degrees on the globe"
+
+
+def ranges(body: Body, plan: GraphOptions) -> list[Proposal]:
+    has_one = any(".." in name for name in plan.coordinates)
+    return evident(coordinates=without_ranges(body.keys(), plan.coordinates)) if has_one else []
 
 
 def axes(body: Body, plan: GraphOptions) -> list[Proposal]:

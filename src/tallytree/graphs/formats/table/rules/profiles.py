@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from tallytree.errors import InputError, listed, quoted
 from tallytree.graphs.formats.table.rules import words
-from tallytree.graphs.graph_options import GraphOptions
+from tallytree.graphs.graph_options import GraphOptions, in_ranges
 from tallytree.graphs.profiles import CALL
+from tallytree.io.reading import MOST_READINGS
 from tallytree.io.sniff.columns import Column, column_of, keys
 from tallytree.io.sniff.decision import Proposal, in_doubt
 from tallytree.io.tables.numbers import is_number
@@ -22,7 +24,7 @@ _TYPE = "(r|cg)?st( id)?|clonal complex|cc"
 _SAMPLE = "#? ?(file|strain|sample|isolate|genome)"
 _ABOUT_THE_SAMPLE = (
     "(.* )?(year|date|month|day|week|ward|country|region|city|hospital|site|source|host|species|serotype"
-    "|age|sex|lineage|scheme|cluster|outbreak|group|class|label|notes?|comments?)( .*)?"
+    "|age|sex|batch|patient|lineage|scheme|cluster|outbreak|group|class|label|notes?|comments?|hc \\d+)( .*)?"
 )
 _NO_LOCUS = words.NAME, words.ID, _SAMPLE, _ABOUT_THE_SAMPLE
 _YEAR = r"^(19[5-9]|20[0-4])\d$"
@@ -39,7 +41,15 @@ def known_profiles(table: Table, plan: GraphOptions) -> list[Proposal]:
     corner = re.split(r"[\s,;]", comments[-1])[0] if comments else table.top[0].cells[0]
     hashed = any(len(list(filter(_HASH.fullmatch, row.cells[:_OUTER_COLUMNS]))) > 2 for row in rows[:3])
     known = (hashed or _CORNER.fullmatch(corner)) and holds_calls(rows, 2 if hashed else _FEWEST_LOCI)
-    return [_PROFILES] if plan.missing or known else []
+    return [_PROFILES] if plan.missing or (known and not _compares_samples(table)) else []
+
+
+def _compares_samples(table: Table) -> bool:
+    """Whether the rows' names head columns in which they have 0: those tools head their distances alike."""
+    header = (table.comments and table.commented_header) or table.top[0]
+    places = {name: at for at, name in enumerate(header.cells) if at}
+    own = [row.cell(places[row.cells[0]]) for row in table.top if row.cells[0] in places]
+    return len(own) > 1 and not "".join(own).strip("0.-")
 
 
 def holds_calls(rows: list[Row], fewest: int = _FEWEST_LOCI) -> bool:
@@ -83,27 +93,55 @@ def label(body: Body, plan: GraphOptions) -> list[Proposal]:
 
 
 def loci(body: Body, plan: GraphOptions) -> list[Proposal]:
+    """As in GrapeTree, a sequence type and a column that is marked with # are none."""
     if plan.coordinates:
         return []
-    name = body.find_optional(plan.label, "label")
-    inner = range(_OUTER_COLUMNS, body.width - _OUTER_COLUMNS)
-    columns = [column_of(body, at) for at in range(body.width) if at not in inner and at != name]
-    known = [
-        c for c in columns if (c.heading or "")[:1] == "#" or c.says(_TYPE)
-    ]  # GrapeTree passes them over
-    if not (kinds := {column: _kind(column, plan) for column in columns if column not in known}):
+    name, is_wide = body.find_optional(plan.label, "label"), body.width > 2 * _OUTER_COLUMNS
+    places = [at for at in range(body.width) if at != name and not body.heading(at).startswith("#")]
+    some = [column_of(body, at) for at in places[:: len(places) // (2 * _OUTER_COLUMNS) + 1]]
+    if not (kinds := Counter(_kind(column, plan) for column in some if not column.says(_TYPE))):
         raise InputError("there is no column of calls beside the names", option="label", choices=["none"])
-    [(usual, _)] = Counter(kinds.values()).most_common(1)
-    odd = [c for c in kinds if kinds[c] != usual or c.dated or c.says(*_NO_LOCUS) or c.holds(_YEAR)]
-    doubted = [column for column in odd if len(column.values) > 1 or not body.table.is_short]
+    [(usual, _)] = kinds.most_common(1)
+    [(series, uses)] = Counter(column.series for column in some).most_common(1)
+
+    def is_odd(column: Column) -> bool:
+        by_name = column.says(_TYPE, *_NO_LOCUS) and not (column.series == series and uses > _FEWEST_LOCI)
+        return by_name or _kind(column, plan) != usual or column.dated or column.holds(_YEAR)
+
+    def is_text(column: Column) -> bool:
+        """Among many numbered calls."""
+        return is_wide and not usual and bool(column.cells) and not any(map(_CALL.fullmatch, column.cells))
+
+    odd: dict[int, Column] = {}
+    for inwards in (places, places[::-1]):
+        outer = _outer_columns(body, inwards, is_odd)
+        # Whatever lies beyond a column of text may be no locus either, however it looks.
+        texts = [count for count, column in enumerate(outer[: len(places) // 2]) if is_text(column)]
+        odd |= {c.at: c for count, c in enumerate(outer) if is_odd(c) or count < max(texts, default=0)}
+    known = {c for c in odd.values() if c.says(_TYPE) or (is_text(c) and c.says(*_NO_LOCUS))}
+    others = (odd[at] for at in sorted(odd) if odd[at] not in known)
+    doubted = [column for column in others if len(column.values) > 1 or not body.table.is_short]
 
     def without(some: list[Column]) -> Proposal:
-        out = {name, *(column.at for column in (*known, *some))}
+        out = {column.at for column in (*known, *some)}
+        kept = [at for at in places if at not in out]
         text = f"All columns but {listed(keys(some))} are compared." if some else "Each column is compared."
-        return Proposal({"coordinates": body.keys(at for at in range(body.width) if at not in out)}, text)
+        return Proposal({"coordinates": in_ranges(body.keys(), kept) if doubted else body.keys(kept)}, text)
 
-    choices = [without(some) for some in (doubted, [], *([c] for c in doubted)) if len(some) < len(kinds)]
+    ways = [doubted, [], *([column] for column in doubted[:MOST_READINGS])]
+    choices = [without(some) for some in ways if len(some) + len(known) < len(places)]
     return in_doubt(f"{listed(keys(doubted))} may be no locus", *choices) if doubted else choices[:1]
+
+
+def _outer_columns(body: Body, inwards: list[int], is_odd: Callable[[Column], bool]) -> list[Column]:
+    """From one end of the table, until many in a row look like loci."""
+    columns: list[Column] = []
+    stop = _OUTER_COLUMNS
+    while len(columns) < min(stop, len(inwards)):
+        columns.append(column_of(body, inwards[len(columns)]))
+        if is_odd(columns[-1]):
+            stop = len(columns) + _OUTER_COLUMNS
+    return columns
 
 
 def _kind(column: Column, plan: GraphOptions) -> str:
