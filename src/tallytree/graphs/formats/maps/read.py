@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 
 from tallytree.errors import InputError, listed, quoted, unclear
-from tallytree.graphs.base_graph import BaseGraph
+from tallytree.graphs.base_graph import BaseGraph, OtherColumns
 from tallytree.graphs.formats.maps import properties
 from tallytree.graphs.formats.maps.layer import Layer, Layers, Parts
 from tallytree.graphs.formats.maps.network import read_network
 from tallytree.graphs.formats.maps.system import WGS_84, System
 from tallytree.graphs.formats.table.points import distinct_names
 from tallytree.graphs.graph_options import GraphOptions
-from tallytree.graphs.points import OtherColumns, Points
+from tallytree.graphs.points import Points
 from tallytree.io.reading import Findings, View
 from tallytree.io.sniff.decision import Proposal, in_doubt, question
 from tallytree.io.source import Source
