@@ -15,8 +15,8 @@ from tallytree.graphs.formats import packed
 
 # The hub is no site, and helps. The shed is of no use, and the isle has no road.
 ROADS = b"""from,to,cost
-mill,barn,7
-barn,well,7
+mill,barn,5
+barn,well,5
 mill,hub,3
 barn,hub,3
 well,hub,3
@@ -80,7 +80,7 @@ def test_the_bound_and_the_tree_enclose_the_lightest(weights):
         assert math.isclose(total, best) or not tree.sites.proven_lightest
         assert any("may not be the lightest" in text for text in tree.warnings) != tree.sites.proven_lightest
         best_found += math.isclose(total, best)
-    assert best_found >= 50
+    assert best_found >= 57
 
 
 def test_other_vertices_are_used_only_where_they_help(backend):
@@ -146,3 +146,25 @@ def test_what_holds_only_for_a_spanning_tree_is_refused(tmp_path):
     ):
         with pytest.raises(tt.InputError, match="sites"):
             ask()
+
+
+def grid(rng, side, num_sites, weights):
+    numbers = np.arange(side**2).reshape(side, side)
+    sources = np.concatenate([numbers[:, :-1], numbers[:-1]], axis=None)
+    targets = np.concatenate([numbers[:, 1:], numbers[1:]], axis=None)
+    return tt.Graph(sources, targets, weights(rng, len(sources)), sites=rng.choice(side**2, num_sites))
+
+
+@pytest.mark.parametrize("weights", ["ties", "whole"])
+def test_many_moves_at_once_leave_one_tree_that_is_near_the_bound(weights):
+    rng, totals = np.random.default_rng(5), []
+    for num_sites in (3, 10, 30, 100, 300) * 2:
+        graph = grid(rng, 30, num_sites, WEIGHTS[weights])
+        tree, whole = tt.spanning_tree(graph), nx.Graph()
+        whole.add_weighted_edges_from(np.column_stack([graph.sources, graph.targets, graph.weights]).tolist())
+        peer = nx.approximation.steiner_tree(whole, graph.sites.tolist(), method="mehlhorn")
+        own = nx.Graph(np.column_stack([graph.sources, graph.targets])[tree.edge_indices].tolist())
+        assert nx.is_tree(own) and set(graph.sites) <= set(own)
+        totals.append([tree.lower_bound, tree.total_weight, peer.size("weight")])
+    bound, total, mehlhorn = np.sum(totals, axis=0)
+    assert bound <= total < min(1.04 * bound, 0.98 * mehlhorn)

@@ -7,6 +7,8 @@ power of two, rounded down. So their bound holds for the weights too, and no rou
 import math
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,11 +26,12 @@ from tallytree.kernels.mst.union_find import first_vertices
 from tallytree.kernels.steiner.dual_ascent import lower_bound
 from tallytree.kernels.steiner.join import join, on_paths
 from tallytree.kernels.steiner.network import LENGTH_BITS, Lengths, Network, Numbers
+from tallytree.kernels.threads import in_parallel
 from tallytree.limits import check_memory
 
-_SECONDS_PER_EDGE = 2e-6  # on one core
+_SECONDS_PER_EDGE = 4e-6  # on one core
 _MOST_POINTS = 3000  # all of whose pairs are listed
-_BYTES_PER_VERTEX, _BYTES_PER_EDGE = 100, 150
+_BYTES_PER_VERTEX, _BYTES_PER_EDGE = 250, 200
 
 
 class Joined(NamedTuple):
@@ -110,9 +113,15 @@ def _join(graph: Graph, spanning: NDArray[np.int64]) -> Joined:
 
     own = np.flatnonzero(sites).astype(np.int32)
     firsts = np.unique(first_vertices(sources[plain], targets[plain], count)[own], return_index=True)[1]
-    bound = lower_bound(network, np.delete(own, firsts), own[firsts]) * unit
-    indices = np.sort(np.concatenate([built, edges[join(network, sites, _span)]]))
-    return Joined(indices, _plus(bound, weights[built]))
+    searches = (
+        partial(join, network, sites, _span),
+        partial(lower_bound, network, np.delete(own, firsts), own[firsts]),
+    )
+    found: list[list[Any]] = in_parallel(
+        lambda start, stop: [run() for run in searches[start:stop]], 2, 20 * len(edges)
+    )
+    chosen, bound = chain(*found)
+    return Joined(np.sort(np.concatenate([built, edges[chosen]])), _plus(bound * unit, weights[built]))
 
 
 def _span(sources: Numbers, targets: Numbers, lengths: Lengths, count: int) -> Lengths:
@@ -141,14 +150,14 @@ def _whole(weights: NDArray[Any]) -> tuple[Lengths, Fraction]:
     bits = heaviest.bit_length() if isinstance(heaviest, int) else math.frexp(heaviest)[1]
     shift = bits + len(weights).bit_length() - LENGTH_BITS
     if isinstance(heaviest, int):
-        return weights >> max(shift, 0), Fraction(2) ** max(shift, 0)
+        return weights >> shift if shift > 0 else weights << -shift, Fraction(2) ** shift
     return np.ldexp(weights, -shift).astype(np.int64), Fraction(2) ** shift
 
 
 def _plus(bound: Fraction, built: NDArray[Any]) -> int | float:
     """The bound with the required edges' weights, rounded down."""
     if built.dtype.kind == "i":
-        return int(bound) + total_of(built)
+        return math.ceil(bound) + total_of(built)
     total = total_of(built)
     exact = bound + Fraction(
         math.nextafter(total, -math.inf) if isinstance(total, float) and total else total

@@ -15,7 +15,7 @@ import numpy as np
 from tallytree.kernels.jit import kernel_unless_small
 from tallytree.kernels.steiner.network import FAR, NONE, Lengths, Network, Numbers, leader, pop, push
 
-_GROWTH = 2  # of a round's allowance
+_GROWTH = 4  # of a round's allowance; 2 takes a third longer, and its bounds are no better
 _SCANS_PER_ARC = 100  # at most, in all rounds
 
 
@@ -26,11 +26,12 @@ def lower_bound(network: Network, sites: Numbers, roots: Numbers) -> int:
         network._replace(costs=network.costs.copy()),
     )
     leaders[sites], leaders[roots] = sites, roots
-    room = np.full(network.num_vertices, FAR), np.empty_like(leaders), np.empty_like(leaders), network.heap()
+    seen, towards, level = np.empty((3, network.num_vertices), np.int32)
+    room = np.full(network.num_vertices, FAR), seen, towards, level, network.heap()
     bound, allowance, budget = 0, 1, _SCANS_PER_ARC * len(network.heads)
     while len(sites) and budget > 0:
         charged, scanned = _ascend(left, sites, leaders, allowance, budget, *room)
-        bound, budget, allowance = bound + int(charged), budget - int(scanned), int(_GROWTH * allowance) + 1
+        bound, budget, allowance = bound + int(charged), budget - int(scanned), _GROWTH * allowance
         sites = sites[leaders[sites] == sites]
     return bound
 
@@ -45,6 +46,7 @@ def _ascend(
     distance: Lengths,
     seen: Numbers,
     towards: Numbers,
+    level: Numbers,  # the vertices at the radius, which need no heap
     heap: Lengths,
 ) -> tuple[int, int]:
     """One round. Gives the prices charged and the arcs scanned.
@@ -55,13 +57,15 @@ def _ascend(
     charged = scanned = 0
     for site in sites:
         distance[site], seen[0], num_seen = 0, site, 1
-        heap[0, 0], heap[0, 1] = 0, site
-        size, radius, last = 1, 0, scanned + allowance
-        while size:
-            near, vertex, size = pop(heap, size)
-            if near > distance[vertex]:
-                continue
-            radius = near
+        level[0], num_level, size, radius, last = site, 1, 0, 0, scanned + allowance
+        while num_level or size:
+            if not num_level:
+                near, item, size = pop(heap, size)
+                if near > distance[item]:
+                    continue
+                level[0], num_level, radius = item, 1, near
+            num_level -= 1
+            vertex = level[num_level]
             if leaders[vertex] != NONE and leader(leaders, vertex) != site:
                 leaders[site] = leaders[vertex]
                 while vertex != site:
@@ -73,13 +77,17 @@ def _ascend(
                 break
             scanned += starts[vertex + 1] - starts[vertex]
             for arc in range(starts[vertex], starts[vertex + 1]):
-                head, far = heads[arc], near + costs[arc]
+                head, far = heads[arc], radius + costs[arc]
                 if far < distance[head]:
                     if distance[head] == FAR:
                         seen[num_seen] = head
                         num_seen += 1
                     distance[head], towards[head] = far, vertex
-                    size = push(heap, size, far, np.int64(head))
+                    if far == radius:
+                        level[num_level] = head
+                        num_level += 1
+                    else:
+                        size = push(heap, size, far, head)
         charged += radius
         for vertex in seen[:num_seen]:
             if distance[vertex] < radius:

@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.jit import kernel_unless_small, one_pass
+from tallytree.kernels.jit import inline, kernel_unless_small, one_pass
 
 Numbers = NDArray[np.int32]
 Lengths = NDArray[np.int64]
 Marks = NDArray[np.bool_]
-Whole = int | np.int64  # callers widen to it, so that a kernel is compiled once
 
 # All lengths together stay below 2**LENGTH_BITS, so a sum of a few distances fits int64.
 LENGTH_BITS = 60
@@ -53,8 +52,8 @@ def a_search(network: Network, *_: object) -> float:
     return 10 * (network.num_vertices + len(network.heads))
 
 
-@kernel_unless_small(one_pass)
-def push(heap: Lengths, size: int, key: Whole, item: Whole) -> int:
+@inline
+def push(heap: Lengths, size: int, key: int, item: int) -> int:
     """Gives the new size."""
     place = size
     while place > 0:
@@ -67,7 +66,7 @@ def push(heap: Lengths, size: int, key: Whole, item: Whole) -> int:
     return size + 1
 
 
-@kernel_unless_small(one_pass)
+@inline
 def pop(heap: Lengths, size: int) -> tuple[int, int, int]:
     """Gives the least key, its item and the new size."""
     least, item, last = heap[0, 0], heap[0, 1], size - 1
@@ -82,7 +81,7 @@ def pop(heap: Lengths, size: int) -> tuple[int, int, int]:
     return least, item, last
 
 
-@kernel_unless_small(one_pass)
+@inline
 def leader(leaders: Numbers, member: int) -> int:
     """The root of a member's set in a union-find."""
     while leaders[member] != member:
