@@ -6,6 +6,7 @@ there, so the loop is written in LLVM's portable vector types.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,37 @@ def empty_strips(width: int, depth: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     return aligned.view(dtype).reshape(-1, depth, STRIP_BYTES // dtype.itemsize)
 
 
-def _tile_folder(step: Step) -> Any:
-    """Make `fold(cells, row, strip, left, right, weights, first, last)`: those steps into one tile."""
+def pointer_to(
+    context: Any, builder: Any, signature: Any, args: Any, kind: Any, argument: int, *indices: Any
+) -> Any:
+    """To a value of this LLVM type, at an item of the array that is an intrinsic's `argument`."""
+    from tallytree.kernels.numba_internals import cgutils
+
+    array = context.make_array(signature.args[argument])(context, builder, args[argument])
+    item = cgutils.get_item_pointer(context, builder, signature.args[argument], array, indices)
+    return builder.bitcast(item, kind.as_pointer())
+
+
+def spread(builder: Any, vector: Any, value: Any) -> Any:
+    from tallytree.kernels.numba_internals import ir
+
+    one = builder.insert_element(vector(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), vector.count)(None))
+
+
+def sizes_of(builder: Any, floats: Any, bits: int) -> Any:
+    from tallytree.kernels.numba_internals import ir
+
+    words = ir.VectorType(ir.IntType(bits), floats.type.count)
+    unsigned = builder.and_(builder.bitcast(floats, words), words([2 ** (bits - 1) - 1] * words.count))
+    return builder.bitcast(unsigned, floats.type)
+
+
+def _tile_folder(step: Step, *, afresh: bool = False) -> Any:
+    """Make `fold(cells, row, strip, left, right, weights, first, last)`: those steps into one tile.
+
+    Under `afresh` the steps have no weights, and that array holds what each column of cells starts from.
+    """
 
     def typed(
         _: Any, cells: Any, row: Any, strip: Any, left: Any, right: Any, weights: Any, first: Any, last: Any
@@ -47,28 +77,21 @@ def _tile_folder(step: Step) -> Any:
         lanes = STRIP_BYTES * 8 // signature.args[0].dtype.bitwidth
         vector = ir.VectorType(cell, lanes)
         number = row.type
+        pointer = partial(pointer_to, context, builder, signature, args)
 
-        def address(argument: int, *indices: Any) -> Any:
-            kind = signature.args[argument]
-            array = context.make_array(kind)(context, builder, args[argument])
-            return cgutils.get_item_pointer(context, builder, kind, array, indices)
-
-        def whole(pointer: Any) -> Any:
-            return builder.bitcast(pointer, vector.as_pointer())
-
-        def spread(pointer: Any) -> Any:
-            one = builder.insert_element(vector(ir.Undefined), builder.load(pointer), ir.IntType(32)(0))
-            return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), lanes)(None))
+        def in_all_lanes(argument: int, *indices: Any) -> Any:
+            return spread(builder, vector, builder.load(pointer(cell, argument, *indices)))
 
         column = builder.mul(strip, number(lanes))
-        homes = [whole(address(0, builder.add(row, number(r)), column)) for r in range(TILE_ROWS)]
-        tile = [cgutils.alloca_once_value(builder, builder.load(home, align=1)) for home in homes]
+        homes = [pointer(vector, 0, builder.add(row, number(r)), column) for r in range(TILE_ROWS)]
+        starts = [pointer(vector, 5, column)] * TILE_ROWS if afresh else homes
+        tile = [cgutils.alloca_once_value(builder, builder.load(start, align=1)) for start in starts]
         left_strip, left_lane = builder.udiv(row, number(lanes)), builder.urem(row, number(lanes))
         with cgutils.for_range(builder, last, start=first) as loop:
-            right = builder.load(whole(address(4, strip, loop.index, number(0))), align=1)
-            weight = spread(address(5, loop.index))
+            right = builder.load(pointer(vector, 4, strip, loop.index, number(0)), align=1)
+            weight = None if afresh else in_all_lanes(5, loop.index)
             for r, held in enumerate(tile):
-                left = spread(address(3, left_strip, loop.index, builder.add(left_lane, number(r))))
+                left = in_all_lanes(3, left_strip, loop.index, builder.add(left_lane, number(r)))
                 builder.store(step(builder, builder.load(held), left, right, weight), held)
         for held, home in zip(tile, homes, strict=True):
             builder.store(builder.load(held), home, align=1)
@@ -100,17 +123,11 @@ def _count_mismatch(builder: Any, count: Any, own: Any, other: Any, _: Any) -> A
 
 
 def _add_difference(builder: Any, total: Any, own: Any, other: Any, _: Any) -> Any:
-    from tallytree.kernels.numba_internals import ir
-
-    words = ir.VectorType(ir.IntType(32), total.type.count)
-    unsigned = builder.and_(
-        builder.bitcast(builder.fsub(own, other), words), words([2**31 - 1] * words.count)
-    )
-    return builder.fadd(total, builder.bitcast(unsigned, total.type))
+    return builder.fadd(total, sizes_of(builder, builder.fsub(own, other), 32))
 
 
-fold_products = _tile_folder(_subtract_product)
-fold_mismatches = _tile_folder(_count_mismatch)
-fold_differences = _tile_folder(_add_difference)
+fold_products = _tile_folder(_subtract_product, afresh=True)
+fold_mismatches = _tile_folder(_count_mismatch, afresh=True)
+fold_differences = _tile_folder(_add_difference, afresh=True)
 fold_paths = _tile_folder(_widen_path)
 fold_preferences = _tile_folder(_count_preference)

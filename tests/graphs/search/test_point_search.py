@@ -8,7 +8,7 @@ import tallytree as tt
 from tallytree import cores
 from tallytree.graphs.points import EARTH_RADIUS_KM
 from tallytree.kernels import jit, threads
-from tallytree.kernels.points import dispatch, float_filter, kd_tree, point_set, rounds
+from tallytree.kernels.points import dispatch, float_filter, kd_tree, point_set
 from tallytree.kernels.points.cores import FIRST_SEARCH_SHARE
 from tallytree.kernels.points.gpu import GpuTiles
 from tallytree.progress import listening
@@ -75,13 +75,25 @@ SHAPES = ["blobs", "lattice", "copies", "tight and far", "an outlier", "tiny", "
 @pytest.mark.parametrize("dimensions", [2, 3, 4, 21, 130])
 def test_awkward_points_give_the_tree_of_the_definition(backend, shape, dimensions, monkeypatch):
     monkeypatch.setattr(kd_tree, "_FAR_COMPONENT", 1)
-    monkeypatch.setattr(rounds, "_FEWEST_SCOUTED", 50)
+    for search in (float_filter.FloatFilter, GpuTiles):
+        monkeypatch.setattr(search, "fewest_scouted", 50)
     table = awkward(shape, 333, dimensions)
     for metric in ("euclidean", "manhattan"):
         points, distances = tt.Points(table, metric), lengths(table, metric)
         for min_samples in (None, 2, 7, 50, 333):
             assert_tree(points, distances, backend, min_samples=min_samples)
         assert_tree(points, distances, backend, maximum=True)
+
+
+@pytest.mark.parametrize("shape", SHAPES[:5])
+def test_tiles_and_the_kd_tree_agree_on_many_points(shape, monkeypatch):
+    points, trees = tt.Points(awkward(shape, 6000, 7)), []
+    for in_few_dimensions in (True, False):
+        monkeypatch.setattr(dispatch, "_suits_kd_tree", lambda *_, answer=in_few_dimensions: answer)
+        trees.append([tt.spanning_tree(points, backend="cpu", min_samples=k).forest for k in (None, 40)])
+    for one, other in zip(*trees, strict=True):
+        np.testing.assert_array_equal(one.indices, other.indices)
+        np.testing.assert_array_equal(one.graph.weights, other.graph.weights)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

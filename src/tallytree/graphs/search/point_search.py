@@ -131,7 +131,6 @@ def warm_up(backend: Backend) -> None:
     rng, rules = np.random.default_rng(0), TreeRules.parse({"backend": backend, "min_samples": 2})
     for dimensions in (2, 3, 4, 40):
         points_tree(Points(rng.random((200, dimensions))), rules)
-    points_tree(Points(rng.random((200, 40), np.float32)), rules)
     points_tree(Points(rng.integers(0, 9, (200, 7)), "hamming"), rules)
 
 

@@ -32,33 +32,56 @@ def first_search(search: Search, min_samples: int, copies: NDArray[Any] | None) 
     for start in range(0, count, step):
         own = slice(start, start + step)
         points, keys, _ = search.nearest(everyone[own], everyone, cores, bounds, wanted)
-        found.points[own], found.keys[own], found.floors[own] = (
-            points[:, :kept],
-            keys[:, :kept],
-            keys[:, kept - 1],
-        )
         if min_samples > 1 and copies is None:
             distances[own] = keys[:, min_samples - 2]
         elif min_samples > 1 and copies is not None:
             lacking = min_samples - copies[own]
             place = (np.cumsum(copies[points], axis=1) < lacking[:, None]).sum(axis=1)
             distances[own] = np.where(lacking > 0, keys[np.arange(len(keys)), place], 0)
+        short = found.points[own], found.keys[own], found.floors[own]
+        in_parallel(_shorten, len(keys), wanted, points, keys, distances[own], search.ids, *short)
         advance(FIRST_SEARCH_SHARE * min(start + step, count) / count)
     if min_samples > 1:
-        in_parallel(_raise_to_cores, count, 4 * kept, distances, search.ids, *found)
+        in_parallel(_raise_to_cores, count, 4 * kept, distances, search.ids, found.points, found.keys)
     return distances, found
 
 
 @kernel_unless_small(one_pass)
-def _raise_to_cores(
-    start: int, stop: int, cores: Keys, ids: Indices, points: Indices, keys: Keys, floors: Keys
+def _shorten(
+    start: int,
+    stop: int,
+    points: Indices,
+    lengths: Keys,
+    cores: Keys,
+    ids: Indices,
+    kept: Indices,
+    keys: Keys,
+    floors: Keys,
 ) -> None:
-    """Turn lists by length into lists by key. A point that is not listed may tie with the floor."""
+    """Keep the nearest of each list. All within the core distance are as near, so their ids decide."""
     for own in range(start, stop):
-        size, floor = 0, max(floors[own], cores[own])
+        size = 0
         for place in range(points.shape[1]):
+            key = max(lengths[own, place], cores[own])
+            size = insert(kept[own], keys[own], ids, size, points[own, place], key)
+        # An unlisted point may tie with the last that was found, and then has a higher id than that one.
+        length, last = lengths[own, -1], ids[points[own, -1]]
+        while keys[own, size - 1] == length and ids[kept[own, size - 1]] > last:
+            size -= 1
+        kept[own, size:], floors[own] = -1, keys[own, size - 1]
+
+
+@kernel_unless_small(one_pass)
+def _raise_to_cores(start: int, stop: int, cores: Keys, ids: Indices, points: Indices, keys: Keys) -> None:
+    """Give the keys their other ends' cores too. A point that then comes after the last leaves its list."""
+    for own in range(start, stop):
+        size, listed = 0, 1
+        while listed < points.shape[1] and points[own, listed] >= 0:
+            listed += 1
+        floor, last = keys[own, listed - 1], ids[points[own, listed - 1]]
+        for place in range(listed):
             point = points[own, place]
-            key = max(keys[own, place], cores[own], cores[point])
-            if key < floor:
+            key = max(keys[own, place], cores[point])
+            if key < floor or (key == floor and ids[point] <= last):
                 size = insert(points[own], keys[own], ids, size, point, key)
-        points[own, size:], floors[own] = -1, floor
+        points[own, size:] = -1

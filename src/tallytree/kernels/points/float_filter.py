@@ -1,107 +1,89 @@
 """Nearest points in many dimensions: float32 tiles rule out nearly all pairs, and float64 settles the rest.
 
-The points are centred, scaled and rounded to float32. Rounding moves a point x by at most `_ROUNDING` × |x|,
-and so changes a length by no more than both its ends have moved. A pair that matters is at most T long, so
-its far end has a norm of at most |query| + T, and the whole margin follows from the query alone. Each step of
-a sum loses at most `_ROUNDING` of the sum of its terms' sizes.
+The points are sorted into cells around random pivots, and the cells are cut into balls. A query skips a ball
+that is too far, or that lies in its own component. For any other, a tile gives each pair's sum of terms to
+within a slack, and the pairs that may be among the nearest go on the query's shortlist.
 
-A Euclidean tile holds half of the other point's square, less the product. A Manhattan tile holds the length.
+A Euclidean sum is |q|² + 2 (|x|² / 2 - q·x), with the query q and the point x as offsets from the ball's
+centre. A tile holds the bracket, and under the Manhattan norm the whole sum. Each of its steps loses at most
+half of `ROUNDING` of the sum of its terms' sizes.
 """
 
-from typing import Any
+from math import isqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.cores import num_threads
-from tallytree.kernels.jit import inline, kernel
-from tallytree.kernels.points.neighbours import Indices, Keys, Neighbours, replace_worst, sort_heap, term
+from tallytree.kernels.intrinsics import trailing_zeros
+from tallytree.kernels.jit import kernel
+from tallytree.kernels.points.balls import BALL_POINTS, LANES, Balls, Floats
+from tallytree.kernels.points.lanes import lanes_up_to, recentre
+from tallytree.kernels.points.neighbours import Indices, Keys, Neighbours, term
 from tallytree.kernels.points.point_set import Norm, PointSet
+from tallytree.kernels.points.shortlist import (
+    ROUNDING,
+    Exact,
+    high_enough,
+    measure,
+    sum_of,
+    thin,
+    widened,
+    write_point,
+)
 from tallytree.kernels.threads import in_parallel
-from tallytree.kernels.tiles import TILE_ROWS, empty_strips, fold_differences, fold_products
+from tallytree.kernels.tiles import TILE_ROWS, fold_differences, fold_products
 
-# A block of this many queries by this many others stays in the caches.
+# A block of this many queries stays in the caches beside a ball.
 BLOCK = 64
-_LANES = 16  # float32 values in a strip
 _TERMS_PER_BATCH = 3e10  # on one core
-_ROUNDING = 1.01 * 2.0**-24
-# What underflow may take: from a length in float64, and from a length or a square in float32.
-_UNDERFLOW, _SCALED_UNDERFLOW = 1e-150, 1e-30
-
-Floats = NDArray[np.float32]
+_FINE_ROUNDING = 2.0**-51  # as `ROUNDING`, in float64
+# What underflow may take: from a scaled sum in float32, and from the root of a term in float64.
+_SCALED_UNDERFLOW, _UNDERFLOW = 1e-30, 1e-161
 
 
 class FloatFilter:
     # A search costs about the same however many it lists, and long lists spare most later searches.
-    listed, listed_again = 12, 8
+    listed, listed_again, fewest_scouted = 12, 8, 1024
 
     def __init__(self, points: PointSet, maximum: bool) -> None:
-        self.ids, self.batch = np.arange(points.count, dtype=np.int32), batch_of(points, _TERMS_PER_BATCH)
-        squared, (centre, scale) = points.norm == Norm.EUCLIDEAN, points.centre_and_scale()
-        padded = -(-points.count // BLOCK) * BLOCK
-        strips, norms = empty_strips(padded, points.dimensions, np.dtype(np.float32)), np.zeros(padded)
-
-        def pack(rows: slice) -> None:
-            rounded = ((points.exact(rows) - centre) * scale).astype(np.float32)
-            norms[rows][: len(rounded)] = np.linalg.norm(rounded.astype(np.float64), 1 + squared, axis=1)
-            fill_strips(strips, rows.start, rounded)
-
-        list(points.by_blocks(pack, BLOCK))
-        starts = (norms**2 / 2 * squared).astype(np.float32)
-        exact = points.values.view()
-        exact.flags.writeable = False  # as a caller's may be; this keeps the kernel to one compiled form
-        divisors = np.empty((0, 2)) if points.divisors is None else points.divisors
-        self._points = exact, divisors, strips, starts, norms, scale, squared, -1.0 if maximum else 1.0
+        self._points, self._sign, self.batch = points, 1.0, batch_of(points, _TERMS_PER_BATCH)
+        count, scale = points.count, points.centre_and_scale()[1]
+        pivots = np.random.default_rng(0).permutation(count)[: 2 * isqrt(count)]
+        # At first the balls hold the pivots alone, and all the points come after them as queries.
+        self.ids = np.concatenate((pivots, np.arange(count)), dtype=np.int32)
+        self._balls = Balls.of(points, pivots, np.array([len(pivots)]), scale)
+        apart, unbounded = np.arange(len(self.ids), dtype=np.int32), np.full(len(self.ids), np.inf)
+        cells, lengths, _ = self.nearest(apart[len(pivots) :], apart, -unbounded, unbounded, 1)
+        self.ids = np.lexsort((lengths[:, 0], cells[:, 0])).astype(np.int32)
+        self._balls = Balls.of(points, self.ids, np.bincount(cells[:, 0]), scale)
+        self._sign = -1.0 if maximum else 1.0
 
     def nearest(
         self, queries: Indices, component: Indices, cores: Keys, bounds: Keys, wanted: int
     ) -> Neighbours:
-        found, steps = Neighbours.empty(len(queries), wanted), BLOCK * self._points[0].size // 8
-        in_parallel(
-            _search,
-            -(-len(queries) // BLOCK),
-            steps,
-            queries,
-            *self._points,
-            component,
-            cores,
-            *found,
-        )
+        balls, found = self._balls, Neighbours.empty(len(queries), wanted)
+        firsts, packed = balls.firsts[:-1], slice(balls.firsts[-1])
+        owners = np.minimum.reduceat(component[packed], firsts)
+        owners[owners != np.maximum.reduceat(component[packed], firsts)] = -1
+        parts = component, cores, owners, np.minimum.reduceat(cores[packed], firsts), bounds
+        homes, steps = firsts.searchsorted(queries[::BLOCK], "right") - 1, BLOCK * balls.strips.size // 8
+        in_parallel(_search, len(homes), steps, queries, homes, self._exact(), *balls, *parts, *found)
         return found
+
+    def _exact(self) -> Exact:
+        points = self._points
+        singles, doubles = (
+            points.values.view() if points.values.dtype == dtype else np.empty((0, 0), dtype)
+            for dtype in (np.float32, np.float64)
+        )
+        singles.flags.writeable = doubles.flags.writeable = False  # as a caller's may be
+        divisors = np.empty((0, 2)) if points.divisors is None else points.divisors
+        return singles, doubles, divisors, self.ids, points.norm == Norm.EUCLIDEAN, self._sign
 
 
 def batch_of(points: PointSet, terms_on_one_core: float) -> int:
     return (int(terms_on_one_core / points.values.size / BLOCK) + 4) * BLOCK * num_threads()
-
-
-def fill_strips(strips: NDArray[Any], first: int, rows: NDArray[Any]) -> None:
-    """`first` is a multiple of `BLOCK`, and the rows are padded to one with zeros."""
-    _, dimensions, lanes = strips.shape
-    padded = np.pad(rows, ((0, -len(rows) % BLOCK), (0, 0))).reshape(-1, lanes, dimensions)
-    strips[first // lanes :][: len(padded)] = padded.swapaxes(1, 2)
-
-
-@inline
-def gather(strips: NDArray[Any], queries: Indices, own: NDArray[Any]) -> None:
-    """Copy some points into strips of their own."""
-    lanes = strips.shape[2]
-    for row, query in enumerate(queries):
-        for k in range(strips.shape[1]):
-            own[row // lanes, k, row % lanes] = strips[query // lanes, k, query % lanes]
-
-
-@inline
-def _limit(
-    key: float, norm: float, largest: float, scale: float, dimensions: int, squared: bool, sign: float
-) -> float:
-    """A pair's key is above `key` where its tile's value, times `sign`, is above this."""
-    length = max(sign * key + sign * _UNDERFLOW, 0.0) * scale
-    far = (norm + length if sign > 0 else largest) * (1 + 4 * _ROUNDING) + _SCALED_UNDERFLOW
-    reach = max(length + sign * (_ROUNDING * (norm + far + length) + _SCALED_UNDERFLOW), 0.0)
-    lost = 2 * _ROUNDING * (dimensions + 8)
-    if squared:
-        return sign * (reach * reach - norm * norm) / 2 + 1.5 * lost * far * far + _SCALED_UNDERFLOW
-    return sign * reach + lost * reach
 
 
 @kernel
@@ -109,74 +91,110 @@ def _search(
     start: int,
     stop: int,
     queries: Indices,
-    exact: NDArray[Any],
-    divisors: Keys,
+    homes: NDArray[np.int64],
+    exact: Exact,
+    firsts: NDArray[np.int64],
+    first_strips: NDArray[np.int64],
+    centres: Keys,
+    radii: Keys,
     strips: Floats,
-    starts: Floats,
-    norms: Keys,
+    half_squares: Floats,
     scale: float,
-    squared: bool,
-    sign: float,
     component: Indices,
     cores: Keys,
+    owners: Indices,
+    least_cores: Keys,
+    bounds: Keys,
     found: Indices,
     keys: Keys,
     floors: Keys,
 ) -> None:
-    (count, dimensions), wanted, largest = exact.shape, found.shape[1], norms.max()
-    sums, unused_weights = np.empty((BLOCK, BLOCK), np.float32), np.empty(dimensions, np.float32)
-    own, own_exact = (
-        np.zeros((BLOCK // _LANES, dimensions, _LANES), np.float32),
-        np.empty((BLOCK + 1, dimensions)),
-    )
+    """A block of queries meets its own ball first, and then all the others in turn.
+
+    Each query is a row. No sum above its limit matters, and so no cell of a tile above its cut.
+    """
+    (squared, sign), dimensions, wanted = exact[-2:], centres.shape[1], found.shape[1]
+    lost, finely_lost = ROUNDING * (dimensions + 8), _FINE_ROUNDING * (dimensions + 8)
+    underflow, most = _SCALED_UNDERFLOW + dimensions * (_UNDERFLOW * scale) ** 2, 2 * wanted + 8
+    own, values = np.zeros((BLOCK // LANES, dimensions, LANES)), np.empty(dimensions)
+    offsets, sums = np.empty(own.shape, np.float32), np.empty((BLOCK, BALL_POINTS), np.float32)
+    norms, slacks, limits, cuts = np.zeros(BLOCK), np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
+    mine, sizes, listed = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.int64)
+    met = np.empty((BLOCK, most + BALL_POINTS), np.int32)
+    lows, highs = np.empty(met.shape, np.float32), np.empty(met.shape, np.float32)
     for top in range(start * BLOCK, stop * BLOCK, BLOCK):
         block = queries[top : top + BLOCK]
-        gather(strips, block, own)
+        limits[:] = -np.inf
         for row, query in enumerate(block):
-            _write_exact(exact, divisors, query, own_exact, row)
-        limits, end = np.full(BLOCK, np.inf), top + len(block)
-        found[top:end], keys[top:end], floors[top:end] = -1, np.inf, np.inf
-        for first in range(0, count, BLOCK):
-            others, width = strips[first // _LANES :], np.uint64(min(BLOCK, count - first))
-            theirs, first_sums = component[first:], starts[first:]
+            write_point(exact, query, values)
+            for k in range(dimensions):
+                own[row // LANES, k, row % LANES] = values[k] * scale
+            mine[row], sizes[row], listed[row], floors[top + row] = (
+                component[query],
+                0,
+                0,
+                bounds[component[query]],
+            )
+            limits[row] = widened(sum_of(floors[top + row], scale, squared), underflow)
+        for turn in range(len(radii)):
+            ball, is_last = (homes[top // BLOCK] + turn) % len(radii), turn == len(radii) - 1
+            radius, least_core = radii[ball], sum_of(least_cores[ball], scale, squared)
+            for strip in range(-(-len(block) // LANES)):
+                recentre(own, strip, centres[ball], squared, offsets, norms)
             for row in range(BLOCK):
-                for column in range(BLOCK):
-                    sums[row, column] = first_sums[column]
-            for strip in range(BLOCK // _LANES):
-                for row in range(0, len(block), TILE_ROWS):
-                    if squared:
-                        fold_products(sums, row, strip, own, others, unused_weights, 0, dimensions)
-                    else:
-                        fold_differences(sums, row, strip, own, others, unused_weights, 0, dimensions)
-            for row, query in enumerate(block):
-                at, mine, limit, any_matters = top + row, component[query], limits[row], False
-                for column in range(width):
-                    any_matters |= (sign * sums[row, column] <= limit) & (theirs[column] != mine)
-                for column in range(width if any_matters else np.uint64(0)):
-                    other = first + np.int64(column)
-                    key = max(cores[query], cores[other])
-                    # A later point loses a tie.
-                    if sign * sums[row, column] > limits[row] or theirs[column] == mine or key >= floors[at]:
-                        continue
-                    _write_exact(exact, divisors, other, own_exact, BLOCK)
-                    total = 0.0
-                    for k in range(dimensions):
-                        total += term(own_exact[row, k] - own_exact[BLOCK, k], squared)
-                    key = max(key, sign * (np.sqrt(total) if squared else total))
-                    if key < floors[at]:
-                        replace_worst(found[at], keys[at], wanted, other, key)
-                    if keys[at, 0] < floors[at]:
-                        floors[at] = keys[at, 0]
-                        limits[row] = _limit(
-                            floors[at], norms[query], largest, scale, dimensions, squared, sign
+                reach = np.sqrt(norms[row]) if squared else norms[row]
+                slack = lost * (radius * (radius + 2 * reach) if squared else radius + reach)
+                slacks[row] = slack = slack + finely_lost * term(radius + reach, squared) + underflow
+                least = max(sign * term(max(reach - sign * radius, 0.0), squared) - slack, least_core)
+                cut = (limits[row] + slack - sign * norms[row]) / 2 if squared else limits[row] + slack
+                cuts[row] = cut if (least <= limits[row]) & (mine[row] != owners[ball]) else -np.inf
+            low, high = first_strips[ball], first_strips[ball + 1]
+            _fill_tiles(sums, cuts, offsets, strips[low:high], half_squares[low * LANES :], squared)
+            present = ~np.uint64(0) >> np.uint64(BALL_POINTS - firsts[ball + 1] + firsts[ball])
+            for row in range(np.uint64(len(block))):
+                passed = (
+                    present & lanes_up_to(sums, row, sign, cuts[row]) if cuts[row] > -np.inf else np.uint64(0)
+                )
+                if not passed and not is_last:
+                    continue
+                size, at, own_core = sizes[row], top + np.int64(row), cores[block[row]]
+                while passed:
+                    lane, passed = trailing_zeros(passed), passed & (passed - np.uint64(1))
+                    other = np.uint64(firsts[ball]) + lane
+                    total = sign * (norms[row] + 2.0 * sums[row, lane] if squared else sums[row, lane])
+                    core = sum_of(max(own_core, cores[other]), scale, squared)
+                    met[row, size], lows[row, size] = other, max(total - slacks[row], core)
+                    highs[row, size] = max(total + slacks[row], core)
+                    size += np.uint64((component[other] != mine[row]) & (core <= limits[row]))
+                if size > most or is_last:
+                    limits[row] = min(limits[row], widened(high_enough(highs[row, :size], wanted), underflow))
+                    size = thin(met[row, :size], lows[row], highs[row], limits[row])
+                    if size > most - wanted // 2 or is_last:  # ties, or sums that float32 cannot tell apart
+                        listed[row], floors[at] = measure(
+                            exact,
+                            cores,
+                            block[row],
+                            met[row, :size],
+                            found[at],
+                            keys[at],
+                            listed[row],
+                            floors[at],
                         )
-        for at in range(top, end):
-            sort_heap(found[at], keys[at])
+                        size = np.uint64(0)
+                        limits[row] = min(limits[row], widened(sum_of(floors[at], scale, squared), underflow))
+                sizes[row] = size
+        for row in range(len(block)):
+            found[top + row, listed[row] :] = -1
 
 
-@inline
-def _write_exact(exact: NDArray[Any], divisors: Keys, point: Any, rows: Keys, row: int) -> None:
-    for k in range(exact.shape[1]):
-        rows[row, k] = exact[point, k]
-    for k in range(exact.shape[1] if len(divisors) else 0):
-        rows[row, k] = rows[row, k] / divisors[point, 0] / divisors[point, 1]
+@kernel
+def _fill_tiles(sums: Floats, cuts: Keys, own: Floats, others: Floats, starts: Floats, squared: bool) -> None:
+    """A tile whose rows' cuts are all -inf is skipped."""
+    for strip in range(len(others)):
+        for top in range(0, BLOCK, TILE_ROWS):
+            if max(cuts[top], cuts[top + 1], cuts[top + 2], cuts[top + 3]) == -np.inf:
+                continue
+            if squared:
+                fold_products(sums, top, strip, own, others, starts, 0, own.shape[1])
+            else:
+                fold_differences(sums, top, strip, own, others, starts, 0, own.shape[1])

@@ -27,7 +27,7 @@ def spatial_tree(points: PointSet, min_samples: int) -> tuple[Indices, Indices, 
 
 class GpuTiles:
     # A batch just fills an H100 six times. Among a million points it takes about a second.
-    listed, listed_again, batch = 12, 8, 200_000
+    listed, listed_again, batch, fewest_scouted = 12, 8, 200_000, 1 << 16
 
     def __init__(self, points: PointSet, maximum: bool) -> None:
         self.ids, self._maximum = np.arange(points.count, dtype=np.int32), maximum

@@ -11,7 +11,7 @@ import numpy as np
 
 from tallytree.kernels.jit import inline, kernel
 from tallytree.kernels.points.cylinders import cylinders_of, sum_to_cylinder
-from tallytree.kernels.points.neighbours import Indices, Keys, Neighbours, term
+from tallytree.kernels.points.neighbours import NEVER, Indices, Keys, Neighbours, term
 from tallytree.kernels.points.point_set import Norm, PointSet
 from tallytree.kernels.threads import in_parallel
 
@@ -24,7 +24,7 @@ _ONE = np.uint64(1)
 
 
 class KdTree:
-    listed, listed_again, batch = 4, 1, 1 << 21
+    listed, listed_again, batch, fewest_scouted = 4, 1, 1 << 21, NEVER
     shares_bounds = True  # whether a key that one query finds bounds the others of its component
 
     def __init__(self, points: PointSet) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.kernels.jit import kernel
-from tallytree.kernels.points.float_filter import BLOCK, batch_of, fill_strips, gather
+from tallytree.kernels.points.float_filter import BLOCK, batch_of
 from tallytree.kernels.points.neighbours import Indices, Keys, Neighbours, insert
 from tallytree.kernels.points.point_set import PointSet
 from tallytree.kernels.threads import in_parallel
@@ -16,14 +16,16 @@ _CELLS_PER_BATCH = 1e10  # on one core
 
 
 class Mismatches:
-    listed, listed_again = 24, 24
+    listed, listed_again, fewest_scouted = 24, 24, 1024
 
     def __init__(self, points: PointSet, maximum: bool) -> None:
         self.ids, self.batch = np.arange(points.count, dtype=np.int32), batch_of(points, _CELLS_PER_BATCH)
         # A tile counts in the codes' own type.
         dtype = np.promote_types(points.values.dtype, np.min_scalar_type(points.dimensions))
         self._strips = empty_strips(-(-points.count // BLOCK) * BLOCK, points.dimensions, dtype)
-        list(points.by_blocks(lambda rows: fill_strips(self._strips, rows.start, points.values[rows]), BLOCK))
+        list(
+            points.by_blocks(lambda rows: _fill_strips(self._strips, rows.start, points.values[rows]), BLOCK)
+        )
         self._sign = -1.0 if maximum else 1.0
 
     def nearest(
@@ -33,6 +35,13 @@ class Mismatches:
         points = self._strips, self._sign, self.ids, component, cores
         in_parallel(_search, -(-len(queries) // BLOCK), steps, queries, *points, *found)
         return found
+
+
+def _fill_strips(strips: NDArray[Any], first: int, rows: NDArray[Any]) -> None:
+    """`first` is a multiple of `BLOCK`, and the rows are padded to one with zeros."""
+    _, dimensions, lanes = strips.shape
+    padded = np.pad(rows, ((0, -len(rows) % BLOCK), (0, 0))).reshape(-1, lanes, dimensions)
+    strips[first // lanes :][: len(padded)] = padded.swapaxes(1, 2)
 
 
 @kernel
@@ -50,18 +59,19 @@ def _search(
     floors: Keys,
 ) -> None:
     (_, columns, lanes), wanted = strips.shape, found.shape[1]
-    sums, unused_weights = np.empty((BLOCK, BLOCK), strips.dtype), np.empty(columns, strips.dtype)
+    sums, zeros = np.empty((BLOCK, BLOCK), strips.dtype), np.zeros(BLOCK, strips.dtype)
     own = np.zeros((BLOCK // lanes, columns, lanes), strips.dtype)
     for top in range(start * BLOCK, stop * BLOCK, BLOCK):
         block, sizes = queries[top : top + BLOCK], np.zeros(BLOCK, np.int64)
-        gather(strips, block, own)
+        for row, query in enumerate(block):
+            for k in range(columns):
+                own[row // lanes, k, row % lanes] = strips[query // lanes, k, query % lanes]
         floors[top : top + len(block)] = np.inf
         for first in range(0, len(component), BLOCK):
             others = strips[first // lanes :]
-            sums.fill(0)
             for strip in range(BLOCK // lanes):
                 for row in range(0, len(block), TILE_ROWS):
-                    fold_mismatches(sums, row, strip, own, others, unused_weights, 0, columns)
+                    fold_mismatches(sums, row, strip, own, others, zeros, 0, columns)
             for row, query in enumerate(block):
                 at = top + row
                 for other in range(first, min(first + BLOCK, len(component))):

@@ -14,6 +14,8 @@ from tallytree.kernels.jit import inline
 Indices = NDArray[np.int32]
 Keys = NDArray[np.float64]
 
+NEVER = 1 << 31
+
 
 class Neighbours(NamedTuple):
     """For each query, the nearest points that were in other components when it was searched for.
@@ -35,6 +37,7 @@ class Search(Protocol):
     listed: int  # how many neighbours are worth listing at first, and in later rounds
     listed_again: int
     batch: int  # the queries that take a second or so
+    fewest_scouted: int  # with this many queries in a round, a few go first to find bounds; or `NEVER`
 
     def nearest(
         self, queries: Indices, component: Indices, cores: Keys, bounds: Keys, wanted: int
@@ -55,33 +58,6 @@ def insert(points: Indices, keys: Keys, ids: Indices, size: int, point: Any, key
     if place < len(points):
         points[place], keys[place] = point, key
     return min(size + 1, len(points))
-
-
-@inline
-def replace_worst(points: Indices, keys: Keys, size: int, point: Any, key: float) -> None:
-    """The same in log `size` steps, for a heap whose worst pair is first. Points must be their own ids."""
-    place, child = 0, 1
-    while child < size:
-        right = min(child + 1, size - 1)
-        child += _is_before(keys[child], points[child], keys[right], points[right])
-        if not _is_before(key, point, keys[child], points[child]):
-            break
-        points[place], keys[place] = points[child], keys[child]
-        place, child = child, 2 * child + 1
-    points[place], keys[place] = point, key
-
-
-@inline
-def sort_heap(points: Indices, keys: Keys) -> None:
-    for size in range(len(points) - 1, 0, -1):
-        point, key = points[size], keys[size]
-        points[size], keys[size] = points[0], keys[0]
-        replace_worst(points, keys, size, point, key)
-
-
-@inline
-def _is_before(key: float, point: Any, other_key: float, other: Any) -> Any:
-    return (key < other_key) | ((key == other_key) & (point < other))
 
 
 @inline

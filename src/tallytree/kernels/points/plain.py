@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tallytree.kernels.points.neighbours import Indices, Keys, Neighbours
+from tallytree.kernels.points.neighbours import NEVER, Indices, Keys, Neighbours
 from tallytree.kernels.points.point_set import Norm, PointSet
 
 
@@ -18,7 +18,7 @@ def all_lengths(points: PointSet) -> Keys:
 
 
 class AllLengths:
-    listed = listed_again = 4
+    listed, listed_again, fewest_scouted = 4, 4, NEVER
 
     def __init__(self, points: PointSet, maximum: bool) -> None:
         self.ids, self.batch = np.arange(points.count, dtype=np.int32), points.count

@@ -17,7 +17,6 @@ from tallytree.progress import advance
 
 # A search of all points is dear, so one query in this many goes first. Its bounds rule out many others.
 _SCOUTED = 32
-_FEWEST_SCOUTED = 1 << 16
 
 
 def join_points(search: Search, cores: Keys, found: Neighbours) -> tuple[Indices, Indices, Keys]:
@@ -34,7 +33,7 @@ def join_points(search: Search, cores: Keys, found: Neighbours) -> tuple[Indices
         offers = component, int(sizes.argmax()), ids, heads, head_keys, found.floors, best_keys, best_points
         in_parallel(_drop_insiders, count, 4, component, found.points, found.keys, places, heads, head_keys)
         unlisted = _offer(everyone, *offers)
-        searched, scouted = 0, wanted > 1 and len(unlisted) >= _FEWEST_SCOUTED
+        searched, scouted = 0, len(unlisted) >= search.fewest_scouted
         for queries in (
             (unlisted[::_SCOUTED], np.delete(unlisted, np.s_[::_SCOUTED])) if scouted else [unlisted]
         ):
