@@ -1,14 +1,13 @@
 """The Schulze method as its paper defines it, in Python's exact numbers. Shares nothing with the kernels."""
 
-from fractions import Fraction
-
 import numpy as np
 
 STRENGTHS = {
     "winning_votes": lambda votes, against: votes,
     "margin": lambda votes, against: votes - against,
     "winning_then_losing": lambda votes, against: (votes, -against),
-    "ratio": lambda votes, against: (0, Fraction(votes, against)) if against else (1, votes),
+    # Unequal ratios of 64-bit numbers differ within 128 binary places.
+    "ratio": lambda votes, against: (0, (votes << 128) // against) if against else (1, votes),
 }
 
 
@@ -28,12 +27,12 @@ def paths(counts, strength="winning_votes"):
     if strength not in ("winning_votes", "margin"):
         places = {value: place for place, value in enumerate(sorted(set(values.values())), 1)}
         values = {pair: places[value] for pair, value in values.items()}
-    result = np.zeros(counts.shape, np.int64)
+    result = np.zeros(counts.shape, np.min_scalar_type(max(values.values(), default=0)))  # narrow is quicker
     result[wins] = [values[pair] for pair in pairs]
     for pivot in range(len(result)):
         np.maximum(result, np.minimum(result[:, pivot, None], result[None, pivot]), out=result)
     np.fill_diagonal(result, 0)
-    return result
+    return result.astype(np.int64)
 
 
 def tiers(paths):

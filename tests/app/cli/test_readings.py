@@ -68,9 +68,8 @@ def where(request):
 
 def result_of(kind, file, flags):
     """In this process, since there are many."""
-    ran = CliRunner().invoke(
-        app_of(), [COMMANDS[kind], str(file), "--json", *shlex.split(flags)], catch_exceptions=False
-    )
+    words = [COMMANDS[kind], str(file), "--json", *shlex.split(flags)]
+    ran = CliRunner().invoke(app_of(words[:1]), words, catch_exceptions=False)
     assert ran.exit_code == 0, ran.output
     return json.loads(ran.stdout)
 

@@ -138,22 +138,19 @@ def test_bradley_terry_keeps_the_unbeaten_finite_and_names_groups_that_never_met
 
 
 @pytest.mark.parametrize("rules", [{}, {"tie_break": "random_ballot", "seed": 3}], ids=["plain", "drawn"])
-@pytest.mark.parametrize("method", SINGLE_WINNER)
-def test_a_position_in_the_file_decides_nothing(method, rules):
+def test_a_position_in_the_file_decides_nothing(rules):
     rng = np.random.default_rng(0)
     for ranks, voters in elections(40, most=12):
         names, order = np.array(list("ABCDEFGHIJKL")[: ranks.shape[1]]), rng.permutation(ranks.shape[1])
-        one = tt.rank(tt.Ballots.from_ranks(ranks, names, voters), method, **rules)
-        other = tt.rank(
-            tt.Ballots.from_ranks(ranks[::-1, order], names[order], voters[::-1]), method, **rules
-        )
-        assert list(map(set, one.ranking)) == list(map(set, other.ranking))
-        assert not rules or len(one.ranking) == len(names)
-        for each in one.other_methods:
-            assert (
-                each.winners
-                == tt.rank(tt.Ballots.from_ranks(ranks, names, voters), each.method, **rules).winners
-            )
+        ballots = tt.Ballots.from_ranks(ranks, names, voters)
+        shuffled = tt.Ballots.from_ranks(ranks[::-1, order], names[order], voters[::-1])
+        results = {method: tt.rank(ballots, method, **rules) for method in SINGLE_WINNER}
+        for method, one in results.items():
+            other = tt.rank(shuffled, method, **rules)
+            assert list(map(set, one.ranking)) == list(map(set, other.ranking)), method
+            assert not rules or len(one.ranking) == len(names), method
+            for each in one.other_methods:
+                assert each.winners == results[each.method].winners, (method, each.method)
 
 
 @pytest.mark.parametrize(
