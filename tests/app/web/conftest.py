@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.app.web.visit import Visit
+from tests.app.web.visit import PATIENCE_MILLISECONDS, Visit
 
 # Neither browser may call its maker. The tests use 127.0.0.1, so no name needs to be looked up.
 _QUIET_CHROMIUM = [
@@ -14,6 +14,20 @@ _QUIET_CHROMIUM = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 _QUIET_FIREFOX = {"network.dns.disabled": True, "network.proxy.type": 0}
+# Fewer processes and fewer frames save a quarter of its time.
+_THRIFTY_FIREFOX = {
+    "fission.autostart": False,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "dom.ipc.processCount": 1,
+    "dom.ipc.keepProcessesAlive.web": 1,
+    "browser.newtab.preload": False,
+    "browser.tabs.remote.separatePrivilegedContentProcess": False,
+    "extensions.webextensions.remote": False,
+    "network.process.enabled": False,
+    "places.history.enabled": False,
+    "layout.frame_rate": 20,
+    "ui.prefersReducedMotion": 1,
+}
 
 
 def _lack(reason):
@@ -32,7 +46,7 @@ def playwright():
         from playwright.sync_api import expect, sync_playwright
     except ImportError:
         _lack("playwright is not installed; it is in the extra `dev`")
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with sync_playwright() as started:
         yield started
 
@@ -56,7 +70,7 @@ def firefox(playwright, downloads):
     return playwright.firefox.launch(
         channel="moz-firefox",
         executable_path=_program("firefox-esr", "firefox"),
-        firefox_user_prefs=_QUIET_FIREFOX,
+        firefox_user_prefs=_QUIET_FIREFOX | _THRIFTY_FIREFOX,
         downloads_path=downloads,
     )
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from tests.workers.running import until
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+# On a busy machine, one click in Swagger UI can take over half a minute.
+PATIENCE_MILLISECONDS = 100_000
 
 
 def _is_whole(file):
@@ -20,6 +22,7 @@ class Visit:
         self.errors = []
         self.refusals = set()  # the statuses that the test provokes, which Chromium logs; 0 is no answer
         self.is_chromium = context.browser.browser_type.name == "chromium"
+        context.set_default_timeout(PATIENCE_MILLISECONDS)
         self.page = page = context.new_page()
         context.on("request", lambda request: self.requests.append(request))
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
