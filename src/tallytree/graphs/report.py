@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 EDGES_IN_REPORT = 1000
 GRAPHS_IN_REPORT = 100
+_FEWEST_OF_ALL_PAIRS = 10  # a smaller network may have them all by chance
 _REACHABILITY = "mutual reachability"
 NOT_BY_WEIGHT = (
     "it keeps required edges whatever they weigh, or joins sites alone, so its clusters and bottlenecks "
@@ -40,16 +41,30 @@ class Measure(NamedTuple):
 
     @classmethod
     def of(
-        cls, options: TreeOptions, reading: Reading | None, column: str | None, unit: str | None
+        cls,
+        options: TreeOptions,
+        reading: Reading | None,
+        column: str | None,
+        unit: str | None,
+        size: tuple[int, int],
     ) -> "Measure":
+        """`size` is the graph's number of vertices and of edges."""
         name = "distance" if unit else column or "weight"
         by_density = (options.min_samples or 1) > 1
-        compares = options.metric == "hamming" or bool(reading and reading.layout == "distances")
+        layout = reading and reading.layout
+        is_matrix = layout == "distances" or (layout == "edges" and _are_all_pairs(*size))
+        compares = options.metric == "hamming" or is_matrix
         return cls(
             _REACHABILITY if by_density else name,
             f" {unit}" if unit else "",
             compares and not options.maximum,
         )
+
+
+def _are_all_pairs(count: int, num_edges: int) -> bool:
+    """As in a matrix that is written a cell to a row: whole or one triangle, with or without its diagonal."""
+    pairs = count * (count - 1) // 2
+    return count >= _FEWEST_OF_ALL_PAIRS and num_edges in (pairs, pairs + count, 2 * pairs, 2 * pairs + count)
 
 
 class Edge(BaseModel, defer_build=True):
@@ -148,7 +163,8 @@ class TreeReport(BaseModel, defer_build=True):
 
     @property
     def measure(self) -> Measure:
-        return Measure.of(self.options, self.reading, self.weight_column, self.weight_unit)
+        size = self.num_vertices, self.num_edges
+        return Measure.of(self.options, self.reading, self.weight_column, self.weight_unit, size)
 
     def headline(self) -> str:
         """The outcome in a few words."""

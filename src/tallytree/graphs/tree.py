@@ -418,7 +418,8 @@ class SpanningTree:
 
     @property
     def _measure(self) -> Measure:
-        return Measure.of(self.options, self.reading, self.weight_column, self.weight_unit)
+        size = self.graph.num_vertices, self.graph.num_edges
+        return Measure.of(self.options, self.reading, self.weight_column, self.weight_unit, size)
 
     @property
     def _edge_list(self) -> Graph | None:

@@ -122,6 +122,11 @@ def test_branches_follow_a_matrixs_distances_and_a_long_one_is_marked(draw):
     assert len(breaks.get_xydata()) == 2 * 3
 
 
+def test_a_row_for_each_pair_is_drawn_as_its_matrix_is(draw):
+    rows = "".join(f"s{a},s{b},{abs(a // 2 - b // 2)}\n" for a in range(10) for b in range(10))
+    assert sorted(draw(tree_of(rows.encode())).labels) == [f"s{at} +1" for at in range(0, 10, 2)]
+
+
 def test_a_mixed_dot_is_a_pie_in_the_legends_colours(draw):
     rows = [("ward 10", 1), ("ward 10", 1), ("ward 9", 1), ("", 1), ("ward 9", 2)]
     table = "#Name\t#Ward\ta\tb\tc\td\n" + "".join(

@@ -166,6 +166,7 @@ def test_columns_beside_a_matrix_are_left_out(order):
     frame = pd.DataFrame({name: columns[name.lstrip("#")] for name in order.split()}, list("abc"))
     graph = read(frame.to_csv())
     assert edges(graph) == CHAIN and len(graph.reading.used_and_left_out()[1]) == 2
+    assert edges(read(frame.rename(columns=str.upper).to_csv(lineterminator=",\n"))) == CHAIN
     with pytest.raises(tt.InputError):
         read(frame[:2].to_csv())
 

@@ -49,11 +49,11 @@ def grid_of(body: Body) -> Grid | None:
         return [cell for batch in batches for cell in batch.column(at).to_pylist()]
 
     down, last, others = column(margin), column(width - 1), []
-    if beside := body.width == width and _among_other_columns(body.headings, column, margin):
+    is_all_headed = not any(batch.filled[len(body.headings) :].any() for batch in batches)
+    if beside := is_all_headed and _among_other_columns(body.headings, column, margin):
         label, own = beside
-        down, labelled, others = column(label), True, [at for at in range(width) if at not in own]
-        header = ["", *down]
-        others.remove(label)
+        down, others = column(label), [at for at in range(body.width) if at not in own and at != label]
+        header, labelled = ["", *down], True
     elif mostly_words(last) and set(last) == set(header[: width - 1]):  # as Parquet keeps an index
         down, header, labelled, own = last, ["", *header[: width - 1]], True, range(margin, width - 1)
     else:
@@ -88,12 +88,15 @@ def _among_other_columns(
 
     The first on each side must be text or be marked with #, since a matrix that lacks rows looks the same.
     """
+    header = [cell.casefold() for cell in header]
     for label in range(margin, -1, -1):
-        labels = column(label)
+        labels = [cell.casefold() for cell in column(label)]
         if labels[0] in header[label + 1 :]:
             start = header.index(labels[0], label + 1)
             own = range(start, start + len(labels))
-            firsts = [at for at in (label + 1, own.stop) if at < len(header) and at not in own]
+            sides = range(label + 1, start), range(own.stop, len(header))
+            used = ([at for at in side if header[at] or any(column(at))] for side in sides)
+            firsts = [side[0] for side in used if side]
             are_others = all(header[at].startswith("#") or mostly_words(column(at)) for at in firsts)
             if header[start : own.stop] == labels and firsts and are_others:
                 return label, own
