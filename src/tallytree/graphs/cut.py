@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from tallytree.errors import InputError
 from tallytree.graphs.base_graph import graphs_at
-from tallytree.graphs.dendrogram import Dendrogram
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.query_options import CutOptions
-from tallytree.kernels.mst.condensed import NOISE, Selection, condensed, select
+from tallytree.kernels.mst.condensed import NOISE, Selection, select
+from tallytree.kernels.mst.condensing import condensed
 from tallytree.kernels.mst.key_order import stable_order
 from tallytree.kernels.mst.union_find import first_vertices
 
@@ -114,17 +114,16 @@ def numbered(groups: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]
 def select_by_density(forest: Forest, options: CutOptions, largest: int | None = None) -> Selection:
     """Density is 1 over the distance. A maximum tree's weights are likenesses, which serve as they are."""
     assert options.min_cluster_size
-    tree, epsilon = Dendrogram.of(forest), options.cluster_selection_epsilon
+    (sources, targets, weights), count = forest.merges(), forest.graph.num_vertices
+    lowest, epsilon = float(weights.min(initial=0)), options.cluster_selection_epsilon
     with np.errstate(divide="ignore", over="ignore"):
-        if forest.maximum:
-            lowest = float(tree.weights.min(initial=0))
-            densities, densest = tree.weights - lowest, epsilon - lowest if epsilon else None
-        else:
-            densities = 1 / tree.heights[tree.num_vertices :]
-            densest = 1 / (epsilon - tree.base) if epsilon else None
-    least = min(options.min_cluster_size, tree.num_vertices + 1)
+        densities, densest = weights - lowest, epsilon - lowest if epsilon else None
+        if np.isinf(densities).any():
+            raise InputError("the weights span too wide a range for density clusters; scale them down")
+        if not forest.maximum:
+            densities, densest = 1 / np.abs(densities), densest and 1 / densest  # -0.0 is no distance either
     return select(
-        condensed(tree.children, tree.sizes, densities, tree.roots, least),
+        condensed(sources, targets, densities, count, min(options.min_cluster_size, count + 1)),
         leaves=options.cluster_selection == "leaf",
         single=options.allow_single_cluster,
         densest_birth=densest,

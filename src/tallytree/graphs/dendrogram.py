@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from tallytree.errors import InputError
 from tallytree.graphs.finished import DENDROGRAM
 from tallytree.graphs.forest import Forest
-from tallytree.kernels.threads import taken
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,11 +26,8 @@ class Dendrogram:
         forest.check_by_weight("dendrogram")
         if forest.graph.graphs is not None:
             raise InputError(DENDROGRAM.refusal("tree", "dendrogram"))
-        graph, order = forest.graph, forest.merge_order
-        sources, targets, weights = (
-            taken(own, order) for own in (graph.sources, graph.targets, graph.weights)
-        )
-        children, sizes = dendrogram_nodes(sources, targets, graph.num_vertices)
+        sources, targets, weights = forest.merges()
+        children, sizes = dendrogram_nodes(sources, targets, forest.graph.num_vertices)
         first = weights[0].item() if len(weights) else 0
         return cls(children, weights, sizes, first if forest.maximum else min(first, 0))
 

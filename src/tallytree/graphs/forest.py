@@ -21,6 +21,7 @@ from tallytree.graphs.arrow_text import joined
 from tallytree.graphs.base_graph import graphs_at, in_graphs, on_map
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.report import NOT_BY_WEIGHT, Measure
+from tallytree.kernels.threads import taken
 from tallytree.limits import check_memory
 
 Places = NDArray[np.integer[Any]] | slice
@@ -89,6 +90,11 @@ class Forest:
 
         graph = self.graph
         return stable_order(EdgeList.of(graph.sources, graph.targets, graph.weights, self.maximum).keys())
+
+    def merges(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[Any]]:
+        """The edges' sources, targets and weights, in that order of the edges."""
+        graph, order = self.graph, self.merge_order
+        return taken(graph.sources, order), taken(graph.targets, order), taken(graph.weights, order)
 
     def num_within(self, threshold: float) -> int:
         """How many edges it keeps. Python compares an int with a float exactly, and NumPy does not."""

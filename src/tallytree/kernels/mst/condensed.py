@@ -1,4 +1,4 @@
-"""A dendrogram in, density clusters out, as Campello, Moulavi and Sander define them: a few passes over it.
+"""The condensed tree, and the density clusters that Campello, Moulavi and Sander choose from it.
 
 Going down, all edges of one weight go at once, so no order among them matters. A cluster lives on while just
 one of the parts that they leave has `least` vertices, and the smaller parts fall out at that density. Where
@@ -11,9 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.kernels.intrinsics import prefetch
 from tallytree.kernels.jit import kernel_unless_small, one_pass
-from tallytree.kernels.mst.edge_list import LOOK_AHEAD
 from tallytree.kernels.mst.union_find import Nodes
 
 NOISE = -1
@@ -75,34 +73,6 @@ def share_of(densities: Densities, highest: Densities) -> Densities:
         return np.where(densities >= highest, 1, densities / highest)
 
 
-def condensed(children: Nodes, sizes: Nodes, densities: Densities, roots: Nodes, least: int) -> Condensed:
-    """`densities` is by merge. Several large components are clusters that are born at density 0."""
-    count, large = len(sizes) - len(children), roots[sizes[roots] >= least]
-    cluster, fell_at = np.zeros(len(sizes), np.int64), np.zeros(len(sizes))  # by node
-    most = 2 * (count // least) + 1
-    (parents, born_with), by_cluster = np.zeros((2, most), np.int64), np.zeros((3, most))
-    born_with[0], first = count, 1
-    if len(large) > 1:
-        first += len(large)
-        cluster[large], born_with[1:first] = np.arange(1, first), sizes[large]
-    heirs = _heirs(children, sizes, densities, least)
-    found = _condense(
-        children, sizes, densities, heirs, least, first, cluster, fell_at, parents, born_with, by_cluster
-    )
-    births, deaths, stabilities = by_cluster[:, :found].copy()
-    return Condensed(
-        last_clusters=cluster[:count].copy(),
-        fell_at=fell_at[:count].copy(),
-        parents=parents[:found].copy(),
-        sizes=born_with[:found].copy(),
-        births=births,
-        deaths=deaths,
-        stabilities=stabilities,
-        is_connected=len(roots) == 1,
-        has_one_large_component=len(large) == 1,
-    )
-
-
 def select(
     tree: Condensed, *, leaves: bool, single: bool, densest_birth: float | None, largest: int | None
 ) -> Selection:
@@ -125,62 +95,6 @@ def select(
         single | (tree.parents > 0)
     )
     return Selection(tree, _select(tree.parents, tree.stabilities, allowed, gives_way), floors)
-
-
-@kernel_unless_small(one_pass)
-def _heirs(children: Nodes, sizes: Nodes, densities: Densities, least: int) -> Nodes:
-    """By merge, for the large parts that are left when its weight goes: the size of the only one, 0 for
-    none, or -1 for several."""
-    count, heirs = len(sizes) - len(children), np.zeros(len(children), np.int64)
-    for merge in range(len(children)):
-        ahead = min(merge + LOOK_AHEAD, len(children) - 1)
-        for child in (children[ahead, 0], children[ahead, 1]):
-            prefetch(sizes, child)
-        for child in (children[merge, 0], children[merge, 1]):
-            if sizes[child] >= least:
-                heir = heirs[child - count] if densities[child - count] == densities[merge] else sizes[child]
-                heirs[merge] = -1 if heirs[merge] and heir else heirs[merge] + heir
-    return heirs
-
-
-@kernel_unless_small(one_pass)
-def _condense(
-    children: Nodes,
-    sizes: Nodes,
-    densities: Densities,
-    heirs: Nodes,
-    least: int,
-    found: int,
-    cluster: Nodes,
-    fell_at: Densities,
-    parents: Nodes,
-    born_with: Nodes,
-    by_cluster: Densities,
-) -> int:
-    """Returns the number of clusters."""
-    births, deaths, stabilities = by_cluster[0], by_cluster[1], by_cluster[2]
-    count, is_tied = len(sizes) - len(children), np.zeros(len(children), np.bool_)  # with its parent
-    for merge in range(len(children) - 1, -1, -1):
-        node, ahead = count + merge, max(merge - LOOK_AHEAD, 0)
-        for child in (children[ahead, 0], children[ahead, 1]):
-            prefetch(sizes, child)
-            prefetch(cluster, child)
-            prefetch(fell_at, child)
-        own, density = cluster[node], densities[merge] if sizes[node] >= least else fell_at[node]
-        if sizes[node] >= least and not is_tied[merge]:
-            leaving, deaths[own] = sizes[node] - max(heirs[merge], 0), density
-            stabilities[own] += (density - births[own]) * leaving if density > births[own] else 0.0
-        for child in (children[merge, 0], children[merge, 1]):
-            cluster[child], fell_at[child] = own, density
-            if sizes[child] < least:
-                continue
-            if densities[child - count] == density:
-                is_tied[child - count], heirs[child - count] = True, heirs[merge]
-            elif heirs[merge] < 0:
-                cluster[child], parents[found], births[found] = found, own, density
-                born_with[found] = sizes[child]
-                found += 1
-    return found
 
 
 @kernel_unless_small(lambda parents, *_: 5 * len(parents))
