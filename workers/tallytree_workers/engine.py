@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from multiprocessing import Pipe
 from subprocess import TimeoutExpired
 
+from tallytree.io.scratch import remove_abandoned
 from tallytree.jobs.problem import Problem
 from tallytree.jobs.record import JobSpec, Progress
 from tallytree.jobs.settings import Settings
@@ -90,3 +91,4 @@ class Engine:
         with suppress(TimeoutExpired):  # a GPU's driver can hold on to a process that was killed
             self._process.wait(_DYING_SECONDS)
         self._pipe.close()
+        remove_abandoned()

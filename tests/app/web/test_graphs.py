@@ -3,13 +3,16 @@
 import csv
 import io
 import re
+from pathlib import Path
 
+import geopandas
 import networkx as nx
 import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 from tallytree.graphs.pictures.canvas import FOUND
+from tests.graphs.formats.maps.drawn import UTM, frame, roads, saved
 from tests.graphs.outbreaks import outbreak_table
 from tests.paths import ROOT
 from tests.workers.running import until
@@ -77,6 +80,20 @@ def test_one_card_settles_the_ends_and_the_weight(visit, expect):
     tab.choose('"pounds" is the weight')
     expect(tab.headline).to_have_text("Total pounds: 150")
     expect(tab.page.locator(".scroll tbody tr").first).to_have_text("millbarn70")
+
+
+def test_a_geopackage_asks_for_its_layers_and_comes_back_as_one(visit, expect, tmp_path):
+    saved(roads(), path := tmp_path / "plan.gpkg", layer="roads")
+    saved(frame("POINT (500010 100)", "POINT (499900 300)", name=["Ash", "Elm"]), path, layer="villages")
+    tab = visit("/#spanning-trees")
+    tab.upload("plan.gpkg", path.read_bytes())
+    tab.choose("The points are sites")
+    expect(tab.headline).to_have_text("Total distance: 310 m")
+    assert drawn(tab, expect, "The tree", "tree.svg")
+    name, content = tab.download("The tree on a map: GeoPackage", Path.read_bytes)
+    (tmp_path / name).write_bytes(content)
+    found = geopandas.read_file(tmp_path / name)
+    assert (name, found.crs, found.length.sum()) == ("plan-tree.gpkg", UTM, 310)
 
 
 def test_weights_stay_exact_past_floats(visit, expect):

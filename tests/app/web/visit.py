@@ -42,7 +42,8 @@ class Visit:
     def upload(self, name, text):
         with self.page.expect_file_chooser() as chooser:
             self.page.get_by_text("Choose a file").click()
-        chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})
+        content = text if isinstance(text, bytes) else text.encode()
+        chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": content})
 
     def paste(self, text):
         self.page.get_by_label("Or paste").fill(text)
@@ -84,17 +85,17 @@ class Visit:
         self.field(label).press("ControlOrMeta+a")
         self.page.keyboard.type(text)
 
-    def download(self, name):
+    def download(self, name, read=Path.read_text):
         if not self.is_chromium:  # Playwright does not report what Firefox saves from a blob
             before = set(self.downloads.iterdir())
             self.press(name)
             [saved] = until(
                 lambda: [file for file in set(self.downloads.iterdir()) - before if _is_whole(file)]
             )
-            return saved.name, saved.read_text()
+            return saved.name, read(saved)
         with self.page.expect_download() as saving:
             self.press(name)
-        return saving.value.suggested_filename, Path(saving.value.path()).read_text()
+        return saving.value.suggested_filename, read(Path(saving.value.path()))
 
     def fits(self):
         return self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")

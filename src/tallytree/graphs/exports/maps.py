@@ -3,9 +3,7 @@
 import json
 import math
 import warnings
-from pathlib import Path
 from shutil import copyfileobj
-from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 import numpy as np
@@ -23,6 +21,7 @@ from tallytree.graphs.formats.maps.lines import shorter_way
 from tallytree.graphs.formats.maps.rows import MapRows
 from tallytree.graphs.formats.maps.system import WGS_84, System, system_of
 from tallytree.graphs.query_options import CutOptions
+from tallytree.io.scratch import scratch_folder
 from tallytree.io.tables.csv_output import as_text
 
 _KIND = shapely.GeometryType
@@ -119,11 +118,11 @@ def _write(
 ) -> None:
     column = _unused("geom", table)
     table = table.append_column(column, pa.array(shapely.to_wkb(shapes, flavor="iso"), pa.large_binary()))
-    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+    with scratch_folder() as folder, warnings.catch_warnings(action="ignore"):
         try:
-            pyogrio.write_arrow(table, Path(folder, name), geometry_name=column, crs=system.crs, **settings)
+            pyogrio.write_arrow(table, folder / name, geometry_name=column, crs=system.crs, **settings)
         except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as failure:
-            cause = str(failure).replace(folder, "")[:200]
+            cause = str(failure).replace(str(folder), "")[:200]
             raise InputError(f"{name} cannot be written: {cause}; save the tree as Parquet or CSV") from None
-        with Path(folder, name).open("rb") as written:
+        with (folder / name).open("rb") as written:
             copyfileobj(written, file)

@@ -118,6 +118,13 @@ def test_a_lines_weight_is_asked_about_and_shared_among_its_pieces():
     assert json.loads(tree.to_arrow()["geometry"][1].as_py())["coordinates"] == [[1, 0], [4, 0]]
 
 
+def test_coordinates_that_cannot_be_degrees_are_offered_as_a_plane():
+    with pytest.raises(tt.InputError, match="WGS 84") as refusal:
+        read(text := geojson("LINESTRING (0 0, 300 400)", "POINT (0 0)", crs=None))
+    graph = read(text, **refusal.value.readings[0].options)
+    assert (graph.weights, graph.unit, graph.crs) == ([500], None, None)
+
+
 def feature(kind, coordinates):
     return json.dumps({"type": "Feature", "geometry": {"type": kind, "coordinates": coordinates}}).encode()
 

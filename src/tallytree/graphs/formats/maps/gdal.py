@@ -10,7 +10,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 import pyogrio
@@ -18,6 +17,7 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from tallytree.errors import InputError
 from tallytree.graphs.formats.maps.layer import Layer, check_room, from_wkb, layer_of
+from tallytree.io.scratch import scratch_folder
 
 # The drivers that are allowed, by the suffix of the copy.
 DRIVERS = {".gpkg": "GPKG", ".shp": "ESRI Shapefile", ".fgb": "FlatGeobuf"}
@@ -35,8 +35,8 @@ def not_one(suffix: str) -> InputError:
 @contextmanager
 def private_copy(suffix: str) -> Iterator[Path]:
     """Where to put the copy."""
-    with TemporaryDirectory() as folder:
-        yield Path(folder, f"map{suffix}")
+    with scratch_folder() as folder:
+        yield folder / f"map{suffix}"
 
 
 def read_layer(copy: Path, name: str | None = None, encoding: str | None = None) -> Layer:

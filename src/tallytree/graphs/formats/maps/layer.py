@@ -9,9 +9,7 @@ import pyarrow as pa
 import shapely
 from numpy.typing import NDArray
 
-from tallytree.cores import in_order
 from tallytree.errors import InputError
-from tallytree.graphs.arrow_text import slices
 from tallytree.graphs.formats.maps.system import Positions, System, system_of
 from tallytree.io.tables.csv_output import as_text
 from tallytree.limits import check_memory
@@ -22,6 +20,7 @@ Numbers = NDArray[np.int64]
 # What reading and cutting take for each byte of a layer.
 _BYTES_PER_BYTE = 8
 _LARGEST_COORDINATE = 1e150
+_BATCH = 2048  # features; their shapes stay in the cache, which halves the time
 _KIND = shapely.GeometryType
 
 
@@ -75,9 +74,9 @@ class _Batch(NamedTuple):
 
 
 def layer_of(properties: pa.Table, shapes: Callable[[slice], Shapes], count: int, crs: object) -> Layer:
-    """`shapes` gives those of some features. They are made a batch at a time on all cores, and let go."""
+    """`shapes` gives those of some features. They are made a batch at a time, and let go."""
     system = system_of(crs)
-    batches = list(in_order(lambda part: _batch(shapes(part), part.start), slices(count), alone=0))
+    batches = [_batch(shapes(slice(at, at + _BATCH)), at) for at in range(0, count or 1, _BATCH)]
     features = np.concatenate([batch.features for batch in batches])
     sizes = np.concatenate([batch.sizes for batch in batches])
     positions = _all_positions([batch.positions for batch in batches])

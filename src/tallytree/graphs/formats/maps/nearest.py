@@ -5,6 +5,7 @@ a Mercator map, which keeps a small circle round but moves its centre towards th
 from the centre of the circle through the first answer, and from beyond the date line.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from tallytree.graphs.formats.maps.system import Positions
 from tallytree.graphs.points import EARTH_RADIUS_KM
 
 _STEPS_PER_RUN = 16
+_GROWTH = 4
 _HIGHEST_LATITUDE = 89.999
 
 
@@ -26,6 +28,44 @@ class Nearest(NamedTuple):
     after: Numbers  # the position at which the step starts
     shares: NDArray[np.float64]  # of that step
     distances: NDArray[np.float64]
+
+
+class _Runs(NamedTuple):
+    """In a plane, with the corners of their boxes."""
+
+    offsets: Numbers
+    positions: Positions
+    lows: Positions
+    highs: Positions
+
+    def nearest(self, probes: Positions) -> Numbers:
+        """A shape is costly to make, so only runs within reach of a probe become one. The reach grows."""
+        corner = np.array([min(self.lows[:, axis].min(), probes[:, axis].min()) for axis in (0, 1)])
+        span = max(max(self.highs[:, axis].max(), probes[:, axis].max()) - corner[axis] for axis in (0, 1))
+        reach = span / math.sqrt(len(self.lows)) or 1.0
+        found, left = np.zeros(len(probes), np.int64), np.arange(len(probes))
+        while len(left):
+            near = self._around(probes[left], corner, reach, int(span / reach) + 1)
+            offsets, numbers = stretches(self.offsets[near], self.offsets[near + 1] - 1)
+            tree = shapely.STRtree(line_shapes(offsets, self.positions[numbers]) if len(near) else [])
+            settled, runs = tree.query_nearest(shapely.points(probes[left]), reach, all_matches=False)
+            found[left[settled]] = near[runs]
+            left, reach = np.delete(left, settled), reach * _GROWTH
+        return found
+
+    def _around(self, probes: Positions, corner: Positions, side: float, count: int) -> Numbers:
+        """The runs whose boxes touch a probe's square or one next to it, in a grid of count × count."""
+
+        def squares(at: Positions, shift: int) -> Numbers:
+            return np.asarray((((at - corner) / side).astype(np.int64) + shift).clip(0, count).T)
+
+        before = np.zeros((count + 1, count + 1), np.int32)  # the probes' squares to the west and south
+        before[tuple(squares(probes, 1))] = 1
+        before = before.cumsum(axis=0).cumsum(axis=1)
+        (west, south), (east, north) = squares(self.lows, -1), squares(self.highs, 2)
+        return np.flatnonzero(
+            before[east, north] - before[west, north] - before[east, south] + before[west, south]
+        )
 
 
 def nearest(lines: Lines, sites: Positions) -> Nearest:
@@ -39,10 +79,12 @@ def nearest(lines: Lines, sites: Positions) -> Nearest:
     if lines.system.on_globe:
         firsts = np.repeat(shorter_way(lines.at[starts, 0], 360), np.diff(offsets))
         flat = np.column_stack([firsts + shorter_way(flat[:, 0] - firsts, 360), _northing(flat[:, 1])])
-    runs = shapely.STRtree(line_shapes(offsets, flat))
+    runs = _Runs(
+        offsets, flat, np.minimum.reduceat(flat, offsets[:-1]), np.maximum.reduceat(flat, offsets[:-1])
+    )
 
     def search(x: NDArray[np.float64], y: NDArray[np.float64]) -> Nearest:
-        run = runs.query_nearest(shapely.points(x, y), all_matches=False)[1]
+        run = runs.nearest(np.column_stack([x, y]))
         steps = np.minimum(starts[run, None] + np.arange(_STEPS_PER_RUN), stops[run, None] - 1)
         return _among(steps, lines, sites)
 

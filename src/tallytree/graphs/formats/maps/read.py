@@ -12,7 +12,7 @@ from tallytree.graphs.base_graph import BaseGraph, OtherColumns
 from tallytree.graphs.formats.maps import properties
 from tallytree.graphs.formats.maps.layer import Layer, Layers, Parts
 from tallytree.graphs.formats.maps.network import read_network
-from tallytree.graphs.formats.maps.system import WGS_84, System
+from tallytree.graphs.formats.maps.system import WGS_84, System, may_be_degrees
 from tallytree.graphs.formats.table.points import distinct_names
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.points import Points
@@ -40,6 +40,12 @@ def read_map(opener: Opener, source: Source, options: GraphOptions) -> BaseGraph
     points, lines, system = _together([source.tables[name] for name in names], findings)
     if not (points or lines):
         raise InputError("no feature has a geometry")
+    if (
+        options.metric
+        and system.in_degrees
+        and not all(may_be_degrees(own.positions) for own in (points, lines))
+    ):
+        system = System()  # it was never the map's own
     has_metric = bool(options.metric and system.crs and not options.layout)
     as_points = bool(points) and (not lines or options.layout == "points" or has_metric)
     findings.layout = findings.plan["layout"] = "points" if as_points else "edges"
@@ -47,8 +53,11 @@ def read_map(opener: Opener, source: Source, options: GraphOptions) -> BaseGraph
         system = _unknown_system(points if as_points else lines, options)
     elif not as_points:
         options.refuse_any(["metric"], "the map's coordinate system says how long its lines are")
-    read = _places(points, system, options, findings) if as_points else None
-    content = read or read_network(lines, points, system, options, findings)
+    content: BaseGraph | Points
+    if as_points:
+        content = _places(points, system, options, findings)
+    else:
+        content = read_network(lines, points, system, options, findings)
     if system.crs and (unit := content.unit):
         how = "in kilometres on the globe" if system.on_globe else f"in its plane, in {unit}"
         findings.notes.append(
@@ -94,7 +103,7 @@ def _together(layers: list[Layer], findings: Findings) -> tuple[Parts, Parts, Sy
 
 def _unknown_system(parts: Parts, options: GraphOptions) -> System:
     """As that of a Shapefile without its .prj."""
-    if options.metric is None and (np.abs(parts.positions[:, :2]) <= (360, 90)).all():
+    if options.metric is None and may_be_degrees(parts.positions):
         doubt = "the map names no coordinate system, and its coordinates may be degrees"
         raise question(in_doubt(doubt, *_DEGREES_OR_NOT))
     if options.metric not in (None, "haversine", "euclidean") and len(parts) < len(parts.positions):

@@ -62,11 +62,10 @@ class System:
             )
         elif self.on_globe and not self.in_degrees:
             flat = flat * (360 / self.turn)
-        if self.on_globe and not (np.abs(flat) <= (360, 90)).all():
-            raise InputError(
-                "some coordinates are not a longitude and then a latitude; save the layer in WGS 84, "
-                "or with its crs"
-            )
+        if self.on_globe and not may_be_degrees(flat):
+            cause = "some coordinates are not a longitude and then a latitude; save the layer in WGS 84"
+            remedy = "if they lie in a plane, set metric to euclidean"
+            raise InputError(f"{cause}, or with its crs", None, "metric", ["euclidean"], remedy)
         return flat
 
     def distances(self, one: Positions, other: Positions) -> NDArray[np.float64]:
@@ -137,6 +136,10 @@ def system_of(described: object) -> System:
     if size == 1 and _is_web_mercator(crs):
         return System(text, crs.name, "km", math.tau * _WEB_MERCATOR_RADIUS, mercator=True)
     return System(text, crs.name, _UNITS.get(round(size, 10), unit[:_LONGEST_UNIT]))
+
+
+def may_be_degrees(positions: Positions) -> bool:
+    return bool((np.abs(positions[:, :2]) <= (360, 90)).all())
 
 
 def check_self_contained(description: str) -> None:
