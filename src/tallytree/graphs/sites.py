@@ -98,7 +98,7 @@ def _vertex(name: str, names: range | pa.Array) -> int:
         return position_of(name, names, "vertex", "sites")
     except InputError as refusal:
         if name == "points":
-            cause = "sites=points takes the points of a map that has lines too, and this is none"
+            cause = "sites=points takes a map's points as the map is read, and here there were none"
             raise InputError(cause, option="sites", remedy="give each site's name") from None
         if "," in name:
             raise InputError(

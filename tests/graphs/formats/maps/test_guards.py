@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pyogrio
+import pyproj
 import pytest
 
 import tallytree as tt
@@ -97,6 +98,22 @@ def test_a_coordinate_system_is_never_fetched_or_opened(server, tmp_path):
     with pytest.raises(tt.InputError, match="refers to another file"):
         read(changed(tmp_path, f"UPDATE gpkg_spatial_ref_sys SET definition = '{wkt}'"))
     assert server.asked == []
+
+
+@pytest.mark.parametrize("written", ["srs", "to_wkt", "to_json", "WKT1_GDAL"])
+def test_a_system_may_not_name_a_grid(written, tmp_path):
+    crs = pyproj.CRS(f"+proj=utm +zone=33 +ellps=GRS80 +nadgrids={tmp_path}/secret +type=crs")
+    text = {"srs": crs.srs, "to_wkt": crs.to_wkt(), "to_json": crs.to_json()}.get(written) or crs.to_wkt(
+        written
+    )
+    with pytest.raises(tt.InputError, match="refers to another file"):
+        read(geojson("POINT (0 0)", crs=text))
+
+
+def test_but_heights_may_have_their_usual_one():
+    heights = 'VERT_CS["h",VERT_DATUM["d",2005,EXTENSION["PROJ4_GRIDS","egm96_15.gtx"]],UNIT["metre",1]]'
+    crs = f'COMPD_CS["both",{pyproj.CRS(32633).to_wkt("WKT1_GDAL")},{heights}]'
+    assert read(geojson("LINESTRING (0 0, 3 4)", crs=crs)).unit == "m"
 
 
 WITH_PROJ_ONLINE = """

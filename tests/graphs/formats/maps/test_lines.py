@@ -129,8 +129,10 @@ def feature(kind, coordinates):
     return json.dumps({"type": "Feature", "geometry": {"type": kind, "coordinates": coordinates}}).encode()
 
 
-def test_a_track_may_have_heights_and_times():
-    assert read(feature("LineString", [[0, 0, 5, 1.7e9], [1, 0, 9, 1.8e9]])).weights == pytest.approx(111.195)
+def test_a_position_may_have_a_height_and_a_time_or_be_text():
+    assert read(feature("LineString", [[0, 0, 5, 1.7e9], ["1.0", "0", 9, 1.8e9]])).weights == pytest.approx(
+        111.195
+    )
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,8 @@ from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.json_document import load_value
 from tallytree.io.source import Source
 
-# GEOS takes three numbers for a position, and tracks add a fourth.
+# GEOS takes up to three numbers for a position. Tracks add a fourth, and converters of tables write text.
+_QUOTED_NUMBER = re.compile(r'" *+([-\d][-+\d.eE]*+) *+"')
 _FOURTH_NUMBER = re.compile(r"(\[(?:[^\[\],]++,){2}[^\[\],]++),[^\[\]]*+\]")
 
 
@@ -39,9 +40,10 @@ def shapes_of(features: list[dict[str, Any]], first: int = 0) -> Shapes:
     shapes = np.asarray(shapely.from_geojson(np.array(texts, object), on_invalid="ignore"))
     for at in np.flatnonzero(shapely.is_missing(shapes)):
         if text := texts[at]:
-            shapes[at] = shapely.from_geojson(_FOURTH_NUMBER.sub(r"\1]", text), on_invalid="ignore")
+            plain = _FOURTH_NUMBER.sub(r"\1]", _QUOTED_NUMBER.sub(r"\1", text))
+            shapes[at] = shapely.from_geojson(plain, on_invalid="ignore")
             if shapes[at] is None:
-                cause = "its geometry needs a type, such as Point or LineString, and coordinates that fit it"
+                cause = "its geometry needs a type, such as Point or LineString, and numbers that fit it"
                 raise InputError(f"feature {first + at + 1}: {cause}")
     return shapes
 

@@ -46,7 +46,7 @@ def read_network(
     at_points, lines = system.measurable(points.positions), Lines.of(parts, system)
 
     connected = properties.marks(points, required)[points.features]
-    is_site |= connected & bool(wanted)
+    is_site |= connected
     none = np.zeros(0, np.int64)
     links = Links(lines, none, none, none, np.zeros(0), none > 0)
     if is_site.any():

@@ -1,7 +1,7 @@
 """A map's coordinate system, and how lengths are measured in it.
 
 PROJ is asked what a system is. It computes only in systems from its own database, since one that a file
-describes may name grids and other files, which PROJ would open or fetch.
+describes may name grids and other files, which PROJ would open or fetch. One that plainly does is refused.
 """
 
 import json
@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,8 +28,14 @@ _UNITS = {1: "m", 1000: "km", 0.3048: "ft", 0.3048006096: "US ft"}  # by their l
 _LONGEST_UNIT = 40
 _LONGEST_DESCRIPTION = 100_000
 _WEB_MERCATOR_RADIUS = 6378137
-# PROJ opens these while it parses.
-_NAMES_A_FILE = re.compile(r"(?i)\b(init|file|model)\s*=(?!\s*epsg:\d+(\s|$))")
+# How PROJ strings, WKT and PROJJSON name a file. PROJ opens it when it parses or writes the system.
+_NAMES_A_FILE = re.compile(r'(?i)(init|file|model|grids)[\s;]*+=|PROJ4_GRIDS|PARAMETERFILE|"value": "')
+# These name none that is opened. GDAL used to write the last for the usual heights.
+_NAMES_NO_FILE = re.compile(
+    r'\+init=(?i:epsg):\d++(?!\S)|\+nadgrids=@null(?![^\s"])'
+    r'|VERT_DATUM\["[^"]*+",2005,(AUTHORITY\["EPSG","\d++"\],)?EXTENSION\["PROJ4_GRIDS","[\w.,]++"\]'
+)
+_ESCAPED_SPACE = re.compile(r"\\[fnrt]|\\u000b")
 
 
 @dataclass(frozen=True)
@@ -79,7 +86,7 @@ class System:
 
     def stretch(self, positions: Positions) -> float:
         """The share by which a projection changes lengths, at the worst of some of these positions."""
-        if self.on_globe or not self.registered or not (crs := _parsed(self.crs)).is_projected:
+        if self.on_globe or not self.registered or not (crs := _parsed(str(self.crs))).is_projected:
             return 0
         from pyproj import Proj
         from pyproj.exceptions import ProjError
@@ -120,7 +127,13 @@ def system_of(described: object) -> System:
         return System()
     if described in (WGS_84.crs, "OGC:CRS84", "urn:ogc:def:crs:OGC:1.3:CRS84"):
         return WGS_84
-    crs = _parsed(described)
+    return _identified(described if isinstance(described, str) else json.dumps(described))
+
+
+@lru_cache(16)
+def _identified(description: str) -> System:
+    """PROJ takes half a second to find that a system has no code."""
+    crs = _parsed(description)
     if crs.name.lower().startswith("undefined"):  # a GeoPackage's word for none
         return System()
     code = crs.to_authority(min_confidence=100)
@@ -143,23 +156,22 @@ def may_be_degrees(positions: Positions) -> bool:
 
 
 def check_self_contained(description: str) -> None:
-    if _NAMES_A_FILE.search(description):
+    if _NAMES_A_FILE.search(_ESCAPED_SPACE.sub(" ", _NAMES_NO_FILE.sub(" ", description))):
         raise InputError(
             "the coordinate system refers to another file; save the layer in one with an EPSG code"
         )
 
 
-def _parsed(described: object) -> "CRS":
+def _parsed(text: str) -> "CRS":
     from pyproj import CRS
     from pyproj.exceptions import CRSError
 
-    text = described if isinstance(described, str) else json.dumps(described)
-    check_self_contained(text)
     try:
+        check_self_contained(json.dumps(json.loads(text)) if text.lstrip().startswith("{") else text)
         # PROJ takes a bare word for a part of some system's name.
         if re.search(r"[:\[=]", text) and len(text) < _LONGEST_DESCRIPTION:
             return CRS(re.sub(r"(?i)^\+init=", "", text))
-    except (CRSError, UnicodeError, RecursionError):
+    except (CRSError, UnicodeError, RecursionError, json.JSONDecodeError):
         pass
     raise InputError(
         f"the coordinate system {quoted(text)} is not known; save the layer in one with an EPSG code"
