@@ -26,11 +26,8 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(items):
     """The files that start processes are the slowest. They go first, and quick ones fill the last gaps."""
-    slow = [
-        Path(__file__).parent / name
-        for name in ("workers", "app/web", "app/cli", "app/api", "client", "jobs")
-    ]
-    items.sort(key=lambda item: slow.index(item.path.parent) if item.path.parent in slow else len(slow))
+    slow = ["workers/", "app/web/", "test_guides.py", "app/", "client/", "jobs/", "kernels/"]
+    items.sort(key=lambda item: [not item.nodeid.startswith(f"tests/{start}") for start in slow])
     gc.freeze()
 
 
