@@ -52,3 +52,17 @@ def test_every_setting_is_documented_and_compose_passes_on_every_limit():
     wanted = {*Limits.model_fields, *Settings.model_fields} - {"workers", "data_dir", "files_url"}
     passed = re.findall(r"TALLYTREE_(\w+):", (ROOT / "docker-compose.yml").read_text())
     assert {name.upper() for name in wanted} <= set(passed)
+
+
+def test_a_group_that_is_repeated_possessively_is_atomic():
+    """Before 3.11.5, Python's `(?:a b)*+` keeps what a failed turn took, and `(?>a b)*+` does not."""
+    openings = []
+    for path in (ROOT / "src").rglob("*.py"):
+        for line in filter(re.compile(r"\)[*+?]\+").search, path.read_text("utf-8").splitlines()):
+            unclosed = []
+            for part in re.findall(r"\\.|\[(?:\\.|[^\]\\])+\]|\((?:\?>)?|\)(?:[*+?]\+)?", line):
+                if part[0] == "(":
+                    unclosed.append(part)
+                elif part[0] == ")" and unclosed and (opening := unclosed.pop()) and part != ")":
+                    openings.append((opening, line))
+    assert len(openings) > 20 and [line for opening, line in openings if opening != "(?>"] == []

@@ -19,7 +19,7 @@ _SAVE_FRAME = "load it, and save its table as CSV or Parquet"
 # How a file starts, what it is, and what to do. A mark that could start a text needs a control byte too.
 _KINDS = [
     (
-        rb"(?i)(\xef\xbb\xbf)?\s*+(<\?xml[^>]*>\s*+|<!--.*?-->\s*+)*+<(!doctype html|html|table)[\s>]",
+        rb"(?i)(\xef\xbb\xbf)?\s*+(?>(<\?xml[^>]*>\s*+|<!--.*?-->\s*+))*+<(!doctype html|html|table)[\s>]",
         "a web page (HTML)",
         f"{_SAVE} or, if it only shows the file, download the file itself",
     ),

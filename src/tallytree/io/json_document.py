@@ -12,7 +12,7 @@ from tallytree.errors import InputError, listed, quoted
 from tallytree.limits import check_limit
 
 # Loose enough that almost-JSON gets a JSON error, and strict enough to leave a header such as [Ash] alone.
-_OPENING = re.compile(r"""(\s*+(```|//|/\*).*+)*+\s*+(\{\s*+(["'}/“]|\w+\s*:|\Z)|\[\s*+([\[\]{"]|\Z))""")
+_OPENING = re.compile(r"""(?>(\s*+(```|//|/\*).*+))*+\s*+(\{\s*+(["'}/“]|\w+\s*:|\Z)|\[\s*+([\[\]{"]|\Z))""")
 _FENCE = re.compile(r"(?m)^[ \t]*+```\w*+")
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")

@@ -13,7 +13,7 @@ from tallytree.io.source import Source
 from tallytree.limits import MIB, check_limit
 
 _ROOT = re.compile(
-    r"(?:\s*+<(?:!--.*?-->|[?!][^<>]*+>?)|\s*+\]\s*+>)*+\s*+<(?:[\w.-]++:)?([\w.-]++)", re.DOTALL
+    r"(?>\s*+<(?:!--.*?-->|[?!][^<>]*+>?)|\s*+\]\s*+>)*+\s*+<(?:[\w.-]++:)?([\w.-]++)", re.DOTALL
 )
 _DECLARED_ENCODING = re.compile(rb"<\?xml[^>]{0,40}encoding\s*=\s*[\"'](?!utf)", re.IGNORECASE)
 

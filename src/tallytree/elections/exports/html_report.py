@@ -44,7 +44,7 @@ _MOST_IN_GRAPH = 12
 _HEADING_WIDTH = 24  # of the table, in small letters
 _ROUNDS_WIDTH = 80  # the digits and gaps that fit on paper beside the names
 
-_QUOTE = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_QUOTE = re.compile(r'"(?>[^"\\]|\\.)*+"')
 
 
 def prepare(finished: FinishedElection, name: str) -> Writer:

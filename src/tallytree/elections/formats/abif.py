@@ -28,8 +28,8 @@ from tallytree.limits import check_limit
 
 _SAMPLE_LINES = 200
 _HOW = "write a ballot as 3: A > B = [Red oak], or as 3: A/5, B/2"
-_ENCLOSED = r'\[[^\]]*+\]|"(?:[^"\\]|\\.)*+"'
-_TOKEN = rf'{_ENCLOSED}|[^\s\[\]"#:>=,/*<;{{}}]++(?:[ ]++[^\s\[\]"#:>=,/*<;{{}}]++)*+'
+_ENCLOSED = r'\[[^\]]*+\]|"(?>[^"\\]|\\.)*+"'
+_TOKEN = rf'{_ENCLOSED}|[^\s\[\]"#:>=,/*<;{{}}]++(?>[ ]++[^\s\[\]"#:>=,/*<;{{}}]++)*+'
 _CANDIDATE = re.compile(rf"(=?)\s*+({_TOKEN})\s*+:\s*+({_TOKEN})\s*+(?:#.*)?")
 _COUNT = re.compile(r"([-+]?\d[\d.,]*+)\s*+[:*]")
 _MARK = re.compile(
@@ -41,7 +41,7 @@ _NO_BALLOT = re.compile(rb"[\r\n](?![0-9]++:|\n|\Z)")
 _BALLOT_COUNT = re.compile(r'\{\s*+"?ballot_?count"?\s*+:\s*+"?(\d++)', re.IGNORECASE)
 _EVIDENT_CANDIDATE = re.compile(rf'=\s*+(?:{_TOKEN})\s*+:\s*+[\["]|\[[^\]]++\]\s*+:\s*+\w')
 _EVIDENT_BALLOT = re.compile(
-    r'\d++\s*+[:*](?:(?:.*[>=,])?\s*+\[[^\]]++\]\s*+(?:[>=,/#]|$)|\s*+(?:[A-Za-z][\w-]*+|"(?:[^"\\]|\\.)++")/\d++\s*+(?:[>=,#]|$))'
+    r'\d++\s*+[:*](?:(?:.*[>=,])?\s*+\[[^\]]++\]\s*+(?:[>=,/#]|$)|\s*+(?:[A-Za-z][\w-]*+|"(?>[^"\\]|\\.)++")/\d++\s*+(?:[>=,#]|$))'
 )
 
 

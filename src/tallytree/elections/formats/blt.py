@@ -25,18 +25,18 @@ from tallytree.io.source import Source, decoded, stripped_lines
 from tallytree.kernels.text.ballot_lines import BallotLines, Notation
 from tallytree.limits import check_limit
 
-_SKIP = r"(?:\s*+(?:#[^\n]*+|/\*(?s:.*?)\*/|\[[^\]]*+\]))*+\s*+"
-_OPENING = re.compile(rf"{_SKIP}\d++[ \t]++\d++[ \t]*+(?=[#\n/\[]){_SKIP}(?:-\d++\s{_SKIP})*+([^\n#]*+)")
+_SKIP = r"(?>\s*+(?:#[^\n]*+|/\*(?s:.*?)\*/|\[[^\]]*+\]))*+\s*+"
+_OPENING = re.compile(rf"{_SKIP}\d++[ \t]++\d++[ \t]*+(?=[#\n/\[]){_SKIP}(?>-\d++\s{_SKIP})*+([^\n#]*+)")
 _BALLOT = re.compile(r"(\([^)]*+\)\s*+)?[\d.]++\s[\d\s=-]*+(?<=\s0)|0")
 _END = re.compile(r'^\s?0[ \t]*+(#.*+)?\n\s*+[^\d\s]|\s0\s++0\s++"', re.MULTILINE)
-_PLAIN_BALLOT = re.compile(r"[1-9][0-9]*+(?:[ \t]++[1-9][0-9]*+(?:=[0-9]++)*+)*+[ \t]++0")
+_PLAIN_BALLOT = re.compile(r"[1-9][0-9]*+(?>[ \t]++[1-9][0-9]*+(?>=[0-9]++)*+)*+[ \t]++0")
 _MORE_NUMBERS = re.compile(r"\s*+[\d-]")
 _BLOCK_COMMENT = re.compile(r'("[^"\n]*+"|#[^\n]*+)|(?<!\S)/\*.*?(\*/|\Z)', re.DOTALL)
 _ONE_LINE = re.compile(r'\s*+\d++ [\d =-]+ 0 0 "')
-_WORD = re.compile(r"\([^()]*+\)|[^\s#=]++(?:\s*+=\s*+[^\s#=]*+)*+|\S")
-_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_WORD = re.compile(r"\([^()]*+\)|[^\s#=]++(?>\s*+=\s*+[^\s#=]*+)*+|\S")
+_QUOTED = re.compile(r'"(?>[^"]|"")*+"')
 _NAME_OR_WORD = re.compile(rf'{_QUOTED.pattern}|[^\s"]++|"')
-_NAME_AND_COMMENT = re.compile(rf"((?:{_QUOTED.pattern}\s*+)++)#.*")
+_NAME_AND_COMMENT = re.compile(rf"((?>{_QUOTED.pattern}\s*+)++)#.*")
 _NAME_IN_COMMENT = re.compile(r"#\s*+ALTERNATIVE NAME (\d{1,9})\s*+:(.*)", re.IGNORECASE)
 _BYTES_PER_LINE = 100  # what Python needs beside its text
 _FEWEST_WRAPPED = 3  # ballots that run over lines. Fewer look like ballots that have lost their 0

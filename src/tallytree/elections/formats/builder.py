@@ -29,7 +29,7 @@ Place = TypeVar("Place", bound=Hashable)
 EITHER_MARK = r"[1-9][0-9]{0,2}\.[0-9]{3}"
 
 _DECIMAL = re.compile(r"([0-9]*+)\.([0-9]++)")
-_GROUPED = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})++(\.[0-9]++)?")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?>,[0-9]{3})++(\.[0-9]++)?")
 _SWAPPED = str.maketrans(".,", ",.")
 _MOST_DIGITS = len(str(MOST_VOTERS))
 _PLACES_PER_RUN = 1 << 18

@@ -34,7 +34,7 @@ _LONGEST_LABEL = 8  # words
 _HOW = "write a ballot as 3: A > B = C, and put a name in double quotes if it is meant as it stands"
 
 # A quoted name is swapped for its number between two NULs while its line is taken apart.
-_QUOTED = re.compile(r'(?:^|(?<=[>=,;:\t])) *+(?:"((?:[^"]|"")*+)"|“([^“”]*+)”)(?=\s*+(?:[>=,;*#\t]|$))')
+_QUOTED = re.compile(r'(?:^|(?<=[>=,;:\t])) *+(?:"((?>[^"]|"")*+)"|“([^“”]*+)”)(?=\s*+(?:[>=,;*#\t]|$))')
 _CELL_OF_LINES = re.compile(r'(?<=[,;\t])"[^"\n,;\t][^"\n]*+\n[^"]*+"')
 _COMMENT = re.compile(r"(?:^#|\s#(?!\d))(.*)")
 _PREFIX = re.compile(r"([-+]?\d[\d.,]*+)\s*+:")
@@ -45,7 +45,7 @@ _TIME_CELL = re.compile(r"\d\d?:\d\d(:[\d.]++|\s*+[AaPp][Mm]|[,;\t]\s*+[^\d\s])"
 _RELATION = re.compile(r"[^\s>=,;]\s*+[>=]++\s*+[^\s>=,;]")
 _DELIMITER = re.compile(r"[,;|\t]")
 _SEPARATOR_LINE = re.compile(r"sep=.?", re.IGNORECASE)
-_ONE_CELL = re.compile(r'"((?:[^"]|"")*+)"[,;\s]*+')
+_ONE_CELL = re.compile(r'"((?>[^"]|"")*+)"[,;\s]*+')
 _NOT_IN_A_NAME = re.compile(r'[<;{}|≻≥→\x01-\x1f]|^[*"]|\*$|\^\s*+\d++$')
 _LABEL = re.compile(r"^(.*[:,]|\d++(\s*+[xX×*.)])?\s|\d++\s*+[×*])|([x×]\s?\d++|\(\d++\)|\s-|#.+|\.)$")
 _NOTATION = Notation(b":", b">,", b"=", comment_marks=b"#", not_in_names=b',;*#"', needs_count=False)

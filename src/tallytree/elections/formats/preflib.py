@@ -33,7 +33,7 @@ _OTHER_KINDS = ("cat", "wmd", "tog", "mjg", "wmg", "pwg")
 _KEYWORD = re.compile(r"#\s*+(NUMBER ALTERNATIVES|ALTERNATIVE NAME \d++)\s*+:", re.IGNORECASE)
 _OLDER_NAME = re.compile(r"(\d{1,9})\s*+,(?![\d\s]*+,[\d\s,]*+$)")
 _PLACE = re.compile(r"\{[^{}]*+\}|[^{},\s][^{},]*+")
-_ORDER = re.compile(rf"(?:\s*+(?:{_PLACE.pattern})\s*+(?:,|$))++")
+_ORDER = re.compile(rf"(?>\s*+(?:{_PLACE.pattern})\s*+(?:,|$))++")
 
 _NOTATION = Notation(b":", b",", around_tied=b"{}", comment_marks=b"#", numbered=True)
 _OLDER_NOTATION = replace(_NOTATION, after_count=b",")

@@ -20,10 +20,10 @@ from tallytree.limits import check_limit
 
 _SAMPLE_LINES = 200
 _MOST_TITLE_LINES = 5
-_SIZES = re.compile(r'"?(\d{1,9})"? *+([,;\t|]) *+"?(\d{1,9})"?(?:[ "]|\2)*+')
+_SIZES = re.compile(r'"?(\d{1,9})"? *+([,;\t|]) *+"?(\d{1,9})"?(?>[ "]|\2)*+')
 _FIRST_NAME = re.compile(rb'(?i)\n *+"? *+Candidate(?: |\xc2\xa0)1 *+"? *+[,;\t|]')
 _CANDIDATE = re.compile(r"Candidate\s++(\d{1,9})", re.IGNORECASE)
-_AS_PUBLISHED = re.compile(r"(\d++,)++")
+_AS_PUBLISHED = re.compile(r"(?>\d++,)++")
 
 
 def recognise(source: Source, options: BallotOptions) -> Match:

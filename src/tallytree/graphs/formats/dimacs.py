@@ -19,8 +19,8 @@ _KEYWORD = re.compile(
     r"|\w++[ \t]++\d++[ \t]++\d++\s++[ae][ \t]++\d++[ \t]++\d)",
     re.IGNORECASE | re.MULTILINE,
 )
-_PROBLEM_LINE = re.compile(rb"(?:\s*+[c#%][^\n]*+)*+\s*+([^\n]{0,200})", re.IGNORECASE)
-_FIRST_EDGE = re.compile(rb"(?:\s*+[cn#%][^\n]*+)*+\s*+([ae]?)([^\n]{0,200})", re.IGNORECASE)
+_PROBLEM_LINE = re.compile(rb"(?>\s*+[c#%][^\n]*+)*+\s*+([^\n]{0,200})", re.IGNORECASE)
+_FIRST_EDGE = re.compile(rb"(?>\s*+[cn#%][^\n]*+)*+\s*+([ae]?)([^\n]{0,200})", re.IGNORECASE)
 _SKIPPED = b"cCnN#%"
 _NOT_WEIGHTED_GRAPHS = {"min": "its arcs have three numbers each", "cnf": "it is a formula"}
 

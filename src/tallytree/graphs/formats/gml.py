@@ -15,9 +15,9 @@ from tallytree.io.source import Source
 from tallytree.limits import check_limit
 
 _KEYWORD = re.compile(
-    r'(?:\s*+(?:#[^\n]*+|(?!graph\b)\w++[ \t]++(?:"[^"]*+"|[^\s\[{]++)))*+\s*+graph\s*+\[', re.IGNORECASE
+    r'(?>\s*+(?:#[^\n]*+|(?!graph\b)\w++[ \t]++(?:"[^"]*+"|[^\s\[{]++)))*+\s*+graph\s*+\[', re.IGNORECASE
 )
-_GAP = r"(?:\s++|#[^\n]*+)*+"
+_GAP = r"(?>\s++|#[^\n]*+)*+"
 _PAIR = re.compile(
     rf'{_GAP}(?P<all>(?P<close>\])|(?P<key>[^\W\d][^\s\[\]"]*+){_GAP}'
     r'(?:(?P<open>\[)|"(?P<text>[^"]*+)"|(?P<bare>[^\s\[\]"]++))|(?P<end>\Z)|[^\n]{1,80})'

@@ -21,7 +21,7 @@ from tallytree.io.source import Source, line_at
 
 _KEYWORD = re.compile(r"^[ \t]*+%++[ \t]*+MatrixMarket\b", re.IGNORECASE | re.MULTILINE)
 _HEADER = re.compile(
-    rb"\s*+%++[ \t]*+MatrixMarket\b([^\n]{0,200})[^\n]*+(?:\s*+%[^\n]*+)*+\s*+([^\n]{0,200})", re.IGNORECASE
+    rb"\s*+%++[ \t]*+MatrixMarket\b([^\n]{0,200})[^\n]*+(?>\s*+%[^\n]*+)*+\s*+([^\n]{0,200})", re.IGNORECASE
 )
 _BANNER = {
     "object": ("matrix",),

@@ -22,7 +22,7 @@ from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source, line_at
 
 _HEADER = re.compile(
-    rb"(?:\s*+[%#][^\n]*+)*+\s*+(\d{1,30})[ \t]++(\d{1,30})"
+    rb"(?>\s*+[%#][^\n]*+)*+\s*+(\d{1,30})[ \t]++(\d{1,30})"
     rb"(?:[ \t]++([01]{1,3})(?:[ \t]++(\d{1,9}))?)?[ \t\r]*+(?:\n|\Z)"
 )
 _WEIGHT = Column("the weight")

@@ -22,8 +22,8 @@ from tallytree.io.source import Source, check_declared, line_at
 _KEYWORD = re.compile(r"\A\s*+33D32945|^[ \t]*+SECTION[ \t]++Graph\s++Nodes[ \t]++\d", re.I | re.M)
 _SECTION = re.compile(rb"^[ \t]*+SECTION[ \t]++(\w++)[^\n]*+", re.I | re.M)
 _END = re.compile(rb"\n[ \t]*+END[ \t\r]*+(?=\n|\Z)", re.I)
-_FIELD = re.compile(rb"(?:\s*+#[^\n]*+)*+\s*+([a-z]{3,30})[ \t]++(\S{1,200})[ \t\r]*+(?=\n)", re.I)
-_FIRST_TAG = re.compile(rb"(?:\s*+#[^\n]*+)*+\s*+([a-z]{0,30})", re.I)
+_FIELD = re.compile(rb"(?>\s*+#[^\n]*+)*+\s*+([a-z]{3,30})[ \t]++(\S{1,200})[ \t\r]*+(?=\n)", re.I)
+_FIRST_TAG = re.compile(rb"(?>\s*+#[^\n]*+)*+\s*+([a-z]{0,30})", re.I)
 _OTHER_PROBLEMS = {
     "arcs": "directed arcs",
     "obstacles": "obstacles",

@@ -25,7 +25,7 @@ from tallytree.io.tables.table import Row, Table
 from tallytree.io.tables.table_body import body_of
 from tallytree.io.xml_elements import root_tag
 
-_DOT = re.compile(r"(?:\s*+(?://|#)[^\n]*+)*+\s*+(?:strict\s++)?(?:di)?graph\b[^\n{,;]{0,200}\s*+\{")
+_DOT = re.compile(r"(?>\s*+(?://|#)[^\n]*+)*+\s*+(?:strict\s++)?(?:di)?graph\b[^\n{,;]{0,200}\s*+\{")
 _FORMATS = {
     "metis": "The file is in METIS format: each line lists one vertex's neighbours.",
     "counted": "The first line counts the vertices and the edges.",
