@@ -11,7 +11,7 @@ from tallytree.kernels.threads import in_parallel
 from tallytree.progress import advance
 
 # Its share of the whole tree's time.
-FIRST_SEARCH_SHARE = 0.4
+FIRST_SEARCH_SHARE = 0.6
 _MOST_KEPT = 32
 _MOST_LISTED_AT_ONCE = 1 << 25
 

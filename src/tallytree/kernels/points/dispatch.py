@@ -21,18 +21,19 @@ from tallytree.kernels.points.neighbours import Indices, Keys, Search
 from tallytree.kernels.points.plain import AllLengths
 from tallytree.kernels.points.point_set import Norm, PointSet
 from tallytree.kernels.points.rounds import join_points
+from tallytree.kernels.threads import taken
 
 TreeEdges = tuple[Indices, Indices, Keys]
 
 # A k-d tree prunes little unless there are about this many points for each corner of a box.
-_POINTS_PER_CORNER = 64
+_POINTS_PER_CORNER = 256
 _ALWAYS_FEW_DIMENSIONS = 4
 # With all the rounds: on one core, and on a large GPU.
-_SECONDS_PER_CORNER = {"cpu": 5e-7, "cuda": 2e-9}
-_TERMS_PER_SECOND = {"cpu": 1e10, "cuda": 2e12}
+_SECONDS_PER_CORNER = {"cpu": 3e-7, "cuda": 2e-9}
+_TERMS_PER_SECOND = {"cpu": 1.6e10, "cuda": 2e12}
 _FILTERED_TERMS_PER_SECOND = 4e13
 # Among all pairs, for each point and each of its samples: many a nearer point enters its list in turn.
-_SECONDS_PER_SAMPLE = {"cpu": 1e-6, "cuda": 1e-8}
+_SECONDS_PER_SAMPLE = {"cpu": 2e-7, "cuda": 1e-8}
 
 
 def _suits_kd_tree(points: PointSet, maximum: bool, backend: Backend) -> bool:
@@ -77,7 +78,7 @@ def point_tree(points: PointSet, maximum: bool, min_samples: int, backend: Backe
         lower, higher = distinct[np.concatenate((lower, hosts))], np.concatenate((distinct[higher], copies))
         keys = np.concatenate((keys, cores[originals]))
     order = stable_order(lower.astype(np.int64) * points.count + higher)
-    return lower[order], higher[order], np.abs(keys[order])
+    return taken(lower, order), taken(higher, order), np.abs(taken(keys, order))
 
 
 def _tree_of_distinct(

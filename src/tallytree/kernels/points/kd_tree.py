@@ -20,6 +20,8 @@ _MIXED = -1
 _STEPS_PER_QUERY = 500
 # Cylinders pay once many queries are left in components of this many points.
 _FAR_COMPONENT = 10_000
+# A search goes beyond its bound, through this many times the volume. Its floor then outlasts later bounds.
+_VOLUME = 2.0
 _ONE = np.uint64(1)
 
 
@@ -50,7 +52,8 @@ class KdTree:
             self._cylinders = cylinders_of(self._points, self._boxes)
         tree = self._known, self._points, self.ids, self._boxes, self._cylinders, self._squared
         parts = component, cores, *_summaries(component, cores, len(self._boxes)), bounds, self.shares_bounds
-        in_parallel(_search, len(queries), _STEPS_PER_QUERY, queries, *tree, *parts, *found)
+        stretch = _VOLUME ** (1 / self._points.shape[1])
+        in_parallel(_search, len(queries), _STEPS_PER_QUERY, queries, *tree, *parts, stretch, *found)
         return found
 
 
@@ -174,6 +177,7 @@ def _search(
     least_cores: Keys,
     bounds: Keys,
     shares_bounds: bool,
+    stretch: float,
     found: Indices,
     keys: Keys,
     floors: Keys,
@@ -185,7 +189,7 @@ def _search(
     for at in range(np.uint64(start), np.uint64(stop)):
         query = np.uint64(queries[at])
         own, core, size = component[query], cores[query], np.uint64(0)
-        bound = bounds[np.uint64(own)]
+        bound = bounds[np.uint64(own)] * stretch
         limit = _sum_limit(bound, squared)
         reached = leaves + (((query + _ONE) << level) - _ONE) // count
         depth, pending[0], pending_sums[0] = np.uint64(core <= bound), reached, 0.0
