@@ -4,7 +4,7 @@ from typing import Any, Unpack
 
 from tallytree.errors import InputError
 from tallytree.graphs.formats import REGISTRY
-from tallytree.graphs.formats.maps import MAP_FORMATS
+from tallytree.graphs.formats.maps import is_map
 from tallytree.graphs.graph import Graph, as_graph
 from tallytree.graphs.graph_options import MATRIX_LAYOUTS, GraphOptions
 from tallytree.graphs.points import Points
@@ -39,7 +39,6 @@ def read_graph(file: File | Any, **options: Unpack[GraphKeywords]) -> Graph | Po
     graph = content if isinstance(content, Points) else as_graph(content)
     reading = source.findings.reading()
     has_edges = isinstance(graph, Graph)
-    is_map = reading.format in MAP_FORMATS
     unused = {
         "required": given.required not in (None, "", "none") and graph.required is None,
         "layer": given.layer and not is_map,

@@ -3,6 +3,7 @@
 import json
 import math
 import warnings
+from collections.abc import Iterator
 from shutil import copyfileobj
 from typing import IO, Any
 
@@ -16,10 +17,12 @@ from tallytree.graphs.base_graph import positions_of
 from tallytree.graphs.cut import cut
 from tallytree.graphs.edge_rows import EdgeRows
 from tallytree.graphs.finished import POSITIONS
+from tallytree.graphs.formats.maps import is_map
 from tallytree.graphs.formats.maps.layer import Shapes, line_shapes
 from tallytree.graphs.formats.maps.lines import shorter_way
 from tallytree.graphs.formats.maps.rows import MapRows
 from tallytree.graphs.formats.maps.system import WGS_84, System, system_of
+from tallytree.graphs.points import Points
 from tallytree.graphs.query_options import CutOptions
 from tallytree.io.scratch import scratch_folder
 from tallytree.io.tables.csv_output import as_text
@@ -68,6 +71,8 @@ def _layer(rows: EdgeRows, options: CutOptions) -> tuple[pa.Table, Shapes, Syste
         ends = graph.positions[np.column_stack([graph.sources, graph.targets]).ravel()]
         run = (np.arange(0, len(ends) + 1, 2), ends) if graph.lines is None else positions_of(graph.lines)
         attributes, shapes = rows.attributes(), line_shapes(*run)
+    for name, column in _of_the_ends(rows):
+        attributes = attributes.append_column(name, column)
     edges = forest.edge_table()
     columns = {"source": edges["source"], "target": edges["target"]}
     if options.asked or forest.by_weight:
@@ -86,6 +91,16 @@ def _layer(rows: EdgeRows, options: CutOptions) -> tuple[pa.Table, Shapes, Syste
     if system.on_globe and len(shapes):
         _cut_at_the_date_line(shapes, system.turn)
     return pa.table(columns), shapes, system
+
+
+def _of_the_ends(rows: EdgeRows) -> Iterator[tuple[str, pa.ChunkedArray]]:
+    """The attributes of a map's places, such as `source_population`."""
+    places, graph = rows.given, rows.forest.graph
+    if isinstance(places, Points) and is_map(places.reading) and places.other_columns:
+        for name in places.other_columns.names:
+            column = places.other_columns.read(name)
+            yield f"source_{name}", column.take(graph.sources)
+            yield f"target_{name}", column.take(graph.targets)
 
 
 def _is_writable(kind: pa.DataType) -> bool:

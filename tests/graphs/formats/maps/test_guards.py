@@ -110,10 +110,11 @@ def test_a_system_may_not_name_a_grid(written, tmp_path):
         read(geojson("POINT (0 0)", crs=text))
 
 
-def test_but_heights_may_have_their_usual_one():
+def test_but_heights_may_have_their_usual_one(tmp_path):
     heights = 'VERT_CS["h",VERT_DATUM["d",2005,EXTENSION["PROJ4_GRIDS","egm96_15.gtx"]],UNIT["metre",1]]'
     crs = f'COMPD_CS["both",{pyproj.CRS(32633).to_wkt("WKT1_GDAL")},{heights}]'
-    assert read(geojson("LINESTRING (0 0, 3 4)", crs=crs)).unit == "m"
+    tree_of(geojson("LINESTRING (0 0, 3 4)", crs=crs)).save(tmp_path / "tree.gpkg")
+    assert pyogrio.read_info(tmp_path / "tree.gpkg")["crs"] == "EPSG:32633"
 
 
 WITH_PROJ_ONLINE = """

@@ -12,16 +12,21 @@ from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.foreign import FLATGEOBUF, GEOPACKAGE, SHAPEFILE
 from tallytree.io.geo_column import geo_column
 from tallytree.io.json_document import looks_like_json
+from tallytree.io.reading import Reading
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source, shapefiles_in
 from tallytree.queries import deferred
 
-MAP_FORMATS = ("geojson", "geoparquet", "gpkg", "shapefile", "flatgeobuf")
+_FORMATS = ("geojson", "geoparquet", "gpkg", "shapefile", "flatgeobuf")
 
 _FEATURES = re.compile(r'"type"\s*+:\s*+"(?:FeatureCollection|Feature)"')
 _READ = deferred(f"{__name__}.read:read_map")
 
 _Recognise = Callable[[Source, GraphOptions], Match]
+
+
+def is_map(reading: Reading | None) -> bool:
+    return reading is not None and reading.format in _FORMATS
 
 
 def _geojson(source: Source, options: GraphOptions) -> Match:

@@ -136,6 +136,8 @@ def _identified(description: str) -> System:
     crs = _parsed(description)
     if crs.name.lower().startswith("undefined"):  # a GeoPackage's word for none
         return System()
+    if crs.is_compound and _NAMES_A_FILE.search(crs.to_wkt()):  # the heights' grid stays behind
+        crs = crs.sub_crs_list[0]
     code = crs.to_authority(min_confidence=100)
     text = ":".join(code) if code else crs.to_wkt()
     while crs.is_compound or crs.is_bound:
