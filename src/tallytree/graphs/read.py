@@ -41,12 +41,12 @@ def read_graph(file: File | Any, **options: Unpack[GraphKeywords]) -> Graph | Po
     has_edges = isinstance(graph, Graph)
     unused = {
         "required": given.required not in (None, "", "none") and graph.required is None,
-        "layer": given.layer and not is_map,
+        "layer": given.layer and not is_map(reading),
         "graph_column": given.names_graphs and getattr(graph, "graphs", None) is None,
         "ignore_case": given.ignore_case and reading.layout not in ("edges", "neighbours"),
         "layout": given.layout not in (None, "edges", reading.layout),
         **{
-            name: has_edges and not is_map and getattr(given, name)
+            name: has_edges and not is_map(reading) and getattr(given, name)
             for name in ("metric", "label", "coordinates")
         },
         "missing": has_edges and given.missing and given.layout not in MATRIX_LAYOUTS,

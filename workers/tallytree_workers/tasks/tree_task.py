@@ -11,9 +11,10 @@ from tallytree.errors import InputError, LimitError
 from tallytree.graphs import api
 from tallytree.graphs.edge_rows import EdgeRows
 from tallytree.graphs.exports import ASKABLE, write
-from tallytree.graphs.finished import EDGE_LIST, FinishedTree
+from tallytree.graphs.finished import EDGE_LIST, POSITIONS, FinishedTree
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.forest_file import read_forest, write_forest
+from tallytree.graphs.formats.maps import is_map
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.options import TreeOptions, TreeRules
@@ -103,6 +104,7 @@ def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[byt
             options, forest = asked.parameters.parse(parameters), load_forest()
             lacks_coordinates = getattr(options, "with_coordinates", False) and forest.graph.positions is None
             needs_input = asked.with_input_rows and (_HAS_ROWS in job.traits or lacks_coordinates)
+            needs_input |= asked.needs == POSITIONS and is_map(report.reading)
             needs_input |= bool(getattr(options, "colour_by", None))
             if asked.with_input_rows and (reading := _of_an_earlier_map(job, report)):
                 from tallytree.graphs.exports.earlier_maps import earlier_rows

@@ -43,6 +43,12 @@ def test_so_does_a_tree_of_places(name, source, tmp_path):
     )
 
 
+def test_a_line_between_places_has_the_attributes_of_both(tmp_path):
+    places = frame("POINT (0 0)", "POINT (3 4)", name=["Ash", "Elm"], people=[300, 80])
+    found = layer(tt.spanning_tree(tt.read_graph(places)), tmp_path / "tree.gpkg")
+    assert found[["source", "source_people", "target_people"]].values.tolist() == [["Ash", 300, 80]]
+
+
 @BOTH
 def test_each_line_has_its_cluster_and_one_that_is_cut_has_none(name, tmp_path):
     tree = tt.spanning_tree(tt.read_graph(ROOT / "examples" / "places.csv"))

@@ -123,3 +123,8 @@ def test_a_geoparquet_file_of_areas_is_offered_as_a_table(tmp_path):
     with pytest.raises(tt.InputError, match="is an area") as refusal:
         tt.read_graph(path := saved(areas, tmp_path / "areas.parquet"))
     assert tt.read_graph(path, **refusal.value.readings[0].options).metric == "haversine"
+
+
+def test_a_table_has_no_layers():
+    with pytest.raises(tt.InputError, match="layer does not apply"):
+        read(b"from,to\nmill,barn\n", layer="roads")
