@@ -90,6 +90,7 @@ class SaveKeywords(CutKeywords, total=False):
     with_weights: bool
     colour_by: str | None
     highlight: str | None
+    chosen_only: bool
 
 
 class _RuleKeywords(TypedDict, total=False):

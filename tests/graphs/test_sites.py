@@ -1,6 +1,7 @@
 """Joining sites, against a search of every set of vertices."""
 
 import io
+import json
 import math
 from fractions import Fraction
 from itertools import combinations
@@ -168,3 +169,16 @@ def test_many_moves_at_once_leave_one_tree_that_is_near_the_bound(weights):
         totals.append([tree.lower_bound, tree.total_weight, peer.size("weight")])
     bound, total, mehlhorn = np.sum(totals, axis=0)
     assert bound <= total < min(1.04 * bound, 0.98 * mehlhorn)
+
+
+def test_graph_files_hold_only_the_vertices_that_are_used(tmp_path):
+    tree = tt.spanning_tree(roads(sites=["mill", "shed", "isle"]))
+    tree.save(tmp_path / "tree.graphml")
+    tree.save(tmp_path / "tree.json")
+    links = nx.node_link_graph(json.loads((tmp_path / "tree.json").read_text()), edges="edges")
+    for saved in links, nx.read_graphml(tmp_path / "tree.graphml"):
+        assert dict(saved.nodes(data="site")) == {"mill": True, "hub": False, "shed": True, "isle": True}
+        assert nx.utils.edges_equal(saved.edges, [("mill", "hub"), ("hub", "shed")])
+    assert set(tree.to_networkx()) == set(links)
+    path = tt.spanning_tree(tt.Graph.from_networkx(nx.path_graph(9)), sites=[2, 4]).to_networkx()
+    assert set(path) == {2, 3, 4}

@@ -117,6 +117,8 @@ def _shown_contests(answer: bytes) -> bytes:
 
 
 _BY_KIND = {"election": OF_AN_ELECTION, "spanning_tree": OF_A_TREE}
+# The parameters that a shared link always has. Roads that were not chosen are the upload's, not the result's.
+IMPOSED = {name: {"chosen_only": True} for name in ("tree.svg", "tree.png")}
 # The answers that say how the file was read, and what takes that out.
 TRIMMED = {"report.html": _shown_report, "meeting.html": _shown_report, "contests": _shown_contests}
 

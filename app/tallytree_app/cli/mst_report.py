@@ -33,7 +33,12 @@ def print_tree(report: AnsweredReport, saved: list[Path]) -> None:
         shape += f" of {counted(report.num_graphs, 'graph')}"
     if report.completion and report.completion.num_required_edges:
         shape += " that keeps the required edges"
-    headline = f"{kind} spanning {shape}: {counted(report.num_tree_edges, 'edge')}, {_total(report)}"
+    title = (
+        f"Network that joins {counted(report.sites.num_sites, 'site')}"
+        if report.sites
+        else f"{kind} spanning {shape}"
+    )
+    headline = f"{title}: {counted(report.num_tree_edges, 'edge')}, {_total(report)}"
     if report.clusters and not report.bottleneck:
         labels = sorted(
             report.clusters.labels[:_ROWS_SHOWN], key=lambda label: (label.cluster < 0, label.cluster)
@@ -72,6 +77,12 @@ def _total(report: TreeReport) -> str:
 
 
 def _answers(report: AnsweredReport) -> Iterator[tuple[str, str]]:
+    if report.sites:
+        bound = f"none is below {report.lower_bound}{report.measure.unit}"
+        yield (
+            "Lightest",
+            "yes: its lower bound proves it" if report.sites.proven_lightest else f"perhaps not; {bound}",
+        )
     if plan := report.completion:
         yield "New", f"{counted(plan.num_new_edges, 'edge')}, weight {plan.new_weight}"
         yield "Required", f"{counted(plan.num_required_edges, 'edge')}, weight {plan.required_weight}"

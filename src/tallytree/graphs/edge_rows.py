@@ -114,7 +114,9 @@ class EdgeRows:
         if self.input and self.input.network:
             network, nodes, edges = self.input.network
             tree.graph.update(network.graph)
-            tree.add_nodes_from((node, network.nodes.get(node, {})) for node in nodes)
+            tree.add_nodes_from(
+                (node, network.nodes.get(node, {})) for node in map(nodes.__getitem__, self.forest.used)
+            )
             tree.add_edges_from(edges[index] for index in self.forest.indices)
             return tree
         if isinstance(graph.names, range) and not (self.input and self.input.reading):
@@ -131,6 +133,8 @@ class EdgeRows:
             )
         ends = zip(graph.sources.tolist(), graph.targets.tolist(), self.attributes().to_pylist(), strict=True)
         tree.add_edges_from((nodes[source], nodes[target], values) for source, target, values in ends)
+        if graph.sites is not None:
+            return tree.subgraph(nodes[vertex] for vertex in self.forest.used).copy()
         return tree
 
 

@@ -70,6 +70,22 @@ class Forest:
             used[graph.sites] = used[graph.sources] = used[graph.targets] = True
         return np.flatnonzero(used)
 
+    def trimmed(self) -> "Forest":
+        """Without the vertices that it does not use. The others keep their order and their names."""
+        graph, used = self.graph, self.used
+        if graph.sites is None:
+            return self
+        part = Graph(
+            used.searchsorted(graph.sources),
+            used.searchsorted(graph.targets),
+            graph.weights,
+            names=graph.names_of(used),
+            required=graph.required,
+            positions=None if graph.positions is None else graph.positions[used],
+            sites=used.searchsorted(graph.sites),
+        )
+        return replace(self, graph=on_map(part, graph.crs, graph.lines))
+
     @property
     def by_weight(self) -> bool:
         """Whether weights alone decided it, so that it has clusters and bottlenecks."""
@@ -150,7 +166,13 @@ class Forest:
         return pa.table(list(self.graph.positions.T), names)
 
     def vertex_table(self) -> pa.Table:
-        """What a graph file says of each vertex: where it lies, or else its graph and its name there."""
+        """What a graph file says of each vertex: where it lies and if it is a site, or its graph and name."""
+        if self.graph.sites is not None:
+            places, sites = (
+                self.position_table(),
+                np.isin(np.arange(self.graph.num_vertices), self.graph.sites),
+            )
+            return pa.table([*places.columns, sites], [*places.column_names, "site"])
         if self.graph.graphs is None:
             return self.position_table()
         vertices = np.arange(self.graph.num_vertices)
@@ -183,6 +205,8 @@ class Forest:
 
     def labelled(self, label: str, option: str) -> int:
         """The number of the vertex that `labels_of` calls so."""
+        if self.graph.sites is not None:
+            return position_of(label, self.graph.names, "site or chosen vertex", option)
         if self.graph.graphs is None:
             return self.vertex(label, option)
         return position_of(label, self.labels_of(np.arange(self.graph.num_vertices)), "vertex", option)

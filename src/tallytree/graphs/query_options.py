@@ -115,6 +115,11 @@ class PictureOptions(CutOptions):
     highlight: str | None = Field(
         None, title="Find", description="Ring the vertex of this name.", coerce_numbers_to_str=True
     )
+    chosen_only: bool = Field(
+        False,
+        title="Only what is chosen",
+        description="With sites, do not draw the edges or points left out.",
+    )
 
 
 class RowOptions(Options):

@@ -42,6 +42,7 @@ from tallytree.keywords import ColumnKeywords, CutKeywords, SaveKeywords
 from tallytree.notebook import MOST_ROWS, summary_html
 from tallytree.options import lists_options
 from tallytree.queries import named
+from tallytree.words import counted
 
 # Up to this many edges and vertices, a second search adds a millisecond or two to a report.
 _LARGEST_CHECKED_UNASKED = 10_000
@@ -323,7 +324,9 @@ class SpanningTree:
         return csr_array((graph.weights, (graph.sources, graph.targets)), shape=(graph.num_vertices,) * 2)
 
     def to_networkx(self) -> Any:
-        """A `networkx.Graph` of all vertices. Each edge has its weight and its row's other values.
+        """A `networkx.Graph` of all vertices, or with sites of those that are used.
+
+        Each edge has its weight and its row's other values.
 
         >>> tree = tt.spanning_tree(tt.read_graph("examples/cables.csv"))
         >>> tree.to_networkx()["mill"]["barn"]["weight"]
@@ -432,15 +435,22 @@ class SpanningTree:
 
     def _repr_html_(self) -> str:
         count, kind = len(self.edge_indices), "Maximum" if self.options.maximum else "Minimum"
+        title = (
+            f"Network that joins {counted(self.sites.num_sites, 'site')}"
+            if self.sites
+            else f"{kind} spanning tree"
+        )
         headline = (
-            f"{kind} spanning tree: {count:,} edges, "
+            f"{title}: {count:,} edges, "
             f"total {self._measure.name if self._measure.by_density else 'weight'} "
             f"{self.total_weight}{self._measure.unit}"
         )
         edges = self.edge_table(stop=MOST_ROWS)
         notes = [f"These are the first {MOST_ROWS} edges."] * (count > MOST_ROWS)
         whole = f"The {self.forest.graph.num_graphs:,} graphs have" if self._has_graphs else "The graph has"
-        notes += [f"{whole} {self.num_components:,} components."] * (self.num_components > 1)
+        notes += [f"{whole} {self.num_components:,} components."] * (
+            self.num_components > 1 and not self.sites
+        )
         notes += caveats(self.reading, self.warnings)
         return summary_html(headline, edges.column_names, (row.values() for row in edges.to_pylist()), notes)
 

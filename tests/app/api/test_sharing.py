@@ -139,6 +139,22 @@ def test_the_holder_pages_through_many_graphs_and_asks_about_one(locked):
     assert locked.http.get(url + "/bottleneck?source=a&target=b&graph=south").json()["weakest"]["weight"] == 2
 
 
+def test_a_job_keeps_its_sites_and_the_holder_sees_no_point_that_was_left_out(locked):
+    places = "name,x,y\nmill,0,0\nbarn,4,0\nunseen,2,1\n"
+    job = locked.http.post(
+        TREES.path + "?layout=points&sites=mill&sites=barn", content=places, headers=KEY | PATIENT
+    ).json()
+    url = locked.http.post(job["links"]["self"] + "/share", headers=KEY).json()["url"]
+    assert not {"clusters", "bottleneck", "uniqueness", "tree.nwk"} & job["links"].keys()
+    assert locked.http.get(url).json()["result"]["lower_bound"] == job["result"]["total_weight"] == 4
+    own, shown = (
+        locked.http.get(path, headers=KEY).text for path in (job["links"]["tree.svg"], url + "/tree.svg")
+    )
+    assert "joins 2 sites" in own and "joins 2 sites" in shown
+    assert 'id="left-out"' in own and 'id="left-out"' not in shown
+    problem(locked.http.get(url + "/tree.svg?chosen_only=false"), 422)
+
+
 def test_pages_and_refusals_name_no_job(locked):
     job, url = shared(locked, "roads")
     first = locked.http.get(f"{url}/edges?limit=1").json()

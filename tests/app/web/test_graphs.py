@@ -119,6 +119,21 @@ def test_edges_already_built_give_the_cost_apart_and_no_clusters(visit, expect):
     expect(tab.page.get_by_text("would give false clusters")).to_be_visible()
 
 
+def test_sites_are_joined_and_those_with_no_route_come_first(visit, expect):
+    tab = visit("/#spanning-trees")
+    tab.page.get_by_text("Options", exact=True).click()
+    for site in ("mill", "well", "isle"):
+        tab.field("Sites to join").fill(site)
+        tab.press("Add to Sites to join")
+    tab.paste("from,to,weight\nmill,barn,9\nbarn,well,2\nbarn,shed,3\nisle,rock,1\n")
+    expect(tab.page.locator(".totals")).to_contain_text("Network that joins 3 sitesTotal weight: 11")
+    expect(tab.page.locator(".totals")).to_contain_text("Lower bound11")
+    expect(tab.page.get_by_role("region", name="The sites")).to_contain_text(
+        "isleno routemilljoinedwelljoined"
+    )
+    assert drawn(tab, expect, "The tree", "tree.svg")
+
+
 def clusters_saved(tab):
     return len({row["cluster"] for row in csv.DictReader(io.StringIO(tab.download("Clusters: CSV")[1]))})
 

@@ -19,6 +19,7 @@ from tallytree.graphs.graph import Graph
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.graphs.options import TreeOptions, TreeRules
 from tallytree.graphs.points import Points, search_seconds
+from tallytree.graphs.query_options import PictureOptions
 from tallytree.graphs.report import TreeReport
 from tallytree.graphs.search import point_search
 from tallytree.graphs.search.density_search import density_forest, is_matrix, with_density
@@ -106,6 +107,8 @@ def answer(job: FinishedJob, name: str, parameters: dict[str, Any], file: IO[byt
             needs_input = asked.with_input_rows and (_HAS_ROWS in job.traits or lacks_coordinates)
             needs_input |= asked.needs == POSITIONS and is_map(report.reading)
             needs_input |= bool(getattr(options, "colour_by", None))
+            if isinstance(options, PictureOptions) and report.sites and not options.chosen_only:
+                needs_input |= forest.graph.positions is not None
             if asked.with_input_rows and (reading := _of_an_earlier_map(job, report)):
                 from tallytree.graphs.exports.earlier_maps import earlier_rows
 

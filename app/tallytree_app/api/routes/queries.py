@@ -27,7 +27,7 @@ from tallytree_app.api.prefer import prefer_parameter, seconds_to_wait
 from tallytree_app.api.problems import RETRY_SOON, documented, problem_response
 from tallytree_app.api.routes.jobs import context_of, no_such_job
 from tallytree_app.api.routes.parts import NOT_THERE, find_done_job
-from tallytree_app.api.shown import TRIMMED, shown_problem
+from tallytree_app.api.shown import IMPOSED, TRIMMED, shown_problem
 
 # A page or picture holds users' text. It may style itself, and may neither run nor fetch anything.
 _INERT = {
@@ -76,7 +76,10 @@ def query_route(kind: Kind, query: Askable) -> APIRouter:
         job = await run_in_threadpool(find_done_job, request, kind, id)
         if query.needs and not job.has(query.needs):
             raise HTTPException(HTTPStatus.NOT_FOUND, query.needs.refusal(kind.noun, query.name))
-        parameters = query.parameters.parse(query_values(request.query_params, query.parameters))
+        values, is_shared = query_values(request.query_params, query.parameters), bool(shared_job_of(request))
+        parameters = query.parameters.parse(
+            {**values, **IMPOSED.get(query.name, {})} if is_shared else values
+        )
         light = query.light or job.has(ALL_CONTESTS)  # which is answered from what it kept
         spec = job.spec.asking(
             query.name, parameters.model_dump(mode="json", exclude_unset=True), light=light
@@ -84,7 +87,6 @@ def query_route(kind: Kind, query: Askable) -> APIRouter:
         context = context_of(request)
         job_events: JobEvents = request.app.state.job_events
         seconds = seconds_to_wait(request.headers, math.inf)
-        is_shared = bool(shared_job_of(request))
         for _ in range(_ASKINGS):
             if is_shared:
                 spec = await run_in_threadpool(admit_holders_query, request, context, spec)

@@ -1,4 +1,4 @@
-"""The tree as GraphML: every vertex under its name, and each edge with its row's values."""
+"""The tree as GraphML: each of its vertices under its name, and each edge with its row's values."""
 
 from typing import IO
 
@@ -16,8 +16,9 @@ _TYPES = {"boolean": pa.types.is_boolean, "long": pa.types.is_integer, "double":
 
 
 def write_graphml(rows: EdgeRows, file: IO[bytes]) -> None:
-    graph, ids = rows.forest.graph, _escaped(rows.forest.distinct_names())
-    nodes, edges = rows.forest.vertex_table(), rows.attributes()
+    forest = rows.forest.trimmed()
+    graph, ids = forest.graph, _escaped(forest.distinct_names())
+    nodes, edges = forest.vertex_table(), rows.attributes()
     file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
     file.write(b'<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
     for owner, table in (("node", nodes), ("edge", edges)):

@@ -11,8 +11,9 @@ from tallytree.graphs.edge_rows import EdgeRows
 
 
 def write_node_link(rows: EdgeRows, file: IO[bytes]) -> None:
-    graph, ids = rows.forest.graph, rows.forest.distinct_names()
-    places, values = rows.forest.vertex_table(), rows.attributes()
+    forest = rows.forest.trimmed()
+    graph, ids = forest.graph, forest.distinct_names()
+    places, values = forest.vertex_table(), rows.attributes()
     nodes = pa.table([ids, *places.columns], ["id", *places.column_names])
     ends = [ids.take(graph.sources), ids.take(graph.targets)]
     edges = pa.table([*ends, *values.columns], ["source", "target", *values.column_names])

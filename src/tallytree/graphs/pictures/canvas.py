@@ -27,6 +27,7 @@ LEAST_WIDTH = 7.0  # inches, so that the heading fits
 _LONGEST_NAME, _MOST_COMPARED = 36, 1000
 _SCRIPTS = ("CJK SC", "CJK JP", "Devanagari", "Bengali", "Tamil", "Thai", "Ethiopic", "Arabic", "Hebrew")
 _NOTE_LETTERS_PER_INCH = 15
+_MOST_AS_VECTORS = 100_000  # more lines would make an SVG of many megabytes, so it holds them as pixels
 _NOTE_LINE = 0.18
 _MOST_MEASURED = 1024  # a picture may try its names several times
 
@@ -41,6 +42,7 @@ def style() -> dict[str, Any]:
         "text.parse_math": False,
         "text.color": INK,
         "axes.edgecolor": FAINT,
+        "agg.path.chunksize": 20_000,
         "svg.fonttype": "none",
         "svg.hashsalt": "tallytree",
     }
@@ -116,5 +118,6 @@ def size_of(text: str, points: float = NAME_SIZE, bold: bool = False) -> NDArray
 def draw_lines(axes: Axes, lines: NDArray[np.float64], colours: NDArray[np.str_], **looks: Any) -> None:
     """`lines` is lines × points × 2. All of one colour make one path, which keeps an SVG small."""
     broken = np.concatenate([lines, np.full((len(lines), 1, 2), np.nan)], axis=1)
+    looks["rasterized"] = len(lines) > _MOST_AS_VECTORS
     for colour in np.unique(colours):
         axes.plot(*broken[colours == colour].reshape(-1, 2).T, color=str(colour), **looks)

@@ -17,7 +17,9 @@ from tallytree.graphs.forest import Forest
 from tallytree.graphs.pictures import canvas
 from tallytree.graphs.pictures.colours import Categories, Colours, cluster_colours, pale
 from tallytree.graphs.pictures.layouts import Positions
-from tallytree.graphs.pictures.outline import Outline
+from tallytree.graphs.pictures.outline import MOST_DOTS, Outline
+from tallytree.graphs.pictures.roads import LeftOut
+from tallytree.graphs.sites import unreached
 from tallytree.words import counted, in_brief
 
 Dots = NDArray[np.integer]
@@ -27,7 +29,7 @@ RING = 0.06  # around the dot that is looked for
 _MOST_WEIGHTS = 200
 _LEGEND_ROW, _SWATCH = 0.22, 0.17
 _BAND = 0.075  # the reach of a cluster's pale band
-_RIM = "#444444"
+_RIM, _UNREACHED = "#444444", "#d3222a"
 _POINTS_ACROSS = 2 * 72  # for each inch of a radius
 
 
@@ -39,11 +41,29 @@ class Drawing:
     weighted: bool  # whether the weights are asked for
     categories: Categories | None
     found: int | None  # the vertex that is looked for
+    left_out: LeftOut | None = None
 
     @cached_property
     def children(self) -> Dots:
         """The dots that have a line to a parent."""
         return np.flatnonzero(~self.outline.is_root)
+
+    @cached_property
+    def marked(self) -> NDArray[np.bool_]:
+        """The dots that a plane shows as such. Among sites, or very many, the others are only junctions."""
+        outline, sites = self.outline, self.forest.graph.sites
+        if sites is not None:
+            return self._holding(sites)
+        is_alone = outline.is_root & (np.bincount(outline.parents, minlength=len(outline.parents)) == 1)
+        return is_alone if len(is_alone) > MOST_DOTS else np.ones_like(is_alone)
+
+    @cached_property
+    def unreached(self) -> NDArray[np.bool_]:
+        """By dot."""
+        return self._holding(np.arange(0) if self.forest.graph.sites is None else unreached(self.forest))
+
+    def _holding(self, vertices: Dots) -> NDArray[np.bool_]:
+        return np.isin(np.arange(len(self.outline.vertices)), self.outline.dots[vertices])
 
     @property
     def may_show_weights(self) -> bool:
@@ -146,6 +166,11 @@ class Drawing:
             rim = {"mec": _RIM, "mew": 0.5 * scale}
             if self.outline.is_merged:
                 _pies(axes, positions, radii, self._shares(categories), categories.palette, scale)
+        if self.forest.graph.sites is not None:
+            colours = np.where(self.marked & (not categories or categories.by_edge), canvas.INK, colours)
+            ring = {"mfc": "none", "mec": _UNREACHED, "mew": 1.5, "zorder": 4, "gid": "unreached"}
+            own = self.unreached
+            _discs(axes, positions[own], radii[own] + RING, colours[own], **ring)
         _discs(axes, positions, radii, colours, gid="dots", **rim)
         if (dot := self.found_dot) is not None:
             figure = axes.get_figure()
@@ -170,6 +195,8 @@ class Drawing:
 
     def _title(self) -> str:
         forest = self.forest
+        if forest.graph.sites is not None:
+            return f"Network that joins {counted(len(forest.graph.sites), 'site')}"
         shape = f"forest of {forest.num_components:,} trees" if forest.num_components > 1 else "tree"
         title = f"{'Maximum' if forest.maximum else 'Minimum'} spanning {shape}"
         if forest.has_required:
@@ -185,6 +212,8 @@ class Drawing:
             notes[0] += " Cut edges are dashed."
         if self.weighted and not self.may_show_weights:
             notes.append(f"Weights are shown for {_MOST_WEIGHTS} edges at most.")
+        if forest.graph.sites is not None:
+            notes.append(self._note_on_sites())
         if forest.has_required:
             inks = "" if self.categories and self.categories.by_edge else " and grey, and new ones orange"
             notes.append(f"Required edges are thick{inks}.")
@@ -195,6 +224,14 @@ class Drawing:
                 label = clusters.labels[self.found]
                 notes[-1] += " It is noise." if label < 0 else f" It is in cluster {label}."
         return notes + self.outline.notes(forest.graph.num_vertices)
+
+    def _note_on_sites(self) -> str:
+        note = "Sites are the large dots."
+        if self.left_out and len(self.left_out.steps):
+            note += f" The {'points' if self.left_out.are_points else 'edges'} left out are light grey."
+        elif self.forest.graph.positions is None:
+            note += " Edges that are left out are not drawn, since the vertices have no positions."
+        return note + " No route leads from the others to those with a red ring." * bool(self.unreached.any())
 
     def _legends(self, numbered: bool) -> list[tuple[str, list[tuple[str, str]]]]:
         """From the lowest up."""
@@ -237,7 +274,7 @@ def _flowed(texts: list[str], width: float) -> list[tuple[float, int]]:
 def _discs(
     axes: Axes, positions: Positions, radii: NDArray[np.float64], colours: Colours, **looks: object
 ) -> None:
-    for radius in np.unique(radii)[::-1]:
+    for radius in np.unique(radii[radii > 0])[::-1]:
         own, size = radii == radius, _POINTS_ACROSS * radius
         canvas.draw_lines(
             axes, positions[own, None], colours[own], linestyle="", marker="o", markersize=size, **looks

@@ -48,6 +48,7 @@ class Room:
         """`lines` and `marks` are lines × 2 ends × 2. A name may cross a line, and never a mark."""
         self.labels: list[Label] = []
         self.positions, self._radii, self.lines = positions, radii, lines
+        self._dots = np.flatnonzero(radii)  # a junction that has no dot keeps no label away
         self._line_middles, self._line_halves = lines.mean(axis=1), (lines[:, 1] - lines[:, 0]) / 2
         self._middles, self._halves = marks.mean(axis=1), np.ptp(marks, axis=1) / 2
 
@@ -62,7 +63,7 @@ class Room:
         others = gaps[:, ~is_own].min(axis=1, initial=np.inf)
         costs = np.tile(_COSTS, len(dots)) + self._crossings(middles, halves)
         costs += _COST_OF_CROWDING * (others < _AMPLE_CLEARANCE)
-        free = np.flatnonzero((others >= _LEAST_CLEARANCE) & (gaps.min(axis=1) > _GAP / 2))
+        free = np.flatnonzero((others >= _LEAST_CLEARANCE) & (gaps.min(axis=1, initial=np.inf) > _GAP / 2))
         free = free[np.argsort(costs[free], kind="stable")]
         return Spots(middles[free], halves[free], upright[free])
 
@@ -92,7 +93,8 @@ class Room:
 
     def _gaps(self, middles: Positions, halves: Positions) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """The dots that are near, and how far each box is from each one's rim."""
-        near = _near(self.positions, self._radii[:, None] + _AMPLE_CLEARANCE, middles, halves)
+        dots = self._dots
+        near = dots[_near(self.positions[dots], self._radii[dots, None] + _AMPLE_CLEARANCE, middles, halves)]
         outside = np.maximum(np.abs(middles[:, None] - self.positions[near]) - halves[:, None], 0)
         return near, np.linalg.norm(outside, axis=2) - self._radii[near]
 

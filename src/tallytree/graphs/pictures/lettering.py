@@ -26,9 +26,13 @@ class Lettering(NamedTuple):
 def letter(drawing: Drawing, room: Room, colours: Colours, weighed: Dots) -> Lettering:
     """`weighed` are the dots whose edge's weight is wanted."""
     outline, found, positions = drawing.outline, drawing.found_dot, room.positions
-    is_small = len(positions) <= MOST_NAMES
-    hubs = np.lexsort((-np.bincount(outline.parents, minlength=len(positions)), -outline.counts))
-    hubs = hubs[hubs != found][: MOST_NAMES if is_small else _NAMES_OF_HUBS * (not outline.is_summary)]
+    is_small = drawing.marked.sum() <= MOST_NAMES
+    hubs = np.lexsort(
+        (-np.bincount(outline.parents, minlength=len(positions)), -outline.counts, ~drawing.unreached)
+    )
+    hubs = hubs[(hubs != found) & drawing.marked[hubs]][
+        : MOST_NAMES if is_small else _NAMES_OF_HUBS * (not outline.is_summary)
+    ]
     hubs = hubs if found is None else np.append(hubs, found)
     names = dict(zip(hubs.tolist(), drawing.names(hubs), strict=True))
     num_named = 0

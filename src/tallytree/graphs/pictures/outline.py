@@ -29,6 +29,10 @@ class Outline:
         """`alike` marks the edges whose ends share a dot, as long as that leaves few enough dots."""
         count = forest.graph.num_vertices
         order, parent, edge = rooted(forest.graph.sources, forest.graph.targets, count)
+        is_whole = forest.graph.positions is not None and (
+            forest.graph.lines is not None or forest.graph.sites is not None
+        )
+        most = max(count, 1) if is_whole else MOST_DOTS  # roads are drawn as they run, however many
         is_merged = alike is not None and count - int(alike.sum()) <= MOST_DOTS
         if alike is not None and is_merged:
             firsts = first_vertices(forest.graph.sources[alike], forest.graph.targets[alike], count)
@@ -36,10 +40,10 @@ class Outline:
             top[firsts[order]] = order  # the last of a group in this order is its topmost
             top = top[firsts]
         else:
-            top = connected_groups(order, parent, -(-count // MOST_DOTS))
+            top = connected_groups(order, parent, -(-count // most))
         counts = np.bincount(top, minlength=count)
         kept = counts > 0
-        if (excess := int(kept.sum()) - MOST_DOTS) > 0:
+        if (excess := int(kept.sum()) - most) > 0:
             alone = kept & (parent == np.arange(count))
             alone[top[parent[kept & ~alone]]] = False
             lone = np.flatnonzero(alone)

@@ -2,6 +2,8 @@
 // A group with a title is folded away until it is used. `when` hides a field, and leaves it out, while it has no use.
 // One that `isKept` is sent even then, so that it is still there when it is of use again.
 
+import { verticesOf } from "../trees/looks.js";
+
 const MOST_SUGGESTED = 200;
 const columnsOf = (result) => result?.reading?.columns.slice(0, MOST_SUGGESTED).map((column) => column.name) ?? [];
 
@@ -112,7 +114,15 @@ export function treeLayout(result) {
   const suggestions = columnsOf(result);
   const column = (hint) => ({ hint, suggestions });
   return [
-    { fields: { maximum: {} } },
+    {
+      fields: {
+        maximum: {},
+        sites: {
+          suggestions: result?.edges && verticesOf(result).slice(0, MOST_SUGGESTED),
+          hint: "Only these are joined, and others used where they help. Write points for a map’s points.",
+        },
+      },
+    },
     {
       title: "Columns of edges",
       fields: {

@@ -6,7 +6,8 @@ import { visible } from "../shell/words.js";
 
 const MOST_COLUMNS = 200;
 
-export const verticesOf = ({ edges }) => [...new Set(edges.flatMap((edge) => [edge.source, edge.target]))].sort();
+export const verticesOf = ({ edges, sites }) =>
+  [...new Set(sites?.names ?? edges.flatMap((edge) => [edge.source, edge.target]))].sort();
 
 /**
  * `onChange` hears which vertex to highlight and, after a search, what to call if it is found.

@@ -55,7 +55,7 @@ export function treeParts(job, { settings, onSettings, signal }) {
 
   const drawn = card(
     cuttable ? "The tree and its clusters" : "The tree",
-    result.completion && !cuttable && element("p.quiet", NO_CLUSTERS),
+    result.completion && !result.sites && !cuttable && element("p.quiet", NO_CLUSTERS),
     clusters.controls,
     looks.node,
     tree.node,
@@ -65,7 +65,16 @@ export function treeParts(job, { settings, onSettings, signal }) {
   const bottleneck = cuttable && bottleneckCard(job, signal);
   const reading = result.reading && readingCard(result);
   return {
-    body: [totalsCard(result), result.graphs && graphsCard(result), drawn, merges, bottleneck, edgesCard(result), reading],
+    body: [
+      totalsCard(result),
+      result.graphs && graphsCard(result),
+      drawn,
+      result.sites && sitesCard(result.sites),
+      merges,
+      bottleneck,
+      edgesCard(result),
+      reading,
+    ],
     places: cuttable ? { ...(merges && { Dendrogram: () => goTo(merges) }), Bottleneck: () => goTo(bottleneck) } : {},
     showReading: () => goTo(reading),
     carried: shown,
@@ -90,7 +99,9 @@ function totalsCard(result) {
     "section.card.totals",
     element(
       "p.kicker",
-      `${result.options.maximum ? "Maximum" : "Minimum"} spanning ${result.num_components > 1 ? "forest" : "tree"}`,
+      result.sites
+        ? `Network that joins ${counted(result.sites.num_sites, "site")}`
+        : `${result.options.maximum ? "Maximum" : "Minimum"} spanning ${result.num_components > 1 ? "forest" : "tree"}`,
     ),
     element("h2", prose(totalOf(result))),
     isByDensity(result) && element("p.quiet", REACHABILITY),
@@ -101,11 +112,13 @@ function totalsCard(result) {
       total(result.options.metric ? "Pairs of points" : "Edges given", result.num_edges),
       total("Edges kept", result.num_tree_edges),
       total("Components", result.num_components),
+      result.sites && total("Lower bound", result.lower_bound),
       completion && [
         total("Already built", completion.required_weight),
         total("Left to build", completion.new_weight),
       ],
     ),
+    result.sites?.proven_lightest && element("p.quiet", "No other tree that joins these sites is lighter."),
     uniqueness &&
       element(
         "p.quiet",
@@ -137,6 +150,17 @@ function graphsCard({ graphs, num_graphs: total }) {
     ["Vertices", ".number", (row) => number(row.vertices)],
     ["Components", ".number", (row) => number(row.components)],
     ["Total weight", ".number", (row) => number(row.total_weight)],
+  ]);
+}
+
+/** Those that cannot be reached come first. */
+function sitesCard({ names: listed, num_sites: total, unreached, num_unreached: numUnreached }) {
+  const apart = new Set(unreached);
+  const others = unreached.length < numUnreached ? [] : listed.filter((site) => !apart.has(site));
+  const rows = [...unreached.map((site) => [site, "no route"]), ...others.map((site) => [site, "joined"])];
+  return rowsCard(`The ${counted(total, "site")}`, "The sites", rows, total, [
+    ["Site", "", ([site]) => name(site)],
+    ["State", "", ([, state]) => state],
   ]);
 }
 
