@@ -96,12 +96,11 @@ def clone(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def variables(tmp_path_factory):
-    """An environment in which `tallytree` and `jq` are commands."""
+    """An environment in which `tallytree`, `python` and `jq` are commands."""
     folder = tmp_path_factory.mktemp("bin")
-    (folder / "tallytree").write_text(
-        f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m tallytree_app "$@"\n'
-    )
-    (folder / "tallytree").chmod(0o755)
+    for name, module in (("tallytree", "-m tallytree_app"), ("python", "")):
+        (folder / name).write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} {module} "$@"\n')
+        (folder / name).chmod(0o755)
     (folder / "jq").symlink_to(shutil.which("jq") or program("jq", ">=1.7", "jq"))
     return environment() | {"PATH": f"{folder}:{os.environ['PATH']}", "no_proxy": "*"}
 

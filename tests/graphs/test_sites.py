@@ -125,6 +125,7 @@ def test_a_graph_keeps_its_sites_when_it_is_sent():
         (roads(), {"sites": []}, "no sites"),
         (roads(), {"sites": ["mill"], "maximum": True}, "leave maximum unset"),
         (tt.Points(np.eye(3)), {"sites": [0, 1], "min_samples": 2}, "leave min_samples unset"),
+        (tt.Points(np.zeros((3001, 2))), {"sites": [0, 1]}, "3,000 at most"),
         (tt.Graph([0, 1], [1, 2], [1, -1]), {"sites": [0, 1]}, "weights of 0 or more"),
         (tt.Graph([0], [1], names=["a", "a"]), {"sites": ["a"]}, "2 vertices are named"),
     ],

@@ -127,7 +127,7 @@ def test_sites_are_joined_and_those_with_no_route_come_first(visit, expect):
         tab.press("Add to Sites to join")
     tab.paste("from,to,weight\nmill,barn,9\nbarn,well,2\nbarn,shed,3\nisle,rock,1\n")
     expect(tab.page.locator(".totals")).to_contain_text("Network that joins 3 sitesTotal weight: 11")
-    expect(tab.page.locator(".totals")).to_contain_text("Lower bound11")
+    expect(tab.page.locator(".totals")).to_contain_text("No other tree that joins these sites is lighter.")
     expect(tab.page.get_by_role("region", name="The sites")).to_contain_text(
         "isleno routemilljoinedwelljoined"
     )

@@ -54,7 +54,9 @@ class Drawing:
         outline, sites = self.outline, self.forest.graph.sites
         if sites is not None:
             return self._holding(sites)
-        is_alone = outline.is_root & (np.bincount(outline.parents, minlength=len(outline.parents)) == 1)
+        is_alone: NDArray[np.bool_] = outline.is_root & (
+            np.bincount(outline.parents, minlength=len(outline.parents)) == 1
+        )
         return is_alone if len(is_alone) > MOST_DOTS else np.ones_like(is_alone)
 
     @cached_property

@@ -64,7 +64,10 @@ def search(
 
 def _all_pairs(points: Points) -> Graph:
     if points.num_vertices > _MOST_POINTS:
-        raise LimitError(f"sites are joined among {_MOST_POINTS:,} points at most")
+        cause = (
+            f"there are {points.num_vertices:,} points, and sites are joined among {_MOST_POINTS:,} at most"
+        )
+        raise LimitError(f"{cause}; leave out points that are no sites, or give the possible links as edges")
     return point_search.all_pairs(points)
 
 

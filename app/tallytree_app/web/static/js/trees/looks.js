@@ -17,7 +17,7 @@ export function lookControls(result, settings, onChange) {
   const others = (result.reading?.columns ?? []).filter(({ role }) => role === LEFT_OUT).slice(0, MOST_COLUMNS);
   const option = ({ name }) => element("option", { value: name, selected: name === settings.colour_by }, visible(name));
   const onchange = () => onChange({ highlight: found });
-  const colour = element("select", { onchange }, element("option", { value: "" }, "Cluster"), others.map(option));
+  const colour = element("select", { onchange }, element("option", { value: "" }, result.sites ? "Nothing" : "Cluster"), others.map(option));
   const weights = element("input", { type: "checkbox", checked: settings.with_weights === "true", onchange });
   const wanted = element("input", { type: "text", autocomplete: "off", spellcheck: false });
   let found = null; // only a name that the picture has, so that a slip does not spoil later pictures

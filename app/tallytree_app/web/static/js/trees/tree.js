@@ -91,6 +91,11 @@ export function treeParts(job, { settings, onSettings, signal }) {
   };
 }
 
+const boundOf = ({ sites, lower_bound: bound, weight_unit: unit }) =>
+  sites.proven_lightest
+    ? "No other tree that joins these sites is lighter."
+    : `Lower bound: no tree that joins these sites weighs less than ${number(bound)}${unit ? ` ${unit}` : ""}.`;
+
 function totalsCard(result) {
   const { completion, uniqueness, warnings } = result;
   const total = (title, value) => element("div", element("dt", title), element("dd", number(value)));
@@ -112,13 +117,12 @@ function totalsCard(result) {
       total(result.options.metric ? "Pairs of points" : "Edges given", result.num_edges),
       total("Edges kept", result.num_tree_edges),
       total("Components", result.num_components),
-      result.sites && total("Lower bound", result.lower_bound),
       completion && [
         total("Already built", completion.required_weight),
         total("Left to build", completion.new_weight),
       ],
     ),
-    result.sites?.proven_lightest && element("p.quiet", "No other tree that joins these sites is lighter."),
+    result.sites && element("p.quiet", boundOf(result)),
     uniqueness &&
       element(
         "p.quiet",
