@@ -121,7 +121,7 @@ def test_a_graph_keeps_its_sites_when_it_is_sent():
     [
         (roads(), {"sites": ["mil"]}, 'did you mean "mill"'),
         (roads(), {"sites": "mill,barn"}, "repeat sites"),
-        (roads(), {"sites": "points"}, "points of a map"),
+        (roads(), {"sites": "points"}, "a map.s points"),
         (roads(), {"sites": []}, "no sites"),
         (roads(), {"sites": ["mill"], "maximum": True}, "leave maximum unset"),
         (tt.Points(np.eye(3)), {"sites": [0, 1], "min_samples": 2}, "leave min_samples unset"),
