@@ -25,8 +25,8 @@ from tallytree.kernels.threads import taken
 
 TreeEdges = tuple[Indices, Indices, Keys]
 
-# A k-d tree prunes little unless there are about this many points for each corner of a box.
-_POINTS_PER_CORNER = 256
+# A k-d tree beats the tiles once there are about this many points for each corner of a box.
+_POINTS_PER_CORNER = 1024
 _ALWAYS_FEW_DIMENSIONS = 4
 # With all the rounds: on one core, and on a large GPU.
 _SECONDS_PER_CORNER = {"cpu": 3e-7, "cuda": 2e-9}

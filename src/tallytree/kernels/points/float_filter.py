@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from tallytree.cores import num_threads
 from tallytree.kernels.intrinsics import trailing_zeros
-from tallytree.kernels.jit import kernel
+from tallytree.kernels.jit import inline, kernel
 from tallytree.kernels.points.balls import BALL_POINTS, LANES, Balls, Floats
 from tallytree.kernels.points.lanes import lanes_up_to, recentre
 from tallytree.kernels.points.neighbours import Indices, Keys, Neighbours, term
@@ -36,6 +36,8 @@ from tallytree.kernels.tiles import TILE_ROWS, fold_differences, fold_products
 
 # A block of this many queries stays in the caches beside a ball.
 BLOCK = 64
+_FEWEST_SORTED_PIVOTS = 64
+_HORIZON_TURNS = 8  # between two updates
 _TERMS_PER_BATCH = 3e10  # on one core
 _FINE_ROUNDING = 2.0**-51  # as `ROUNDING`, in float64
 # What underflow may take: from a scaled sum in float32, and from the root of a term in float64.
@@ -50,8 +52,10 @@ class FloatFilter:
         self._points, self._sign, self.batch = points, 1.0, batch_of(points, _TERMS_PER_BATCH)
         count, scale = points.count, points.centre_and_scale()[1]
         pivots = np.random.default_rng(0).permutation(count)[: 2 * isqrt(count)]
+        if len(pivots) > _FEWEST_SORTED_PIVOTS:  # so that a block of queries seldom spans far cells
+            pivots = pivots[FloatFilter(points.among(pivots), False).ids]
         # At first the balls hold the pivots alone, and all the points come after them as queries.
-        self.ids = np.concatenate((pivots, np.arange(count)), dtype=np.int32)
+        self.ids: Indices = np.concatenate((pivots, np.arange(count)), dtype=np.int32)
         self._balls = Balls.of(points, pivots, np.array([len(pivots)]), scale)
         apart, unbounded = np.arange(len(self.ids), dtype=np.int32), np.full(len(self.ids), np.inf)
         cells, lengths, _ = self.nearest(apart[len(pivots) :], apart, -unbounded, unbounded, 1)
@@ -111,7 +115,8 @@ def _search(
 ) -> None:
     """A block of queries meets its own ball first, and then all the others in turn.
 
-    Each query is a row. No sum above its limit matters, and so no cell of a tile above its cut.
+    Each query is a row. No sum above its limit matters, and so no cell of a tile above its cut. Nothing
+    matters to any row that lies beyond the horizon, which is a length from the centre of the block's ball.
     """
     (squared, sign), dimensions, wanted = exact[-2:], centres.shape[1], found.shape[1]
     lost, finely_lost = ROUNDING * (dimensions + 8), _FINE_ROUNDING * (dimensions + 8)
@@ -120,41 +125,42 @@ def _search(
     offsets, sums = np.empty(own.shape, np.float32), np.empty((BLOCK, BALL_POINTS), np.float32)
     norms, slacks, limits, cuts = np.zeros(BLOCK), np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
     mine, sizes, listed = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.int64)
-    met = np.empty((BLOCK, most + BALL_POINTS), np.int32)
+    met, from_home = np.empty((BLOCK, most + BALL_POINTS), np.int32), np.empty(BLOCK)
     lows, highs = np.empty(met.shape, np.float32), np.empty(met.shape, np.float32)
     for top in range(start * BLOCK, stop * BLOCK, BLOCK):
         block = queries[top : top + BLOCK]
-        limits[:] = -np.inf
+        limits[:], sizes[:], listed[:] = -np.inf, 0, 0
         for row, query in enumerate(block):
             write_point(exact, query, values)
             for k in range(dimensions):
                 own[row // LANES, k, row % LANES] = values[k] * scale
-            mine[row], sizes[row], listed[row], floors[top + row] = (
-                component[query],
-                0,
-                0,
-                bounds[component[query]],
-            )
+            mine[row], floors[top + row] = component[query], bounds[component[query]]
             limits[row] = widened(sum_of(floors[top + row], scale, squared), underflow)
+        home, horizon = homes[top // BLOCK], np.inf
         for turn in range(len(radii)):
-            ball, is_last = (homes[top // BLOCK] + turn) % len(radii), turn == len(radii) - 1
+            ball, is_last = (home + turn) % len(radii), turn == len(radii) - 1
             radius, least_core = radii[ball], sum_of(least_cores[ball], scale, squared)
+            apart = _length(centres[home], centres[ball], squared)
+            if apart > (horizon + radius) * (1 + lost) and not is_last:
+                continue
             for strip in range(-(-len(block) // LANES)):
                 recentre(own, strip, centres[ball], squared, offsets, norms)
             for row in range(BLOCK):
-                reach = np.sqrt(norms[row]) if squared else norms[row]
+                reach = _root(norms[row], squared)
                 slack = lost * (radius * (radius + 2 * reach) if squared else radius + reach)
                 slacks[row] = slack = slack + finely_lost * term(radius + reach, squared) + underflow
                 least = max(sign * term(max(reach - sign * radius, 0.0), squared) - slack, least_core)
                 cut = (limits[row] + slack - sign * norms[row]) / 2 if squared else limits[row] + slack
                 cuts[row] = cut if (least <= limits[row]) & (mine[row] != owners[ball]) else -np.inf
+            if turn == 0:
+                from_home[:] = norms
             low, high = first_strips[ball], first_strips[ball + 1]
             _fill_tiles(sums, cuts, offsets, strips[low:high], half_squares[low * LANES :], squared)
             present = ~np.uint64(0) >> np.uint64(BALL_POINTS - firsts[ball + 1] + firsts[ball])
             for row in range(np.uint64(len(block))):
-                passed = (
-                    present & lanes_up_to(sums, row, sign, cuts[row]) if cuts[row] > -np.inf else np.uint64(0)
-                )
+                passed = np.uint64(0)
+                if cuts[row] > -np.inf:
+                    passed = present & lanes_up_to(sums, row, sign, cuts[row])
                 if not passed and not is_last:
                     continue
                 size, at, own_core = sizes[row], top + np.int64(row), cores[block[row]]
@@ -170,21 +176,30 @@ def _search(
                     limits[row] = min(limits[row], widened(high_enough(highs[row, :size], wanted), underflow))
                     size = thin(met[row, :size], lows[row], highs[row], limits[row])
                     if size > most - wanted // 2 or is_last:  # ties, or sums that float32 cannot tell apart
-                        listed[row], floors[at] = measure(
-                            exact,
-                            cores,
-                            block[row],
-                            met[row, :size],
-                            found[at],
-                            keys[at],
-                            listed[row],
-                            floors[at],
-                        )
+                        so_far = found[at], keys[at], listed[row], floors[at]
+                        listed[row], floors[at] = measure(exact, cores, block[row], met[row, :size], *so_far)
                         size = np.uint64(0)
                         limits[row] = min(limits[row], widened(sum_of(floors[at], scale, squared), underflow))
                 sizes[row] = size
+            if sign > 0 and turn % _HORIZON_TURNS == 1:
+                horizon = 0.0
+                for row in range(len(block)):
+                    horizon = max(horizon, _root(from_home[row], squared) + _root(limits[row], squared))
         for row in range(len(block)):
             found[top + row, listed[row] :] = -1
+
+
+@inline
+def _root(total: float, squared: bool) -> float:
+    return float(np.sqrt(total)) if squared else total
+
+
+@inline
+def _length(one: Keys, other: Keys, squared: bool) -> float:
+    total = 0.0
+    for k in range(len(one)):
+        total += term(one[k] - other[k], squared)
+    return _root(total, squared)
 
 
 @kernel
