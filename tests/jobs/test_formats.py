@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import geopandas
@@ -15,7 +16,7 @@ from tallytree.jobs.record import JobSpec
 from tallytree.jobs.store import job_key
 from tallytree.stored_format import FORMAT_VERSION
 from tests.graphs.formats.maps.drawn import UTM, geojson
-from tests.jobs.write_data_folder import BALLOTS, ROADS, SETTINGS, SIGNED, post
+from tests.jobs.write_data_folder import BALLOTS, LINKS, ROADS, SETTINGS, SIGNED, post
 from tests.workers.running import PATIENT, WIDE, problem, serving, until
 
 
@@ -54,6 +55,23 @@ def test_a_data_folder_of_each_format_opens(service):
     assert post(service, "/v1/elections", "done.txt", BALLOTS).json()["id"] == election["id"]
     again = http.post("/v1/elections", params={"from_job": election["id"], "exclude": "Birch"})
     assert again.json()["result"]["winners"] == ["Cedar"]
+
+
+@pytest.mark.parametrize("service", range(3, FORMAT_VERSION + 1), indirect=True)
+def test_jobs_that_keep_parts_of_their_own_open(service):
+    http, get = service.http, partial(service.http.get, headers=PATIENT)
+    listed = [*get("/v1/elections").json()["jobs"], *get("/v1/spanning-trees").json()["jobs"]]
+    links = {job["filename"]: get(job["links"]["self"]).json()["links"] for job in listed}
+    assert '"Board",2,"Yew","elected"' in get(links["meeting.csv"]["ranking.csv"]).text
+    secret = (service.data_dir / LINKS).read_text().strip()
+    shared = http.get(f"/v1/shared/elections/{secret}", headers={"Authorization": ""}).json()["result"]
+    assert [each["elected"] for each in shared["contests"]] == [None, ["Fir", "Yew"]]
+    assert get(links["battles.csv.gz"]["ranking.csv"]).text.count("\n") == 1 + 131_074
+    assert get(links["days.csv"]["graphs.csv"]).text.splitlines()[2] == '"Tue",3,1,6'
+    plan = geopandas.read_file(io.BytesIO(get(links["district.geojson"]["tree.gpkg"]).content))
+    assert (plan.crs, sorted(plan.length)) == (UTM, [5, 70])
+    clusters = get(links["spots.csv"]["clusters.csv"], params={"min_cluster_size": 3}).text
+    assert [line.split(",")[1] for line in clusters.splitlines()[1:]] == list("000111")
 
 
 def test_a_job_that_was_counted_as_stv_opens_as_schulze_stv(service):
