@@ -45,7 +45,8 @@ def answering(
                     raise
                 are_all_listed = len(refusal.readings) < MOST_READINGS
                 fitting = [each for each in refusal.readings if not fits or fits(each, refusal)]
-                if are_all_listed and len(fitting) == 1 < len(refusal.readings):
+                is_implied = are_all_listed and len(fitting) == 1 < len(refusal.readings)
+                if is_implied and implied | fitting[0].options != implied:  # or it was tried in vain
                     implied |= fitting[0].options
                     continue
                 refusal.readings = fitting or refusal.readings
