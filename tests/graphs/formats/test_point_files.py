@@ -142,3 +142,9 @@ def test_a_damaged_file_is_read_or_refused():
             tt.read_graph(io.BytesIO(whole[:end]), format="points", metric="haversine")
         with contextlib.suppress(tt.InputError):
             tt.read_graph(io.BytesIO(whole[:end] + bytes([chance.randrange(256)]) + whole[end + 1 :]))
+
+
+@pytest.mark.parametrize("header", ["name,x,y", "name,lat,lon"])
+def test_a_few_points_under_their_axes_are_no_matrix(header):
+    graph = read(f"{header}\na,0,0\nb,1,0\nc,0,1\nd,1,1\n", sites=["a", "c"])
+    assert (graph.reading.layout, graph.sites.tolist()) == ("points", [0, 2])

@@ -90,7 +90,7 @@ def format_of(source: Source, table: Table, plan: GraphOptions) -> str:
     proofs = {
         "metis": is_metis,
         "counted": may_be_counted and _is_counted(table, plan, findings),
-        "matrix": cells and _is_distances(cells, plan, findings),
+        "matrix": cells and not _has_axes(cells) and _is_distances(cells, plan, findings),
         "table": {(len(row.cells), len(row.filled)) for row in rows} in ({(2, 2)}, {(3, 3)}),
     }
     fits = [format for format, proven in proofs.items() if proven]
@@ -123,6 +123,12 @@ def _grid(table: Table, plan: GraphOptions) -> grid.Grid | None:
                 plan = plan.model_copy(update=likeliest.options)
             return grid.grid_of(body_of(table, plan))
     return None
+
+
+def _has_axes(cells: grid.Grid) -> bool:
+    """Whether headings such as x and y stand over points. Only bare rows, one for each, could be theirs."""
+    name_the_rows = not cells.down and len(cells.across) == len(cells.filled)
+    return not name_the_rows and bool(words.named_axes(cells.across) or words.named_degrees(cells.across))
 
 
 def _is_distances(cells: grid.Grid, plan: GraphOptions, findings: Findings) -> bool:
