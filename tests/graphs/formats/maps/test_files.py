@@ -59,6 +59,30 @@ def test_a_shapefile_by_its_path_or_zipped(tmp_path):
         tt.read_ballots(io.BytesIO(zipped(files)))
 
 
+def test_a_layer_is_named_without_its_windows_folder(tmp_path):
+    files = {f"Export\\{name}": content for name, content in shapefile(roads(), tmp_path).items()}
+    check(read(zipped(files), layer="roads"), "shapefile")
+
+
+def test_a_dbf_may_have_rows_to_spare_but_not_too_few(tmp_path):
+    files = shapefile(roads(), tmp_path)
+    longer = shapefile(roads().iloc[[0, 1, 2, 0]], tmp_path)["roads.dbf"]
+    check(graph := read(zipped(files | {"roads.dbf": longer})), "shapefile")
+    assert "4 rows for 3 shapes" in tt.spanning_tree(graph).warnings[0]
+    with pytest.raises(tt.InputError, match="damaged"):
+        read(zipped(files | {"roads.dbf": shapefile(roads()[:2], tmp_path)["roads.dbf"]}))
+
+
+def test_many_layers_may_be_read_together_and_a_faulty_one_is_named(tmp_path):
+    saved(frame("POLYGON ((0 0, 1 0, 1 1, 0 0))"), path := tmp_path / "plan.gpkg", layer="schools")
+    for name in ("roads", "paths", "rails"):
+        saved(roads(), path, layer=name)
+    with pytest.raises(tt.InputError, match="by repeating layer"):
+        tt.read_graph(path)
+    with pytest.raises(tt.InputError, match='layer "schools": feature 1 is an area'):
+        tt.read_graph(path, layer=["roads", "schools"])
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_a_shapefile_without_its_code_page(encoding, tmp_path):
     files = shapefile(roads(), tmp_path, encoding=encoding)

@@ -36,7 +36,12 @@ def read_map(opener: Opener, source: Source, options: GraphOptions) -> BaseGraph
     with opener(source, options) as layers:
         names = _chosen(list(layers), options, findings)
         for name in names:  # a question's readings are tried on the same layers
-            source.tables[name] = source.tables.get(name) or layers[name]()
+            try:
+                source.tables[name] = source.tables.get(name) or layers[name]()
+            except InputError as refusal:
+                if len(names) > 1:
+                    refusal.cause = f"layer {quoted(name)}: {refusal.cause}"
+                raise
     points, lines, system = _together([source.tables[name] for name in names], findings)
     if not (points or lines):
         raise InputError("no feature has a geometry")
@@ -79,9 +84,12 @@ def _chosen(names: list[str], options: GraphOptions, findings: Findings) -> list
         raise unclear(f"there is no layer {quoted(unknown)}", "layer", names)
     if not options.layer and len(names) > 1:
         each = [Proposal({"layer": [name]}, f"Read the layer {quoted(name)}.") for name in names]
+        doubt = f"the file has {len(names):,} layers"
         if len(names) <= _MOST_READ_TOGETHER:
             each.append(Proposal({"layer": names}, f"Read the layers {listed(names)} as one map."))
-        raise question(in_doubt(f"the file has {len(names):,} layers", *each))
+        else:
+            doubt += ", of which several may be read as one map by repeating layer"
+        raise question(in_doubt(doubt, *each))
     chosen = findings.plan["layer"] = list(dict.fromkeys(options.layer or names))
     return chosen
 

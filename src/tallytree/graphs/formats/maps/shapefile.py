@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 from shutil import copyfileobj
 from typing import IO, Any, NamedTuple
 
@@ -17,9 +17,11 @@ from tallytree.graphs.formats.maps.layer import Layer, Layers, check_room
 from tallytree.graphs.formats.maps.system import check_self_contained
 from tallytree.graphs.graph_options import GraphOptions
 from tallytree.io.foreign import SHAPEFILE
+from tallytree.io.reading import Findings
 from tallytree.io.sidecars import SHAPEFILE_PARTS, shapefile_parts
 from tallytree.io.source import HEAD_BYTES, ZIP_ERRORS, Source, damaged_zip, shapefiles_in
 from tallytree.limits import MIB, check_limit
+from tallytree.words import counted
 
 _HEADER = 100
 _LANGUAGE = 29  # the byte of a .dbf that may name its code page
@@ -40,7 +42,7 @@ def open_shapefile(source: Source, options: GraphOptions) -> Iterator[Layers]:
     if names := shapefiles_in(source.data):
         archive = zipfile.ZipFile(pa.BufferReader(source.data))
         entries = {entry.filename.lower(): entry for entry in archive.infolist()}
-        short = {PurePosixPath(name).stem: name for name in names}
+        short = {PureWindowsPath(name).stem: name for name in names}  # PowerShell writes \ for /
         found = {
             layer: {
                 part: _Part(entry.file_size, partial(archive.open, entry))
@@ -72,7 +74,7 @@ def _layer(parts: Mapping[str, _Part], source: Source, options: GraphOptions) ->
     check_room(size)
     with private_copy(".shp") as copy:
         try:
-            _check_headers(parts)
+            _check_headers(parts, source.findings)
             encoding = options.encoding or _undeclared_encoding(parts, source)
             for suffix, part in parts.items():
                 with part.open() as file, copy.with_suffix(suffix).open("wb") as written:
@@ -84,7 +86,7 @@ def _layer(parts: Mapping[str, _Part], source: Source, options: GraphOptions) ->
         return read_layer(copy, encoding=encoding)
 
 
-def _check_headers(parts: Mapping[str, _Part]) -> None:
+def _check_headers(parts: Mapping[str, _Part], findings: Findings) -> None:
     """Before anything is unpacked. GDAL would read a file that is cut short as one with blank features."""
     for part in (parts[".shp"], parts[".shx"]):
         header = part.start(_HEADER)
@@ -94,8 +96,14 @@ def _check_headers(parts: Mapping[str, _Part]) -> None:
     if table := parts.get(".dbf"):
         count, first, width = struct.unpack("<IHH", table.start(12).ljust(12)[4:])
         declared = first + count * width
-        if count != (parts[".shx"].size - _HEADER) // 8 or not declared <= table.size <= 2 * declared + MIB:
+        shapes = (parts[".shx"].size - _HEADER) // 8
+        if count < shapes or not declared <= table.size <= 2 * declared + MIB:
             raise damaged(".shp")
+        if count > shapes:  # GDAL and QGIS read such a file
+            findings.warnings.append(
+                f"the .dbf has {count:,} rows for {counted(shapes, 'shape')}, and the last were left out; "
+                "check that the attributes belong to their shapes"
+            )
     if any(parts[note].size > _LONGEST_NOTE for note in (".prj", ".cpg") if note in parts):
         raise damaged(".shp")
     if ".prj" in parts:
