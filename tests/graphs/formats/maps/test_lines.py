@@ -9,9 +9,10 @@ import networkx as nx
 import numpy as np
 import pyproj
 import pytest
+import shapely
 
 import tallytree as tt
-from tests.graphs.formats.maps.drawn import geojson, read, tree_of
+from tests.graphs.formats.maps.drawn import UTM, geojson, read, tree_of
 from tests.paths import TESTS
 
 FOLDER = TESTS / "readings" / "maps"
@@ -100,6 +101,46 @@ def test_lines_meet_wherever_they_share_a_position(seed):
 )
 def test_one_place_may_be_written_in_two_ways(crs, lines, components):
     assert tree_of(geojson(*(f"LINESTRING ({line})" for line in lines), crs=crs)).num_components == components
+
+
+def test_a_road_drawn_once_for_each_way_has_no_junctions_at_its_bends():
+    """As in OSMnx's table of edges. The detour is not needed, and none of it is taken."""
+    short, detour = "LINESTRING (0 0, 30 40, 60 0)", "LINESTRING (0 0, 0 -90, 60 -90, 60 0)"
+    back = shapely.reverse(shapely.from_wkt([short, detour]))
+    graph = read(geojson(short, detour, *shapely.to_wkt(back), detour))
+    assert (graph.num_vertices, graph.num_edges, tt.spanning_tree(graph).total_weight) == (2, 5, 100)
+    rings = "LINESTRING (0 0, 3 0, 3 4, 0 0)", "LINESTRING (3 0, 3 4, 0 0, 3 0)"
+    assert tree_of(geojson(*rings)).num_components == 1
+
+
+@pytest.mark.parametrize(
+    ("crs", "road", "side_road", "example"),
+    [
+        (UTM, "500000 0, 502000 0", "501000 900, 501000 0", "501000.0 0.0"),
+        (UTM, "500000 0, 502000 0", "501000 0.5, 501000 900", "501000.0 0.5"),
+        (UTM, "500000 0, 502000 0", "501000 3, 501000 900", None),
+        (UTM, "500000 0, 502000 0", "501000 -900, 501000 900", None),  # a bridge
+        (None, "10 60, 10.1 60", "10.05 60.000001, 10.05 60.1", "10.05 60.000001"),
+        (None, "10 60, 10.1 60", "10.05 60.0001, 10.05 60.1", None),
+    ],
+)
+def test_an_end_on_or_next_to_another_components_line_gets_a_warning(crs, road, side_road, example):
+    tree = tree_of(geojson(f"LINESTRING ({road})", f"LINESTRING ({side_road})", crs=crs))
+    assert (tree.num_components, len(tree.warnings)) == (2, bool(example))
+    if example:
+        assert f"1 line end on or next to a line of another, as at {example};" in tree.warnings[0]
+
+
+def test_an_end_on_its_own_components_line_gets_no_warning():
+    hook, apart = "LINESTRING (0 0, 20 0, 20 10, 10 10, 10 0)", "LINESTRING (0 50, 20 50)"
+    assert tree_of(geojson(hook, apart, crs=UTM)).warnings == []
+
+
+def test_only_so_many_ends_are_looked_at(monkeypatch):
+    comb = geojson("LINESTRING (0 0, 90 0)", *(f"LINESTRING ({x} 0, {x} 50)" for x in range(10, 90, 10)))
+    assert "9 components, with 8 line ends" in tree_of(comb).warnings[0]
+    monkeypatch.setattr("tallytree.graphs.formats.maps.gaps._MOST_ENDS", 3)
+    assert "with at least 3 line ends" in tree_of(comb).warnings[0]
 
 
 def test_a_lines_weight_is_asked_about_and_shared_among_its_pieces():

@@ -14,6 +14,7 @@ from tallytree.graphs.formats.maps.system import Positions, System
 
 # In degrees; a centimetre. Web Mercator's edge is often written with two decimals.
 _NEAR_THE_DATE_LINE = 1e-7
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # as a share of 2⁶⁴; multiplying by it spreads bits well
 
 
 class Edges(NamedTuple):
@@ -33,13 +34,16 @@ class Lines:
     positions: Positions  # as the file has them
     at: Positions  # as they are measured
     steps: NDArray[np.float64]  # by position, the length to the line's next one, or 0
+    repeats: NDArray[np.bool_]  # by line, whether an earlier one is the same, in either direction
 
     @classmethod
     def of(cls, parts: Parts, system: System) -> Self:
         at = system.measurable(parts.positions)
         steps = np.append(system.distances(at[:-1], at[1:]), 0)
         steps[parts.offsets[1:] - 1] = 0
-        return cls(system, parts.features, parts.offsets, parts.positions, at, steps)
+        return cls(
+            system, parts.features, parts.offsets, parts.positions, at, steps, _repeats(at, parts.offsets)
+        )
 
     @cached_property
     def _places(self) -> pa.DictionaryArray:
@@ -93,17 +97,41 @@ class Lines:
         return lines, numbers
 
     def edges(self, also_at: Numbers) -> Edges:
-        """Cut at each place that is used twice, and at these positions. A stutter is one use."""
+        """Cut at each place that is used twice, and at these positions.
+
+        A stutter is one use. So is a two-way road that is drawn once for each way, or its bends would be
+        junctions, which a tree has to reach.
+        """
         places, first = self.places, np.zeros(len(self.steps), np.bool_)
         first[self.offsets[:-1]] = True
         moved = np.flatnonzero(first | (np.diff(places, prepend=-1) != 0))
-        is_junction = np.bincount(places[moved]) > 1
+        uses = moved[~np.repeat(self.repeats, np.diff(self.offsets))[moved]] if self.repeats.any() else moved
+        is_junction = np.bincount(places[uses], minlength=len(self._places.dictionary)) > 1
         is_junction[places[also_at]] = True
         is_last = np.append(first[moved[1:]], True)
         starts = moved[first[moved] | (is_junction[places[moved]] & ~is_last)]
         lines = np.cumsum(first[starts]) - 1
         stops = np.minimum(np.append(starts[1:], len(places)), self.offsets[1:][lines] - 1)
         return Edges(starts, stops, self.features[lines], np.add.reduceat(self.steps, starts))
+
+
+def _repeats(at: Positions, offsets: Numbers) -> NDArray[np.bool_]:
+    """Lines are told apart by a 64-bit hash of their steps and their ends. Only bent ones matter."""
+    repeats = np.zeros(len(offsets) - 1, np.bool_)
+    if len(bent := np.flatnonzero(np.diff(offsets) > 2)) > 1:
+        x, y = np.add(at, 0.0).view(np.uint64).T
+        keys, lasts = _mixed(_mixed(x) + y), offsets[1:] - 1
+        following = np.roll(keys, -1)
+        following[lasts] = ~keys[lasts]  # so the last position, which starts no step, adds a constant
+        hashes = np.add.reduceat(_mixed(keys + following), offsets[:-1]) + keys[offsets[:-1]] + keys[lasts]
+        repeats[np.delete(bent, np.unique(hashes[bent], return_index=True)[1])] = True
+    return repeats
+
+
+def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    for _ in range(2):
+        bits = (bits ^ (bits >> np.uint64(32))) * _GOLDEN_RATIO
+    return bits
 
 
 def shorter_way(east: NDArray[np.float64], turn: float) -> NDArray[np.float64]:

@@ -20,6 +20,9 @@ from tallytree.graphs.points import EARTH_RADIUS_KM
 _STEPS_PER_RUN = 16
 _GROWTH = 4
 _HIGHEST_LATITUDE = 89.999
+# A hair's breadth is a metre, or 1 of a plane's smaller unit, but at most this share of a small map's width.
+_HAIR_KM = 0.001
+_HAIR_SHARE = 0.001
 
 
 class Nearest(NamedTuple):
@@ -40,21 +43,27 @@ class _Runs(NamedTuple):
 
     def nearest(self, probes: Positions) -> Numbers:
         """A shape is costly to make, so only runs within reach of a probe become one. The reach grows."""
-        corner = np.array([min(self.lows[:, axis].min(), probes[:, axis].min()) for axis in (0, 1)])
-        span = max(max(self.highs[:, axis].max(), probes[:, axis].max()) - corner[axis] for axis in (0, 1))
+        corner, span = self.extent(probes)
         reach = span / math.sqrt(len(self.lows)) or 1.0
         found, left = np.zeros(len(probes), np.int64), np.arange(len(probes))
         while len(left):
-            near = self._around(probes[left], corner, reach, int(span / reach) + 1)
-            offsets, numbers = stretches(self.offsets[near], self.offsets[near + 1] - 1)
-            tree = shapely.STRtree(line_shapes(offsets, self.positions[numbers]) if len(near) else [])
+            near, tree = self.around(probes[left], corner, span, reach)
             settled, runs = tree.query_nearest(shapely.points(probes[left]), reach, all_matches=False)
             found[left[settled]] = near[runs]
             left, reach = np.delete(left, settled), reach * _GROWTH
         return found
 
-    def _around(self, probes: Positions, corner: Positions, side: float, count: int) -> Numbers:
-        """The runs whose boxes touch a probe's square or one next to it, in a grid of count × count."""
+    def extent(self, probes: Positions) -> tuple[Positions, float]:
+        """The corner and the side of a square that holds the runs and the probes."""
+        corner = np.array([min(self.lows[:, axis].min(), probes[:, axis].min()) for axis in (0, 1)])
+        span = max(max(self.highs[:, axis].max(), probes[:, axis].max()) - corner[axis] for axis in (0, 1))
+        return corner, span
+
+    def around(
+        self, probes: Positions, corner: Positions, span: float, side: float
+    ) -> tuple[Numbers, shapely.STRtree]:
+        """The runs whose boxes touch a probe's square of a grid, or one next to it, and their shapes."""
+        count = int(span / side) + 1
 
         def squares(at: Positions, shift: int) -> Numbers:
             return np.asarray((((at - corner) / side).astype(np.int64) + shift).clip(0, count).T)
@@ -63,12 +72,15 @@ class _Runs(NamedTuple):
         before[tuple(squares(probes, 1))] = 1
         before = before.cumsum(axis=0).cumsum(axis=1)
         (west, south), (east, north) = squares(self.lows, -1), squares(self.highs, 2)
-        return np.flatnonzero(
+        near = np.flatnonzero(
             before[east, north] - before[west, north] - before[east, south] + before[west, south]
         )
+        offsets, numbers = stretches(self.offsets[near], self.offsets[near + 1] - 1)
+        return near, shapely.STRtree(line_shapes(offsets, self.positions[numbers]) if len(near) else [])
 
 
-def nearest(lines: Lines, sites: Positions) -> Nearest:
+def _runs_of(lines: Lines) -> tuple[Numbers, Numbers, _Runs]:
+    """With the positions at which they start and stop."""
     sizes = np.diff(lines.offsets)
     along = np.arange(len(lines.at)) - np.repeat(lines.offsets[:-1], sizes)
     lasts = np.repeat(lines.offsets[1:] - 1, sizes)
@@ -79,9 +91,26 @@ def nearest(lines: Lines, sites: Positions) -> Nearest:
     if lines.system.on_globe:
         firsts = np.repeat(shorter_way(lines.at[starts, 0], 360), np.diff(offsets))
         flat = np.column_stack([firsts + shorter_way(flat[:, 0] - firsts, 360), _northing(flat[:, 1])])
-    runs = _Runs(
-        offsets, flat, np.minimum.reduceat(flat, offsets[:-1]), np.maximum.reduceat(flat, offsets[:-1])
-    )
+    boxes = np.minimum.reduceat(flat, offsets[:-1]), np.maximum.reduceat(flat, offsets[:-1])
+    return starts, stops, _Runs(offsets, flat, *boxes)
+
+
+def close_by(lines: Lines, ends: Numbers) -> tuple[Numbers, Numbers]:
+    """Pairs of one of these positions, and a position of a line that passes within a hair's breadth of it."""
+    starts, _, runs = _runs_of(lines)
+    probes, hair = lines.at[ends], _HAIR_KM if lines.system.unit == "km" else 1
+    if lines.system.on_globe:
+        probes = np.column_stack([shorter_way(probes[:, 0], 360), _northing(probes[:, 1])])
+        hair = math.degrees(hair / EARTH_RADIUS_KM)
+    corner, span = runs.extent(probes)
+    hair = min(hair, span * _HAIR_SHARE)
+    near, tree = runs.around(probes, corner, span, max(hair, span / math.sqrt(len(starts))) or 1.0)
+    which, found = tree.query(shapely.points(probes), "dwithin", hair)
+    return ends[which], starts[near[found]]
+
+
+def nearest(lines: Lines, sites: Positions) -> Nearest:
+    starts, stops, runs = _runs_of(lines)
 
     def search(x: NDArray[np.float64], y: NDArray[np.float64]) -> Nearest:
         run = runs.nearest(np.column_stack([x, y]))
@@ -92,7 +121,7 @@ def nearest(lines: Lines, sites: Positions) -> Nearest:
         return search(*sites.T)
     east, north = shorter_way(sites[:, 0], 360), sites[:, 1]
     sides = [east]
-    if max(flat[:, 0].max(), east.max()) - min(flat[:, 0].min(), east.min()) > 180:
+    if max(runs.highs[:, 0].max(), east.max()) - min(runs.lows[:, 0].min(), east.min()) > 180:
         sides.append(east - np.copysign(360, east))
     found = _least([search(side, _northing(north)) for side in sides])
     radius = np.degrees(found.distances / EARTH_RADIUS_KM)

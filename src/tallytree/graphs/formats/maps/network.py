@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tallytree.graphs.arrow_text import joined
 from tallytree.graphs.base_graph import BaseGraph, lines_of, on_map, positions_of
 from tallytree.graphs.formats.maps import properties
+from tallytree.graphs.formats.maps.gaps import gap_warnings
 from tallytree.graphs.formats.maps.layer import Numbers, Parts, Shapes, line_shapes, stretches
 from tallytree.graphs.formats.maps.lines import Edges, Lines
 from tallytree.graphs.formats.maps.links import Links, link
@@ -101,6 +102,9 @@ def read_network(
     keys = dict.fromkeys([*parts.properties.column_names, *points.properties.column_names])
     findings.view = View.of_names(keys, {label: "name", weight: "weight", required: "required"})
     _note(parts, edges, links, findings)
+    findings.warnings += gap_warnings(
+        lines, edges, sources[: len(edges.starts)], targets[: len(edges.starts)]
+    )
     vars(graph).update(geographic=system.in_degrees, unit=system.unit if weight == GEOMETRY else None)
     return on_map(graph, system.crs, lines_of(offsets, run[:, :2]))
 
