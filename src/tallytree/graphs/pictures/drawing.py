@@ -26,6 +26,7 @@ Dots = NDArray[np.integer]
 
 MOST_NAMES = 400
 RING = 0.06  # around the dot that is looked for
+_MOST_FULL_RINGS, _LEAST_RING = 50, 0.25  # more shrink, down to this share, or they would hide the tree
 _MOST_WEIGHTS = 200
 _LEGEND_ROW, _SWATCH = 0.22, 0.17
 _BAND = 0.075  # the reach of a cluster's pale band
@@ -170,9 +171,10 @@ class Drawing:
                 _pies(axes, positions, radii, self._shares(categories), categories.palette, scale)
         if self.forest.graph.sites is not None:
             colours = np.where(self.marked & (not categories or categories.by_edge), canvas.INK, colours)
-            ring = {"mfc": "none", "mec": _UNREACHED, "mew": 1.5, "zorder": 4, "gid": "unreached"}
             own = self.unreached
-            _discs(axes, positions[own], radii[own] + RING, colours[own], **ring)
+            share = max(_LEAST_RING, (_MOST_FULL_RINGS / max(own.sum(), _MOST_FULL_RINGS)) ** 0.5)
+            ring = {"mfc": "none", "mec": _UNREACHED, "mew": 1.5 * share, "zorder": 4, "gid": "unreached"}
+            _discs(axes, positions[own], radii[own] + RING * share, colours[own], **ring)
         _discs(axes, positions, radii, colours, gid="dots", **rim)
         if (dot := self.found_dot) is not None:
             figure = axes.get_figure()

@@ -1,6 +1,7 @@
 """A map's points as sites, and places that are joined already."""
 
 import io
+import re
 
 import numpy as np
 import pyproj
@@ -107,3 +108,13 @@ def test_places_that_are_joined_already_count_as_one(maximum):
 def test_some_sites_among_places_are_joined_to_those_that_are_marked():
     points = tt.Points([[0, 0], [10, 0], [11, 0], [50, 50]], required=[1, 1, 0, 0])
     assert tt.spanning_tree(points, sites=[2]).completion.new_weight == 1
+
+
+def test_the_rings_of_many_sites_without_a_route_are_thinner(tmp_path):
+    def width_of_rings(count):
+        roads = "LINESTRING (0 0, 9000 0)", "LINESTRING (0 900, 9000 900)"
+        sites = [f"POINT ({10 * x} {y})" for y, more in ((0, 1), (900, 0)) for x in range(count + more)]
+        tree_of(geojson(*roads, *sites), sites="points").save(path := tmp_path / "tree.svg")
+        return float(re.search(r"#d3222a; stroke-width: ([\d.]+)", path.read_text())[1])
+
+    assert (width_of_rings(2), width_of_rings(200)) == (1.5, 0.75)
