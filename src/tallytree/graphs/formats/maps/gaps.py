@@ -12,7 +12,8 @@ _MOST_ENDS = 5000  # that are looked at, which bounds the time on a large map
 
 
 def gap_warnings(lines: Lines, edges: Edges, sources: Numbers, targets: Numbers) -> list[str]:
-    """`sources` and `targets` are the edges' vertices."""
+    """`sources` and `targets` are the edges' vertices, and then those of the links, which do not count."""
+    sources, targets = sources[: len(edges.starts)], targets[: len(edges.starts)]
     vertices = np.concatenate([sources, targets])
     degrees = np.bincount(vertices)
     components = first_vertices(sources.astype(np.int32), targets.astype(np.int32), len(degrees))[sources]

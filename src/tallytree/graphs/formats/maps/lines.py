@@ -124,13 +124,16 @@ def _repeats(at: Positions, offsets: Numbers) -> NDArray[np.bool_]:
         following = np.roll(keys, -1)
         following[lasts] = ~keys[lasts]  # so the last position, which starts no step, adds a constant
         hashes = np.add.reduceat(_mixed(keys + following), offsets[:-1]) + keys[offsets[:-1]] + keys[lasts]
-        repeats[np.delete(bent, np.unique(hashes[bent], return_index=True)[1])] = True
+        if not np.diff(np.sort(hashes[bent])).all():  # which is far quicker than finding the first of each
+            repeats[np.delete(bent, np.unique(hashes[bent], return_index=True)[1])] = True
     return repeats
 
 
 def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    bits = bits.copy()
     for _ in range(2):
-        bits = (bits ^ (bits >> np.uint64(32))) * _GOLDEN_RATIO
+        bits ^= bits >> np.uint64(32)
+        bits *= _GOLDEN_RATIO
     return bits
 
 

@@ -20,9 +20,9 @@ from tallytree.graphs.points import EARTH_RADIUS_KM
 _STEPS_PER_RUN = 16
 _GROWTH = 4
 _HIGHEST_LATITUDE = 89.999
-# A hair's breadth is a metre, or 1 of a plane's smaller unit, but at most this share of a small map's width.
-_HAIR_KM = 0.001
-_HAIR_SHARE = 0.001
+# A hair's breadth is a pixel where a screen shows the whole map, but at most 50 m, or 50 of a smaller unit.
+_PIXELS = 2000
+_WIDEST_HAIR = 50
 
 
 class Nearest(NamedTuple):
@@ -98,12 +98,12 @@ def _runs_of(lines: Lines) -> tuple[Numbers, Numbers, _Runs]:
 def close_by(lines: Lines, ends: Numbers) -> tuple[Numbers, Numbers]:
     """Pairs of one of these positions, and a position of a line that passes within a hair's breadth of it."""
     starts, _, runs = _runs_of(lines)
-    probes, hair = lines.at[ends], _HAIR_KM if lines.system.unit == "km" else 1
+    probes, hair = lines.at[ends], _WIDEST_HAIR / (1000 if lines.system.unit == "km" else 1)
     if lines.system.on_globe:
         probes = np.column_stack([shorter_way(probes[:, 0], 360), _northing(probes[:, 1])])
         hair = math.degrees(hair / EARTH_RADIUS_KM)
     corner, span = runs.extent(probes)
-    hair = min(hair, span * _HAIR_SHARE)
+    hair = min(hair, span / _PIXELS)
     near, tree = runs.around(probes, corner, span, max(hair, span / math.sqrt(len(starts))) or 1.0)
     which, found = tree.query(shapely.points(probes), "dwithin", hair)
     return ends[which], starts[near[found]]

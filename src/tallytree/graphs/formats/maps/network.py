@@ -102,9 +102,7 @@ def read_network(
     keys = dict.fromkeys([*parts.properties.column_names, *points.properties.column_names])
     findings.view = View.of_names(keys, {label: "name", weight: "weight", required: "required"})
     _note(parts, edges, links, findings)
-    findings.warnings += gap_warnings(
-        lines, edges, sources[: len(edges.starts)], targets[: len(edges.starts)]
-    )
+    findings.warnings += gap_warnings(lines, edges, sources, targets)
     vars(graph).update(geographic=system.in_degrees, unit=system.unit if weight == GEOMETRY else None)
     return on_map(graph, system.crs, lines_of(offsets, run[:, :2]))
 
