@@ -117,7 +117,8 @@ def test_lists_that_are_too_long_for_an_address(client):
     with pytest.raises(tt.InputError) as caught:
         job.wait()
     options = caught.value.readings[0].options
-    assert options["coordinates"] == loci
+    assert options["coordinates"] == [f"{loci[0]}..{loci[-1]}"]
+    options["coordinates"] = loci
     assert job.recount(**options).recount(maximum=False).wait().total_weight == 3000
     again = client.spanning_trees.submit(io.BytesIO(table), metric="hamming", filename="loci.tsv", **options)
     assert (again.wait().total_weight, again.options["filename"]) == (3000, "loci.tsv")
