@@ -228,6 +228,13 @@ def test_distances_that_rounding_left_below_zero_are_taken():
         tt.HDBSCAN(metric="precomputed").fit(distances - 0.01)
 
 
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(("there", "back", "cause"), [(-1, -1, "negative"), (3, 30, "symmetric")])
+def test_a_great_distance_excuses_no_fault_in_a_small_one(form, there, back, cause):
+    with pytest.raises(tt.InputError, match=cause):
+        tt.HDBSCAN(2, metric="precomputed").fit(form([[0, there, 1e9], [back, 0, 5], [1e9, 5, 0]]))
+
+
 @pytest.mark.parametrize(("is_long", "is_terminal"), [(True, True), (True, False), (False, True)])
 def test_only_a_long_fit_in_a_terminal_shows_its_progress(monkeypatch, capsys, is_long, is_terminal):
     monkeypatch.setattr(progress, "_QUIET_SECONDS", 0 if is_long else 3600)

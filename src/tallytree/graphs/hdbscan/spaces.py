@@ -24,7 +24,7 @@ Names: TypeAlias = range | pa.Array
 Measure = Callable[[NDArray[Any]], Floats]
 
 _CELLS_PER_BLOCK = 1 << 21
-_ROUNDING = 1e-5  # of the greatest distance, in float32 sums over a thousand dimensions
+_ROUNDING = 1e-5  # of a distance, or of 1 where it is 1 less a likeness; in float32 sums of a thousand terms
 # New points are searched for among themselves too, so only about as many as there are known ones go at once.
 _FEWEST_NEW_AT_ONCE, _MOST_LISTED_AT_ONCE = 2048, 1 << 24
 _ALIASES = {
@@ -191,10 +191,11 @@ class _Precomputed(Space):
             table = table.tocsr().astype(np.float64)
             table.sum_duplicates()
             table.data = _checked(table.data)
-            is_symmetric = abs(table - table.T).max() <= _ROUNDING * table.max()
+            beyond = abs(table - table.T) - _ROUNDING * table.maximum(table.T)
+            is_symmetric = beyond.max() <= _ROUNDING * min(table.max(), 1)
         elif not (is_symmetric := np.array_equal(table := _checked(table), table.T)):
-            slack = _ROUNDING * table.max(initial=0, where=np.isfinite(table))
-            is_symmetric, table = np.allclose(table, table.T, 0, slack), np.minimum(table, table.T)
+            is_symmetric = np.allclose(table, table.T, _ROUNDING, _ROUNDING * min(table.max(), 1))
+            table = np.minimum(table, table.T)
         if not is_symmetric:
             raise InputError(
                 "precomputed distances must be symmetric; add their transpose, or take the maximum"
@@ -237,7 +238,7 @@ def _checked(distances: Floats) -> Floats:
     """Rounding leaves some a little below 0, as in 1 - cosine_similarity(X). Those become 0."""
     if (least := distances.min(initial=0)) >= 0:
         return distances
-    if not least >= -_ROUNDING * distances.max(initial=1, where=np.isfinite(distances)):
+    if not least >= -_ROUNDING:
         raise InputError(f"a distance is {least}; none may be negative or NaN, and inf means no edge")
     return np.maximum(distances, 0)
 
