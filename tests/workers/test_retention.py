@@ -1,6 +1,8 @@
 """What no worker takes, and what belongs to no job, does not stay. Nothing goes before its time."""
 
 import os
+import time
+from contextlib import suppress
 from datetime import datetime
 
 from tests.workers.running import ASYNC, PATIENT, problem, serving, until
@@ -14,6 +16,36 @@ def reboot(redis, days_later):
     redis.pipeline().delete(CLOCK).hset(
         CLOCK, mapping={"now": now, "date": date - days_later * DAY}
     ).execute()
+
+
+def rewrite_as_a_second_ends(redis):
+    """Gives the seconds that the store says it took: 1, however quick it was."""
+    time.sleep(max(0, 0.99 - time.time() % 1))
+    redis.bgrewriteaof()
+    until(lambda: not redis.info("persistence")["aof_rewrite_in_progress"])
+    return redis.info("persistence")["aof_last_rewrite_time_sec"]
+
+
+def test_delete_removes_every_byte_and_the_next_would_wait_ten_seconds_at_most(tmp_path):
+    def holders():
+        files = (path for path in tmp_path.rglob("*") if path.is_file())
+        with suppress(FileNotFoundError):  # the store is replacing its files
+            return {path.suffix for path in files if b"Quxwick" in path.read_bytes()}
+
+    with serving(tmp_path) as service:
+        http, redis = service.http, service.context.redis
+        until(lambda: rewrite_as_a_second_ends(redis) == 1)
+        edges, headers = {"edges": [["Quxwick", "barn", 1]]}, PATIENT | {"Idempotency-Key": "once"}
+        job = http.post("/v1/spanning-trees", json=edges, headers=headers).json()
+        assert service.traces(job["id"]) and holders()
+        assert http.delete(job["links"]["self"]).status_code == 204
+        until(lambda: not service.traces(job["id"]) and holders() == set())
+        assert redis.ttl("tallytree:rewritten") <= 10
+        redis.config_set("rdbcompression", "no")  # so that a dump shows the bytes
+        assert not any(job["id"].encode() in (redis.dump(key) or b"") for key in redis.scan_iter())
+        for link in job["links"].values():
+            problem(http.get(link), 404)
+        problem(http.delete(job["links"]["self"]), 404)
 
 
 def test_a_job_that_nobody_takes_fails_then_expires_and_orphans_are_swept(tmp_path):

@@ -122,7 +122,9 @@ class Sweeper:
         if not self._redis.exists(DELETED) or self._redis.exists(_REWRITTEN):
             return
         state = self._redis.info("persistence")
-        pause = max(_REWRITE_PAUSE_SECONDS, _REWRITE_PAUSE_FACTOR * state.get("aof_last_rewrite_time_sec", 0))
+        # The store counts how often its clock's second changed, which it may do once in the quickest rewrite.
+        took_at_least = state.get("aof_last_rewrite_time_sec", 0) - 1
+        pause = max(_REWRITE_PAUSE_SECONDS, _REWRITE_PAUSE_FACTOR * took_at_least)
         if self._redis.set(_REWRITTEN, 1, nx=True, ex=pause) and state.get("aof_enabled"):
             self._redis.delete(DELETED)
             try:

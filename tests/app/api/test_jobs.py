@@ -4,7 +4,6 @@ import gzip
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 import networkx as nx
@@ -194,25 +193,6 @@ def test_many_clients_at_once_each_get_their_own_answer(http):
 
     with ThreadPoolExecutor(30) as clients:
         assert list(clients.map(winners, range(90))) == [[f"t{number}"] for number in range(90)]
-
-
-def test_delete_removes_every_byte(service):
-    def holders():
-        files = (path for path in service.data_dir.rglob("*") if path.is_file())
-        with suppress(FileNotFoundError):  # the store is replacing its files
-            return {path.suffix for path in files if b"Quxwick" in path.read_bytes()}
-
-    edges = {"edges": [["Quxwick", "barn", 1]]}
-    job = service.http.post("/v1/spanning-trees", json=edges, headers={"Idempotency-Key": "once"}).json()
-    assert service.traces(job["id"]) and holders() != set()
-    assert service.http.delete(job["links"]["self"]).status_code == 204
-    until(lambda: not service.traces(job["id"]) and holders() == set())
-    redis = service.context.redis
-    redis.config_set("rdbcompression", "no")  # so that a dump shows the bytes
-    assert not any(job["id"].encode() in (redis.dump(key) or b"") for key in redis.scan_iter())
-    for link in job["links"].values():
-        problem(service.http.get(link), 404)
-    problem(service.http.delete(job["links"]["self"]), 404)
 
 
 def test_a_small_file_of_heavy_work_is_passed_on_and_shows_progress(service):
