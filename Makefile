@@ -20,6 +20,7 @@ INSTALLED := .venv/installed-* src/tallytree/kernels/_native.*.so
 pip_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 uv_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --reinstall-package tallytree
 KERNELS := meeting-kernels election-kernels tree-kernels
+warm_up = import gc; gc.disable(); from tallytree_workers.tasks import $(1)_task as task; task.warm_up('cpu')
 
 .PHONY: install serve wheel test-oldest test browser lint format always $(KERNELS)
 
@@ -41,6 +42,7 @@ test-oldest: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --seed --python $(PYTHON) build/oldest
 	$(BIN)/uv pip compile --quiet --resolution lowest-direct --no-deps --extra s3 pyproject.toml > build/oldest/least.txt
 	TALLYTREE_CUDA=0 $(BIN)/uv pip install --quiet --python build/oldest -c build/oldest/least.txt --editable '.[dev]'
+	for kind in $(KERNELS:-kernels=); do build/oldest/bin/python -c "$(call warm_up,$${kind})" || exit; done
 	build/oldest/bin/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 # make test ARGS="--require-cuda"
@@ -51,7 +53,7 @@ test:
 
 # Fills Numba's cache, so that the tests' processes do not each compile the same kernels.
 $(KERNELS): %-kernels: $(TOOLS)
-	$(BIN)/python -c 'import gc; gc.disable(); from tallytree_workers.tasks import $*_task as task; task.warm_up("cpu")'
+	$(BIN)/python -c "$(call warm_up,$*)"
 
 # The web page's tests drive Chromium and Firefox. Without them they are skipped, or fail where CI=true.
 browser:
