@@ -15,7 +15,7 @@ from tallytree.kernels.intrinsics import prefetch
 from tallytree.kernels.jit import inline, kernel_unless_small, one_pass
 from tallytree.kernels.mst.condensed import Condensed, Densities
 from tallytree.kernels.mst.edge_list import LOOK_AHEAD, Indices, root_of
-from tallytree.kernels.mst.union_find import Nodes
+from tallytree.kernels.mst.union_find import Nodes, roots_of_ends
 from tallytree.kernels.threads import in_parallel
 
 # A vertex's row, which takes one cache miss. For the root of a small set, `_STATE` is its size. Once it has
@@ -80,14 +80,11 @@ def _join(
     above: Indices,
 ) -> int:
     """Returns the number of clusters."""
-    parent, state, tops, found, last = sets[:, _PARENT], sets[:, _STATE], above.copy(), 0, len(sources) - 1
+    parent, state, tops, found = sets[:, _PARENT], sets[:, _STATE], above.copy(), 0
     for vertex in range(len(sets)):
         parent[vertex], state[vertex] = vertex, 1
     for edge, density in enumerate(densities):
-        ahead, nearer = min(edge + 2 * LOOK_AHEAD, last), min(edge + LOOK_AHEAD, last)
-        for vertex in (sources[ahead], targets[ahead], parent[sources[nearer]], parent[targets[nearer]]):
-            prefetch(sets, _WIDTH * np.int64(vertex))
-        a, b = root_of(parent, sources[edge]), root_of(parent, targets[edge])
+        a, b = roots_of_ends(sets, parent, sources, targets, edge)
         if state[a] < state[b]:
             a, b = b, a
         if state[a] < least:

@@ -4,11 +4,13 @@ A dendrogram is numbered as in SciPy: vertices are the nodes below n, and merge 
 Each function is one pass over its edges, with no recursion.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.kernels.intrinsics import prefetch
-from tallytree.kernels.jit import kernel_unless_small, one_pass
+from tallytree.kernels.jit import inline, kernel_unless_small, one_pass
 from tallytree.kernels.mst.edge_list import LOOK_AHEAD, Indices, root_of
 
 Nodes = NDArray[np.int64]
@@ -42,6 +44,18 @@ def spread_starts(children: Nodes, sizes: Nodes, starts: Nodes) -> None:
         starts[right] = starts[left] + sizes[left]
 
 
+@inline
+def roots_of_ends(
+    sets: Indices, parent: Indices, sources: Indices, targets: Indices, edge: int
+) -> tuple[Any, Any]:
+    """`parent` is a column of `sets`, whose rows for later edges are asked for meanwhile."""
+    last = len(sources) - 1
+    ahead, nearer = min(edge + 2 * LOOK_AHEAD, last), min(edge + LOOK_AHEAD, last)
+    for vertex in (sources[ahead], targets[ahead], parent[sources[nearer]], parent[targets[nearer]]):
+        prefetch(sets, sets.shape[1] * np.int64(vertex))
+    return root_of(parent, sources[edge]), root_of(parent, targets[edge])
+
+
 @kernel_unless_small(one_pass)
 def _unite(sources: Indices, targets: Indices, parent: Indices) -> None:
     for edge in range(len(sources)):
@@ -54,15 +68,11 @@ def _unite(sources: Indices, targets: Indices, parent: Indices) -> None:
 @kernel_unless_small(one_pass)
 def _merge(sources: Indices, targets: Indices, sets: Indices, children: Nodes, sizes: Nodes) -> None:
     """A vertex's row of `sets` has its parent and, for a root, its node and its size: one cache miss."""
-    (count, width), last = sets.shape, len(sources) - 1
-    parent, node, size = sets[:, 0], sets[:, 1], sets[:, 2]
+    count, parent, node, size = len(sets), sets[:, 0], sets[:, 1], sets[:, 2]
     for vertex in range(count):
         parent[vertex], node[vertex], size[vertex] = vertex, vertex, 1
     for edge in range(len(sources)):
-        ahead, nearer = min(edge + 2 * LOOK_AHEAD, last), min(edge + LOOK_AHEAD, last)
-        for vertex in (sources[ahead], targets[ahead], parent[sources[nearer]], parent[targets[nearer]]):
-            prefetch(sets, width * np.int64(vertex))
-        a, b = root_of(parent, sources[edge]), root_of(parent, targets[edge])
+        a, b = roots_of_ends(sets, parent, sources, targets, edge)
         if size[a] < size[b]:
             a, b = b, a
         children[edge, 0], children[edge, 1] = min(node[a], node[b]), max(node[a], node[b])

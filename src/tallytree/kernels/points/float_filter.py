@@ -14,12 +14,11 @@ from math import isqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from tallytree.cores import num_threads
 from tallytree.kernels.intrinsics import trailing_zeros
 from tallytree.kernels.jit import inline, kernel
 from tallytree.kernels.points.balls import BALL_POINTS, LANES, Balls, Floats
 from tallytree.kernels.points.lanes import lanes_up_to, recentre
-from tallytree.kernels.points.neighbours import Indices, Keys, Neighbours, term
+from tallytree.kernels.points.neighbours import BLOCK, Indices, Keys, Neighbours, batch_of, term
 from tallytree.kernels.points.point_set import Norm, PointSet
 from tallytree.kernels.points.shortlist import (
     ROUNDING,
@@ -34,8 +33,6 @@ from tallytree.kernels.points.shortlist import (
 from tallytree.kernels.threads import in_parallel
 from tallytree.kernels.tiles import TILE_ROWS, fold_differences, fold_products
 
-# A block of this many queries stays in the caches beside a ball.
-BLOCK = 64
 _FEWEST_SORTED_PIVOTS = 64
 _HORIZON_TURNS = 8  # between two updates
 _TERMS_PER_BATCH = 3e10  # on one core
@@ -84,10 +81,6 @@ class FloatFilter:
         singles.flags.writeable = doubles.flags.writeable = False  # as a caller's may be
         divisors = np.empty((0, 2)) if points.divisors is None else points.divisors
         return singles, doubles, divisors, self.ids, points.norm == Norm.EUCLIDEAN, self._sign
-
-
-def batch_of(points: PointSet, terms_on_one_core: float) -> int:
-    return (int(terms_on_one_core / points.values.size / BLOCK) + 4) * BLOCK * num_threads()
 
 
 @kernel

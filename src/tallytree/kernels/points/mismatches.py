@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.kernels.jit import kernel
-from tallytree.kernels.points.float_filter import BLOCK, batch_of
-from tallytree.kernels.points.neighbours import Indices, Keys, Neighbours, insert
+from tallytree.kernels.points.neighbours import BLOCK, Indices, Keys, Neighbours, batch_of, insert
 from tallytree.kernels.points.point_set import PointSet
 from tallytree.kernels.threads import in_parallel
 from tallytree.kernels.tiles import TILE_ROWS, empty_strips, fold_mismatches

@@ -9,12 +9,16 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from tallytree.cores import num_threads
 from tallytree.kernels.jit import inline
+from tallytree.kernels.points.point_set import PointSet
 
 Indices = NDArray[np.int32]
 Keys = NDArray[np.float64]
 
 NEVER = 1 << 31
+# On the CPU, a block of this many queries stays in the caches beside the points that it meets.
+BLOCK = 64
 
 
 class Neighbours(NamedTuple):
@@ -43,6 +47,10 @@ class Search(Protocol):
         self, queries: Indices, component: Indices, cores: Keys, bounds: Keys, wanted: int
     ) -> Neighbours:
         """Keys above their component's bound may be left out. A key that is found may lower a bound."""
+
+
+def batch_of(points: PointSet, terms_on_one_core: float) -> int:
+    return (int(terms_on_one_core / points.values.size / BLOCK) + 4) * BLOCK * num_threads()
 
 
 @inline

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallytree.kernels.jit import kernel
+from tallytree.kernels.mst.edge_list import root_of
 from tallytree.kernels.schulze.matrix import Advance
 from tallytree.kernels.sparse.components import NO_COMPONENT, Room, Vertices, clear, room_for, search
 from tallytree.kernels.sparse.links import LinkList
@@ -49,18 +50,10 @@ def tiers(links: LinkList, size: int, advance: Advance) -> NDArray[np.int64]:
 
 
 @kernel
-def _leader_of(parent: Vertices, vertex: int) -> int:
-    while parent[vertex] != vertex:
-        parent[vertex] = parent[parent[vertex]]
-        vertex = parent[vertex]
-    return vertex
-
-
-@kernel
 def join(parent: Vertices, tails: Vertices, ends: Vertices) -> None:
     """The first of each group comes to lead it."""
     for link in range(len(tails)):
-        one, other = _leader_of(parent, tails[link]), _leader_of(parent, ends[link])
+        one, other = root_of(parent, tails[link]), root_of(parent, ends[link])
         parent[max(one, other)] = min(one, other)
 
 
@@ -101,7 +94,7 @@ def _by_leaders(
     """Makes the links join leaders. Gives the least, greatest and mean of the codes below `high`."""
     weakest, strongest, total, count = high, 0, 0.0, 0
     for link in range(len(codes)):
-        tails[link], ends[link] = _leader_of(parent, tails[link]), _leader_of(parent, ends[link])
+        tails[link], ends[link] = root_of(parent, tails[link]), root_of(parent, ends[link])
         code = codes[link] + 0  # widened
         if code < high:
             weakest = min(weakest, code)
@@ -162,7 +155,7 @@ def _stack(
             count += 1
     join(parent, tails, ends)
     for block in members[:count]:
-        listed[block], leader = False, _leader_of(parent, block)
+        listed[block], leader = False, root_of(parent, block)
         if leader != block:
             height[leader] = max(height[leader], height[block])
             tier[block] -= tier[leader]

@@ -13,7 +13,8 @@ Stopping early leaves a bound that is true, but lower.
 import numpy as np
 
 from tallytree.kernels.jit import kernel_unless_small
-from tallytree.kernels.steiner.network import FAR, NONE, Lengths, Network, Numbers, leader, pop, push
+from tallytree.kernels.mst.edge_list import root_of
+from tallytree.kernels.steiner.network import FAR, NONE, Lengths, Network, Numbers, pop, push
 
 _GROWTH = 4  # of a round's allowance; 2 takes a third longer, and its bounds are no better
 _SCANS_PER_ARC = 100  # at most, in all rounds
@@ -66,7 +67,7 @@ def _ascend(
                 level[0], num_level, radius = item, 1, near
             num_level -= 1
             vertex = level[num_level]
-            if leaders[vertex] != NONE and leader(leaders, vertex) != site:
+            if leaders[vertex] != NONE and root_of(leaders, vertex) != site:
                 leaders[site] = leaders[vertex]
                 while vertex != site:
                     if leaders[vertex] == NONE:

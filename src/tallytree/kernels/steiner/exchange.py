@@ -14,6 +14,7 @@ from copy import deepcopy
 import numpy as np
 
 from tallytree.kernels.jit import inline, kernel_unless_small, one_pass
+from tallytree.kernels.mst.edge_list import root_of
 from tallytree.kernels.mst.key_order import stable_order
 from tallytree.kernels.steiner.key_paths import KeyPaths
 from tallytree.kernels.steiner.network import (
@@ -23,7 +24,6 @@ from tallytree.kernels.steiner.network import (
     Network,
     Numbers,
     a_search,
-    leader,
     pop,
     push,
 )
@@ -60,10 +60,10 @@ def _cover(
     _, _, parent, end, _, head, bottom = paths
     for at in range(len(links)):
         for own, other in ((ones[at], others[at]), (others[at], ones[at])):
-            key = leader(done, own if bottom[own] == own else parent[head[own]])
+            key = root_of(done, own if bottom[own] == own else parent[head[own]])
             while not head[key] <= other < end[key]:
                 bypasses[key], done[key] = links[at], parent[head[key]]
-                key = leader(done, key)
+                key = root_of(done, key)
 
 
 @kernel_unless_small(a_search)
@@ -165,8 +165,8 @@ def _relink(
         whole, edge, size = pop(heap, size)
         one = paths.number[regions.base[network.sources[edge]]]
         other = paths.number[regions.base[network.targets[edge]]]
-        first = leader(sets, _side(one, below, paths.end[key]))
-        second = leader(sets, _side(other, below, paths.end[key]))
+        first = root_of(sets, _side(one, below, paths.end[key]))
+        second = root_of(sets, _side(other, below, paths.end[key]))
         if first != second and not removed[one] and not removed[other]:
             sets[first], links[count] = second, edge
             count, length = count + 1, length - whole

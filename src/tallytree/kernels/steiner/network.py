@@ -81,15 +81,6 @@ def pop(heap: Lengths, size: int) -> tuple[int, int, int]:
     return least, item, last
 
 
-@inline
-def leader(leaders: Numbers, member: int) -> int:
-    """The root of a member's set in a union-find."""
-    while leaders[member] != member:
-        leaders[member] = leaders[leaders[member]]
-        member = leaders[member]
-    return member
-
-
 @kernel_unless_small(one_pass)
 def _list_arcs(sources: Numbers, targets: Numbers, starts: Lengths, heads: Numbers, edges: Numbers) -> None:
     for edge in range(len(sources)):
