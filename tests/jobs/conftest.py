@@ -10,7 +10,7 @@ from tests.workers.running import until
 @pytest.fixture
 def context(tmp_path):
     """A real store with no workers."""
-    context = Context(Settings(data_dir=tmp_path, redis_url=None, files_url=None))
+    context = Context(Settings(data_dir=tmp_path, redis_url=None, files_url=None, lease_seconds=300))
     with start_store(find_server(), context.settings).process as store:
         try:
             until(lambda: not ping_fault(context.redis))

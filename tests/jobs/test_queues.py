@@ -5,6 +5,7 @@ import pytest
 from tallytree.jobs.context import Context
 from tallytree.jobs.queues import choose_queue
 from tallytree.jobs.record import JobSpec
+from tallytree_workers.recovery import Recovery
 
 SMALL, LARGE = 1000, 10**9
 
@@ -49,6 +50,27 @@ def test_an_entry_without_its_lease_is_recovered_once_and_its_old_worker_has_no_
     queues.requeue(lost, "cpu", "paused", "cpu", lost_try=True)
     assert not queues.end(lost, "cpu", "paused", context.jobs.done(lost, b"1", {}))
     assert queues.renew(lost, "cpu", "next") and queues["cpu"].job_ids == [waiting.id]
+
+
+def test_a_lease_that_ran_out_while_the_store_hung_is_given_time(context, monkeypatch):
+    job_id, exists, waits = running_job(context, "alive"), context.redis.exists, []
+    monkeypatch.setattr("tallytree_workers.recovery.monotonic", lambda: sum(waits))
+    recovery = Recovery(context)
+
+    def status_after(seconds):
+        for _ in range(4 * seconds):
+            waits.append(0.25)
+            recovery.run()
+        return context.jobs.get(job_id).status
+
+    def hanging_once(key):
+        if context.redis.delete(f"tallytree:lease:{job_id}"):
+            waits.append(4)
+        return exists(key)
+
+    assert status_after(2) == "running"
+    monkeypatch.setattr(context.redis, "exists", hanging_once)
+    assert (status_after(1), status_after(1)) == ("running", "queued")
 
 
 def test_rq_reads_what_the_scripts_write(context):

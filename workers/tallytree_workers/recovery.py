@@ -29,9 +29,10 @@ class Recovery:
             return
         try:
             self._reroute_stranded()
+            unleased = self._context.queues.unleased()  # first, so that a gap in the search is noticed too
             if monotonic() - self._last_run > _GAP_SECONDS:
                 self._in_touch_since = monotonic()
-            if monotonic() - self._in_touch_since > _GAP_SECONDS:
+            if unleased and monotonic() - self._in_touch_since > _GAP_SECONDS:
                 for job_id in self._context.queues.recover():
                     log.warning("lost its worker, and queued again", extra={"job": job_id})
         except RedisError:

@@ -126,14 +126,18 @@ class Queues:
         """Put the job back: at the front of its own queue, or the back of another."""
         return bool(self._run(_REQUEUE, job_id, name, worker, to, lost_try))
 
+    def unleased(self) -> list[tuple[str, QueueName]]:
+        """The id and the queue of each entry that was dequeued and has no lease."""
+        return [
+            (job_id, name)
+            for name in QUEUE_NAMES
+            for job_id in self[name].intermediate_queue.get_job_ids()
+            if not self._redis.exists(_lease_key(job_id))
+        ]
+
     def recover(self) -> list[str]:
         """Put back each entry whose lease has run out. Gives the jobs that were running."""
-        recovered = []
-        for name, queue in self._queues.items():
-            for job_id in queue.intermediate_queue.get_job_ids():
-                if not self._redis.exists(_lease_key(job_id)) and self._run(_RECOVER, job_id, name):
-                    recovered.append(job_id)
-        return recovered
+        return [job_id for job_id, name in self.unleased() if self._run(_RECOVER, job_id, name)]
 
     def reroute(self, job_id: str, name: QueueName, to: QueueName) -> None:
         """Move a waiting entry to another queue."""
