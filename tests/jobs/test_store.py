@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 
 from tallytree.jobs.files import FileStore
+from tallytree.jobs.keys import DUE
 from tallytree.jobs.matrices import keep_matrix, read_matrix
 from tallytree.jobs.problem import Problem
 from tallytree.jobs.record import JobSpec, Progress
@@ -51,6 +52,12 @@ def test_a_deleted_job_stays_deleted(context, job_id):
     assert not context.jobs.advance(job_id, Progress(stage="read", fraction=0.5))
     assert not finish(context, job_id, b"1")
     assert set(context.redis.keys()) == {b"rq:queues", b"tallytree:deleted", b"tallytree:clock"}
+
+
+def test_the_sweeper_is_left_a_deletion_soon_but_not_while_its_caller_is_at_it(context, job_id):
+    before = context.clock.now()
+    context.jobs.delete(job_id)
+    assert before + 5 < context.redis.zscore(DUE, job_id) < context.clock.now() + 15
 
 
 def test_a_record_expires_only_once_its_job_has_ended(context, job_id):

@@ -27,6 +27,8 @@ from tallytree.limits import MIB
 from tallytree.stored_format import with_current_names
 
 CHUNK_BYTES = MIB
+# The sweeper leaves a deletion to its caller for this long. Else it could undo a query that is asked again.
+_DELETION_SECONDS = 10
 
 Fields = Mapping[str, bytes | str | int]
 
@@ -81,7 +83,7 @@ _DELETE = f"""
 local status = redis.call('HGET', KEYS[1], 'status')
 redis.call('UNLINK', KEYS[1])
 if status == 'queued' or status == 'running' then {_COUNT} end
-redis.call('ZADD', '{DUE}', 0, ARGV[1])
+redis.call('ZADD', '{DUE}', ARGV[3], ARGV[1])
 redis.call('SET', '{DELETED}', 1)
 {RELEASE}
 redis.call('PUBLISH', '{JOB_EVENTS_CHANNEL}', ARGV[1])
@@ -184,7 +186,8 @@ class JobStore:
         return (datetime.now(UTC) + left).replace(microsecond=0)
 
     def delete(self, job_id: str, counts_if_unfinished: Counts = _NOTHING) -> None:
-        self._run(_DELETE, job_id, job_id, json.dumps(counts_if_unfinished))
+        due = self._clock.now() + _DELETION_SECONDS
+        self._run(_DELETE, job_id, job_id, json.dumps(counts_if_unfinished), due)
 
     def _ending(self, job_id: str, fields: Fields, counts: Counts) -> Ending:
         return job_id, json.dumps(counts), self._clock.now() + self._retention, *chain(*fields.items())
