@@ -1,12 +1,13 @@
 """One key's jobs and connections do not hold up another's."""
 
 import gzip
+import os
 import time
-from contextlib import suppress
 
 import pytest
 
-from tests.workers.running import ASYNC, PATIENT, children, problem, serving, until, winners
+from tallytree_workers.interrupts import GIVE_WAY
+from tests.workers.running import ASYNC, PATIENT, children, paused, problem, serving, until, winners
 
 RUDE = {"Authorization": "Bearer rude"}
 # Small enough for the quick worker, and slow to read.
@@ -32,31 +33,45 @@ def quick_engine(service):
     return children(service.child("quick"))
 
 
-def story(service, job):
-    return [
-        (entry["message"], entry.get("queue")) for entry in service.logged() if entry.get("job") == job["id"]
-    ][1:]
+def queued_again_on(service, job):
+    """Each process writes the log when it gets to it, so its lines may be late and in any order."""
+
+    def queues():
+        entries = (entry for entry in service.logged() if entry.get("job") == job["id"])
+        return [entry.get("queue") for entry in entries if entry["message"] == "queued again"]
+
+    return until(queues)
 
 
-@pytest.mark.parametrize("deleted", [False, True])
-def test_a_slow_job_gives_way_and_the_quick_engine_lives(service, deleted):
+def start_slow_job(service):
+    job = service.http.post("/v1/spanning-trees", content=gzip.compress(SLOW.encode()), headers=RUDE | ASYNC)
+    until(lambda: service.context.jobs.read(job.json()["id"], ["progress"])[0])
+    return job.json()
+
+
+def test_a_slow_job_gives_way_and_the_quick_engine_lives(service):
+    http, [engine] = service.http, quick_engine(service)
+    with paused(engine):
+        job = start_slow_job(service)
+        small = http.post("/v1/elections", content="Ash > Birch", headers=ASYNC).headers["location"]
+        os.kill(engine, GIVE_WAY)  # as its worker may by now, though the engine has not begun its first job
+    assert http.get(small, headers=PATIENT).json()["result"]["winners"] == ["Ash"]
+    assert http.get(job["links"]["self"], headers=RUDE | PATIENT).json()["result"]["num_edges"] == 100_000
+    assert queued_again_on(service, job) in (["cpu"], ["gpu"]) and quick_engine(service) == [engine]
+
+
+def test_a_slow_job_is_deleted_and_the_quick_engine_lives(service):
     http, engine = service.http, quick_engine(service)
-    job = http.post("/v1/spanning-trees", content=gzip.compress(SLOW.encode()), headers=RUDE | ASYNC).json()
-    until(lambda: service.context.jobs.read(job["id"], ["progress"])[0])
-    if deleted:
-        assert http.delete(job["links"]["self"], headers=RUDE).status_code == 204
+    job = start_slow_job(service)
+    assert http.delete(job["links"]["self"], headers=RUDE).status_code == 204
     assert winners(http) == ["Ash"] and quick_engine(service) == engine
-    if deleted:
-        until(lambda: not service.traces(job["id"]))
-    else:
-        assert http.get(job["links"]["self"], headers=RUDE | PATIENT).json()["result"]["num_edges"] == 100_000
-        assert story(service, job)[0] in [("queued again", "cpu"), ("queued again", "gpu")]
+    until(lambda: not service.traces(job["id"]))
 
 
 def test_a_gzip_of_several_members_is_measured_whole(service):
     body = gzip.compress(b"Ash > Elm\n" * 500_000) + gzip.compress(b"Elm > Ash\n")
     job = service.http.post("/v1/elections", content=body, headers=RUDE | PATIENT).json()
-    assert job["result"]["num_voters"] == 500_001 and story(service, job)[0][0] == "queued again"
+    assert job["result"]["num_voters"] == 500_001 and queued_again_on(service, job) in (["cpu"], ["gpu"])
 
 
 def test_uploads_that_drip_fill_only_their_keys_share_and_not_for_long(service):
@@ -68,10 +83,10 @@ def test_uploads_that_drip_fill_only_their_keys_share_and_not_for_long(service):
             in problem(http.post("/v1/elections", content="a > b", headers=RUDE), 429)["detail"]
         )
         assert winners(http) == ["Ash"]
-        with suppress(OSError):
-            for _ in range(10):
+        with pytest.raises(ConnectionError):
+            for _ in range(100):
                 dripping.sendall(b"a")
-                time.sleep(0.3)
+                time.sleep(0.1)
         assert not service.context.admission.size()[0]
     assert http.post("/v1/elections", content="a > b", headers=RUDE).status_code == 200
 

@@ -1,6 +1,7 @@
 """The engine process: warms up, then performs each job that its worker sends."""
 
 import logging
+import signal
 import sys
 from contextlib import suppress
 from dataclasses import replace
@@ -23,7 +24,7 @@ from tallytree.kernels.jit import NotSmall, renew_allowance
 from tallytree.progress import Listener, listening
 from tallytree.stored_format import LaterFormat
 from tallytree_workers.engine import Died, Done, Failed, Outcome, Ready, TooLong
-from tallytree_workers.interrupts import GaveWay, giving_way
+from tallytree_workers.interrupts import GIVE_WAY, GaveWay, giving_way
 from tallytree_workers.launch import settle
 from tallytree_workers.logs import start_logging
 from tallytree_workers.tasks import perform, warm_up
@@ -74,6 +75,7 @@ def _reporter(pipe: Connection) -> Listener:
 
 
 def main(queue: str, pipe: Connection, stand_in: bool) -> None:
+    signal.signal(GIVE_WAY, signal.SIG_IGN)  # it may come before the first job has begun
     context = Context(Settings(), "engine")
     start_logging(context.settings)
     pa.set_cpu_count(num_threads())  # Arrow does not know a container's limit
