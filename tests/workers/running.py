@@ -98,11 +98,11 @@ def resident_bytes(pid):
 def _parents():
     """The parent of each process that is not a zombie."""
     parents = {}
-    for status in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            state, parent = status.read_text().rpartition(")")[2].split()[:2]
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):  # any look inside fails where the process has just gone
+            state, parent = (folder / "stat").read_text().rpartition(")")[2].split()[:2]
             if state != "Z":
-                parents[int(status.parent.name)] = int(parent)
+                parents[int(folder.name)] = int(parent)
     return parents
 
 

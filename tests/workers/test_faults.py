@@ -103,7 +103,7 @@ def test_an_upload_may_be_slow_but_not_silent(service):
 
 def test_jobs_and_results_outlast_a_killed_store(service):
     http = service.http
-    done = http.post("/v1/elections", content="Ash > Birch").json()
+    done = http.post("/v1/elections", content="Ash > Birch", headers=PATIENT).json()
     running, worker = service.start_stuck_job(), service.long_worker()
     queued = [http.post("/v1/elections", content=LARGE_ELECTION, headers=ASYNC).json() for _ in range(3)]
     with paused(service.process.pid):

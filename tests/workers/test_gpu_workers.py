@@ -44,11 +44,13 @@ def test_a_gpu_that_is_too_small_makes_auto_fall_back_and_cuda_fail(gpu, tmp_pat
 
 def test_a_gpu_worker_that_has_lost_its_gpu_says_so_and_replaces_its_engine(tmp_path):
     command, no_gpu = python_module("tallytree_workers", "gpu"), {"CUDA_VISIBLE_DEVICES": ""}
+    log = tmp_path / "worker.log"
     with (
         serving(tmp_path, workers=0) as service,
-        started(command, tmp_path / "worker.log", no_gpu, data_dir=tmp_path, warm_up=True) as worker,
+        started(command, log, no_gpu, data_dir=tmp_path, warm_up=True) as worker,
     ):
-        until(lambda: service.http.get("/readyz").status_code == 200, 240)
+        until(lambda: "has loaded its kernels" in log.read_text(), 240)  # so its stand-in has gone
+        assert service.http.get("/readyz").status_code == 200
         engines = children(worker.pid)
         result = count(service, "auto").json()["result"]
         assert (result["winners"], result["backend"]) == (["Ash"], "cpu")

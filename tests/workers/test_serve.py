@@ -1,5 +1,6 @@
 """`tallytree serve` and `tallytree worker`: starting and stopping."""
 
+import os
 import signal
 
 from tallytree.jobs.connection import store_url
@@ -65,7 +66,9 @@ def test_a_worker_joins_an_api_that_runs_alone_and_holds_jobs_to_its_times(tmp_p
             assert winners(service.http) == ["Ash"]
             assert run("worker", "--check", *flags).returncode == 0
             until(lambda: not service.traces(job["id"]), 15)  # it expires, files and all
-            late = service.http.get(service.start_stuck_job()["links"]["self"], headers=PATIENT).json()
+            os.kill(*children(worker.pid), signal.SIGSTOP)
+            stuck = service.http.post("/v1/elections", content="Ash > Elm", headers=ASYNC)
+            late = service.http.get(stuck.headers["location"], headers=PATIENT).json()
             assert late["error"]["status"] == 504 and "TALLYTREE_JOB_SECONDS" in late["error"]["detail"]
             engines = until(lambda: children(worker.pid))
             worker.terminate()

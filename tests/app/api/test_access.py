@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.workers.running import ASYNC, problem, run, serving
+from tests.workers.running import ASYNC, PATIENT, problem, run, serving
 
 ASH, ELM = ({"Authorization": f"Bearer {key}"} for key in ("ash-key", "elm-key"))
 
@@ -40,7 +40,7 @@ def test_a_stranger_is_refused_before_the_body_is_read(locked):
     [("/v1/elections", "Ash > Elm"), ("/v1/spanning-trees", '{"edges": [["a", "b", 1]]}')],
 )
 def test_a_job_belongs_to_its_key(locked, path, content):
-    http, same = locked.http, {"Idempotency-Key": "1"}
+    http, same = locked.http, PATIENT | {"Idempotency-Key": "1"}
     job = http.post(path, content=content, headers=ASH | same).json()
     assert re.fullmatch("[0-9a-f]{32}", job["id"])
     for link in job["links"].values():
