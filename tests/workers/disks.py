@@ -6,13 +6,12 @@ import subprocess
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-import httpx
 import pytest
 
 from tallytree.jobs.connection import socket_path
 from tallytree.jobs.context import Context
 from tallytree.jobs.settings import Settings
-from tests.workers.running import descendants, free_ports, living, serving, until
+from tests.workers.running import descendants, free_ports, http_client, living, serving, until
 
 
 @contextmanager
@@ -62,9 +61,7 @@ class Machine(ExitStack):
         )
         self._running = self.enter_context(ExitStack())
         self._start()
-        self.http = self.enter_context(
-            httpx.Client(base_url=self.service.http.base_url, timeout=150, trust_env=False)
-        )
+        self.http = self.enter_context(http_client(self.service.http.base_url))
 
     def cut_power(self):
         """Stop every process, copy the image as it is, and start on the copy."""

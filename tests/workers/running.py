@@ -53,6 +53,13 @@ def run(*words, **settings):
     return subprocess.run(command, env=variables, capture_output=True, text=True, timeout=60)
 
 
+def http_client(url):
+    """By default httpx reuses a connection for 5 s, which is just when the API closes it."""
+    return httpx.Client(
+        base_url=url, timeout=150, limits=httpx.Limits(keepalive_expiry=0.25), trust_env=False
+    )
+
+
 def problem(answer, status):
     assert answer.status_code == status, answer.text
     assert answer.headers["content-type"] == "application/problem+json"
@@ -124,7 +131,7 @@ class Service:
         self.data_dir = data_dir
         self.log = log
         self.context = Context(Settings(data_dir=data_dir, redis_url=None, files_url=None))
-        self.http = httpx.Client(base_url=until(self._address, 240), timeout=150, trust_env=False)
+        self.http = http_client(until(self._address, 240))
 
     def _address(self):
         assert self.process.poll() is None, self.log.read_text()
