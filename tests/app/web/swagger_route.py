@@ -1,7 +1,7 @@
 """One route in Swagger UI, opened as a visitor opens it."""
 
-# Swagger UI takes in what was typed only after a pause of 350 ms.
-_TYPING_MILLISECONDS = 500
+# Swagger UI takes in what was typed only after a pause of 350 ms. The page's own timers keep their order.
+_AFTER_TYPING = "new Promise((resolve) => setTimeout(resolve, 450))"
 
 
 class Route:
@@ -9,6 +9,8 @@ class Route:
         self._page = tab.page
         self._block = tab.page.locator(f'.opblock-{method}:has([data-path="{path}"])')
         self._block.locator(".opblock-summary-description").click()
+        # Execute is shown at once, but fails until the route's description has been read.
+        self._block.locator(".responses-wrapper").wait_for()
         self.button = self._block.get_by_role("button", name="Execute")
         self.body = self._block.locator("textarea.body-param__text")
         self.answer = self._block.locator(".live-responses-table")
@@ -21,9 +23,10 @@ class Route:
 
     def fill(self, parameter, text):
         self._block.locator(f'[data-param-name="{parameter}"] input').fill(text)
-        self._page.wait_for_timeout(_TYPING_MILLISECONDS)
+        self._page.evaluate(_AFTER_TYPING)
 
     def execute(self):
+        """By the keyboard: the page scrolls to the last answer a moment late, which can spoil a click."""
         with self._page.expect_response(lambda response: "/v1/" in response.url) as answered:
-            self.button.click()
+            self.button.and_(self._page.locator(":enabled")).press("Enter")
         return answered.value

@@ -15,7 +15,6 @@ from tallytree.graphs.pictures.canvas import FOUND
 from tests.graphs.formats.maps.drawn import UTM, frame, roads, saved
 from tests.graphs.outbreaks import outbreak_table
 from tests.paths import ROOT
-from tests.workers.running import until
 
 CABLES = (ROOT / "examples/cables.csv").read_text()
 
@@ -23,11 +22,7 @@ CABLES = (ROOT / "examples/cables.csv").read_text()
 def drawn(tab, expect, title, words):
     """Whether the picture decodes, once an address with these words has been answered."""
     picture = tab.page.get_by_role("img", name=title)
-    for _ in range(600):
-        if any(words in request.url for request in tab.requests):
-            break
-        tab.page.wait_for_timeout(50)
-    assert any(words in request.url for request in tab.requests)
+    tab.until(lambda: any(words in request.url for request in tab.requests))
     expect(tab.page.locator(".frame[aria-busy]")).to_have_count(0)
     return picture.evaluate("async image => (await image.decode(), image.naturalWidth)") > 0
 
@@ -60,7 +55,7 @@ def test_a_table_gives_totals_pictures_clusters_a_bottleneck_and_its_rows(visit,
 
     tab.field("From").fill("mill")
     tab.field("To").fill("gate")
-    tab.press("Find the route")
+    tab.field("To").press("Enter")  # the clusters above may move the button from under a click
     expect(tab.page.locator(".answer")).to_contain_text("The bottleneck is well – orchard, of weight 180.")
 
     tab.page.get_by_label("Maximum tree").check()
@@ -103,7 +98,7 @@ def test_weights_stay_exact_past_floats(visit, expect):
     expect(tab.field("Threshold")).to_have_value(str(2**53 + 1))
     tab.field("From").fill("mill")
     tab.field("To").fill("gate")
-    tab.press("Find the route")
+    tab.field("To").press("Enter")
     expect(tab.page.locator(".answer")).to_have_text("No route joins mill and gate.")
 
 
@@ -144,6 +139,7 @@ def test_the_cut_is_one_state_that_downloads_fields_and_the_address_follow(visit
     expect(tab.field("Clusters")).to_have_value("1")
     tab.field("Clusters").fill("3")
     assert clusters_saved(tab) == 3
+    expect(tab.field("Threshold")).to_have_value("120")
     tab.field("Threshold").fill("150")
     tab.field("Threshold").press("Tab")
     expect(tab.field("Clusters")).to_have_value("2")
@@ -192,7 +188,7 @@ def test_points_have_dense_clusters_and_rows_with_coordinates(visit, expect):
     tab.page.get_by_label("Allow a single cluster").check()
     tab.field("Join clusters closer than").fill("100")
     expect(tab.page.locator(".summary")).to_contain_text("1 cluster, and 1 vertex left out as noise")
-    assert tab.page.url.endswith("cluster_selection_epsilon=100&allow_single_cluster=true")
+    expect(tab.page).to_have_url(re.compile("cluster_selection_epsilon=100&allow_single_cluster=true$"))
     tab.field("Levels in the clusters’ CSV").fill("10, 100")
     assert tab.download("Clusters: CSV")[1].splitlines()[0] == '"vertex","cluster_10","cluster_100"'
     plain = tab.download("The tree’s rows: CSV")[1].splitlines()[0].split(",")
@@ -215,6 +211,7 @@ def test_an_outbreak_is_coloured_by_a_column_and_an_isolate_is_found(visit, expe
     tab = visit("/#spanning-trees")
     tab.upload("outbreak.tsv", outbreak_table(40, loci=80).decode())
     frame = tab.page.get_by_role("region", name="The tree", exact=True)
+    assert drawn(tab, expect, "The tree", "tree.svg")
     tab.field("Colour by").select_option("#Source")
     assert drawn(tab, expect, "The tree", "colour_by=%23Source")
     fitted = frame.locator("img").bounding_box()["width"]
@@ -236,7 +233,7 @@ def test_an_outbreak_is_coloured_by_a_column_and_an_isolate_is_found(visit, expe
         ring = np.argwhere(np.abs(pixels - to_rgb(FOUND)).max(axis=2) < 0.05)
         return len(ring) and np.linalg.norm(ring - np.divide(pixels.shape[:2], 2), axis=1).min() < 80
 
-    until(ring_is_in_the_middle)
+    tab.until(ring_is_in_the_middle)
     tab.page.get_by_role("button", name="Fit").first.click()
     assert frame.locator("img").bounding_box()["width"] <= frame.bounding_box()["width"]
 

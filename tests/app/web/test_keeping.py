@@ -82,7 +82,7 @@ def test_an_upload_goes_on_when_the_other_start_page_is_opened(visit, expect):
     tab.page.get_by_role("link", name="Graphs").click()
     expect(tab.page.get_by_text("Drop your graph here")).to_be_visible()
     expect(tab.page.get_by_role("progressbar")).to_be_visible()
-    held[0].continue_()
+    tab.until(lambda: held)[0].continue_()
     expect(tab.headline).to_have_text("Winner: Ash")
 
 

@@ -94,7 +94,7 @@ def test_options_values_and_downloads_are_learnt_from_the_openapi_document(visit
     tab.paste("Ash > Birch")
     assert "Birch" in tab.download("Places: CSV")[1]
 
-    tab.page.get_by_text("Reading the file").click()
+    tab.page.locator("summary", has_text="Reading the file").click()
     expect(tab.field("Layout").locator("option")).to_have_text(["Detect", "Seats", "By table"])
     expect(tab.field("Twice")).to_have_value("all")
     for line in "31":

@@ -65,9 +65,10 @@ def proxy(tmp_path_factory):
 
 def test_the_page_counts_downloads_and_reloads(proxy, visit, expect):
     tab = visit("/votes", at=proxy, ignore_https_errors=True)
-    keep = "key => import('./static/js/shell/stored-key.js').then(({ keepKey }) => keepKey(key))"
-    tab.page.evaluate(keep, KEY)
     tab.upload("trees.txt", "2: Oak > Elm\n1: Elm > Oak\n")
+    tab.field("API key").fill(KEY)
+    tab.press("Use this key")
+    tab.refusals = {401}
     expect(tab.headline).to_contain_text("Oak")
     tab.page.reload()
     expect(tab.headline).to_contain_text("Oak")
@@ -85,12 +86,15 @@ def test_swagger_ui_keeps_the_prefix_and_the_key(proxy, visit, expect):
     answer = route.execute()
     assert answer.url.startswith(f"{proxy.url}/v1/elections")
     assert answer.json()["result"]["winners"] == ["Cedar"]
+    expect(route.answer).to_be_in_viewport()
 
     tab.press("Authorize")
     dialog.get_by_text("Logout").click()
     tab.page.goto(f"{proxy.url}/docs")
     tab.refusals.add(401)
-    assert Route(tab, "post", "/v1/elections").execute().status == 401
+    route = Route(tab, "post", "/v1/elections")
+    assert route.execute().status == 401
+    expect(route.answer).to_contain_text("401")
 
 
 def test_the_python_client_follows_links_under_the_prefix(proxy, monkeypatch, tmp_path):

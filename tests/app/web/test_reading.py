@@ -186,6 +186,7 @@ def test_roles_settle_a_refusal_and_do_not_outlive_their_layout(visit, expect):
     tab.give_roles({"pounds": "weight"})
     expect(tab.headline).to_have_text("Total pounds: 144")
     tab.field("The table has").select_option("points")
+    expect(tab.page.locator(".frame img:visible")).to_have_count(2)  # they move the button
     tab.press("Find it again")
     expect(tab.headline).to_have_text("Total weight: 5")
 
@@ -193,7 +194,7 @@ def test_roles_settle_a_refusal_and_do_not_outlive_their_layout(visit, expect):
 def test_a_refusal_takes_words_in_the_order_ticked(visit, expect):
     tab = visit()
     tab.page.locator(".before > summary").click()
-    tab.page.get_by_text("Reading the file").click()
+    tab.page.locator("summary", has_text="Reading the file").click()
     tab.field("The table has").select_option("rank_per_candidate")
     tab.paste(
         "Q [Ash],Q [Birch],Q [Cedar]\nmeh,yay,ugh\nugh,yay,meh\nyay,meh,ugh\nick,yay,meh\nmeh,yay,ick\n"

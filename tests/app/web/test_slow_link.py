@@ -50,9 +50,9 @@ def test_the_dialog_opens_at_once_and_deletes_only_the_file_that_it_names(visit,
 def test_a_refused_upload_outlives_another_file_and_dismiss(visit, expect, http, name):
     tab = visit()
     for each in (name, f"next-{name}"):
-        tab.upload(each, f"Ash > {each} > Ash")
+        tab.upload(each, f"{each} > Ash > {each}")
         expect(tab.page.locator(".jobs li").first).to_contain_text(each)
-        expect(tab.page.locator(".refusal")).to_be_visible()
+        expect(tab.page.locator(".refusal")).to_contain_text(f'"{each}" appears twice')
     tab.press("Dismiss")
     tab.paste("Ash > Birch")
     expect(tab.headline).to_be_visible()
@@ -64,8 +64,7 @@ def test_cancel_deletes_an_upload_that_has_all_arrived(visit, expect, http, name
     tab, held = visit(), []
     tab.page.route(POSTS, lambda route: held.append((route, route.fetch())))
     tab.upload(name, "Ash > Birch")
-    while not held:
-        tab.page.wait_for_timeout(20)
+    tab.until(lambda: held)
     tab.press("Cancel")
     tab.press("Cancel")
     expect(tab.page.locator("#announcement")).to_have_text("Cancelling")
@@ -119,6 +118,7 @@ def test_the_list_follows_jobs_that_end_or_are_cancelled(visit, expect, service,
 def test_a_deletion_whose_answer_was_lost_is_known_to_be_done(visit, expect, http, name):
     tab = visit(f"/#elections/{count(http, name)}")
     expect(tab.headline).to_be_visible()
+    tab.await_answers()
     tab.page.route(JOBS, lose_the_answer)
     tab.delete("Delete", "Delete")
     expect(tab.page.locator(".notice:visible")).to_have_text(f"“{name}” was deleted.")
@@ -130,6 +130,7 @@ def test_a_result_that_was_deleted_elsewhere_leaves_the_screen(visit, expect, ht
     job = count(http, name)
     tab = visit(f"/#elections/{job}")
     expect(tab.headline).to_be_visible()
+    tab.await_answers()
     http.delete(f"/v1/elections/{job}")
     tab.press("Why?")
     expect(tab.page.locator(".notice:visible")).to_contain_text(f"“{name}” is no longer here")
@@ -140,6 +141,7 @@ def test_a_result_that_was_deleted_elsewhere_leaves_the_screen(visit, expect, ht
 def test_an_interrupted_delete_all_can_be_finished(visit, expect, http, name):
     tab, calls = visit(f"/#elections/{count(http, name, recounts=2)}"), []
     expect(tab.headline).to_be_visible()
+    tab.await_answers()
     tab.page.route(
         JOBS, lambda route: (calls.append(1), route.abort() if len(calls) == 2 else route.continue_())
     )

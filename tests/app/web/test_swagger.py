@@ -24,7 +24,7 @@ def test_a_winner_is_two_clicks_from_the_first_screen(visit, expect):
     route = Route(tab, "post", ELECTIONS.path)
     expect(route.button).to_be_in_viewport(ratio=1)
     assert tab.page.evaluate("scrollY") == 0
-    route.execute()
+    route.button.click()
     assert json.loads(route.shown.inner_text())["result"]["winners"] == ["Cedar"]
     expect(route.shown.get_by_text('"Cedar"').first).to_be_in_viewport()
 

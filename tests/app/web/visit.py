@@ -1,6 +1,7 @@
 """One visitor's tab, with all that it asked for and all that went wrong in it."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from tests.workers.running import until
@@ -11,7 +12,8 @@ PATIENCE_MILLISECONDS = 100_000
 
 
 def _is_whole(file):
-    return file.suffix != ".part" and file.stat().st_size > 0
+    with suppress(FileNotFoundError):  # Firefox replaces the empty file that holds the name
+        return file.suffix != ".part" and file.stat().st_size > 0
 
 
 class Visit:
@@ -38,6 +40,15 @@ class Visit:
         assert [error for error, found in zip(self.errors, statuses, strict=True) if not found] == []
         if self.is_chromium:
             assert {int(found[1] or 0) for found in statuses} == self.refusals, self.errors
+
+    def until(self, condition):
+        """Playwright reports requests and runs routes only during a call, so each look makes one."""
+        return until(lambda: self.page.wait_for_timeout(0) or condition(), PATIENCE_MILLISECONDS / 1000)
+
+    def await_answers(self):
+        """To every call so far. One that is late would otherwise meet what the test does next."""
+        for request in list(self.requests):
+            request.response()
 
     def upload(self, name, text):
         with self.page.expect_file_chooser() as chooser:
@@ -89,7 +100,7 @@ class Visit:
         if not self.is_chromium:  # Playwright does not report what Firefox saves from a blob
             before = set(self.downloads.iterdir())
             self.press(name)
-            [saved] = until(
+            [saved] = self.until(
                 lambda: [file for file in set(self.downloads.iterdir()) - before if _is_whole(file)]
             )
             return saved.name, read(saved)
@@ -106,4 +117,4 @@ class Visit:
 
     @property
     def job_path(self):
-        return "/v1/" + self.page.url.partition("#")[2].partition("?")[0]
+        return "/v1/" + self.page.evaluate("location.hash")[1:].partition("?")[0]
