@@ -8,6 +8,7 @@ from pathlib import Path
 import geopandas
 import networkx as nx
 import numpy as np
+import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
@@ -243,6 +244,24 @@ def test_an_outbreak_is_coloured_by_a_column_and_an_isolate_is_found(visit, expe
     other = visit(f"{link}&colour_by=%23Source")
     assert "Source" not in link and drawn(other, expect, "The tree", "tree.svg")
     expect(other.field("Colour by")).to_have_count(0)
+
+
+@pytest.mark.parametrize("slow", ["**/tree.svg", "**/tree.svg?highlight=well"])
+def test_a_search_outlives_a_change_that_is_made_while_a_picture_is_on_its_way(visit, expect, slow):
+    tab, held = visit("/#spanning-trees"), []
+    tab.page.route(slow, lambda route: held.append(route))
+    tab.upload("cables.csv", CABLES)
+    expect(tab.field("Clusters")).to_have_value("1")
+    tab.until(lambda: any(request.url.endswith("tree.svg") for request in tab.requests))
+    tab.field("Find a name").fill("well")
+    tab.field("Find a name").press("Enter")
+    [route] = tab.until(lambda: held)
+    tab.field("Show the weights").check()
+    route.continue_()
+    assert drawn(tab, expect, "The tree", "tree.svg?with_weights=true&highlight=well")
+    expect(tab.page.locator(".frame.enlarged")).to_have_count(1)
+    with tab.page.expect_response("**/tree.svg?with_weights=true"):
+        tab.field("Find a name").fill("")
 
 
 def test_a_column_of_graphs_is_offered_and_each_graph_gets_its_total(visit, expect):

@@ -9,24 +9,15 @@ const MOST_COLUMNS = 200;
 export const verticesOf = ({ edges, sites }) =>
   [...new Set(sites?.names ?? edges.flatMap((edge) => [edge.source, edge.target]))].sort();
 
-/**
- * `onChange` hears which vertex to highlight and, after a search, what to call if it is found.
- * A shared result has no `reading`, and so no columns.
- */
-export function lookControls(result, settings, onChange) {
+/** `onFind` hears the name to find, or an empty one. A shared result has no `reading`, and so no columns. */
+export function lookControls(result, settings, { onchange, onFind }) {
   const others = (result.reading?.columns ?? []).filter(({ role }) => role === LEFT_OUT).slice(0, MOST_COLUMNS);
   const option = ({ name }) => element("option", { value: name, selected: name === settings.colour_by }, visible(name));
-  const onchange = () => onChange({ highlight: found });
   const colour = element("select", { onchange }, element("option", { value: "" }, result.sites ? "Nothing" : "Cluster"), others.map(option));
   const weights = element("input", { type: "checkbox", checked: settings.with_weights === "true", onchange });
   const wanted = element("input", { type: "text", autocomplete: "off", spellcheck: false });
-  let found = null; // only a name that the picture has, so that a slip does not spoil later pictures
-  const find = () => {
-    const highlight = wanted.value || null;
-    if (!highlight) found = null;
-    onChange({ highlight }, () => (found = highlight));
-  };
-  wanted.oninput = () => found && !wanted.value && find();
+  const find = () => onFind(wanted.value);
+  wanted.oninput = () => wanted.value || find();
   const node = form(
     "form.looks",
     find,
@@ -38,6 +29,5 @@ export function lookControls(result, settings, onChange) {
   return {
     node,
     read: () => ({ ...(weights.checked && { with_weights: true }), ...(colour.value && { colour_by: colour.value }) }),
-    found: () => ({ highlight: found }),
   };
 }

@@ -39,17 +39,22 @@ export function picture(path, alt, signal) {
     pointerType === "mouse" && buttons === 1 && frame.scrollBy(-movementX, -movementY);
 
   const fault = faultLine();
-  /** With `onFound`, it calls that and moves to the vertex that the query highlights. */
-  const draw = latestOnly(fault, async (query, onFound) => {
-    const drawn = await busyUntil(frame, request(path, { query, signal }));
+  let sought = null; // a search that waits its turn passes to whichever picture is drawn next
+  let found = null; // only a name that the picture has, so that a slip does not spoil later pictures
+  const draw = latestOnly(fault, async (query, name = sought) => {
+    sought = null;
+    const highlight = (name ?? found) || null;
+    const drawn = await busyUntil(frame, request(path, { query: { ...query, highlight }, signal }));
+    found = highlight;
     URL.revokeObjectURL(image.src);
     Object.assign(image, { src: URL.createObjectURL(drawn), hidden: false });
-    const found = onFound && (await drawn.text()).match(FOUND);
-    if (!found) return;
-    onFound();
+    const ring = name && (await drawn.text()).match(FOUND);
+    if (!ring) return;
     await image.decode();
-    show(Math.max(image.width, ZOOM_TO_FIND * image.naturalWidth), found.slice(1).map(Number));
+    show(Math.max(image.width, ZOOM_TO_FIND * image.naturalWidth), ring.slice(1).map(Number));
   });
+  /** Draws with a ring around this vertex, and moves there. The empty name takes the ring away. */
+  const find = (query, name) => draw(query, (sought = name));
   signal.addEventListener("abort", () => URL.revokeObjectURL(image.src));
   const buttons = element(
     "div.zoom",
@@ -57,5 +62,5 @@ export function picture(path, alt, signal) {
     button("button.small", "Zoom out", () => zoom(1 / STEP)),
     button("button.small", "Fit", () => zoom(0)),
   );
-  return { node: element("figure", fault, frame, buttons), draw };
+  return { node: element("figure", fault, frame, buttons), draw, find, found: () => found };
 }

@@ -31,9 +31,12 @@ export function treeParts(job, { settings, onSettings, signal }) {
   const cuttable = "clusters" in links && result.num_tree_edges > 0;
   const tree = picture(links["tree.svg"], "The tree", signal);
   const dendrogram = cuttable && "dendrogram.svg" in links && picture(links["dendrogram.svg"], "The dendrogram", signal);
-  const looks = lookControls(result, settings, (wanted, onFound) => {
-    onSettings(shown());
-    tree.draw({ ...shown(), ...wanted }, onFound);
+  const looks = lookControls(result, settings, {
+    onchange() {
+      onSettings(shown());
+      tree.draw(shown());
+    },
+    onFind: (wanted) => tree.find(shown(), wanted),
   });
   const coordinates = element("input", { type: "checkbox" });
   const thresholds = element("input", { type: "text", placeholder: "The cut that is shown", autocomplete: "off" });
@@ -41,7 +44,7 @@ export function treeParts(job, { settings, onSettings, signal }) {
   let resting = null;
   const shown = () => ({ ...cut, ...looks.read() });
   const draw = () => {
-    tree.draw({ ...shown(), ...looks.found() });
+    tree.draw(shown());
     if (dendrogram) dendrogram.draw(cut);
   };
   const onCut = (asked) => {
@@ -80,7 +83,8 @@ export function treeParts(job, { settings, onSettings, signal }) {
     carried: shown,
     chosen(download) {
       const threshold = download === "clusters.csv" && thresholds.value.match(/[^\s,;]+/g);
-      return threshold ? { threshold } : { ...shown(), ...looks.found(), with_coordinates: coordinates.checked || null };
+      if (threshold) return { threshold };
+      return { ...shown(), highlight: tree.found(), with_coordinates: coordinates.checked || null };
     },
     downloadFields: [
       cuttable && field("Levels in the clusters’ CSV", thresholds, "Thresholds such as 4 7 15 give a column each."),
@@ -208,21 +212,14 @@ function readingCard({ reading, algorithm, backend }) {
     "How the file was read",
     element(
       "dl.facts",
-      reading && [
-        row(
-          "Format",
-          [...new Set([reading.format, reading.layout, reading.encoding])].filter(Boolean).join(", "),
-        ),
-        used.length > 0 && row("Columns used", names(used, 30)),
-        leftOut.length > 0 && row("Columns left out", names(leftOut, 30)),
-        row(
-          "Repairs",
-          reading.repairs.length
-            ? lines(reading.repairs.map(({ what, count }) => `${what}: ${number(count)}`))
-            : "None",
-        ),
-        reading.notes.length > 0 && row("Notes", lines(reading.notes)),
-      ],
+      row("Format", [...new Set([reading.format, reading.layout, reading.encoding])].filter(Boolean).join(", ")),
+      used.length > 0 && row("Columns used", names(used, 30)),
+      leftOut.length > 0 && row("Columns left out", names(leftOut, 30)),
+      row(
+        "Repairs",
+        reading.repairs.length ? lines(reading.repairs.map(({ what, count }) => `${what}: ${number(count)}`)) : "None",
+      ),
+      reading.notes.length > 0 && row("Notes", lines(reading.notes)),
       row("Found by", `${spelled(algorithm)}, on the ${backend === "cuda" ? "GPU" : "CPU"}`),
     ),
   );
