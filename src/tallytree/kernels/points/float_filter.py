@@ -7,6 +7,9 @@ within a slack, and the pairs that may be among the nearest go on the query's sh
 A Euclidean sum is |q|² + 2 (|x|² / 2 - q·x), with the query q and the point x as offsets from the ball's
 centre. A tile holds the bracket, and under the Manhattan norm the whole sum. Each of its steps loses at most
 half of `ROUNDING` of the sum of its terms' sizes.
+
+In many dimensions a ball is far thinner, seen from any one side, than its radius says. So a far ball first
+meets the mean m of each strip of queries: a query's bracket is at least the mean's, less |q - m| × radius.
 """
 
 from math import isqrt
@@ -48,17 +51,25 @@ class FloatFilter:
     def __init__(self, points: PointSet, maximum: bool) -> None:
         self._points, self._sign, self.batch = points, 1.0, batch_of(points, _TERMS_PER_BATCH)
         count, scale = points.count, points.centre_and_scale()[1]
-        pivots = np.random.default_rng(0).permutation(count)[: 2 * isqrt(count)]
+        random, half = np.random.default_rng(0), isqrt(count)
+        pivots = random.permutation(count)[:half]
+        # The rest are drawn by their squared lengths, as in k-means++: a group with no pivot swells a ball.
+        luck = self._cells(pivots, scale)[1] / np.sqrt(random.exponential(size=count))
+        pivots = np.union1d(pivots, np.argpartition(luck, -half)[-half:])
         if len(pivots) > _FEWEST_SORTED_PIVOTS:  # so that a block of queries seldom spans far cells
             pivots = pivots[FloatFilter(points.among(pivots), False).ids]
-        # At first the balls hold the pivots alone, and all the points come after them as queries.
-        self.ids: Indices = np.concatenate((pivots, np.arange(count)), dtype=np.int32)
-        self._balls = Balls.of(points, pivots, np.array([len(pivots)]), scale)
+        cells, lengths = self._cells(pivots, scale)
+        self.ids: Indices = np.lexsort((lengths, cells)).astype(np.int32)
+        self._balls = Balls.of(points, self.ids, np.bincount(cells), scale)
+        self._sign = -1.0 if maximum else 1.0
+
+    def _cells(self, pivots: NDArray[np.int64], scale: float) -> tuple[Indices, Keys]:
+        """Each point's nearest pivot, and how far it is. Meanwhile the balls hold the pivots alone."""
+        self.ids = np.concatenate((pivots, np.arange(self._points.count)), dtype=np.int32)
+        self._balls = Balls.of(self._points, pivots, np.array([len(pivots)]), scale)
         apart, unbounded = np.arange(len(self.ids), dtype=np.int32), np.full(len(self.ids), np.inf)
         cells, lengths, _ = self.nearest(apart[len(pivots) :], apart, -unbounded, unbounded, 1)
-        self.ids = np.lexsort((lengths[:, 0], cells[:, 0])).astype(np.int32)
-        self._balls = Balls.of(points, self.ids, np.bincount(cells[:, 0]), scale)
-        self._sign = -1.0 if maximum else 1.0
+        return cells[:, 0], lengths[:, 0]
 
     def nearest(
         self, queries: Indices, component: Indices, cores: Keys, bounds: Keys, wanted: int
@@ -119,6 +130,8 @@ def _search(
     norms, slacks, limits, cuts = np.zeros(BLOCK), np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
     mine, sizes, listed = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.int64)
     met, from_home = np.empty((BLOCK, most + BALL_POINTS), np.int32), np.empty(BLOCK)
+    means, mean_offsets = np.zeros(own[:1].shape), np.empty(own[:1].shape, np.float32)
+    mean_norms, from_mean = np.empty(LANES), np.empty(BLOCK)
     lows, highs = np.empty(met.shape, np.float32), np.empty(met.shape, np.float32)
     for top in range(start * BLOCK, stop * BLOCK, BLOCK):
         block = queries[top : top + BLOCK]
@@ -129,6 +142,7 @@ def _search(
                 own[row // LANES, k, row % LANES] = values[k] * scale
             mine[row], floors[top + row] = component[query], bounds[component[query]]
             limits[row] = widened(sum_of(floors[top + row], scale, squared), underflow)
+        _average(own, len(block), means, from_mean)
         home, horizon = homes[top // BLOCK], np.inf
         for turn in range(len(radii)):
             ball, is_last = (home + turn) % len(radii), turn == len(radii) - 1
@@ -148,8 +162,17 @@ def _search(
             if turn == 0:
                 from_home[:] = norms
             low, high = first_strips[ball], first_strips[ball + 1]
-            _fill_tiles(sums, cuts, offsets, strips[low:high], half_squares[low * LANES :], squared)
+            others, starts = strips[low:high], half_squares[low * LANES :]
             present = ~np.uint64(0) >> np.uint64(BALL_POINTS - firsts[ball + 1] + firsts[ball])
+            if squared and sign > 0 and apart > radius and _is_any_open(cuts):
+                recentre(means, 0, centres[ball], True, mean_offsets, mean_norms)
+                for strip in range(len(others)):
+                    fold_products(sums, 0, strip, mean_offsets, others, starts, 0, dimensions)
+                for row in range(len(block)):
+                    cut = cuts[row] + slacks[row] + from_mean[row] * radius * (1 + 2 * lost)
+                    if not present & lanes_up_to(sums, row // LANES, 1.0, cut):
+                        cuts[row] = -np.inf
+            _fill_tiles(sums, cuts, offsets, others, starts, squared)
             for row in range(np.uint64(len(block))):
                 passed = np.uint64(0)
                 if cuts[row] > -np.inf:
@@ -180,6 +203,27 @@ def _search(
                     horizon = max(horizon, _root(from_home[row], squared) + _root(limits[row], squared))
         for row in range(len(block)):
             found[top + row, listed[row] :] = -1
+
+
+@kernel
+def _average(own: Keys, count: int, means: Keys, from_mean: Keys) -> None:
+    """Each strip's mean goes in a lane of its own. They are as many as a tile has rows."""
+    from_mean[:] = 0
+    for first in range(0, count, LANES):
+        strip, size = first // LANES, min(LANES, count - first)
+        for k in range(own.shape[1]):
+            means[0, k, strip] = mean = own[strip, k, :size].sum() / size
+            for lane in range(size):
+                from_mean[first + lane] += (own[strip, k, lane] - mean) ** 2
+    np.sqrt(from_mean, from_mean)
+
+
+@inline
+def _is_any_open(cuts: Keys) -> bool:
+    count = 0
+    for row in range(len(cuts)):
+        count += cuts[row] > -np.inf
+    return count > 0
 
 
 @inline

@@ -20,7 +20,7 @@ Exact = tuple[Floats, Keys, Keys, Indices, bool, float]
 
 # Twice what a step loses in float32.
 ROUNDING = 2.0**-23
-_HALVINGS = 6
+_HALVINGS = 12
 _LOOK_AHEAD = 8
 
 
@@ -48,6 +48,8 @@ def high_enough(highs: Floats, wanted: int) -> float:
         for at in range(len(highs)):
             within += highs[at] <= middle
         low, high = (low, middle) if within >= wanted else (middle, high)
+        if wanted <= within <= wanted + wanted // 8:
+            break
     return np.float64(high)
 
 
