@@ -54,7 +54,7 @@ def run(*words, **settings):
 
 
 def http_client(url):
-    """By default httpx reuses a connection for 5 s, which is just when the API closes it."""
+    """It reuses no connection that the API may be closing, however short a test makes `header_seconds`."""
     return httpx.Client(
         base_url=url, timeout=150, limits=httpx.Limits(keepalive_expiry=0.25), trust_env=False
     )

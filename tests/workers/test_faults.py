@@ -9,7 +9,8 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 
 import httpx
 import pytest
@@ -38,6 +39,7 @@ LARGE_TREE = "source,target,weight\n" + "".join(f"{n},{n + 1},{n * 7919 % 100_00
 def service(tmp_path_factory):
     with serving(
         tmp_path_factory.mktemp("faults"),
+        header_seconds=60,
         upload_idle_seconds=2,
         max_tries=2,
         lease_seconds=2,
@@ -99,6 +101,15 @@ def test_an_upload_may_be_slow_but_not_silent(service):
             slow.sendall(b"\n")
         assert (silent.recv(12), slow.recv(12)) == (b"HTTP/1.1 408", b"HTTP/1.1 200")
     assert len(service.folders() - before) == 1
+
+
+def test_an_idle_connection_outlasts_the_five_seconds_for_which_httpx_would_reuse_it(service):
+    with closing(HTTPConnection(service.http.base_url.host, service.http.base_url.port)) as client:
+        for pause in (0, 5.5):
+            time.sleep(pause)
+            client.request("GET", "/healthz")
+            answer = client.getresponse()
+            assert answer.status == 200 and answer.read()
 
 
 def test_jobs_and_results_outlast_a_killed_store(service):

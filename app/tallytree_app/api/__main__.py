@@ -34,6 +34,7 @@ def main(port: socket.socket) -> None:
     config = uvicorn.Config(
         app,
         http=protocol_with_deadline(settings.header_seconds),
+        timeout_keep_alive=settings.header_seconds,  # uvicorn's 5 s end just as httpx may reuse a connection
         forwarded_allow_ips=settings.trusted_proxies,
         log_config=None,
         access_log=False,
