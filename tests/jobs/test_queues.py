@@ -41,7 +41,7 @@ def test_an_entry_without_its_lease_is_recovered_once_and_its_old_worker_has_no_
     context.submit(waiting := JobSpec(kind="election"))
     context.redis.delete(f"tallytree:lease:{lost}")
     with ThreadPoolExecutor(8) as pool:
-        assert sorted(pool.map(lambda _: queues.recover(), range(8))) == [[]] * 7 + [[lost]]
+        assert sorted(pool.map(lambda _: queues.recover(queues.unleased()), range(8))) == [[]] * 7 + [[lost]]
     assert queues["cpu"].job_ids == [lost, waiting.id] and context.jobs.get(lost).status == "queued"
     assert not queues.take(lost, "cpu", "paused")
 
@@ -81,7 +81,8 @@ def test_rq_reads_what_the_scripts_write(context):
     queue.started_job_registry.cleanup(timestamp=2**40)  # as `rq info` does long after every worker died
     assert queue.failed_job_registry.count == 1
     context.redis.delete(f"tallytree:lease:{job_id}")
-    assert context.queues.recover() == [job_id] and queue.fetch_job(job_id).get_status() == "queued"
+    assert context.queues.recover(context.queues.unleased()) == [job_id]
+    assert queue.fetch_job(job_id).get_status() == "queued"
     assert queue.failed_job_registry.count == 0
     context.delete(job_id)
     assert not context.redis.keys(f"*{job_id}*")

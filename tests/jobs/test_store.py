@@ -42,7 +42,8 @@ def test_a_job_that_has_ended_does_not_change(context, job_id):
     assert not finish(context, job_id, b"2")
     assert not context.jobs.end(context.jobs.failed(job_id, Problem.of(500, "late")))
     assert context.queues.dequeue("cpu", 1) == job_id and not context.queues.take(job_id, "cpu", "late")
-    assert context.queues.recover() == [] and not context.redis.keys(f"rq:*{job_id}*")
+    assert context.queues.recover(context.queues.unleased()) == []
+    assert not context.redis.keys(f"rq:*{job_id}*")
     assert (context.jobs.get(job_id).status, context.jobs.get(job_id).result) == ("done", b"1")
 
 

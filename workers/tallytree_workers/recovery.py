@@ -32,8 +32,8 @@ class Recovery:
             unleased = self._context.queues.unleased()  # first, so that a gap in the search is noticed too
             if monotonic() - self._last_run > _GAP_SECONDS:
                 self._in_touch_since = monotonic()
-            if unleased and monotonic() - self._in_touch_since > _GAP_SECONDS:
-                for job_id in self._context.queues.recover():
+            if monotonic() - self._in_touch_since > _GAP_SECONDS:
+                for job_id in self._context.queues.recover(unleased):
                     log.warning("lost its worker, and queued again", extra={"job": job_id})
         except RedisError:
             self._in_touch_since = monotonic()

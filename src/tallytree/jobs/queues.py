@@ -135,9 +135,9 @@ class Queues:
             if not self._redis.exists(_lease_key(job_id))
         ]
 
-    def recover(self) -> list[str]:
-        """Put back each entry whose lease has run out. Gives the jobs that were running."""
-        return [job_id for job_id, name in self.unleased() if self._run(_RECOVER, job_id, name)]
+    def recover(self, unleased: list[tuple[str, QueueName]]) -> list[str]:
+        """Put back each of these entries that still has no lease. Gives the jobs that were running."""
+        return [job_id for job_id, name in unleased if self._run(_RECOVER, job_id, name)]
 
     def reroute(self, job_id: str, name: QueueName, to: QueueName) -> None:
         """Move a waiting entry to another queue."""
