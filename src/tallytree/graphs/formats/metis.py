@@ -17,6 +17,7 @@ from tallytree.graphs.base_graph import BaseGraph
 from tallytree.graphs.formats import REGISTRY
 from tallytree.graphs.formats.declared_size import DeclaredSize, open_numbered
 from tallytree.graphs.graph_options import GraphOptions
+from tallytree.io.hashes import mixed
 from tallytree.io.numeric_rows import Column, blocks, joined_numbers
 from tallytree.io.registry import Format, Match
 from tallytree.io.source import Source, line_at
@@ -26,7 +27,6 @@ _HEADER = re.compile(
     rb"(?:[ \t]++([01]{1,3})(?:[ \t]++(\d{1,9}))?)?[ \t\r]*+(?:\n|\Z)"
 )
 _WEIGHT = Column("the weight")
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def recognise(source: Source, options: GraphOptions) -> Match:
@@ -90,11 +90,8 @@ def _graph(text: memoryview, every_line: bool) -> BaseGraph:
 def _check_mirrored(sources: NDArray[Any], targets: NDArray[Any], weights: NDArray[Any]) -> None:
     """Both ends must list an edge alike. Sums of hashes tell without sorting."""
     lower, higher = np.minimum(sources, targets), np.maximum(sources, targets)
-    hashes = lower.astype(np.uint64) << np.uint64(32) | higher.astype(np.uint64)
-    for part in ((weights + 0).view(np.uint64), np.uint64(1), np.uint64(1)):
-        hashes *= _MIX
-        hashes ^= hashes >> np.uint64(29)
-        hashes += part
+    pairs = lower.astype(np.uint64) << np.uint64(32) | higher.astype(np.uint64)
+    hashes = mixed(mixed(pairs) + mixed((weights + 0).view(np.uint64)))
     hashes *= np.sign(targets - sources).astype(np.uint64)
     if not hashes.sum():
         return

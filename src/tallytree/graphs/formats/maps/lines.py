@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from tallytree.graphs.formats.maps.layer import Numbers, Parts
 from tallytree.graphs.formats.maps.system import Positions, System
+from tallytree.io.hashes import mixed
 
 # In degrees; a centimetre. Web Mercator's edge is often written with two decimals.
 _NEAR_THE_DATE_LINE = 1e-7
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # as a share of 2⁶⁴; multiplying by it spreads bits well
 
 
 class Edges(NamedTuple):
@@ -120,21 +120,13 @@ def _repeats(at: Positions, offsets: Numbers) -> NDArray[np.bool_]:
     repeats = np.zeros(len(offsets) - 1, np.bool_)
     if len(bent := np.flatnonzero(np.diff(offsets) > 2)) > 1:
         x, y = np.add(at, 0.0).view(np.uint64).T
-        keys, lasts = _mixed(_mixed(x) + y), offsets[1:] - 1
+        keys, lasts = mixed(mixed(x) + y), offsets[1:] - 1
         following = np.roll(keys, -1)
         following[lasts] = ~keys[lasts]  # so the last position, which starts no step, adds a constant
-        hashes = np.add.reduceat(_mixed(keys + following), offsets[:-1]) + keys[offsets[:-1]] + keys[lasts]
+        hashes = np.add.reduceat(mixed(keys + following), offsets[:-1]) + keys[offsets[:-1]] + keys[lasts]
         if not np.diff(np.sort(hashes[bent])).all():  # which is far quicker than finding the first of each
             repeats[np.delete(bent, np.unique(hashes[bent], return_index=True)[1])] = True
     return repeats
-
-
-def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    bits = bits.copy()
-    for _ in range(2):
-        bits ^= bits >> np.uint64(32)
-        bits *= _GOLDEN_RATIO
-    return bits
 
 
 def shorter_way(east: NDArray[np.float64], turn: float) -> NDArray[np.float64]:
