@@ -210,25 +210,43 @@ void bind_points(py::module_& module) {
              [](DevicePoints& points, size_t first, const Array<uint64_t>& rows) {
                  on_card([&] { fill_rows(points, first, rows.shape(0), rows.data()); });
              })
-        .def("prepare_filter",
-             [](DevicePoints& points, const Array<double>& centre, double scale) {
-                 on_card([&] { prepare_filter(points, centre.data(), scale); });
+        .def("sort_into_cells",
+             [](DevicePoints& points, const Array<double>& centres) {
+                 Array<int32_t> ids(points.count);
+                 int32_t* room = ids.mutable_data();
+                 on_card([&] { sort_into_cells(points, centres.data(), centres.shape(0), room); });
+                 return ids;
              })
-        .def("nearest_outside", [](const DevicePoints& points, const Array<int32_t>& asked,
-                                   const Array<int32_t>& component, const Array<double>& cores, bool maximum,
-                                   int wanted) {
-            Array<int32_t> nearest({asked.size(), py::ssize_t(wanted)});
-            Array<double> keys({asked.size(), py::ssize_t(wanted)});
-            Queries queries{asked.data(), size_t(asked.size()),   component.data(),   cores.data(), maximum,
-                            wanted,       nearest.mutable_data(), keys.mutable_data()};
-            on_card([&] { nearest_outside(points, queries); });
-            return py::make_tuple(nearest, keys);
-        });
+        .def("nearest_outside",
+             [](const DevicePoints& points, const Array<int32_t>& asked, const Array<int32_t>& component,
+                const Array<double>& cores, const Array<double>& bounds, bool maximum, int wanted) {
+                 Array<int32_t> nearest({asked.size(), py::ssize_t(wanted)});
+                 Array<double> keys({asked.size(), py::ssize_t(wanted)}), floors(asked.size());
+                 Queries queries{asked.data(),
+                                 size_t(asked.size()),
+                                 component.data(),
+                                 cores.data(),
+                                 bounds.data(),
+                                 size_t(bounds.size()),
+                                 maximum,
+                                 wanted,
+                                 nearest.mutable_data(),
+                                 keys.mutable_data(),
+                                 floors.mutable_data()};
+                 on_card([&] { nearest_outside(points, queries); });
+                 return py::make_tuple(nearest, keys, floors);
+             });
+    module.def("cells_bytes", &cells_bytes);
     module.def("spatial_tree_bytes", &spatial_tree_bytes);
     module.def("spatial_tree",
-               [](const Array<double>& coordinates, bool squared, int min_samples, const Advance& advance) {
-                   SpatialPoints points{coordinates.data(), size_t(coordinates.shape(0)),
-                                        size_t(coordinates.shape(1)), squared, min_samples};
+               [](const py::array& coordinates, bool squared, int min_samples, const Advance& advance) {
+                   require_contiguous(coordinates, coordinates.size());
+                   SpatialPoints points{coordinates.data(),
+                                        size_t(coordinates.itemsize()),
+                                        size_t(coordinates.shape(0)),
+                                        size_t(coordinates.shape(1)),
+                                        squared,
+                                        min_samples};
                    Array<int32_t> lower(points.count - 1), higher(points.count - 1);
                    Array<double> lengths(points.count - 1);
                    PointEdges edges{lower.mutable_data(), higher.mutable_data(), lengths.mutable_data()};

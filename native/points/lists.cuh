@@ -1,4 +1,4 @@
-// The lists of one block's queries, which grow as the block goes through the points in ascending order.
+// The lists of one block's queries, which grow as the block goes through the points.
 //
 // Few pairs are near enough to matter. Those wait in a queue until there is one for most threads. Until the
 // end each list is a heap with its worst pair first, so that a pair enters a list of k in log k steps.
@@ -82,20 +82,15 @@ struct Lists {
         return at < kRoom;
     }
 
-    // A later point loses a tie, so nothing can enter a list whose keys are all its own core distance.
-    __device__ bool is_closed(const Queries& queries, int row) const {
-        return worst[row] <= queries.cores[query[row]];
-    }
-
-    // `length_of(query, point, value)` is a waiting pair's signed length. `renew(row)` hears of a new
-    // `worst`.
-    template <class LengthOf, class Renew>
-    __device__ void drain(const Queries& queries, LengthOf length_of, Renew renew) {
+    // `length_of(query, point, value)` is a waiting pair's signed length. A list holds `id_of(point)`.
+    template <class LengthOf, class IdOf>
+    __device__ void drain(const Queries& queries, LengthOf length_of, IdOf id_of) {
         for (int at = threadIdx.x; at < min(length, kRoom); at += blockDim.x) {
             const int row = rows[at], point = points[at];
             double key = max(queries.cores[query[row]], queries.cores[point]);
             if (key <= worst[row]) key = max(key, length_of(query[row], point, values[at]));
-            if (key <= worst[row]) values[at] = key, next[at] = atomicExch(head + row, at);
+            if (key > worst[row]) continue;
+            values[at] = key, points[at] = id_of(point), next[at] = atomicExch(head + row, at);
         }
         __syncthreads();
         if (threadIdx.x == 0) length = 0;
@@ -105,21 +100,24 @@ struct Lists {
                 if (const Pair pair{values[at], points[at]}; pair < heap[0])
                     heap.replace_worst(queries.wanted, pair);
             head[row] = kNone;
-            worst[row] = heap.keys[0];
-            renew(row);
+            worst[row] = min(worst[row], heap.keys[0]);
         }
         __syncthreads();
     }
 
-    // After the last `drain`, this puts each list in ascending order.
+    // After the last `drain`, this puts each list in ascending order, and ends it at its floor.
     __device__ void finish(const Queries& queries) const {
-        if (threadIdx.x >= kRows || size_t(blockIdx.x) * kRows + threadIdx.x >= queries.count) return;
+        const size_t at = size_t(blockIdx.x) * kRows + threadIdx.x;
+        if (threadIdx.x >= kRows || at >= queries.count) return;
         const Heap heap = heap_of(queries, threadIdx.x);
         for (int size = queries.wanted - 1; size > 0; --size) {
             const Pair last = heap[size];
             heap.put(size, heap[0]);
             heap.replace_worst(size, last);
         }
+        const double floor = queries.floors[at] = worst[threadIdx.x];
+        for (int place = queries.wanted - 1; place >= 0 && heap.keys[place] > floor; --place)
+            heap.points[place] = kNone;
     }
 
     __device__ static Heap heap_of(const Queries& queries, int row) {
@@ -127,7 +125,8 @@ struct Lists {
         return {queries.keys + first, queries.nearest + first};
     }
 
-    double values[kRoom], worst[kRows];
+    double values[kRoom];
+    double worst[kRows];  // no greater key matters. A search that skips points lowers it to their least
     int points[kRoom], query[kRows], head[kRows], length;
     short next[kRoom];
     u8 rows[kRoom];

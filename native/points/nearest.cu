@@ -49,12 +49,15 @@ __global__ void __launch_bounds__(kSide* kSide, 2)
     const int x = threadIdx.x % kSide, y = threadIdx.x / kSide;
     const double sign = queries.maximum ? -1 : 1;
     auto length_of = [&](int, int, double sum) { return sign * (kSquared ? sqrt(sum) : sum); };
-    auto renew = [&](int row) {
-        const double limit = sum_limit(lists.worst[row], kSquared);
-        limits[row] = lists.is_closed(queries, row) ? -CUDART_INF : limit;
+    auto id_of = [](int point) { return point; };
+    auto renew_limits = [&] {
+        if (const int row = threadIdx.x; row < kTile) {
+            const bool is_closed = lists.worst[row] <= queries.cores[lists.query[row]];
+            limits[row] = is_closed ? -CUDART_INF : sum_limit(lists.worst[row], kSquared);
+        }
     };
     lists.start(queries);
-    if (threadIdx.x < kTile) renew(threadIdx.x);
+    renew_limits();
 
     for (int first = 0; first < count; first += kTile) {
         std::conditional_t<kNorm == Norm::hamming, int, double> sums[kOwn][kOwn] = {};
@@ -87,10 +90,11 @@ __global__ void __launch_bounds__(kSide* kSide, 2)
                     waiting ^= 1 << pair;
             }
             if (!__syncthreads_or(due)) break;
-            lists.drain(queries, length_of, renew);
+            lists.drain(queries, length_of, id_of);
+            renew_limits();
         }
     }
-    lists.drain(queries, length_of, renew);
+    lists.drain(queries, length_of, id_of);
     lists.finish(queries);
 }
 
@@ -118,17 +122,19 @@ void nearest_outside(const DevicePoints& points, const Queries& host) {
     const size_t padded = ceil_div(points.count, kPointPadding) * kPointPadding;
     const size_t listed = host.count * host.wanted;
     Buffer<int32_t> component(padded), nearest(listed);
-    Buffer<double> keys(listed);
+    Buffer<double> keys(listed), floors(host.count);
     fill_bytes(component.get(), padded, 0);
     upload(component.get(), host.component, points.count);
     auto asked = uploaded(host.points, host.count);
-    auto cores = uploaded(host.cores, points.count);
-    const Queries queries{asked.get(),  host.count,  component.get(), cores.get(),
-                          host.maximum, host.wanted, nearest.get(),   keys.get()};
-    (points.scale > 0 ? search_by_filter : search_exactly)(points, queries);
+    auto cores = uploaded(host.cores, points.count), bounds = uploaded(host.bounds, host.components);
+    const Queries queries{asked.get(),   host.count,      component.get(), cores.get(),
+                          bounds.get(),  host.components, host.maximum,    host.wanted,
+                          nearest.get(), keys.get(),      floors.get()};
+    (points.sorted ? search_by_filter : search_exactly)(points, queries);
     check(cudaGetLastError());
     download(host.nearest, nearest.get(), listed);
     download(host.keys, keys.get(), listed);
+    download(host.floors, floors.get(), host.count);
 }
 
 }  // namespace tallytree

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "common/device.h"
 
@@ -10,6 +11,8 @@ namespace tallytree {
 
 // As `Norm` in tallytree/kernels/points/point_set.py.
 enum class Norm { euclidean = 0, manhattan = 1, hamming = 2 };
+
+struct SortedPoints;
 
 // Each point is a row of 64-bit words: its float64 coordinates or, under `hamming`, groups of `planes` words.
 // A group stands for 64 columns. Its first word says which are not missing, and the others are their codes'
@@ -21,12 +24,7 @@ struct DevicePoints {
     Norm norm;
     int planes;
     Buffer<uint64_t> words;
-
-    // The filter's own copy: in half precision, less a centre and times `scale`. It is there if that is not
-    // 0.
-    double scale = 0;
-    Buffer<uint16_t> halves;
-    Buffer<float> half_squares;  // of their norms
+    std::shared_ptr<SortedPoints> sorted;  // the filter's own copy. A search then counts points in its order
 };
 
 // All arrays are on the host, for `nearest_outside`, and on the card for the kernels.
@@ -35,14 +33,19 @@ struct Queries {
     size_t count;
     const int32_t* component;  // by point, as are the cores
     const double* cores;
+    const double* bounds;  // by component
+    size_t components;
     bool maximum;
     int wanted;
     int32_t* nearest;  // [query][wanted], as are the keys
-    double* keys;
+    double *keys, *floors;
 };
 
 void fill_rows(DevicePoints& points, size_t first, size_t rows, const uint64_t* words);
-void prepare_filter(DevicePoints& points, const double* centre, double scale);
+// For the Euclidean norm. It starts from these `centres`, and gives each point's place in the input.
+void sort_into_cells(DevicePoints& points, const double* centres, size_t num_cells, int32_t* ids);
+// An upper bound on what that keeps on the card.
+size_t cells_bytes(size_t count, size_t dimensions, size_t num_cells);
 void nearest_outside(const DevicePoints& points, const Queries& queries);
 
 void search_by_filter(const DevicePoints& points, const Queries& queries);

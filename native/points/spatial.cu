@@ -162,11 +162,15 @@ void tree_in(const SpatialPoints& host, PointEdges edges, const Advance& advance
                              leaf_level,
                              host.squared};
     auto* spare = arena.take<Point<kDimensions>>(count);
-    double* given = reinterpret_cast<double*>(spare);
-    upload(given, host.coordinates, size_t(count) * dimensions);
-    for_each(count, [=] __device__(size_t point) {
+    upload(reinterpret_cast<char*>(spare), static_cast<const char*>(host.coordinates),
+           host.count * dimensions * host.value_bytes);
+    for_each(count, [=, are_floats = host.value_bytes == sizeof(float)] __device__(size_t point) {
+        auto given = [&](size_t at) {
+            return are_floats ? reinterpret_cast<const float*>(spare)[at]
+                              : reinterpret_cast<const double*>(spare)[at];
+        };
         for (int k = 0; k < kDimensions; ++k)
-            tree.points[point].at[k] = k < dimensions ? given[point * dimensions + k] : 0;
+            tree.points[point].at[k] = k < dimensions ? given(point * dimensions + k) : 0;
         tree.ids[point] = point;
     });
     build(tree, spare, arena);
@@ -224,7 +228,7 @@ void tree_in(const SpatialPoints& host, PointEdges edges, const Advance& advance
 }
 
 size_t padded_dimensions(size_t dimensions) {
-    return dimensions <= 3 ? std::max<size_t>(dimensions, 2) : kMostSpatialDimensions;
+    return dimensions <= 3 ? std::max<size_t>(dimensions, 2) : dimensions <= 5 ? 5 : kMostSpatialDimensions;
 }
 
 }  // namespace
@@ -244,6 +248,7 @@ void spatial_tree(const SpatialPoints& points, PointEdges edges, const Advance& 
     const size_t padded = padded_dimensions(points.dimensions);
     (padded == 2   ? tree_in<2>
      : padded == 3 ? tree_in<3>
+     : padded == 5 ? tree_in<5>
                    : tree_in<kMostSpatialDimensions>)(points, edges, advance);
 }
 

@@ -12,8 +12,8 @@ constexpr size_t kMostSpatialDimensions = 8;
 // On the host. An edge weighs the greatest of its length and its ends' distances to their `min_samples`th
 // nearest point, themselves included.
 struct SpatialPoints {
-    const double* coordinates;  // [point][dimension]
-    size_t count, dimensions;
+    const void* coordinates;  // [point][dimension], as float32 or float64
+    size_t value_bytes, count, dimensions;
     bool squared;  // the Euclidean length, or else Manhattan's
     int min_samples;
 };

@@ -170,16 +170,59 @@ def test_places_all_over_the_globe(backend):
     assert_tree(tt.Points(table, "haversine"), 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(half)), backend)
 
 
-@pytest.mark.parametrize("min_samples", [None, 10])
-@pytest.mark.parametrize("shape", SHAPES[:4])
-@pytest.mark.parametrize(("count", "dimensions"), [(200_001, 2), (50_001, 6), (9001, 70), (5001, 300)])
-def test_the_gpu_and_the_cpu_agree_to_the_last_bit(gpu, count, dimensions, shape, min_samples):
-    points = tt.Points(awkward(shape, count, dimensions))
+def assert_same_on_both(points, min_samples):
     on_gpu, on_cpu = (
         tt.spanning_tree(points, backend=where, min_samples=min_samples) for where in ("cuda", "cpu")
     )
     np.testing.assert_array_equal(on_gpu.edge_indices, on_cpu.edge_indices)
     np.testing.assert_array_equal(on_gpu.forest.graph.weights, on_cpu.forest.graph.weights)
+
+
+@pytest.mark.parametrize("min_samples", [None, 10])
+@pytest.mark.parametrize("shape", SHAPES[:4])
+@pytest.mark.parametrize(
+    ("count", "dimensions"), [(200_001, 2), (50_001, 5), (50_001, 6), (9001, 70), (5001, 300)]
+)
+def test_the_gpu_and_the_cpu_agree_to_the_last_bit(gpu, count, dimensions, shape, min_samples):
+    assert_same_on_both(tt.Points(awkward(shape, count, dimensions)), min_samples)
+
+
+def groups_of_all_sizes(count, dimensions, apart, spreads, whole):
+    """Some touch, and some lie far from all others. Whole numbers make lengths tie."""
+    rng, shares = np.random.default_rng(dimensions), 1 / np.arange(1, 151)
+    group = rng.choice(len(shares), count, p=shares / shares.sum())
+    centres = rng.normal(size=(len(shares), dimensions)) * apart ** rng.uniform(0, 2, (len(shares), 1))
+    table = (
+        centres[group]
+        + rng.normal(size=(count, dimensions)) * (spreads ** rng.random(len(shares)))[group, None]
+    )
+    return table.round() if whole else table
+
+
+@pytest.mark.parametrize("min_samples", [None, 10])
+@pytest.mark.parametrize(
+    ("dimensions", "apart", "spreads", "whole"),
+    [
+        (9, 3, 0.5, True),
+        (12, 4, 1, False),
+        (33, 1e4, 1e-6, False),
+        (129, 2, 0.3, True),
+        (260, 30, 0.1, False),
+    ],
+)
+def test_the_gpu_skips_no_tile_that_matters(gpu, dimensions, apart, spreads, whole, min_samples, monkeypatch):
+    monkeypatch.setattr(GpuTiles, "fewest_scouted", 500)
+    points = tt.Points(groups_of_all_sizes(20_001, dimensions, apart, spreads, whole))
+    assert_same_on_both(points, min_samples)
+
+
+def test_a_card_with_room_for_few_cells_gives_the_same_tree(gpu, set_limit):
+    points = tt.Points(groups_of_all_sizes(20_001, 20, 4, 0.5, False))
+    set_limit(max_gpu_bytes=425_000_000)
+    assert_same_on_both(points, 5)
+    set_limit(max_gpu_bytes=410_000_000)
+    with pytest.raises(tt.BackendError, match="a tree of 20,001 points needs"):
+        tt.spanning_tree(points, backend="cuda")
 
 
 def test_progress_is_told_after_each_batch_and_never_falls(backend, monkeypatch):

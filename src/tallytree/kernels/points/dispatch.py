@@ -29,9 +29,11 @@ TreeEdges = tuple[Indices, Indices, Keys]
 _POINTS_PER_CORNER = 1024
 _ALWAYS_FEW_DIMENSIONS = 4
 # With all the rounds: on one core, and on a large GPU.
-_SECONDS_PER_CORNER = {"cpu": 3e-7, "cuda": 2e-9}
+_SECONDS_PER_CORNER = {"cpu": 3e-7, "cuda": 1e-9}
+_SAMPLES_THAT_DOUBLE = {"cpu": 10, "cuda": 40}  # a k-d tree's time
 _TERMS_PER_SECOND = {"cpu": 1.6e10, "cuda": 2e12}
-_FILTERED_TERMS_PER_SECOND = 4e13
+# The GPU's filter, if it can skip nothing; and the values that are sent to it and sorted.
+_FILTERED_TERMS_PER_SECOND, _VALUES_PER_SECOND = 7e13, 4e8
 # Among all pairs, for each point and each of its samples: many a nearer point enters its list in turn.
 _SECONDS_PER_SAMPLE = {"cpu": 2e-7, "cuda": 1e-8}
 
@@ -50,9 +52,11 @@ def estimated_seconds(points: PointSet, maximum: bool, min_samples: int, backend
     count, dimensions = points.count, points.dimensions
     listing = count * (min_samples - 1) * _SECONDS_PER_SAMPLE[backend]
     if _suits_kd_tree(points, maximum, backend):
-        seconds = count * (1 << dimensions) * _SECONDS_PER_CORNER[backend] * (1 + min_samples / 10)
+        seconds = count * (1 << dimensions) * _SECONDS_PER_CORNER[backend]
+        seconds *= 1 + min_samples / _SAMPLES_THAT_DOUBLE[backend]
     elif backend == "cuda" and points.norm == Norm.EUCLIDEAN and not maximum:
         seconds = listing + count**2 * max(dimensions, 128) / _FILTERED_TERMS_PER_SECOND
+        seconds += count * dimensions / _VALUES_PER_SECOND
     else:
         seconds = listing + count**2 * (dimensions + 10) / _TERMS_PER_SECOND[backend]
     seconds += count * min_samples**2 / _TERMS_PER_SECOND[backend]

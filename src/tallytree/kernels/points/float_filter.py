@@ -50,7 +50,7 @@ class FloatFilter:
 
     def __init__(self, points: PointSet, maximum: bool) -> None:
         self._points, self._sign, self.batch = points, 1.0, batch_of(points, _TERMS_PER_BATCH)
-        count, scale = points.count, points.centre_and_scale()[1]
+        count, scale = points.count, points.scale()
         random, half = np.random.default_rng(0), isqrt(count)
         pivots = random.permutation(count)[:half]
         # The rest are drawn by their squared lengths, as in k-means++: a group with no pivot swells a ball.

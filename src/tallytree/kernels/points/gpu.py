@@ -1,5 +1,9 @@
 """The searches in native/points: a whole tree in few dimensions, and the nearest of all points in many."""
 
+from bisect import bisect_right
+from functools import partial
+from math import isqrt
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,24 +13,23 @@ from tallytree.kernels.points.point_set import Norm, PointSet
 from tallytree.progress import advance
 
 MOST_SPATIAL_DIMENSIONS = 8
-# Half precision ends at 65,504.
-_HALF_SCALE = 2.0**14
-_FILTER_CHUNK = 128  # the filter pads the dimensions to a multiple of this
-# For each point, beside its coordinates; and for the lists of one batch.
-_BYTES_PER_POINT, _LIST_BYTES = 32, 12 << 25
+# For each point, beside its coordinates, while it is sorted or searched; and for the lists of one batch.
+_BYTES_PER_POINT, _LIST_BYTES = 40, 12 << 25
+_SHARE_FOR_CELLS = 0.25  # of the card's spare memory, at most
 
 
 def spatial_tree(points: PointSet, min_samples: int) -> tuple[Indices, Indices, Keys]:
     size = cuda.native().spatial_tree_bytes(points.count, points.dimensions, min_samples)
     cuda.check_memory(size, f"a tree of {points.count:,} points")
+    values = points.values if points.divisors is None else points.exact()
     edges: tuple[Indices, Indices, Keys] = cuda.native().spatial_tree(
-        points.exact(), points.norm == Norm.EUCLIDEAN, min_samples, advance
+        values, points.norm == Norm.EUCLIDEAN, min_samples, advance
     )
     return edges
 
 
 class GpuTiles:
-    # A batch just fills an H100 six times. Among a million points it takes about a second.
+    # A batch just fills an H100 six times. Among a million points it takes under a second.
     listed, listed_again, batch, fewest_scouted = 12, 8, 200_000, 1 << 16
 
     def __init__(self, points: PointSet, maximum: bool) -> None:
@@ -35,9 +38,13 @@ class GpuTiles:
         if points.norm == Norm.HAMMING:
             planes = 1 + int(max(points.by_blocks(lambda rows: points.values[rows].max()))).bit_length()
             width, self.listed, self.listed_again = -(-width // 64) * planes, 24, 24
-        row_bytes = 8 * width + 2 * (width + _FILTER_CHUNK) * filtered + _BYTES_PER_POINT
-        lists = min(_LIST_BYTES, 12 * points.count**2)
-        cuda.check_memory(points.count * row_bytes + lists, f"a tree of {points.count:,} points")
+        size = points.count * (8 * width + _BYTES_PER_POINT) + min(_LIST_BYTES, 12 * points.count**2)
+        if filtered:  # a search copies its queries, which takes no more than one cell of them would
+            size += sum(
+                cuda.native().cells_bytes(n, width, 1) for n in (points.count, min(points.count, self.batch))
+            )
+        cuda.check_memory(size, f"a tree of {points.count:,} points")
+        spare_bytes = max(cuda.free_memory() - size, 0)
         self._points = cuda.native().DevicePoints(points.count, width, int(points.norm), planes)
 
         def fill(rows: slice) -> None:
@@ -46,14 +53,21 @@ class GpuTiles:
 
         list(points.by_blocks(fill))
         if filtered:
-            centre, scale = points.centre_and_scale()
-            self._points.prepare_filter(centre, scale * _HALF_SCALE)
+            self.ids = self._points.sort_into_cells(_first_centres(points, spare_bytes))
 
     def nearest(
         self, queries: Indices, component: Indices, cores: Keys, bounds: Keys, wanted: int
     ) -> Neighbours:
-        points, keys = self._points.nearest_outside(queries, component, cores, self._maximum, wanted)
-        return Neighbours(points, keys, keys[:, -1].copy())
+        found = self._points.nearest_outside(queries, component, cores, bounds, self._maximum, wanted)
+        return Neighbours(*found)
+
+
+def _first_centres(points: PointSet, spare_bytes: int) -> Keys:
+    """√n random points, or fewer on a small card: the filter keeps a number for each point and cell."""
+    size = partial(cuda.native().cells_bytes, points.count, points.dimensions)
+    most = size(1) + spare_bytes * _SHARE_FOR_CELLS
+    count = bisect_right(range(1, isqrt(points.count) + 1), most, key=size)
+    return points.among(np.random.default_rng(0).choice(points.count, count, replace=False)).exact()
 
 
 def _bit_planes(codes: NDArray[np.unsignedinteger], planes: int) -> NDArray[np.uint64]:

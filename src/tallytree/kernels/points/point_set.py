@@ -56,14 +56,12 @@ class PointSet:
         step = (_VALUES_PER_BLOCK // self.dimensions // multiple + 1) * multiple
         return in_order(work, (slice(start, start + step) for start in range(0, self.count, step)), alone=1)
 
-    def centre_and_scale(self) -> tuple[NDArray[np.float64], float]:
-        """The points' mean, and the power of two that brings each one's offsets from it below 1."""
+    def scale(self) -> float:
+        """The power of two that brings the points' width in each dimension below 1."""
 
-        def sums_and_ends(rows: slice) -> list[NDArray[np.float64]]:
+        def ends(rows: slice) -> list[NDArray[np.float64]]:
             block = self.values[rows] if self.divisors is None else self.exact(rows)
-            return [block.sum(axis=0, dtype=np.float64), block.min(axis=0), block.max(axis=0)]
+            return [block.min(axis=0), block.max(axis=0)]
 
-        sums, lows, highs = np.array(list(self.by_blocks(sums_and_ends))).swapaxes(0, 1)
-        centre = sums.sum(axis=0) / self.count
-        farthest = max((highs - centre).max(), (centre - lows).max(), 1e-150)
-        return centre, 2.0 ** -int(np.frexp(farthest)[1])
+        widest = np.ptp(np.array(list(self.by_blocks(ends)), np.float64), axis=(0, 1)).max()
+        return 2.0 ** -int(np.frexp(max(widest, 1e-150))[1])
