@@ -39,7 +39,7 @@ def first_search(search: Search, min_samples: int, copies: NDArray[Any] | None) 
             place = (np.cumsum(copies[points], axis=1) < lacking[:, None]).sum(axis=1)
             distances[own] = np.where(lacking > 0, keys[np.arange(len(keys)), place], 0)
         short = found.points[own], found.keys[own], found.floors[own]
-        in_parallel(_shorten, len(keys), wanted, points, keys, distances[own], search.ids, *short)
+        in_parallel(_shorten, len(keys), 4 * wanted, points, keys, distances[own], search.ids, *short)
         advance(FIRST_SEARCH_SHARE * min(start + step, count) / count)
     if min_samples > 1:
         in_parallel(_raise_to_cores, count, 4 * kept, distances, search.ids, found.points, found.keys)
@@ -60,10 +60,10 @@ def _shorten(
 ) -> None:
     """Keep the nearest of each list. All within the core distance are as near, so their ids decide."""
     for own in range(start, stop):
-        size = 0
+        size, own_points, own_keys = 0, kept[own], keys[own]
         for place in range(points.shape[1]):
             key = max(lengths[own, place], cores[own])
-            size = insert(kept[own], keys[own], ids, size, points[own, place], key)
+            size = insert(own_points, own_keys, ids, size, points[own, place], key)
         # An unlisted point may tie with the last that was found, and then has a higher id than that one.
         length, last = lengths[own, -1], ids[points[own, -1]]
         while keys[own, size - 1] == length and ids[kept[own, size - 1]] > last:

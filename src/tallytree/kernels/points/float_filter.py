@@ -8,8 +8,8 @@ A Euclidean sum is |q|² + 2 (|x|² / 2 - q·x), with the query q and the point 
 centre. A tile holds the bracket, and under the Manhattan norm the whole sum. Each of its steps loses at most
 half of `ROUNDING` of the sum of its terms' sizes.
 
-In many dimensions a ball is far thinner, seen from any one side, than its radius says. So a far ball first
-meets the mean m of each strip of queries: a query's bracket is at least the mean's, less |q - m| × radius.
+In many dimensions a ball is far thinner, along any one line, than its radius says. So a far ball first meets
+the mean of each strip of queries. No query is nearer to a point than it is along the line to that mean.
 """
 
 from math import isqrt
@@ -120,7 +120,7 @@ def _search(
     """A block of queries meets its own ball first, and then all the others in turn.
 
     Each query is a row. No sum above its limit matters, and so no cell of a tile above its cut. Nothing
-    matters to any row that lies beyond the horizon, which is a length from the centre of the block's ball.
+    matters to a strip of rows that lies beyond its horizon, which is a length from its mean.
     """
     (squared, sign), dimensions, wanted = exact[-2:], centres.shape[1], found.shape[1]
     lost, finely_lost = ROUNDING * (dimensions + 8), _FINE_ROUNDING * (dimensions + 8)
@@ -129,9 +129,9 @@ def _search(
     offsets, sums = np.empty(own.shape, np.float32), np.empty((BLOCK, BALL_POINTS), np.float32)
     norms, slacks, limits, cuts = np.zeros(BLOCK), np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
     mine, sizes, listed = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.int64)
-    met, from_home = np.empty((BLOCK, most + BALL_POINTS), np.int32), np.empty(BLOCK)
+    met, zeros = np.empty((BLOCK, most + BALL_POINTS), np.int32), np.zeros(BALL_POINTS, np.float32)
     means, mean_offsets = np.zeros(own[:1].shape), np.empty(own[:1].shape, np.float32)
-    mean_norms, from_mean = np.empty(LANES), np.empty(BLOCK)
+    mean_norms, from_mean, horizons = np.empty(LANES), np.empty(BLOCK), np.empty(LANES)
     lows, highs = np.empty(met.shape, np.float32), np.empty(met.shape, np.float32)
     for top in range(start * BLOCK, stop * BLOCK, BLOCK):
         block = queries[top : top + BLOCK]
@@ -142,36 +142,41 @@ def _search(
                 own[row // LANES, k, row % LANES] = values[k] * scale
             mine[row], floors[top + row] = component[query], bounds[component[query]]
             limits[row] = widened(sum_of(floors[top + row], scale, squared), underflow)
-        _average(own, len(block), means, from_mean)
-        home, horizon = homes[top // BLOCK], np.inf
+        _average(own, len(block), squared, means, from_mean)
+        horizons[:], cuts[:], used = np.inf, -np.inf, -(-len(block) // LANES)
         for turn in range(len(radii)):
-            ball, is_last = (home + turn) % len(radii), turn == len(radii) - 1
-            radius, least_core = radii[ball], sum_of(least_cores[ball], scale, squared)
-            apart = _length(centres[home], centres[ball], squared)
-            if apart > (horizon + radius) * (1 + lost) and not is_last:
+            ball, is_last = (homes[top // BLOCK] + turn) % len(radii), turn == len(radii) - 1
+            radius, is_near, is_far = radii[ball], False, False
+            recentre(means, 0, centres[ball], squared, mean_offsets, mean_norms)
+            for strip in range(used):
+                is_near |= mean_norms[strip] <= term((horizons[strip] + radius) * (1 + lost), squared)
+                is_far |= squared and sign > 0 and mean_norms[strip] > radius * radius
+            if not is_near and not is_last:
                 continue
-            for strip in range(-(-len(block) // LANES)):
-                recentre(own, strip, centres[ball], squared, offsets, norms)
-            for row in range(BLOCK):
-                reach = _root(norms[row], squared)
-                slack = lost * (radius * (radius + 2 * reach) if squared else radius + reach)
-                slacks[row] = slack = slack + finely_lost * term(radius + reach, squared) + underflow
-                least = max(sign * term(max(reach - sign * radius, 0.0), squared) - slack, least_core)
-                cut = (limits[row] + slack - sign * norms[row]) / 2 if squared else limits[row] + slack
-                cuts[row] = cut if (least <= limits[row]) & (mine[row] != owners[ball]) else -np.inf
-            if turn == 0:
-                from_home[:] = norms
             low, high = first_strips[ball], first_strips[ball + 1]
             others, starts = strips[low:high], half_squares[low * LANES :]
             present = ~np.uint64(0) >> np.uint64(BALL_POINTS - firsts[ball + 1] + firsts[ball])
-            if squared and sign > 0 and apart > radius and _is_any_open(cuts):
-                recentre(means, 0, centres[ball], True, mean_offsets, mean_norms)
-                for strip in range(len(others)):
-                    fold_products(sums, 0, strip, mean_offsets, others, starts, 0, dimensions)
-                for row in range(len(block)):
-                    cut = cuts[row] + slacks[row] + from_mean[row] * radius * (1 + 2 * lost)
-                    if not present & lanes_up_to(sums, row // LANES, 1.0, cut):
-                        cuts[row] = -np.inf
+            for strip in range(len(others) if is_far else 0):
+                fold_products(sums, 0, strip, mean_offsets, others, zeros, 0, dimensions)
+            least_core = sum_of(least_cores[ball], scale, squared)
+            for strip in range(used):
+                first, apart, depth, along = strip * LANES, _root(mean_norms[strip], squared), radius, 0.0
+                if is_far and apart > radius:
+                    depth = lost * radius - _least(sums[strip, : len(others) * LANES]) / apart
+                    along = 0.5 / apart
+                if apart > (horizons[strip] + depth) * (1 + lost):
+                    cuts[first : first + LANES] = -np.inf
+                    continue
+                recentre(own, strip, centres[ball], squared, offsets, norms)
+                for row in range(np.uint64(first), np.uint64(first + LANES)):
+                    reach = _root(norms[row], squared)
+                    slack = lost * (radius * (radius + 2 * reach) if squared else radius + reach)
+                    slacks[row] = slack = slack + finely_lost * term(radius + reach, squared) + underflow
+                    ahead = ((norms[row] + apart**2) * (1 - 2 * finely_lost) - from_mean[row] ** 2) * along
+                    gap = max(reach - sign * radius, ahead - depth, 0.0)
+                    least = max(sign * term(gap, squared) - slack, least_core)
+                    cut = (limits[row] + slack - sign * norms[row]) / 2 if squared else limits[row] + slack
+                    cuts[row] = cut if (least <= limits[row]) & (mine[row] != owners[ball]) else -np.inf
             _fill_tiles(sums, cuts, offsets, others, starts, squared)
             for row in range(np.uint64(len(block))):
                 passed = np.uint64(0)
@@ -198,15 +203,16 @@ def _search(
                         limits[row] = min(limits[row], widened(sum_of(floors[at], scale, squared), underflow))
                 sizes[row] = size
             if sign > 0 and turn % _HORIZON_TURNS == 1:
-                horizon = 0.0
+                horizons[:] = 0.0
                 for row in range(len(block)):
-                    horizon = max(horizon, _root(from_home[row], squared) + _root(limits[row], squared))
+                    horizon = from_mean[row] + _root(limits[row], squared)
+                    horizons[row // LANES] = max(horizons[row // LANES], horizon)
         for row in range(len(block)):
             found[top + row, listed[row] :] = -1
 
 
 @kernel
-def _average(own: Keys, count: int, means: Keys, from_mean: Keys) -> None:
+def _average(own: Keys, count: int, squared: bool, means: Keys, from_mean: Keys) -> None:
     """Each strip's mean goes in a lane of its own. They are as many as a tile has rows."""
     from_mean[:] = 0
     for first in range(0, count, LANES):
@@ -214,29 +220,22 @@ def _average(own: Keys, count: int, means: Keys, from_mean: Keys) -> None:
         for k in range(own.shape[1]):
             means[0, k, strip] = mean = own[strip, k, :size].sum() / size
             for lane in range(size):
-                from_mean[first + lane] += (own[strip, k, lane] - mean) ** 2
-    np.sqrt(from_mean, from_mean)
+                from_mean[first + lane] += term(own[strip, k, lane] - mean, squared)
+    if squared:
+        np.sqrt(from_mean, from_mean)
 
 
 @inline
-def _is_any_open(cuts: Keys) -> bool:
-    count = 0
-    for row in range(len(cuts)):
-        count += cuts[row] > -np.inf
-    return count > 0
+def _least(values: Floats) -> float:
+    least = np.float32(0)
+    for at in range(len(values)):
+        least = min(least, values[at])
+    return np.float64(least)
 
 
 @inline
 def _root(total: float, squared: bool) -> float:
     return float(np.sqrt(total)) if squared else total
-
-
-@inline
-def _length(one: Keys, other: Keys, squared: bool) -> float:
-    total = 0.0
-    for k in range(len(one)):
-        total += term(one[k] - other[k], squared)
-    return _root(total, squared)
 
 
 @kernel

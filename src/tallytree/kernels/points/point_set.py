@@ -12,7 +12,7 @@ from tallytree.cores import in_order
 
 Result = TypeVar("Result")
 
-_VALUES_PER_BLOCK = 1 << 20
+_VALUES_PER_BLOCK = 1 << 18
 
 
 class Norm(IntEnum):

@@ -78,17 +78,23 @@ def measure(
     """Put the pairs into the query's list of `size` by their true keys. Returns its new size and floor."""
     singles, doubles, _, ids, squared, sign = exact
     dimensions = max(singles.shape[1], doubles.shape[1])
-    ends, true_keys = np.empty((2, dimensions)), np.empty(len(others))
-    write_point(exact, query, ends[0])
-    for at, other in enumerate(others):
-        ahead = np.int64(ids[others[min(at + _LOOK_AHEAD, len(others) - 1)]]) * dimensions
-        for k in (ahead, ahead + dimensions // 2, ahead + dimensions - 1):
-            prefetch(singles, k) if len(singles) else prefetch(doubles, k)
-        write_point(exact, other, ends[1])
-        total = 0.0
+    ends, true_keys, last = np.empty((3, dimensions)), np.empty(len(others)), len(others) - 1
+    write_point(exact, query, ends[2])
+    for first in range(0, len(others), 2):  # two sums at a time, since each term waits for the one before
+        for end in range(2):
+            ahead = np.int64(ids[others[min(first + end + _LOOK_AHEAD, last)]]) * dimensions
+            for k in (ahead, ahead + dimensions // 2, ahead + dimensions - 1):
+                prefetch(singles, k) if len(singles) else prefetch(doubles, k)
+            write_point(exact, others[min(first + end, last)], ends[end])
+        one = two = 0.0
         for k in range(dimensions):
-            total += term(ends[0, k] - ends[1, k], squared)
-        true_keys[at] = max(sign * (np.sqrt(total) if squared else total), cores[query], cores[other])
+            one, two = (
+                one + term(ends[2, k] - ends[0, k], squared),
+                two + term(ends[2, k] - ends[1, k], squared),
+            )
+        true_keys[first], true_keys[min(first + 1, last)] = one, two
+    for at, total in enumerate(true_keys):
+        true_keys[at] = max(sign * (np.sqrt(total) if squared else total), cores[query], cores[others[at]])
     for at in _rough_order(true_keys):
         if true_keys[at] <= floor:
             size = insert(found, keys, ids, size, others[at], true_keys[at])
