@@ -64,11 +64,12 @@ def awkward(shape, count, dimensions):
         "an outlier": noise * np.where(np.arange(count) == 5, 1e12, 1)[:, None],
         "tiny": noise * 1e-165 * 10.0 ** rng.integers(0, 8, (count, 1)),
         "huge": noise * 1e148,
+        "a constant": np.where(np.arange(dimensions) == 1, 1.1e100, noise + 9 * groups),
         "lines": rng.random((count, 1)) * groups[0] + np.sign(noise[:, :1]) * groups[1, ::-1],
     }[shape]
 
 
-SHAPES = ["blobs", "lattice", "copies", "tight and far", "an outlier", "tiny", "huge", "lines"]
+SHAPES = ["blobs", "lattice", "copies", "tight and far", "an outlier", "tiny", "huge", "a constant", "lines"]
 
 
 @pytest.mark.parametrize("shape", SHAPES)

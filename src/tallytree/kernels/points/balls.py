@@ -45,7 +45,9 @@ class Balls(NamedTuple):
             low, high = np.searchsorted(firsts[:-1], (rows.start, rows.stop))
             own, starts = slice(firsts[low], firsts[high]), firsts[low:high] - firsts[low]
             offsets = points.among(ids[own]).exact() * scale
-            centres[low:high] = np.add.reduceat(offsets, starts) / sizes[low:high, None]
+            # The mean is taken from the first point, so that it is exact where the points agree.
+            from_first = offsets - np.repeat(offsets[starts], sizes[low:high], axis=0)
+            centres[low:high] = offsets[starts] + np.add.reduceat(from_first, starts) / sizes[low:high, None]
             offsets -= np.repeat(centres[low:high], sizes[low:high], axis=0)
             norms = np.linalg.norm(offsets, 1 + squared, axis=1)
             radii[low:high] = np.maximum.reduceat(norms, starts)

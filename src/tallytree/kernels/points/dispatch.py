@@ -1,4 +1,4 @@
-"""Points in, the spanning tree of all their pairs out, in memory that is linear in the points.
+"""Points in, the spanning tree of all their pairs out. It needs only memory that is linear in the points.
 
 Borůvka's rounds ask a search for each point's nearest points in other components: a k-d tree in few
 dimensions, and tiles of all distances in many. Every search settles a length with the same float64 terms in

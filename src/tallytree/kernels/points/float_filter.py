@@ -218,7 +218,10 @@ def _average(own: Keys, count: int, squared: bool, means: Keys, from_mean: Keys)
     for first in range(0, count, LANES):
         strip, size = first // LANES, min(LANES, count - first)
         for k in range(own.shape[1]):
-            means[0, k, strip] = mean = own[strip, k, :size].sum() / size
+            origin, total = own[strip, k, 0], 0.0  # as in a ball
+            for lane in range(size):
+                total += own[strip, k, lane] - origin
+            means[0, k, strip] = mean = origin + total / size
             for lane in range(size):
                 from_mean[first + lane] += term(own[strip, k, lane] - mean, squared)
     if squared:

@@ -15,6 +15,7 @@ from tallytree.progress import advance
 MOST_SPATIAL_DIMENSIONS = 8
 # For each point, beside its coordinates, while it is sorted or searched; and for the lists of one batch.
 _BYTES_PER_POINT, _LIST_BYTES = 40, 12 << 25
+_PADDING = 128  # of the queries and their dimensions, which the filter copies in half precision
 _SHARE_FOR_CELLS = 0.25  # of the card's spare memory, at most
 
 
@@ -39,10 +40,9 @@ class GpuTiles:
             planes = 1 + int(max(points.by_blocks(lambda rows: points.values[rows].max()))).bit_length()
             width, self.listed, self.listed_again = -(-width // 64) * planes, 24, 24
         size = points.count * (8 * width + _BYTES_PER_POINT) + min(_LIST_BYTES, 12 * points.count**2)
-        if filtered:  # a search copies its queries, which takes no more than one cell of them would
-            size += sum(
-                cuda.native().cells_bytes(n, width, 1) for n in (points.count, min(points.count, self.batch))
-            )
+        if filtered:
+            size += cuda.native().cells_bytes(points.count, width, 1)
+            size += 2 * (min(points.count, self.batch) + _PADDING) * (width + _PADDING)
         cuda.check_memory(size, f"a tree of {points.count:,} points")
         spare_bytes = max(cuda.free_memory() - size, 0)
         self._points = cuda.native().DevicePoints(points.count, width, int(points.norm), planes)
