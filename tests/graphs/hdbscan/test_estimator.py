@@ -186,8 +186,16 @@ def test_one_job_keeps_the_work_on_the_calling_thread():
         assert in_parallel(lambda *_: threading.get_ident(), 1 << 20, 1 << 10) == [threading.get_ident()]
 
 
+@pytest.mark.parametrize("backend_of_frame", ["numpy_nullable", "pyarrow"])
+def test_a_frames_own_missing_value_is_nan(backend_of_frame):
+    frame = pd.DataFrame(table := BLOBS.copy()).convert_dtypes(dtype_backend=backend_of_frame).copy()
+    frame.iloc[3, 0], table[3, 0] = pd.NA, np.nan
+    assert np.array_equal(labels := tt.HDBSCAN(12).fit_predict(frame), tt.HDBSCAN(12).fit_predict(table))
+    assert labels[3] == -3
+
+
 def test_a_copy_is_safe_from_later_changes_and_a_frame_keeps_its_names():
-    model = tt.HDBSCAN(12, copy=True).fit(table := BLOBS.copy())
+    model = tt.HDBSCAN(12).fit(table := BLOBS.copy())
     table[:] = 0
     assert np.array_equal(model.predict(BLOBS), model.labels_)
     frame = pd.DataFrame(BLOBS, [f"p{row}" for row in range(300)], list("xyz"))

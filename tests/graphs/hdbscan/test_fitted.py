@@ -87,8 +87,8 @@ def test_a_single_cluster_and_a_forest_place_new_points():
 def test_equal_points_leave_no_score_undefined():
     table = [[0]] * 4 + [[9]] * 8 + [[10], [99]]
     model = tt.HDBSCAN(3).fit(table)
-    assert model.outlier_scores_.tolist() == [0] * 12 + [1, 1]
-    assert model.predict_proba([[0], [9], [99]]).tolist() == [[0, 1], [1, 0], [0, 0]]
+    assert model.outlier_scores_.tolist() == [0] * 13 + [pytest.approx(1 - 1 / 90)]
+    assert model.predict_proba([[0], [9], [99]]).round(1).tolist() == [[0, 1], [1, 0], [0, 0]]
 
 
 @pytest.mark.parametrize(
@@ -104,3 +104,12 @@ def test_each_search_finds_the_nearest_known_points(norm, metric, dimensions):
     found, keys = nearest_known(PointSet(table, norm), 1000, 9)
     assert np.array_equal(found, np.argsort(lengths, kind="stable")[:, :9])
     assert np.allclose(keys, np.sort(lengths)[:, :9])
+
+
+def test_equal_points_make_no_outliers_of_their_cluster():
+    table = np.random.default_rng(0).normal(size=(400, 2)) + np.repeat([0, 10], 200)[:, None]
+    model = tt.HDBSCAN(30, 10).fit(np.vstack([table, np.repeat(table[:1], 10, 0)]))
+    scores, [label] = model.outlier_scores_, model.predict([[0, 0]])
+    assert not scores[400:].any() and scores.max() < 1 and np.median(scores[:200]) < 0.75
+    assert model.predict_proba([[0, 0]])[0, label] > 0.4
+    assert model.predict_proba(table[:1])[0, label] == pytest.approx(1, abs=0.01)

@@ -55,7 +55,7 @@ class HDBSCAN:
         cluster_selection_method: `eom` takes the most stable clusters, and `leaf` the smallest.
         allow_single_cluster: Lets the densest part of the whole be the only cluster.
         store_centers: `centroid`, `medoid` or `both`, for `centroids_` and `medoids_`.
-        copy: Keep a copy of `X` for `predict`, in case you change yours. `fit` never changes it.
+        copy: Keep a copy of `X` for `predict`. If False, leave yours unchanged. `fit` never changes it.
         backend: `auto`, `cuda` or `cpu`.
         prediction_data: Not used, since every fit can predict. Code for the hdbscan package passes it.
 
@@ -90,7 +90,7 @@ class HDBSCAN:
         cluster_selection_method: ClusterSelection = "eom",
         allow_single_cluster: bool = False,
         store_centers: Centres | None = None,
-        copy: bool = False,
+        copy: bool = True,
         *,
         backend: BackendChoice = "auto",
         prediction_data: bool = False,
@@ -127,11 +127,13 @@ class HDBSCAN:
         with threads_limited(asked.n_jobs), shown_if_long("HDBSCAN"):
             table: Any = X if asked.metric == "precomputed" and is_sparse(X) else _table(X, asked)
             marks = np.full(table.shape[0], USABLE) if is_sparse(table) else marks_of(table, asked.metric)
-            rows, names = usable_rows(table, marks), vertex_names(index_names(X, []), len(marks))
+            # From precomputed distances, `predict` needs nothing.
+            rows = usable_rows(table, marks, bool(asked.copies) and asked.metric != "precomputed")
+            names = vertex_names(index_names(X, []), len(marks))
             if (count := rows.shape[0]) < 2:
                 raise InputError(f"HDBSCAN needs two usable points or more, and X has n_samples={count}")
             check_samples(asked.samples, count)
-            space = space_of(rows.copy() if asked.copies is True else rows, asked)
+            space = space_of(rows, asked)
             tree = space.tree(pa.array(names).filter(marks == USABLE) if marks.any() else names)
             fitted = Fitted(space, tree.forest)
             found: dict[str, object] = {"tree_": tree, "n_features_in_": table.shape[1]}

@@ -1,5 +1,6 @@
 """What follows from a fit: scores, centres, and the place of new points while the clusters stay fixed."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +12,7 @@ from tallytree.graphs.cut import numbered, select_by_density
 from tallytree.graphs.forest import Forest
 from tallytree.graphs.graph import Graph
 from tallytree.graphs.hdbscan.spaces import Floats, Space, blocks
-from tallytree.kernels.mst.condensed import NOISE, share_of
+from tallytree.kernels.mst.condensed import NOISE, Condensed, share_of
 from tallytree.kernels.mst.union_find import first_vertices
 
 Labels = NDArray[np.int64]
@@ -45,7 +46,7 @@ class Fitted:
 
     def outlier_scores(self) -> Floats:
         """GLOSH: how far a point's density falls short of the peak of the cluster that it falls out of."""
-        return 1 - share_of(self._tree.fell_at, self._tree.peaks()[self._tree.last_clusters])
+        return 1 - share_of(self._tree.fell_at, self._finite.peaks()[self._tree.last_clusters])
 
     def condensed_table(self, rows: Labels, num_rows: int) -> pa.Table:
         """Its points are these `rows` of the input, and its clusters count from `num_rows`."""
@@ -85,7 +86,7 @@ class Fitted:
         A point's share of each cluster grows with its nearness to the cluster's densest points, and with the
         density at which the two part. The shares add up to how firmly it belongs to any.
         """
-        tree, clusters = self._tree, self._clusters[:NOISE]
+        tree, clusters = self._finite, self._clusters[:NOISE]
         shares = np.zeros((len(rows), len(clusters)))
         if not shares.size:
             return shares
@@ -119,6 +120,17 @@ class Fitted:
         joined = found[everyone, best]
         with np.errstate(divide="ignore", over="ignore"):
             return joined, np.minimum(1 / weights[everyone, best], self._tree.fell_at[joined])
+
+    @cached_property
+    def _finite(self) -> Condensed:
+        """Equal points are infinitely dense, beside which all others would be outliers.
+
+        So here a cluster ends at its highest finite density.
+        """
+        tree = self._tree
+        highest, are_finite = tree.births.copy(), np.isfinite(tree.fell_at)
+        np.maximum.at(highest, tree.last_clusters[are_finite], tree.fell_at[are_finite])
+        return replace(tree, deaths=np.where(np.isfinite(tree.deaths), tree.deaths, highest))
 
     @cached_property
     def _lightest(self) -> Floats:

@@ -36,6 +36,8 @@ def table_of(values: Any, *, takes_text: bool = False, gap: float = 0) -> NDArra
         table = np.asarray(on_host(values))
         if table.dtype == object and table.ndim == 1:  # a column of embeddings
             table = np.array(table.tolist())
+        elif table.dtype == object and hasattr(values, "isna"):  # pandas' NA
+            table = np.where(values.isna(), np.nan, table)
         if takes_text and table.dtype == object and any(isinstance(cell, str) for cell in table.flat):
             table = table.astype(str)
         if table.dtype != np.float32 and table.dtype.kind not in ("cbiuSU" if takes_text else "c"):
@@ -72,8 +74,14 @@ def marks_of(table: NDArray[Any], metric: object) -> NDArray[np.int64]:
     return marks
 
 
-def usable_rows(table: NDArray[Any], marks: NDArray[np.int64]) -> NDArray[Any]:
-    return table[marks == USABLE] if marks.any() else table
+def usable_rows(table: NDArray[Any], marks: NDArray[np.int64], copies: bool = False) -> NDArray[Any]:
+    if marks.any():
+        return table.compress(marks == USABLE, axis=0)
+    if not copies:
+        return table
+    rows = np.empty(table.shape, table.dtype)
+    in_parallel(lambda start, stop: np.copyto(rows[start:stop], table[start:stop]), len(rows), rows.shape[1])
+    return rows
 
 
 def labels_by_row(labels: NDArray[np.int64], marks: NDArray[np.int64]) -> NDArray[np.int64]:
