@@ -19,9 +19,10 @@ MISSING = (
     *("LNF", "PLNF", "PLOT3", "PLOT5", "LOTSC", "NIPH", "NIPHEM", "ALM", "ASM", "PAMA"),
 )
 _NEGATIVE = r"^-[0-9]+$"  # a missing call too, as EnteroBase writes it
+_UNKNOWN = r"\?(?: ?\(.*\))?"  # and as SeqSphere does: `?`, or `? (not found)`
 _HASH = "|".join(f"[0-9A-F]{{{digits}}}" for digits in (8, 32, 40, 64))  # CRC-32, MD5, SHA-1, SHA-256
 # Any cell of a table of alleles, the empty one included.
-CALL = "(?i:" + "|".join([r"(?:INF-|-)?\*?[0-9]+(?:\.0+)?", _HASH, *MISSING, ""]) + ")"
+CALL = "(?i:" + "|".join([r"(?:INF-|-)?\*?[0-9]+(?:\.0+)?", _HASH, _UNKNOWN, *MISSING, ""]) + ")"
 # chewBBACA writes INF-12 where it has just inferred allele 12, and pandas writes 12.0 beside a gap.
 _AROUND_A_NUMBER = r"^(?:INF-)?([-*]?[0-9]+)(?:\.0+)?$"
 BINARY = "the cells are only 0 and 1, so 0 was compared as a value, and not taken for a missing call"
@@ -61,12 +62,15 @@ def codes_of(
     calls = written.dictionary_encode()
     given = [text.strip() for text in missing if text != "none"]
     usual: Sequence[str] = () if "none" in missing else MISSING
-    first_few = calls.dictionary[: len(MISSING) + 3].to_pylist()  # enough to show a third value
-    values = set(first_few) - {"", *MISSING} | {"0"}.intersection(first_few)
+    unknown = pc.match_substring_regex(calls.dictionary, f"^{_UNKNOWN}$")
+    first_few = calls.dictionary.filter(pc.invert(unknown))[: len(MISSING) + 3].to_pylist()
+    values = set(first_few) - {"", *MISSING} | {"0"}.intersection(first_few)  # enough to show a third
     if usual and "0" not in given and values == {"0", "1"}:
         usual = tuple(mark for mark in usual if mark != "0")
         warnings.append(BINARY)
     absent = pc.is_in(calls.dictionary, pc.utf8_upper(pa.array(["", *usual, *given])))
+    if usual:
+        absent = pc.or_(absent, unknown)
     if usual and values != _SIGNS:
         absent = pc.or_(absent, pc.match_substring_regex(calls.dictionary, _NEGATIVE))
     codes = np.where(absent, 0, np.arange(1, len(absent) + 1))[calls.indices.to_numpy()]

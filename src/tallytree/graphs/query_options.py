@@ -7,6 +7,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import Field, field_validator, model_validator
 
+from tallytree.errors import InputError, quoted
 from tallytree.graphs.report import EDGES_IN_REPORT
 from tallytree.options import Options
 
@@ -91,8 +92,13 @@ class ColumnOptions(CutOptions):
         several = (
             isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "shape", None) != ()
         )
-        given = map(CutOptions._finite, value if several else [value])
-        return list(dict.fromkeys(each for each in given if each is not None)) or None
+        given = list(value) if several else [value]
+        if lists := [each for each in given if isinstance(each, str) and "," in each]:
+            remedy = "write decimals with a point, and repeat threshold for several"
+            raise InputError(f"{quoted(lists[0])} is no number", option="threshold", remedy=remedy)
+        return (
+            list(dict.fromkeys(each for each in map(CutOptions._finite, given) if each is not None)) or None
+        )
 
     def each(self, model: type[OneCut]) -> list[OneCut]:
         """As options that have one threshold at most."""

@@ -88,6 +88,10 @@ def test_each_threshold_gives_a_column_and_the_picture_shows_the_first(tallytree
     assert "2 clusters at threshold 150" in (tmp_path / "t.svg").read_text()
 
 
+def test_thresholds_with_a_comma_are_told_the_way(tallytree):
+    assert "repeat threshold for several" in tallytree("mst", CABLES, "--threshold", "5,2", status=2)[1]
+
+
 def test_vertices_that_are_not_connected(tallytree):
     out, _ = tallytree("mst", "-", "--bottleneck", "a", "d", stdin=b"from,to,km\na,b,1\nc,d,1\n")
     assert '"a" and "d" are not connected' in out

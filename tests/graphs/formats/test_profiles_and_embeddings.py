@@ -26,7 +26,8 @@ def edges(graph):
         ("FILE", ("LNF", "INF-7", "PLOT3"), {}),
         ("FILE", ("PLNF", "inf-7", "NA"), {"metric": "hamming"}),
         ("#Name", ("-1", "7", "-3.0"), {"metric": "hamming"}),
-        ("sample", ("", "7.0", "?"), {"metric": "hamming", "missing": "?"}),
+        ("FILE", ("? (not found)", "7", "?"), {}),
+        ("sample", ("", "7.0", "x"), {"metric": "hamming", "missing": "x"}),
     ],
 )
 @pytest.mark.parametrize("separator", "\t,")
@@ -59,6 +60,11 @@ def test_negative_calls_are_missing_unless_the_cells_are_signs():
     assert edges(tt.Points([["0", "NA"], ["1", "1"]], "hamming")) == [("0", "1", 1)]
 
 
+def test_a_question_mark_is_missing_and_no_third_value():
+    assert edges(tt.Points([["0", "?"], ["1", "1"]], "hamming")) == [("0", "1", 1)]
+    assert edges(tt.Points([["2", "?"], ["1", "1"]], "hamming", missing=["none"])) == [("0", "1", 2)]
+
+
 def test_letter_case_makes_no_second_allele():
     assert edges(tt.Points([["a", "c", "g"], ["A", "C", "T"]], "hamming")) == [("0", "1", 1)]
 
@@ -73,6 +79,25 @@ def test_what_a_call_looks_like():
 def test_a_sequence_type_is_no_locus():
     points = read("#Name\tST" + LOCI + "a\t11\t1\t2\t3\t4\t5\nb\t12\t1\t2\t3\t4\t6\n", metric="hamming")
     assert edges(points) == [("a", "b", 1)] and points.reading.used_and_left_out()[1] == ["ST"]
+
+
+@pytest.mark.parametrize("ends", [("\t", "\t"), ("", ""), ("\t", "\tlate")])
+def test_a_marked_header_may_end_in_a_column_that_the_first_row_leaves_empty(ends):
+    rows = "a\t11\t1\t2\t3\t4\t5{}\nb\t12\t1\t2\t3\t4\t6{}\n".format(*ends)
+    assert edges(read("#Name\tST" + LOCI.replace("\n", "\t#Comment\n") + rows)) == [("a", "b", 1)]
+
+
+@pytest.mark.parametrize("heading", ["Coverage", "Abdeckung", "Q30"])
+def test_numbers_under_a_header_unlike_the_loci_are_asked_about(heading):
+    loci = "".join(f"\tlmo{number:04}.fasta" for number in range(8))
+    text = f"FILE{loci}\t{heading}\n" + "".join(f"s{row}" + "\t1" * 8 + f"\t6{row}\n" for row in range(2))
+    assert [edges(read(text, **way))[0][2] for way in offered(text)[:2]] == [0, 1]
+
+
+def test_profiles_that_lack_most_calls_are_told_by_their_lines():
+    text = "FILE" + LOCI + "\n".join([ROWS[0], "poor\t1" + "\tLNF" * 4, ROWS[1]])
+    assert read(text).warnings[0].endswith("set skip_lines to 3")
+    assert edges(read(text, skip_lines=[3])) == [("s1", "s2", 1)]
 
 
 def profiles(corner, names, call=str, extra=("", "", "", "")):

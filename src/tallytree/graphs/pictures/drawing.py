@@ -215,7 +215,7 @@ class Drawing:
         elif clusters and clusters.num_kept < forest.graph.num_edges:
             notes[0] += " Cut edges are dashed."
         if self.weighted and not self.may_show_weights:
-            notes.append(f"Weights are shown for {_MOST_WEIGHTS} edges at most.")
+            notes.append(f"The weights are left out, since there are more than {_MOST_WEIGHTS} edges.")
         if forest.graph.sites is not None:
             notes.append(self._note_on_sites())
         if forest.has_required:

@@ -61,7 +61,7 @@ def header_of(table: Table, plan: FileOptions, signs: Signs) -> list[Proposal]:
     row, comment = rows[first], table.commented_header
     if plan.header:
         return [_headed_by(row)]
-    if comment and len(comment.cells) == len(row.cells) > 1 and _heads(comment, table, signs):
+    if comment and len(comment.cells) >= len(row.cells) > 1 and _heads(comment, row, table, signs):
         return [_headed_by(comment)]
     is_data = top.verdict(first) is False or any(map(is_number, row.cells)) or signs.square
     headless = Proposal({"header": False}, "The first row is data.", private=True)
@@ -86,11 +86,16 @@ def _titles(rows: list[Row], plan: FileOptions) -> Proposal:
     return Proposal({"skip_lines": [*plan.skip_lines, *lines]}, f"{lines_are(lines)} left out, as a title.")
 
 
-def _heads(comment: Row, table: Table, signs: Signs) -> bool:
-    """Between spaces any comment splits into cells, so only known words make it a header."""
+def _heads(comment: Row, first: Row, table: Table, signs: Signs) -> bool:
+    """Between spaces any comment splits into cells, so only known words make it a header.
+
+    Elsewhere it may be wider than the first row, whose last cells may be empty.
+    """
+    is_evident = bool(signs.evident(comment, table.top))
     if table.delimiter == SPACES:
-        return bool(signs.evident(comment, table.top))
-    return bool(_Top([comment, *table.top], signs).verdict(0))
+        return is_evident and len(comment.cells) == len(first.cells)
+    fits = is_evident or len(comment.cells) <= max(len(first.cells), next(table.batches()).width)
+    return fits and bool(_Top([comment, *table.top], signs).verdict(0))
 
 
 class _Top:

@@ -12,6 +12,8 @@ from tallytree.io.reading import Findings
 from tallytree.io.tables.table import Batch
 from tallytree.io.tables.table_body import Body
 
+_MOST_LINES = 20
+
 
 def profile_codes(body: Body, loci: list[int], plan: GraphOptions, findings: Findings) -> NDArray[Any]:
     def coded(batch: Batch) -> tuple[NDArray[Any], pa.Array]:
@@ -25,9 +27,10 @@ def profile_codes(body: Body, loci: list[int], plan: GraphOptions, findings: Fin
 
     codes = codes_of(body.map(coded, findings), plan.missing, findings.warnings).reshape(-1, len(loci))
     findings.repairs["missing calls left out of comparisons"] = codes.size - int(np.count_nonzero(codes))
-    if sparse := int((2 * np.count_nonzero(codes, axis=1) < len(loci)).sum()):
+    if sparse := np.flatnonzero(2 * np.count_nonzero(codes, axis=1) < len(loci)).tolist():
+        lines = ", ".join(map(str, body.lines(sparse[:_MOST_LINES]))) + ", …" * (len(sparse) > _MOST_LINES)
         findings.warnings.append(
-            f"{sparse:,} of the profiles lack most of their calls, so they seem near to all others and may "
-            "join clusters that are apart"
+            f"{len(sparse):,} of the profiles lack most of their calls, so they seem near to all others and "
+            f"may join clusters that are apart; to leave them out, set skip_lines to {lines}"
         )
     return codes

@@ -20,11 +20,12 @@ _CALL_OR_BASE = re.compile(f"{CALL}|[ACGTacgt]")
 _HASH = re.compile("[0-9a-f]{32,64}")
 # How GrapeTree and chewBBACA head the column of names.
 _CORNER = re.compile(r"#(?i:name|strain|id|sample|isolate)|FILE")
-_TYPE = "(r|cg)?st( id)?|clonal complex|cc"
+_TYPE = "(r|cg)?st( id)?|clonal complex|cc|complex type"
 _SAMPLE = "#? ?(file|strain|sample|isolate|genome)"
 _ABOUT_THE_SAMPLE = (
     "(.* )?(year|date|month|day|week|ward|country|region|city|hospital|site|source|host|species|serotype"
-    "|age|sex|batch|patient|lineage|scheme|cluster|outbreak|group|class|label|notes?|comments?|hc \\d+)( .*)?"
+    "|age|sex|batch|patient|lineage|scheme|cluster|outbreak|group|class|label|notes?|comments?|hc \\d+"
+    "|coverage|depth|n ?50|contigs|reads|length|size|run|missing|postcode|zip)( .*)?"
 )
 _NO_LOCUS = words.NAME, words.ID, _SAMPLE, _ABOUT_THE_SAMPLE
 _YEAR = r"^(19[5-9]|20[0-4])\d$"
@@ -104,8 +105,13 @@ def loci(body: Body, plan: GraphOptions) -> list[Proposal]:
     [(usual, _)] = kinds.most_common(1)
     [(series, uses)] = Counter(column.series for column in some).most_common(1)
 
+    # Where all inner loci are named alike, a column that is named otherwise is a stranger.
+    inner = some[len(some) // 4 : len(some) - len(some) // 4]
+    are_alike = uses > _FEWEST_LOCI and all(column.series == series for column in inner)
+
     def is_odd(column: Column) -> bool:
         by_name = column.says(_TYPE, *_NO_LOCUS) and not (column.series == series and uses > _FEWEST_LOCI)
+        by_name |= are_alike and column.series != series
         return by_name or _kind(column, plan) != usual or column.dated or column.holds(_YEAR)
 
     def is_text(column: Column) -> bool:
