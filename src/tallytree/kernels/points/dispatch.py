@@ -31,7 +31,7 @@ _ALWAYS_FEW_DIMENSIONS = 4
 # With all the rounds: on one core, and on a large GPU.
 _SECONDS_PER_CORNER = {"cpu": 3e-7, "cuda": 1e-9}
 _SAMPLES_THAT_DOUBLE = {"cpu": 10, "cuda": 40}  # a k-d tree's time
-_TERMS_PER_SECOND = {"cpu": 1.6e10, "cuda": 2e12}
+_TERMS_PER_SECOND = {"cpu": 2e10, "cuda": 2e12}
 # The GPU's filter, if it can skip nothing; and the values that are sent to it and sorted.
 _FILTERED_TERMS_PER_SECOND, _VALUES_PER_SECOND = 7e13, 4e8
 # Among all pairs, for each point and each of its samples: many a nearer point enters its list in turn.
