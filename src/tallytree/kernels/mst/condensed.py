@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from tallytree.kernels.jit import kernel_unless_small, one_pass
 from tallytree.kernels.mst.union_find import Nodes
+from tallytree.kernels.threads import in_parallel
 
 NOISE = -1
 # Stabilities this close are equal. Their last digits depend on the order in which children are added up.
@@ -61,10 +62,17 @@ class Selection:
     def members(self) -> tuple[Nodes, Densities]:
         """Each vertex's chosen cluster or `NOISE`, and how strongly it belongs there, from 0 to 1."""
         tree = self.tree
-        clusters = self.chosen[tree.last_clusters]
-        if self.chosen[0] != NOISE:
-            clusters[tree.fell_at < self.floors[0]] = NOISE
-        return clusters, np.where(clusters == NOISE, 0, share_of(tree.fell_at, tree.deaths[clusters]))
+        clusters, strengths = np.empty_like(tree.last_clusters), np.empty_like(tree.fell_at)
+
+        def fill(start: int, stop: int) -> None:
+            own, fell_at = self.chosen[tree.last_clusters[start:stop]], tree.fell_at[start:stop]
+            if self.chosen[0] != NOISE:
+                own[fell_at < self.floors[0]] = NOISE
+            clusters[start:stop] = own
+            strengths[start:stop] = np.where(own == NOISE, 0, share_of(fell_at, tree.deaths[own]))
+
+        in_parallel(fill, len(clusters), 8)
+        return clusters, strengths
 
 
 def share_of(densities: Densities, highest: Densities) -> Densities:

@@ -12,7 +12,8 @@ from tallytree.cores import in_order
 
 Result = TypeVar("Result")
 
-_VALUES_PER_BLOCK = 1 << 18
+_VALUES_PER_BLOCK = 1 << 20
+_FEWEST_SHARED = 1 << 18  # values that repay a thread
 
 
 class Norm(IntEnum):
@@ -53,7 +54,8 @@ class PointSet:
 
     def by_blocks(self, work: Callable[[slice], Result], multiple: int = 1) -> Iterator[Result]:
         """`work` on the rows, a few at a time and on all cores, so that they are never all float64."""
-        step = (_VALUES_PER_BLOCK // self.dimensions // multiple + 1) * multiple
+        size = min(_VALUES_PER_BLOCK, max(self.values.size // 4, _FEWEST_SHARED))
+        step = (size // self.dimensions // multiple + 1) * multiple
         return in_order(work, (slice(start, start + step) for start in range(0, self.count, step)), alone=1)
 
     def scale(self) -> float:
