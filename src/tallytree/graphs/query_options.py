@@ -96,9 +96,8 @@ class ColumnOptions(CutOptions):
         if lists := [each for each in given if isinstance(each, str) and "," in each]:
             remedy = "write decimals with a point, and repeat threshold for several"
             raise InputError(f"{quoted(lists[0])} is no number", option="threshold", remedy=remedy)
-        return (
-            list(dict.fromkeys(each for each in map(CutOptions._finite, given) if each is not None)) or None
-        )
+        numbers = map(CutOptions._finite, given)
+        return list(dict.fromkeys(each for each in numbers if each is not None)) or None
 
     def each(self, model: type[OneCut]) -> list[OneCut]:
         """As options that have one threshold at most."""

@@ -105,7 +105,7 @@ def loci(body: Body, plan: GraphOptions) -> list[Proposal]:
     [(usual, _)] = kinds.most_common(1)
     [(series, uses)] = Counter(column.series for column in some).most_common(1)
 
-    # Where all inner loci are named alike, a column that is named otherwise is a stranger.
+    # Where all inner loci are named alike, a column that is named otherwise is in doubt.
     inner = some[len(some) // 4 : len(some) - len(some) // 4]
     are_alike = uses > _FEWEST_LOCI and all(column.series == series for column in inner)
 
