@@ -91,11 +91,14 @@ def _heads(comment: Row, first: Row, table: Table, signs: Signs) -> bool:
 
     Elsewhere it may be wider than the first row, whose last cells may be empty.
     """
-    is_evident = bool(signs.evident(comment, table.top))
+    is_as_wide = len(comment.cells) == len(first.cells)
     if table.delimiter == SPACES:
-        return is_evident and len(comment.cells) == len(first.cells)
-    fits = is_evident or len(comment.cells) <= max(len(first.cells), next(table.batches()).width)
-    return fits and bool(_Top([comment, *table.top], signs).verdict(0))
+        return is_as_wide and bool(signs.evident(comment, table.top))
+    if not _Top([comment, *table.top], signs).verdict(0):
+        return False
+    return (
+        is_as_wide or signs.evident(comment, table.top) or len(comment.cells) <= next(table.batches()).width
+    )
 
 
 class _Top:
