@@ -88,7 +88,8 @@ def test_equal_points_leave_no_score_undefined():
     table = [[0]] * 4 + [[9]] * 8 + [[10], [99]]
     model = tt.HDBSCAN(3).fit(table)
     assert model.outlier_scores_.tolist() == [0] * 13 + [pytest.approx(1 - 1 / 90)]
-    assert model.predict_proba([[0], [9], [99]]).round(1).tolist() == [[0, 1], [1, 0], [0, 0]]
+    assert np.allclose(model.predict_proba([[0], [9]]), [[0, 1], [1, 0]], 0, 1e-12)
+    assert model.predict_proba([[99]]).sum() == pytest.approx(1 / 90)
 
 
 @pytest.mark.parametrize(
